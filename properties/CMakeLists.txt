@@ -11,6 +11,7 @@ function(tablefuzz_add_test name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   target_compile_definitions(${name} PRIVATE TABLEFUZZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/properties/support)
   tablefuzz_join_sources(${name})
   tablefuzz_warnings(${name})
   if(NOT arg_RUNS_PROGRAMS)
@@ -24,7 +25,8 @@ endfunction()
 
 # Each folder holds one area's tests; those named bench* hold benchmarks, which are built only
 # when asked for by name.
-file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt
+     bench/*/CMakeLists.txt subjects/*/CMakeLists.txt)
 foreach(area IN LISTS areas)
   cmake_path(GET area PARENT_PATH folder)
   if(folder MATCHES "^bench" AND TABLEFUZZ_BENCHMARKS)

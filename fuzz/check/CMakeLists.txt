@@ -1,5 +1,5 @@
 tablefuzz_library(
   check
-  SOURCES compare.cpp cost.cpp entries.cpp failure.cpp heap.cpp mirror.cpp model.cpp plan.cpp
-          projection.cpp referee.cpp run.cpp states.cpp tables.cpp traversals.cpp
+  SOURCES checked_table.cpp compare.cpp cost.cpp entries.cpp failure.cpp habits.cpp heap.cpp model.cpp plan.cpp
+          projection.cpp run.cpp run_context.cpp states.cpp tables.cpp traversals.cpp
   USES subject)

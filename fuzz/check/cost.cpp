@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mirror.h"
+#include "checked_table.h"
 #include "tablefuzz/check/projection.h"
 #include "visitor.h"
 
@@ -20,9 +20,9 @@ struct Stop {};
 
 class Workbench {
  public:
-  Workbench(Referee& referee, Subject& subject) : referee_(referee), subject_(subject) {}
+  Workbench(RunContext& context, Subject& subject) : context_(context), subject_(subject) {}
 
-  std::unique_ptr<Table> new_table() { return subject_.make_table(referee_.environment, 0); }
+  std::unique_ptr<Table> new_table() { return subject_.make_table(context_.environment, 0); }
 
   // Distinct for 2^30 indexes, scattered, and negative so that no array part takes them.
   Datum key(std::size_t index) const {
@@ -30,16 +30,16 @@ class Workbench {
     std::uint64_t bits = (index * 0x2c1b3c6d) & mask;
     bits = ((bits ^ (bits >> 15)) * 0x297a2d39) & mask;
     return project_key(Datum::integer(-1 - static_cast<std::int64_t>(bits ^ (bits >> 14))),
-                       referee_.contract);
+                       context_.contract);
   }
 
   void set(Table& table, Datum key) {
-    if (referee_.plan.skips_key(Verb::set, key)) return;
-    table.store({Verb::set, 0, key, project_value(Datum::integer(1), referee_.contract)});
+    if (context_.plan.skips_key(Verb::set, key)) return;
+    table.store({Verb::set, 0, key, project_value(Datum::integer(1), context_.contract)});
     counted();
   }
   void erase(Table& table, Datum key) {
-    if (referee_.plan.skips_key(Verb::erase, key)) return;
+    if (context_.plan.skips_key(Verb::erase, key)) return;
     table.remove({Verb::erase, 0, key});
     counted();
   }
@@ -52,16 +52,16 @@ class Workbench {
   }
 
   double work() const {
-    const auto& [allocations, hashes, comparisons, copies] = referee_.meters.calls;
-    const std::uint64_t ledger_bytes = referee_.meters.allocated_bytes;
-    const std::uint64_t bytes = ledger_bytes != 0 ? ledger_bytes : referee_.heap.allocated_bytes();
+    const auto& [allocations, hashes, comparisons, copies] = context_.meters.calls;
+    const std::uint64_t ledger_bytes = context_.meters.allocated_bytes;
+    const std::uint64_t bytes = ledger_bytes != 0 ? ledger_bytes : context_.heap.allocated_bytes();
     const std::uint64_t units = hashes + comparisons + copies + bytes / bytes_per_work;
     return static_cast<double>(units);
   }
   // The heap holds the ledger's blocks too, but only a sanitizer meters it.
   double live_bytes() const {
     return static_cast<double>(
-        std::max(referee_.environment.ledger().bytes(), HeapMeter::live_bytes()));
+        std::max(context_.environment.ledger().bytes(), HeapMeter::live_bytes()));
   }
 
   // Two sizes, at least `ratio` apart and at most `most`, at which a table is about to grow. Those
@@ -85,11 +85,11 @@ class Workbench {
 
  private:
   void counted() {
-    referee_.beat();
-    if (referee_.over()) throw Stop{};
+    context_.beat();
+    if (context_.over()) throw Stop{};
   }
 
-  Referee& referee_;
+  RunContext& context_;
   Subject& subject_;
 };
 
@@ -106,7 +106,7 @@ double churn_work(Workbench& bench, std::size_t size, double enough) {
   return (bench.work() - start) / static_cast<double>(round);
 }
 
-void check_churn(Referee& referee, Workbench& bench, std::size_t entries) {
+void check_churn(RunContext& context, Workbench& bench, std::size_t entries) {
   // Above a miss in a linear-probing table that is 95% full.
   constexpr double too_much = 256;
   constexpr double growth = 4;
@@ -115,10 +115,10 @@ void check_churn(Referee& referee, Workbench& bench, std::size_t entries) {
   if (large_work <= too_much) return;
   const double small_work = churn_work(bench, small, too_much);
   if (large_work <= growth * small_work) return;
-  referee.breach("cost-churn", "grows with size",
-                 "constant work to erase one key and set another, on average",
-                 fmt::format("{:.0f} units of work at {} entries, {:.0f} at {}", small_work, small,
-                             large_work, large));
+  context.violation(Rule::cost_churn, "grows with size",
+                    "constant work to erase one key and set another, on average",
+                    fmt::format("{:.0f} units of work at {} entries, {:.0f} at {}", small_work,
+                                small, large_work, large));
 }
 
 // How much more work each key takes in a full table's own order than in a scattered one.
@@ -146,7 +146,7 @@ double reinsertion_excess(Workbench& bench, std::size_t size, double enough) {
   return excess();
 }
 
-void check_reinsert(Referee& referee, Workbench& bench, std::size_t entries) {
+void check_reinsert(RunContext& context, Workbench& bench, std::size_t entries) {
   // Low, since a table that filters by hash bits probes hundreds of slots for each comparison.
   constexpr double too_much = 1;
   constexpr double growth = 2.5;
@@ -155,14 +155,15 @@ void check_reinsert(Referee& referee, Workbench& bench, std::size_t entries) {
   const double bound = std::max(too_much, growth * small_excess);
   const double large_excess = reinsertion_excess(bench, large, 2 * bound);
   if (large_excess <= bound) return;
-  referee.breach("cost-reinsert", "grows with size",
-                 "inserting keys in another table's order to cost as much as in any order",
-                 fmt::format("{:.1f} more units of work a key at {} entries, at least {:.1f} at {}",
-                             small_excess, small, large_excess, large));
+  context.violation(
+      Rule::cost_reinsert, "grows with size",
+      "inserting keys in another table's order to cost as much as in any order",
+      fmt::format("{:.1f} more units of work a key at {} entries, at least {:.1f} at {}",
+                  small_excess, small, large_excess, large));
 }
 
 // Bytes after 4 and after 32 turns of replacing every entry, in each of three ways.
-void check_memory(Referee& referee, Workbench& bench, std::size_t entries) {
+void check_memory(RunContext& context, Workbench& bench, std::size_t entries) {
   constexpr std::size_t early_turns = 4;
   constexpr std::size_t turns = 32;
   // A table may double once more as its deletions settle, and no more.
@@ -173,7 +174,7 @@ void check_memory(Referee& referee, Workbench& bench, std::size_t entries) {
   entries -= entries / 4;
   const double most_work = 256.0 * static_cast<double>(turns * entries);
   for (const Verb way : {Verb::churn, Verb::drain, Verb::clear}) {
-    if (!referee.contract.verbs.has(way)) continue;
+    if (!context.contract.verbs.has(way)) continue;
     const double start = bench.live_bytes();
     const double last_work = bench.work() + most_work;
     const std::unique_ptr<Table> table = bench.new_table();
@@ -190,8 +191,8 @@ void check_memory(Referee& referee, Workbench& bench, std::size_t entries) {
       peak = std::max(peak, bench.live_bytes() - start);
       if (turn < early_turns) early = peak;
       if (peak <= growth * early + slack_bytes) continue;
-      return referee.breach(
-          "cost-memory", "grows at a constant size", "bounded memory for a bounded size",
+      return context.violation(
+          Rule::cost_memory, "grows at a constant size", "bounded memory for a bounded size",
           fmt::format("{:.0f} bytes for {} entries, then {:.0f} after {} turns of {}", early,
                       entries, peak, turn + 1, info(way).name));
     }
@@ -200,22 +201,22 @@ void check_memory(Referee& referee, Workbench& bench, std::size_t entries) {
 
 }  // namespace
 
-void check_cost(Referee& referee, Subject& subject, const Call& call) {
+void check_cost(RunContext& context, Subject& subject, const Call& call) {
   // Any table may be slow under a degenerate hash, and a narrow key has too few values.
-  const Settings& settings = referee.environment.settings();
+  const Settings& settings = context.environment.settings();
   if (settings.hash.kind != HashKind::good || settings.modulus != 0 ||
-      referee.contract.integer_bits < 31) {
+      context.contract.integer_bits < 31) {
     return;
   }
   const auto entries = static_cast<std::size_t>(call.numbers[0]);
-  referee.allow_for(2 * entries);
-  referee.tick(Change::none);
-  Workbench bench(referee, subject);
-  referee.call({.needs_room = true, .may_be_full = true}, [&] {
+  context.allow_for(2 * entries);
+  context.tick(Change::none);
+  Workbench bench(context, subject);
+  context.call({.needs_room = true, .may_be_full = true}, [&] {
     try {
-      if (call.verb == Verb::cost_churn) check_churn(referee, bench, entries);
-      if (call.verb == Verb::cost_reinsert) check_reinsert(referee, bench, entries);
-      if (call.verb == Verb::cost_memory) check_memory(referee, bench, entries);
+      if (call.verb == Verb::cost_churn) check_churn(context, bench, entries);
+      if (call.verb == Verb::cost_reinsert) check_reinsert(context, bench, entries);
+      if (call.verb == Verb::cost_memory) check_memory(context, bench, entries);
     } catch (const Stop&) {
       return;
     }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "mirror.h"
+#include "checked_table.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
@@ -11,31 +11,33 @@ namespace {
 
 bool is_forbidden(Datum key) { return key.is_nil() || key.is_nan(); }
 
-bool is_strong(const Mirror& mirror) {
-  return mirror.referee.contract.exceptions == Exceptions::strong;
+bool is_strong(const CheckedTable& checked) {
+  return checked.context.contract.exceptions == Exceptions::strong;
 }
 
-std::string call_text(const Mirror& mirror, const Call& call) {
-  return fmt::format("{} {}", info(call.verb).name, mirror.referee.shown(call.key));
+std::string call_text(const CheckedTable& checked, const Call& call) {
+  return fmt::format("{} {}", info(call.verb).name, checked.context.shown(call.key));
 }
 
 // Makes a call on one key, and notes how many keys it had to compare.
 template <class Function>
-Ending call_on_key(Mirror& mirror, const Leave& leave, const Function& function) {
-  const std::uint64_t& comparisons = mirror.referee.meters.calls[static_cast<int>(Fault::equality)];
+Ending call_on_key(CheckedTable& checked, const CallPermissions& permissions,
+                   const Function& function) {
+  const std::uint64_t& comparisons =
+      checked.context.meters.calls[static_cast<int>(Fault::equality)];
   const std::uint64_t before = comparisons;
-  const Ending ending = mirror.referee.call(leave, function);
-  mirror.longest_probe = std::max<std::size_t>(mirror.longest_probe, comparisons - before);
+  const Ending ending = checked.context.call(permissions, function);
+  checked.longest_probe = std::max<std::size_t>(checked.longest_probe, comparisons - before);
   return ending;
 }
 
 // `present` is whether the table had the key, and `record` the entry that the call may return.
-void check_answer(Mirror& mirror, const Call& call, const Answer& answer, bool present,
+void check_answer(CheckedTable& checked, const Call& call, const Answer& answer, bool present,
                   Record* record) {
-  Referee& referee = mirror.referee;
+  RunContext& context = checked.context;
   const auto wrong = [&](std::string_view what, std::string_view expected, std::string got) {
-    referee.breach("result", fmt::format("{} {}", info(call.verb).name, what),
-                   fmt::format("{} {}", call_text(mirror, call), expected), std::move(got));
+    context.violation(Rule::result, fmt::format("{} {}", info(call.verb).name, what),
+                      fmt::format("{} {}", call_text(checked, call), expected), std::move(got));
   };
   if (answer.matches && *answer.matches != (present ? 1 : 0)) {
     return wrong("misreports presence",
@@ -44,185 +46,193 @@ void check_answer(Mirror& mirror, const Call& call, const Answer& answer, bool p
   }
   if (record == nullptr) {
     if (!answer.value.is_nil())
-      wrong("returns an entry", "returns none", referee.shown(answer.value));
+      wrong("returns an entry", "returns none", context.shown(answer.value));
     return;
   }
-  if (!answer.key.is_nil() && !mirror.model.spells(*record, answer.key)) {
-    return wrong("returns another entry", "returns key " + referee.shown(record->key),
-                 "key " + referee.shown(answer.key));
+  if (!answer.key.is_nil() && !checked.model.spells(*record, answer.key)) {
+    return wrong("returns another entry", "returns key " + context.shown(record->key),
+                 "key " + context.shown(answer.key));
   }
   if (!answer.value.is_nil() && answer.value != record->value) {
-    return wrong("returns a wrong value", "returns " + referee.shown(record->value),
-                 referee.shown(answer.value));
+    return wrong("returns a wrong value", "returns " + context.shown(record->value),
+                 context.shown(answer.value));
   }
-  if (info(call.verb).family != Family::remove) mirror.check_address(*record, answer.address);
+  if (info(call.verb).family != Family::remove) checked.check_address(*record, answer.address);
 }
 
 // Lua refuses to set a nil or NaN key, even to nil.
-void check_forbidden_key(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
+void check_forbidden_key(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
   const bool erases = call.verb == Verb::erase;
-  referee.tick(Change::none);
-  const Ending ending = referee.call({.may_refuse_key = true}, [&] {
-    erases ? mirror.table->remove(call) : mirror.table->store(call);
+  context.tick(Change::none);
+  const Ending ending = context.call({.may_refuse_key = true}, [&] {
+    erases ? checked.table->remove(call) : checked.table->store(call);
   });
   // A table may also take the erasing of such a key for that of any absent key.
   if (ending == Ending::returned && !erases) {
-    referee.breach("error", "key not refused", call_text(mirror, call) + " to be an error", "none");
+    context.violation(Rule::error, "key not refused", call_text(checked, call) + " to be an error",
+                      "none");
   }
-  mirror.changed();
+  checked.changed();
 }
 
 // `set` to nil or a verb of Family::remove, but for erase-range.
-void check_erasure(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
-  const bool lua_rules = referee.contract.lua_rules();
-  Record* record = mirror.model.find(call.key);
+void check_erasure(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  const bool lua_rules = context.contract.lua_rules();
+  Record* record = checked.model.find(call.key);
   // In Lua, clearing an absent key inserts it.
   const bool may_insert = lua_rules && record == nullptr;
-  if (!lua_rules || may_insert) mirror.end_traversals();
-  referee.tick(Change::erase);
+  if (!lua_rules || may_insert) checked.end_traversals();
+  context.tick(Change::erase);
   Answer answer;
-  const Leave leave{.injectable = may_insert || (!lua_rules && call.verb == Verb::erase),
-                    .needs_room = may_insert};
-  const Ending ending = call_on_key(mirror, leave, [&] {
-    answer = call.verb == Verb::set ? mirror.table->store(call) : mirror.table->remove(call);
+  const CallPermissions permissions{
+      .injectable = may_insert || (!lua_rules && call.verb == Verb::erase),
+      .needs_room = may_insert};
+  const Ending ending = call_on_key(checked, permissions, [&] {
+    answer = call.verb == Verb::set ? checked.table->store(call) : checked.table->remove(call);
   });
-  if (ending == Ending::injected) return mirror.survived_failure(is_strong(mirror));
+  if (ending == Ending::injected) return checked.survived_failure(is_strong(checked));
   if (ending != Ending::returned) return;
-  check_answer(mirror, call, answer, record != nullptr, record);
-  if (record != nullptr) mirror.forget(*record);
-  mirror.changed();
+  check_answer(checked, call, answer, record != nullptr, record);
+  if (record != nullptr) checked.forget(*record);
+  checked.changed();
 }
 
-void check_erase_range(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
-  mirror.end_traversals();
-  referee.tick(Change::erase_range);
+void check_erase_range(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  checked.end_traversals();
+  context.tick(Change::erase_range);
   std::vector<Entry> erased;
-  if (referee.call({}, [&] { mirror.table->erase_range(call, erased); }) != Ending::returned)
+  if (context.call({}, [&] { checked.table->erase_range(call, erased); }) != Ending::returned)
     return;
   for (const Entry& entry : erased) {
-    if (const Record* record = mirror.model.find(entry.key)) {
-      mirror.forget(*record);
+    if (const Record* record = checked.model.find(entry.key)) {
+      checked.forget(*record);
     } else {
-      referee.breach("walk", "phantom", "only keys that the table holds, each once",
-                     fmt::format("key {}", referee.shown(entry.key)));
+      context.violation(Rule::walk, "phantom", "only keys that the table holds, each once",
+                        fmt::format("key {}", context.shown(entry.key)));
     }
   }
-  mirror.changed(erased.size() + 1);
+  checked.changed(erased.size() + 1);
 }
 
-void check_length(Mirror& mirror) {
-  Referee& referee = mirror.referee;
+void check_length(CheckedTable& checked) {
+  RunContext& context = checked.context;
   std::int64_t length = 0;
-  if (referee.call({"length"}, [&] { length = mirror.table->length(); }) != Ending::returned)
+  if (context.call({Rule::length}, [&] { length = checked.table->length(); }) != Ending::returned)
     return;
   const auto holds = [&](std::int64_t index) {
-    return mirror.model.find(project_key(Datum::integer(index), referee.contract)) != nullptr;
+    return checked.model.find(project_key(Datum::integer(index), context.contract)) != nullptr;
   };
   constexpr const char* border = "a border: 0 or a key that is set, with the next key nil";
   if (length < 0 || (length > 0 && !holds(length))) {
-    referee.breach("length", "not a border", border, fmt::format("{}, which is nil", length));
+    context.violation(Rule::length, "not a border", border,
+                      fmt::format("{}, which is nil", length));
   } else if (length < INT64_MAX && holds(length + 1)) {
-    referee.breach("length", "not a border", border,
-                   fmt::format("{}, but {} is set", length, length + 1));
+    context.violation(Rule::length, "not a border", border,
+                      fmt::format("{}, but {} is set", length, length + 1));
   }
 }
 
 // Without a whole traversal, all that can be asked is that it gives another entry of the table.
-void check_next(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
-  const Record* from = is_forbidden(call.key) ? nullptr : mirror.model.find(call.key);
+void check_next(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  const Record* from = is_forbidden(call.key) ? nullptr : checked.model.find(call.key);
   // Lua 5.3 and later know the key 1.0 only as 1 here.
-  const bool held = from != nullptr && mirror.model.spells(*from, call.key);
+  const bool held = from != nullptr && checked.model.spells(*from, call.key);
   Entry entry;
-  const Leave leave{.rule = "next", .may_refuse_key = !held && !call.key.is_nil()};
-  if (referee.call(leave, [&] { entry = mirror.table->next(call.key); }) != Ending::returned)
+  const CallPermissions permissions{.rule = Rule::next,
+                                    .may_refuse_key = !held && !call.key.is_nil()};
+  if (context.call(permissions, [&] { entry = checked.table->next(call.key); }) != Ending::returned)
     return;
   if (entry.key.is_nil()) {
-    if (call.key.is_nil() && mirror.model.size() != 0) {
-      referee.breach("next", "missing", "a first entry", "none");
+    if (call.key.is_nil() && checked.model.size() != 0) {
+      context.violation(Rule::next, "missing", "a first entry", "none");
     }
     return;
   }
-  const Record* record = mirror.model.find(entry.key);
+  const Record* record = checked.model.find(entry.key);
   if (record == nullptr || record->value != entry.value || (held && record == from)) {
-    referee.breach(
-        "next", "wrong entry", call_text(mirror, call) + " to give another entry or none",
-        fmt::format("key {} with {}", referee.shown(entry.key), referee.shown(entry.value)));
+    context.violation(
+        Rule::next, "wrong entry", call_text(checked, call) + " to give another entry or none",
+        fmt::format("key {} with {}", context.shown(entry.key), context.shown(entry.value)));
   }
 }
 
 }  // namespace
 
-void check_lookup(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
-  referee.tick(Change::none);
+void check_lookup(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  context.tick(Change::none);
   Answer answer;
-  const Leave leave{.rule = "get", .injectable = !referee.contract.lua_rules()};
-  const Ending ending = call_on_key(mirror, leave, [&] { answer = mirror.table->lookup(call); });
-  if (ending == Ending::injected) return mirror.survived_failure(is_strong(mirror));
+  const CallPermissions permissions{.rule = Rule::get, .injectable = !context.contract.lua_rules()};
+  const Ending ending =
+      call_on_key(checked, permissions, [&] { answer = checked.table->lookup(call); });
+  if (ending == Ending::injected) return checked.survived_failure(is_strong(checked));
   if (ending != Ending::returned) return;
-  Record* record = is_forbidden(call.key) ? nullptr : mirror.model.find(call.key);
+  Record* record = is_forbidden(call.key) ? nullptr : checked.model.find(call.key);
   const Datum expected = record != nullptr ? record->value : Datum{};
   if (call.verb == Verb::get && answer.value != expected) {
     const char* symptom = record == nullptr       ? "phantom"
                           : answer.value.is_nil() ? "missing"
                                                   : "stale";
-    return referee.breach("get", symptom,
-                          fmt::format("{} is {}", call_text(mirror, call), referee.shown(expected)),
-                          referee.shown(answer.value));
+    return context.violation(
+        Rule::get, symptom,
+        fmt::format("{} is {}", call_text(checked, call), context.shown(expected)),
+        context.shown(answer.value));
   }
-  check_answer(mirror, call, answer, record != nullptr, record);
+  check_answer(checked, call, answer, record != nullptr, record);
 }
 
-void check_store(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
-  const Contract& contract = referee.contract;
-  if (is_forbidden(call.key)) return check_forbidden_key(mirror, call);
+void check_store(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  const Contract& contract = context.contract;
+  if (is_forbidden(call.key)) return check_forbidden_key(checked, call);
   if (call.verb != Verb::index && call.value.is_nil()) {
     if (call.verb != Verb::set || !contract.verbs.has(Verb::erase)) return;
-    return check_erasure(mirror, contract.lua_rules() ? call : Call{Verb::erase, 0, call.key});
+    return check_erasure(checked, contract.lua_rules() ? call : Call{Verb::erase, 0, call.key});
   }
 
   // The model goes first, so that it is searched once.
   const auto [record, is_new] =
-      mirror.model.insert(call.key, call.verb == Verb::index ? Datum::integer(0) : call.value);
+      checked.model.insert(call.key, call.verb == Verb::index ? Datum::integer(0) : call.value);
   const bool is_list = call.verb == Verb::insert_list;
   const bool overwrites =
       !is_new && (call.verb == Verb::set || call.verb == Verb::insert_or_assign);
-  if (is_new || !contract.lua_rules()) mirror.end_traversals();
-  mirror.newest_key = call.key;
-  referee.allow_for(mirror.model.size());
-  referee.tick(is_new || is_list ? Change::insert : Change::overwrite);
+  if (is_new || !contract.lua_rules()) checked.end_traversals();
+  checked.newest_key = call.key;
+  context.allow_for(checked.model.size());
+  context.tick(is_new || is_list ? Change::insert : Change::overwrite);
 
   Answer answer;
-  const Leave leave{.injectable = true, .needs_room = true, .may_be_full = mirror.model.size() > 1};
-  const Ending ending = call_on_key(mirror, leave, [&] { answer = mirror.table->store(call); });
+  const CallPermissions permissions{
+      .injectable = true, .needs_room = true, .may_be_full = checked.model.size() > 1};
+  const Ending ending =
+      call_on_key(checked, permissions, [&] { answer = checked.table->store(call); });
   if (ending != Ending::returned) {
-    if (is_new) mirror.model.erase(call.key);
-    if (ending == Ending::injected) mirror.survived_failure(is_strong(mirror) && !is_list);
+    if (is_new) checked.model.erase(call.key);
+    if (ending == Ending::injected) checked.survived_failure(is_strong(checked) && !is_list);
     return;
   }
   if (overwrites) record.value = call.value;
-  check_answer(mirror, call, answer, !is_new, &record);
-  if (is_list) mirror.model.insert(Datum::integer(call.key.as_integer() ^ 1), call.value);
-  mirror.changed();
+  check_answer(checked, call, answer, !is_new, &record);
+  if (is_list) checked.model.insert(Datum::integer(call.key.as_integer() ^ 1), call.value);
+  checked.changed();
 }
 
-void check_remove(Mirror& mirror, const Call& call) {
-  if (is_forbidden(call.key)) return check_forbidden_key(mirror, call);
-  if (call.verb == Verb::erase_range) return check_erase_range(mirror, call);
-  check_erasure(mirror, call);
+void check_remove(CheckedTable& checked, const Call& call) {
+  if (is_forbidden(call.key)) return check_forbidden_key(checked, call);
+  if (call.verb == Verb::erase_range) return check_erase_range(checked, call);
+  check_erasure(checked, call);
 }
 
-void check_query(Mirror& mirror, const Call& call) {
-  mirror.referee.tick(Change::none);
+void check_query(CheckedTable& checked, const Call& call) {
+  checked.context.tick(Change::none);
   switch (call.verb) {
-    case Verb::length: return check_length(mirror);
-    case Verb::next: return check_next(mirror, call);
-    default: return check_size(mirror);
+    case Verb::length: return check_length(checked);
+    case Verb::next: return check_next(checked, call);
+    default: return check_size(checked);
   }
 }
 

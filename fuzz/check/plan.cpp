@@ -63,7 +63,7 @@ bool Plan::skips_key(Verb verb, Datum key) const {
   });
 }
 
-bool Plan::checks(std::string_view rule) const {
+bool Plan::checks(Rule rule) const {
   return std::find(skipped_rules.begin(), skipped_rules.end(), rule) == skipped_rules.end();
 }
 
@@ -76,6 +76,10 @@ Plan make_plan(Contract contract, const Choices& choices) {
   if (contract.stable_references) contract.verbs.add(contract.stable_verbs);
   contract.stable_reserve |= choices.stable_reserve;
 
+  contract.order = choices.order.value_or(contract.order);
+  plan.strict = choices.strict;
+  plan.threads = choices.threads;
+
   VerbSet skipped;
   for (const std::string& given : choices.skip) {
     const std::string name = canonical(given);
@@ -87,7 +91,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
     }
     const std::optional<Verb> verb = find_verb(name);
     const auto* word = std::find(style::names.begin(), style::names.end(), name);
-    const bool is_rule = std::count(rule_names.begin(), rule_names.end(), name) != 0;
+    const std::optional<Rule> rule = find_rule(name);
     const auto* elements = std::find(elements_names.begin(), elements_names.end(), name);
     if (elements != elements_names.end()) {
       skip_elements(contract, static_cast<Elements>(elements - elements_names.begin()));
@@ -95,8 +99,8 @@ Plan make_plan(Contract contract, const Choices& choices) {
     }
     if (verb) skipped.add(*verb);
     if (word != style::names.end()) contract.styles &= ~(1 << (word - style::names.begin()));
-    if (is_rule) plan.skipped_rules.push_back(name);
-    if (!verb && word == style::names.end() && !is_rule) {
+    if (rule) plan.skipped_rules.push_back(*rule);
+    if (!verb && word == style::names.end() && !rule) {
       throw std::invalid_argument("cannot skip \"" + given +
                                   "\": no operation or rule has that name");
     }

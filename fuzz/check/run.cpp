@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "mirror.h"
+#include "checked_table.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz {
@@ -15,60 +15,60 @@ constexpr std::size_t small_table = 32;
 // One script on one subject.
 class Run {
  public:
-  Run(const Script& script, Subject& subject, Referee& referee)
-      : script_(script), subject_(subject), referee_(referee), position_(referee.position) {}
+  Run(const Script& script, Subject& subject, RunContext& context)
+      : script_(script), subject_(subject), context_(context), position_(context.position) {}
 
   Result play() {
-    mirror(0);
+    table_at(0);
     for (std::size_t step = 0; step < script_.operations.size() && going(); ++step) {
       position_.step = step;
       perform(script_.operations[step]);
     }
     conclude();
-    result_.operations = referee_.operations;
-    result_.cut_short = referee_.cut_short && !result_.failure;
+    result_.operations = context_.operations;
+    result_.cut_short = context_.cut_short && !result_.failure;
     return std::move(result_);
   }
 
  private:
   bool at_stop() const {
-    return referee_.options.stop_tick && position_.tick >= *referee_.options.stop_tick;
+    return context_.options.stop_tick && position_.tick >= *context_.options.stop_tick;
   }
 
   bool going() {
-    std::optional<Complaint>& complaint = referee_.meters.complaint;
-    if (complaint && !referee_.plan.checks(complaint->rule)) complaint.reset();
-    if (referee_.over()) return false;
-    const auto is_checked = [](const std::optional<Mirror>& each) {
+    std::optional<Complaint>& complaint = context_.meters.complaint;
+    if (complaint && !context_.plan.checks(find_rule(complaint->rule).value_or(Rule::result)))
+      complaint.reset();
+    if (context_.over()) return false;
+    const auto is_checked = [](const std::optional<CheckedTable>& each) {
       return !each || !each->unchecked;
     };
-    if (is_checked(mirrors_[0]) && is_checked(mirrors_[1]))
-      position_.compared_tick = position_.tick;
+    if (is_checked(tables_[0]) && is_checked(tables_[1])) position_.compared_tick = position_.tick;
     return !at_stop();
   }
 
   // Tables are made on first use. Null if that failed.
-  Mirror* mirror(int index) {
-    std::optional<Mirror>& slot = mirrors_[index];
+  CheckedTable* table_at(int index) {
+    std::optional<CheckedTable>& slot = tables_[index];
     if (!slot) {
-      referee_.call(
-          {}, [&] { slot.emplace(referee_, subject_.make_table(referee_.environment, index)); });
+      context_.call(
+          {}, [&] { slot.emplace(context_, subject_.make_table(context_.environment, index)); });
     }
     return slot ? &*slot : nullptr;
   }
 
   void perform(const Operation& operation) {
-    const Contract& contract = referee_.contract;
+    const Contract& contract = context_.contract;
     const VerbInfo& verb = info(operation.verb);
     if (!contract.verbs.has(operation.verb) ||
-        (referee_.environment.settings().elements == Elements::move_only &&
+        (context_.environment.settings().elements == Elements::move_only &&
          contract.copying_verbs.has(operation.verb))) {
       return result_.skipped.add(operation.verb);
     }
     if (verb.family == Family::fault) {
       const int fault = static_cast<int>(operation.verb) - static_cast<int>(Verb::fail_alloc);
-      referee_.meters.countdown[fault] = operation.numbers[0];
-      referee_.failure_pending = true;
+      context_.meters.countdown[fault] = operation.numbers[0];
+      context_.failure_pending = true;
       return;
     }
     const Call call{operation.verb,
@@ -76,25 +76,25 @@ class Run {
                     project_key(operation.key.view(), contract),
                     project_value(operation.value.view(), contract),
                     {operation.numbers[0], operation.numbers[1]}};
-    Mirror* target = mirror(operation.table);
+    CheckedTable* target = table_at(operation.table);
     // Only a Lua-style table has a rule for the nil key.
     const bool keyed =
         contract.lua_rules() || !verb.takes_key || !call.key.is_nil() || call.verb == Verb::next;
-    if (target != nullptr && keyed && !referee_.plan.skips_key(call.verb, call.key)) {
+    if (target != nullptr && keyed && !context_.plan.skips_key(call.verb, call.key)) {
       dispatch(*target, operation, call);
       observe(*target, operation, call);
     }
-    if (referee_.failure_pending) referee_.meters.countdown = {};
-    referee_.failure_pending = false;
+    if (context_.failure_pending) context_.meters.countdown = {};
+    context_.failure_pending = false;
   }
 
-  void dispatch(Mirror& target, const Operation& operation, const Call& call) {
+  void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
     const Family family = info(call.verb).family;
     if (target.moved_from && family != Family::combine) revive(target);
-    if (referee_.over()) return;
+    if (context_.over()) return;
     read_only_ = family == Family::lookup || family == Family::query || family == Family::cost ||
                  call.verb == Verb::walk || call.verb == Verb::step || call.verb == Verb::equal;
-    if (family != Family::bulk) ++referee_.operations;
+    if (family != Family::bulk) ++context_.operations;
     // A process that dies in a read leaves no change to blame. If one had spoilt the contents,
     // `pinpoint` finds it.
     const Change last_change = position_.change;
@@ -103,7 +103,7 @@ class Run {
     if (position_.change == Change::none) position_.change = last_change;
   }
 
-  void check(Mirror& target, const Operation& operation, const Call& call) {
+  void check(CheckedTable& target, const Operation& operation, const Call& call) {
     switch (info(call.verb).family) {
       case Family::lookup: return check_lookup(target, call);
       case Family::store: return check_store(target, call);
@@ -113,15 +113,18 @@ class Run {
       case Family::bulk: return spell_out(target, operation);
       case Family::adjust: return check_adjust(target, call);
       case Family::combine:
-        if (Mirror* other = mirror(1 - operation.table)) check_combine(target, *other, call);
+        if (CheckedTable* other = table_at(1 - operation.table))
+          check_combine(target, *other, call);
         return;
-      case Family::cost: return check_cost(referee_, subject_, call);
-      case Family::fault: return;
+      case Family::cost: return check_cost(context_, subject_, call);
+      case Family::fault:
+      case Family::schedule:
+      case Family::lua: return;
     }
   }
 
-  void spell_out(Mirror& target, const Operation& operation) {
-    const Contract& contract = referee_.contract;
+  void spell_out(CheckedTable& target, const Operation& operation) {
+    const Contract& contract = context_.contract;
     const std::int64_t steps = step_count(operation);
     const bool churns = operation.verb == Verb::churn;
     const KeyRange keys = churns ? KeyRange{} : key_range(operation);
@@ -130,8 +133,8 @@ class Run {
       const std::int64_t window_end = sets ? operation.numbers[1] + 1 : operation.numbers[0];
       const Datum number = Datum::integer(churns ? window_end + step / 2 : keys[step]);
       const Datum key = project_key(number, contract);
-      if (referee_.plan.skips_key(Verb::set, key)) continue;
-      ++referee_.operations;
+      if (context_.plan.skips_key(Verb::set, key)) continue;
+      ++context_.operations;
       if (sets) {
         check_store(target, {Verb::set, 0, key, project_value(number, contract)});
       } else {
@@ -140,18 +143,18 @@ class Run {
     }
   }
 
-  void observe(Mirror& target, const Operation& operation, const Call& call) {
-    const RunOptions& options = referee_.options;
-    if (!referee_.over()) read_only_ = false;
-    if (!referee_.environment.settings().compare_rarely) {
-      for (std::optional<Mirror>& each : mirrors_) {
-        if (each && each->weight() <= small_table && !referee_.over()) each->compare_if_changed();
+  void observe(CheckedTable& target, const Operation& operation, const Call& call) {
+    const RunOptions& options = context_.options;
+    if (!context_.over()) read_only_ = false;
+    if (!context_.environment.settings().compare_rarely) {
+      for (std::optional<CheckedTable>& each : tables_) {
+        if (each && each->weight() <= small_table && !context_.over()) each->compare_if_changed();
       }
     }
     if (target.moved_from) return;
     if (options.after_step) options.after_step(position_.step, *target.table);
-    if ((options.grid == nullptr && options.counters == nullptr) || referee_.over()) return;
-    if (referee_.contract.lua_rules() && !call.key.is_nil() && !call.key.is_nan()) {
+    if ((options.grid == nullptr && options.counters == nullptr) || context_.over()) return;
+    if (context_.contract.lua_rules() && !call.key.is_nil() && !call.key.is_nan()) {
       target.longest_probe = target.table->probe_length(call.key);
     }
     count_states(target.take_states(), operation.verb, options.grid, options.counters);
@@ -159,50 +162,50 @@ class Run {
 
   // A last comparison names every rule that is broken, and sees what amortising has left unseen.
   void conclude() {
-    const bool failed_in_a_call = referee_.failed();
+    const bool failed_in_a_call = context_.failed();
     bool contents_right = true;
-    for (std::optional<Mirror>& each : mirrors_) {
-      if (!each || (referee_.cut_short && !failed_in_a_call)) continue;
+    for (std::optional<CheckedTable>& each : tables_) {
+      if (!each || (context_.cut_short && !failed_in_a_call)) continue;
       if (each->unchecked || (failed_in_a_call && read_only_)) contents_right &= each->compare();
     }
     // A wrong answer about the right contents is no fault of whatever changed them last.
     if (failed_in_a_call && read_only_ && contents_right) position_.change = Change::none;
-    result_.failure = referee_.take_failure();
-    if (result_.failure || referee_.cut_short || at_stop()) return abandon();
+    result_.failure = context_.take_failure();
+    if (result_.failure || context_.cut_short || at_stop()) return abandon();
 
     position_ = {script_.operations.size(), position_.tick + 1, position_.tick, Change::none,
                  position_.injected};
-    for (std::optional<Mirror>& each : mirrors_) {
-      if (each) referee_.call({}, [&each] { each->table.reset(); });
+    for (std::optional<CheckedTable>& each : tables_) {
+      if (each) context_.call({}, [&each] { each->table.reset(); });
     }
     check_leaks();
-    result_.failure = referee_.take_failure();
+    result_.failure = context_.take_failure();
   }
 
   void abandon() {
-    for (std::optional<Mirror>& each : mirrors_) {
+    for (std::optional<CheckedTable>& each : tables_) {
       if (each) each->table->abandon();
     }
   }
 
   void check_leaks() {
-    const Environment& environment = referee_.environment;
+    const Environment& environment = context_.environment;
     if (environment.live_elements > 0) {
-      referee_.breach("leak", "elements", "every key and value to be destroyed",
-                      fmt::format("{} still alive", environment.live_elements));
+      context_.violation(Rule::leak, "elements", "every key and value to be destroyed",
+                         fmt::format("{} still alive", environment.live_elements));
     }
     if (environment.ledger().blocks() != 0) {
-      referee_.breach("leak", "memory", "every block to be freed",
-                      fmt::format("{} bytes still held, in {} of them",
-                                  environment.ledger().bytes(), environment.ledger().blocks()));
+      context_.violation(Rule::leak, "memory", "every block to be freed",
+                         fmt::format("{} bytes still held, in {} of them",
+                                     environment.ledger().bytes(), environment.ledger().blocks()));
     }
   }
 
   const Script& script_;
   Subject& subject_;
-  Referee& referee_;
+  RunContext& context_;
   Position& position_;
-  std::array<std::optional<Mirror>, 2> mirrors_;
+  std::array<std::optional<CheckedTable>, 2> tables_;
   bool read_only_ = false;  // the operation in progress changes nothing
   Result result_;
 };
@@ -213,9 +216,9 @@ std::pair<Result, std::int64_t> run_once(const Script& script, Subject& subject,
   HeapMeter heap(progress, options.on_blow_up);
   Result result;
   {
-    Referee referee(script, plan, options, progress, heap);
+    RunContext context(script, plan, options, progress, heap);
     progress.running.store(true, std::memory_order_release);
-    result = Run(script, subject, referee).play();
+    result = Run(script, subject, context).play();
   }
   progress.running.store(false, std::memory_order_release);
   return {std::move(result), heap.blocks_gained()};
@@ -232,12 +235,12 @@ Result run(const Script& script, Subject& subject, const Plan& plan, const RunOp
   for (int runs = 1;; ++runs) {
     auto [result, blocks_gained] = check::run_once(script, subject, plan, options, progress);
     if (blocks_gained <= 0 || result.failure || result.cut_short || options.stop_tick ||
-        options.after_step || !plan.checks("leak")) {
+        options.after_step || !plan.checks(Rule::leak)) {
       return std::move(result);
     }
     if (runs == leaking_runs) {
-      const Breach leak{"leak", "memory", "every block to be freed",
-                        fmt::format("{} more on the heap after each run", blocks_gained)};
+      const Violation leak{Rule::leak, "memory", "every block to be freed",
+                           fmt::format("{} more on the heap after each run", blocks_gained)};
       result.failure = Failure{{leak}, progress.position, ""};
       return std::move(result);
     }

@@ -1,7 +1,7 @@
 // A traversal may meet the entries in any order, but each exactly once, and then it must end.
 #include <fmt/core.h>
 
-#include "mirror.h"
+#include "checked_table.h"
 #include "visitor.h"
 
 namespace tablefuzz::check {
@@ -13,63 +13,64 @@ bool is_chosen(const Call& call, std::int64_t visit) {
   return visit == first || (every != 0 && visit > first && (visit - first) % every == 0);
 }
 
-void check_step(Mirror& mirror, const Call& call) {
-  Referee& referee = mirror.referee;
+void check_step(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
   const int lane = static_cast<int>(call.numbers[0]) - 1;
-  Traversal& cursor = mirror.cursors[lane];
-  referee.tick(Change::none);
-  for (std::int64_t count = 0; count < call.numbers[1] && !referee.over(); ++count) {
+  Traversal& cursor = checked.cursors[lane];
+  context.tick(Change::none);
+  for (std::int64_t count = 0; count < call.numbers[1] && !context.over(); ++count) {
     const bool restart = cursor.number == 0;
-    if (restart) cursor = mirror.begin_traversal();
+    if (restart) cursor = checked.begin_traversal();
     Entry entry;
-    if (referee.call({"walk"}, [&] { entry = mirror.table->step(lane, restart); }) !=
+    if (context.call({Rule::walk}, [&] { entry = checked.table->step(lane, restart); }) !=
         Ending::returned) {
       return;
     }
-    if (entry.key.is_nil()) return mirror.end_traversal(cursor, lane);
-    if (mirror.meet(cursor, lane, entry.key, entry.value) == nullptr)
-      return mirror.end_traversals();
+    if (entry.key.is_nil()) return checked.end_traversal(cursor, lane);
+    if (checked.meet(cursor, lane, entry.key, entry.value) == nullptr)
+      return checked.end_traversals();
   }
 }
 
-void check_cursor_edit(Mirror& mirror, const Call& call) {
-  const Traversal& cursor = mirror.cursors[call.numbers[0] - 1];
-  if (cursor.number == 0 || mirror.model.find(cursor.last_key) == nullptr) return;
+void check_cursor_edit(CheckedTable& checked, const Call& call) {
+  const Traversal& cursor = checked.cursors[call.numbers[0] - 1];
+  if (cursor.number == 0 || checked.model.find(cursor.last_key) == nullptr) return;
   if (call.verb == Verb::erase_cursor)
-    return check_remove(mirror, {Verb::erase, 0, cursor.last_key});
-  check_store(mirror, {Verb::set, 0, cursor.last_key, call.value});
+    return check_remove(checked, {Verb::erase, 0, cursor.last_key});
+  check_store(checked, {Verb::set, 0, cursor.last_key, call.value});
 }
 
-void check_editing_walk(Mirror& mirror, Call call) {
+void check_editing_walk(CheckedTable& checked, Call call) {
   if (call.verb == Verb::walk_set && call.value.is_nil()) call.verb = Verb::walk_erase;
-  if (!mirror.referee.contract.verbs.has(call.verb)) return;
-  if (!mirror.referee.contract.lua_rules()) mirror.end_traversals();
-  mirror.referee.tick(call.verb == Verb::walk_erase ? Change::erase : Change::overwrite);
-  const std::size_t work = mirror.model.size() + 1;
-  mirror.walk(call);
-  mirror.changed(work);
+  if (!checked.context.contract.verbs.has(call.verb)) return;
+  if (!checked.context.contract.lua_rules()) checked.end_traversals();
+  checked.context.tick(call.verb == Verb::walk_erase ? Change::erase : Change::overwrite);
+  const std::size_t work = checked.model.size() + 1;
+  checked.walk(call);
+  checked.changed(work);
 }
 
 }  // namespace
 
-Traversal Mirror::begin_traversal() { return {referee.new_traversal(), model.size(), {}}; }
+Traversal CheckedTable::begin_traversal() { return {context.new_traversal(), model.size(), {}}; }
 
-Record* Mirror::meet(Traversal& traversal, int lane, Datum key, Datum value) {
+Record* CheckedTable::meet(Traversal& traversal, int lane, Datum key, Datum value) {
   Record* record = model.find(key);
   if (record == nullptr || !model.spells(*record, key)) {
-    referee.breach("walk", "phantom", "only keys that the table holds",
-                   fmt::format("key {}", referee.shown(key)));
+    context.violation(Rule::walk, "phantom", "only keys that the table holds",
+                      fmt::format("key {}", context.shown(key)));
     return nullptr;
   }
   if (record->met_by[lane] == traversal.number) {
-    referee.breach("walk", "repeated", "each key once",
-                   fmt::format("key {} twice", referee.shown(key)));
+    context.violation(Rule::walk, "repeated", "each key once",
+                      fmt::format("key {} twice", context.shown(key)));
     return nullptr;
   }
   if (value != record->value) {
-    referee.breach("walk", "stale",
-                   fmt::format("key {} with {}", referee.shown(key), referee.shown(record->value)),
-                   referee.shown(value));
+    context.violation(
+        Rule::walk, "stale",
+        fmt::format("key {} with {}", context.shown(key), context.shown(record->value)),
+        context.shown(value));
     return nullptr;
   }
   record->met_by[lane] = traversal.number;
@@ -78,26 +79,26 @@ Record* Mirror::meet(Traversal& traversal, int lane, Datum key, Datum value) {
   return record;
 }
 
-void Mirror::end_traversal(Traversal& traversal, int lane) {
+void CheckedTable::end_traversal(Traversal& traversal, int lane) {
   for (auto held = model.begin(); traversal.unmet != 0 && held != model.end(); ++held) {
     if (held->second.met_by[lane] == traversal.number) continue;
-    referee.breach("walk", "missing",
-                   fmt::format("to meet key {}", referee.shown(held->second.key)),
-                   fmt::format("the end, with {} not met", traversal.unmet));
+    context.violation(Rule::walk, "missing",
+                      fmt::format("to meet key {}", context.shown(held->second.key)),
+                      fmt::format("the end, with {} not met", traversal.unmet));
     break;
   }
   traversal.number = 0;
 }
 
-void Mirror::walk(const Call& call) {
+void CheckedTable::walk(const Call& call) {
   using Action = Visitor::Action;
   Traversal traversal = begin_traversal();
   std::int64_t visits = 0;
   bool stopped = false;
   FunctionVisitor visitor([&](Datum key, Datum value) {
-    referee.beat();
+    context.beat();
     Record* record = meet(traversal, walk_lane, key, value);
-    stopped = record == nullptr || (referee.cut_short && !referee.failed());
+    stopped = record == nullptr || (context.cut_short && !context.failed());
     if (stopped) return Action::stop;
     if (call.verb == Verb::walk || !is_chosen(call, ++visits)) return Action::keep;
     events_ |= bit_of(State::during_walk);
@@ -108,19 +109,20 @@ void Mirror::walk(const Call& call) {
     forget(*record);
     return Action::erase;
   });
-  if (referee.call({"walk"}, [&] { table->walk(call, visitor); }) == Ending::returned && !stopped) {
+  if (context.call({Rule::walk}, [&] { table->walk(call, visitor); }) == Ending::returned &&
+      !stopped) {
     end_traversal(traversal, walk_lane);
   }
 }
 
-void check_traverse(Mirror& mirror, const Call& call) {
+void check_traverse(CheckedTable& checked, const Call& call) {
   switch (call.verb) {
-    case Verb::step: return check_step(mirror, call);
+    case Verb::step: return check_step(checked, call);
     case Verb::erase_cursor:
-    case Verb::set_cursor: return check_cursor_edit(mirror, call);
+    case Verb::set_cursor: return check_cursor_edit(checked, call);
     case Verb::walk_erase:
-    case Verb::walk_set: return check_editing_walk(mirror, call);
-    default: mirror.referee.tick(Change::none); return mirror.walk(call);
+    case Verb::walk_set: return check_editing_walk(checked, call);
+    default: checked.context.tick(Change::none); return checked.walk(call);
   }
 }
 

@@ -2,39 +2,32 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-# Nothing here is hot, and these libraries take several times as long to optimise as to compile.
-function(tablefuzz_unoptimised target)
-  target_compile_options(${target} PRIVATE -O0)
-endfunction()
-
 # The commands that run a subject, for the command itself and for each subject's program.
 tablefuzz_library(
   commands
   SOURCES command_line.cpp commands.cpp console.cpp file_commands.cpp json_output.cpp junit.cpp
           list_command.cpp options.cpp report_command.cpp search_command.cpp
-  USES driver installation report)
+  USES campaign build report)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
+target_include_directories(tablefuzz_commands PUBLIC .)
 target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJECT_VERSION}")
 tablefuzz_unoptimised(tablefuzz_commands)
 
-add_subdirectory(reproducer)
-
 # With objects that define tablefuzz::make_subject(), this makes a subject's program.
-tablefuzz_library(runner SOURCES runner_main.cpp USES commands installation reproducer)
+tablefuzz_library(runner SOURCES runner_main.cpp USES commands reproducer)
 if(TABLEFUZZ_LIBFUZZER)
   target_compile_definitions(tablefuzz_runner PRIVATE TABLEFUZZ_HAS_LIBFUZZER)
-  target_link_libraries(tablefuzz_driver INTERFACE $<BUILD_INTERFACE:${TABLEFUZZ_LIBFUZZER}>)
+  target_link_libraries(tablefuzz_campaign INTERFACE $<BUILD_INTERFACE:${TABLEFUZZ_LIBFUZZER}>)
 endif()
 
 add_executable(
   tablefuzz
-  build_cache.cpp build_errors.cpp build_request.cpp build_tools.cpp builder.cpp hand_over.cpp main.cpp
-  script_sizes.cpp size_command.cpp)
-target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_installation
+  hand_over.cpp main.cpp script_sizes.cpp size_command.cpp)
+target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
 target_sources(tablefuzz PRIVATE lua_commands.cpp report_start.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs)
-add_dependencies(tablefuzz tablefuzz_runner tablefuzz_map)
+add_dependencies(tablefuzz tablefuzz_runner tablefuzz_adapter)
 set_target_properties(tablefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
 tablefuzz_join_sources(tablefuzz)

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "options.h"
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {
 

@@ -9,12 +9,12 @@
 
 namespace tablefuzz::cli {
 
-int run_command(const Options& options, Backend& backend, Coroner& coroner) {
+int run_command(const Options& options, Backend& backend, CrashTriage& triage) {
   catch_interrupts();
   switch (options.command) {
     case Command::list: return list_command(options, backend.plan());
     case Command::fuzz:
-    case Command::check: return search_command(options, backend, coroner);
+    case Command::check: return search_command(options, backend, triage);
     case Command::replay: return replay_command(options, backend);
     case Command::minimise: return minimise_command(options, backend);
     case Command::merge: return merge_command(options, backend);

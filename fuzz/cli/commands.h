@@ -2,8 +2,8 @@
 #pragma once
 
 #include "options.h"
-#include "tablefuzz/driver/backend.h"
-#include "tablefuzz/driver/coroner.h"
+#include "tablefuzz/sandbox/backend.h"
+#include "tablefuzz/sandbox/crash_triage.h"
 
 namespace tablefuzz::cli {
 
@@ -11,10 +11,11 @@ namespace tablefuzz::cli {
 inline constexpr std::string_view runner_flag = "--tablefuzz";
 
 // Whichever of those below the options name.
-int run_command(const Options& options, Backend& backend, Coroner& coroner);
+int run_command(const Options& options, Backend& backend, CrashTriage& triage);
 
 int list_command(const Options& options, const Plan& plan);
-int search_command(const Options& options, Backend& backend, Coroner& coroner);  // fuzz and check
+int search_command(const Options& options, Backend& backend,
+                   CrashTriage& triage);  // fuzz and check
 int replay_command(const Options& options, Backend& backend);
 int minimise_command(const Options& options, Backend& backend);
 int merge_command(const Options& options, Backend& backend);

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "options.h"
-#include "tablefuzz/driver/finding.h"
+#include "tablefuzz/sandbox/finding.h"
 
 namespace tablefuzz::cli {
 

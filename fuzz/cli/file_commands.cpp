@@ -8,7 +8,7 @@
 #include "console.h"
 #include "json_output.h"
 #include "junit.h"
-#include "tablefuzz/driver/files.h"
+#include "tablefuzz/campaign/files.h"
 #include "tablefuzz/script/load.h"
 
 namespace tablefuzz::cli {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "builder.h"
 #include "commands.h"
+#include "tablefuzz/build/builder.h"
 
 namespace tablefuzz::cli {
 

@@ -16,18 +16,18 @@ void print(const Json& object) {
 
 Json json_of(const Finding& finding, const std::string& replay) {
   const Failure& failure = finding.failure;
-  const Breach& breach = failure.breaches.front();
+  const Violation& violation = failure.violations.front();
   std::vector<std::string> rules;
-  rules.reserve(failure.breaches.size());
-  for (const Breach& each : failure.breaches) rules.push_back(each.rule);
-  return {{"rule", breach.rule},
+  rules.reserve(failure.violations.size());
+  for (const Violation& each : failure.violations) rules.emplace_back(name_of(each.rule));
+  return {{"rule", violation.rule},
           {"script", finding.file.string()},
           {"operations", finding.script.operations.size()},
           {"identity", failure.identity()},
           {"rules", rules},
           {"step", failure.position.step + 1},
-          {"expected", breach.expected},
-          {"got", breach.got},
+          {"expected", violation.expected},
+          {"got", violation.got},
           {"injected", failure.position.injected},
           {"reproduced", finding.reproduction.failures},
           {"tries", finding.reproduction.tries},
@@ -59,7 +59,7 @@ void print_json(const Summary& summary, const Options& options) {
 void print_json(const Merged& merged) {
   Json failing = Json::array();
   for (const auto& [file, failure] : merged.failures)
-    failing.push_back({{"rule", failure.rule()}, {"script", file.string()}});
+    failing.push_back({{"rule", name_of(failure.rule())}, {"script", file.string()}});
   print({{"status", failing.empty() ? "passed" : "failed"},
          {"corpus", merged.corpus.string()},
          {"inputs", merged.inputs},

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "options.h"
-#include "tablefuzz/driver/campaign.h"
-#include "tablefuzz/driver/merge.h"
+#include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/campaign/merge.h"
 
 namespace tablefuzz::cli {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tablefuzz/driver/utf8.h"
+#include "tablefuzz/campaign/utf8.h"
 
 namespace tablefuzz::cli {
 namespace {

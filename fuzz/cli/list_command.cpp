@@ -49,7 +49,9 @@ std::string describe_plan(const Plan& plan) {
       wrapped("promises", promises), wrapped("will test", names_of(contract.verbs))};
   if (const VerbSet lacking = untested(plan); !lacking.empty())
     lines.push_back(wrapped("will not test", names_of(lacking)));
-  if (!plan.skipped_rules.empty()) lines.push_back(wrapped("rules skipped", plan.skipped_rules));
+  std::vector<std::string> rules;
+  for (const Rule rule : plan.skipped_rules) rules.emplace_back(name_of(rule));
+  if (!rules.empty()) lines.push_back(wrapped("rules skipped", rules));
   for (const std::string& note : contract.notes) lines.push_back("  " + note);
   return fmt::format("{}", fmt::join(lines, "\n"));
 }

@@ -25,8 +25,8 @@ int run_with_interpreter(const Options& options) {
       options.choices.exceptions.value_or(Exceptions::none) != Exceptions::none) {
     Console(options).note("--cost and --exceptions have no effect with --lua; the C API has both");
   }
-  Coroner coroner;
-  return run_command(options, *backend, coroner);
+  CrashTriage triage;
+  return run_command(options, *backend, triage);
 }
 
 }  // namespace tablefuzz::cli

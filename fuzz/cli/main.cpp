@@ -5,11 +5,11 @@
 
 #include "commands.h"
 #include "hand_over.h"
-#include "installation.h"
 #include "lua_commands.h"
 #include "report_command.h"
 #include "size_command.h"
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 

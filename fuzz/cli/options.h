@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tablefuzz/build/subject_choice.h"
 #include "tablefuzz/check/plan.h"
 
 namespace CLI {
@@ -17,21 +18,6 @@ namespace tablefuzz::cli {
 inline constexpr int exit_passed = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_unable = 2;  // main gives this for any exception
-
-// At most one of the first five is set. With none, the subject is the engine.
-struct SubjectChoice {
-  std::string name;
-  std::string map;
-  std::string set;
-  std::string adapter;
-  std::string lua;
-  std::vector<std::string> includes;
-  bool move_only = false;                       // the map also takes move-only values
-  std::vector<std::string> compiler_arguments;  // what follows `--`
-
-  bool given() const { return !name.empty() || !lua.empty() || needs_compiling(); }
-  bool needs_compiling() const { return !map.empty() || !set.empty() || !adapter.empty(); }
-};
 
 enum class Command : std::uint8_t { list, fuzz, check, replay, minimise, show, merge, report };
 

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "installation.h"
-#include "tablefuzz/driver/files.h"
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/campaign/files.h"
 #include "tablefuzz/report/report.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -22,7 +22,7 @@ report::SourceCoverage source_coverage(const Options& options, const report::Rep
   for (const report::SavedFinding& finding : report.findings) {
     const std::optional<Failure>& failure = finding.failure;
     // It would be waited for, and then count for nothing.
-    if (!failure || failure->rule() != "hang") scripts.push_back(finding.file);
+    if (!failure || failure->rule() != Rule::hang) scripts.push_back(finding.file);
   }
   scripts.insert(scripts.end(), report.corpus.begin(), report.corpus.end());
   return report::measure_sources(*subject, backend->plan(), scripts,

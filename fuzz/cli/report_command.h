@@ -2,7 +2,7 @@
 #pragma once
 
 #include "options.h"
-#include "tablefuzz/driver/backend.h"
+#include "tablefuzz/sandbox/backend.h"
 
 namespace tablefuzz::cli {
 

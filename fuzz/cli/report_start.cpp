@@ -3,9 +3,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "builder.h"
 #include "hand_over.h"
 #include "report_command.h"
+#include "tablefuzz/build/builder.h"
 #include "tablefuzz/lua_programs/backend.h"
 #include "tablefuzz/report/report.h"
 

@@ -3,11 +3,11 @@
 #include <cstdio>
 
 #include "commands.h"
-#include "installation.h"
 #include "report_command.h"
-#include "reproducer/show_cpp.h"
-#include "tablefuzz/driver/entry.h"
-#include "tablefuzz/driver/linked_backend.h"
+#include "show_cpp.h"
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/sandbox/linked_backend.h"
 
 extern "C" {
 int LLVMFuzzerRunDriver(int* count, char*** arguments,
@@ -42,14 +42,14 @@ int run_linked(const Options& options) {
   }
 #endif
   const std::unique_ptr<Subject> subject = make_subject();
-  Coroner coroner(symbolizer_command());
+  CrashTriage triage(symbolizer_command());
   const bool shows = options.command == Command::show;
   const Contract contract = subject->contract();
   const Choices choices = shows ? choices_to_show(options.choices, contract) : options.choices;
-  LinkedBackend backend(*subject, make_plan(contract, choices), coroner, guided_search);
+  LinkedBackend backend(*subject, make_plan(contract, choices), triage, guided_search);
   if (shows) return show_as_cpp(options, *subject, backend);
   if (options.command == Command::report) return report_command(options, &backend, subject.get());
-  return run_command(options, backend, coroner);
+  return run_command(options, backend, triage);
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ std::string progress_line(const CampaignResult& so_far) {
 }
 
 std::string enumeration_line(const Plan& plan, std::uint64_t enumerated) {
-  const Enumerator enumerator(palette_for(plan));
+  const Enumerator enumerator(generator_options_for(plan));
   return fmt::format("  exhaustive: {} of the {} of up to {} operations, or {} sets and erases",
                      enumerated == enumerator.script_count()
                          ? "all"
@@ -65,7 +65,7 @@ void summarise(Console& console, const Options& options, const Plan& plan,
 
 }  // namespace
 
-int search_command(const Options& options, Backend& backend, Coroner& coroner) {
+int search_command(const Options& options, Backend& backend, CrashTriage& triage) {
   Console console(options);
   const Plan& plan = backend.plan();
   const CampaignOptions campaign{.subject = label_of(options.subject),
@@ -79,7 +79,7 @@ int search_command(const Options& options, Backend& backend, Coroner& coroner) {
                                  .keep_going = options.keep_going};
   if (options.subject.needs_compiling()) console.note(describe_plan(plan));
   const CampaignResult result = run_campaign(
-      backend, coroner, campaign,
+      backend, triage, campaign,
       {.note = [&](const std::string& text) { console.note(text); },
        .found = [&](const Finding& finding) { console.show(finding); },
        .progress = [&](const CampaignResult& so_far) { console.progress(progress_line(so_far)); }});

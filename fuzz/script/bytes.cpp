@@ -1,27 +1,22 @@
-// Version 1: the magic number, the version byte, the settings, then operations to the end.
+// The magic number, the version byte, the settings, then operations to the end.
 // Numbers are base-128 varints, signed ones zigzagged. Input that ends early reads as zeros, and a
 // number out of range is brought into it, so any bytes decode.
+//
+// In version 1 an operation opens with one byte for its verb and its table. In version 2 it opens
+// with a byte for the verb and one for the table and the thread, and its style is a varint.
 #include "tablefuzz/script/bytes.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "versions.h"
+
 namespace tablefuzz {
 namespace {
 
+using detail::Version;
+
 constexpr std::string_view magic = "\x89TFZ";
-constexpr char byte_form_version = 1;
-
-// Codes are taken modulo these counts. They belong to the version, not to the enums: a later verb
-// must not change what a saved byte means.
-constexpr unsigned verbs_in_version_1 = 53;
-constexpr unsigned kinds_in_version_1 = 7;
-constexpr unsigned hash_kinds_in_version_1 = 7;
-constexpr unsigned elements_in_version_1 = 3;
-static_assert(verb_count == verbs_in_version_1 && hash_kinds.size() == hash_kinds_in_version_1 &&
-                  elements_names.size() == elements_in_version_1,
-              "an addition needs a new version of the byte form, read beside this one");
-
 constexpr unsigned table_bit = 0x80;
 
 // Text keeps only the sign of a NaN, and a script must be the same run in either form.
@@ -31,7 +26,8 @@ Datum spellable_real(double number) {
 
 class Writer {
  public:
-  explicit Writer(std::size_t expected_bytes) : buffer_(expected_bytes, '\0') {}
+  Writer(Version version, std::size_t expected_bytes)
+      : version_(version), buffer_(expected_bytes, '\0') {}
 
   std::size_t size() const { return size_; }
   std::string take(std::size_t count) {
@@ -81,31 +77,38 @@ class Writer {
 
   void operation(const Operation& value) {
     const VerbInfo& verb = info(value.verb);
-    byte(static_cast<unsigned>(value.verb) | (value.table != 0 ? table_bit : 0));
+    const unsigned table = value.table != 0 ? table_bit : 0;
+    if (version_.number == 1) {
+      byte(static_cast<unsigned>(value.verb) | table);
+    } else {
+      byte(static_cast<unsigned>(value.verb));
+      byte(value.thread | table);
+    }
     if (verb.takes_key) datum(value.key.view());
     for (std::size_t index = 0; index < verb.numbers.size(); ++index) integer(value.numbers[index]);
     if (verb.takes_value) datum(value.value.view());
-    if (verb.styles != 0) byte(value.style);
+    if ((verb.styles & version_.styles) != 0) varint(value.style);
   }
 
  private:
+  Version version_;
   std::string buffer_;
   std::size_t size_ = 0;
 };
 
 class Reader {
  public:
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+  Reader(Version version, std::string_view bytes) : version_(version), rest_(bytes) {}
 
   bool done() const { return rest_.empty(); }
 
   Settings settings() {
     Settings value;
-    const unsigned kind = byte() % hash_kinds_in_version_1;
+    const unsigned kind = byte() % detail::hash_kind_count;
     value.hash.kind = static_cast<HashKind>(kind);
     value.hash.amount = std::clamp<std::uint64_t>(varint(), hash_kinds[kind].least_amount,
                                                   hash_kinds[kind].most_amount);
-    value.elements = static_cast<Elements>(byte() % elements_in_version_1);
+    value.elements = static_cast<Elements>(byte() % version_.elements);
     value.modulus = std::min<std::uint64_t>(varint(), max_modulus);
     const unsigned flags = byte();
     value.unequal_allocators = (flags & 1) != 0;
@@ -115,15 +118,19 @@ class Reader {
 
   void operation(Operation& value) {
     const unsigned code = byte();
-    value.verb = static_cast<Verb>((code & ~table_bit) % verbs_in_version_1);
-    value.table = (code & table_bit) != 0 ? 1 : 0;
+    const bool first_version = version_.number == 1;
+    const unsigned place = first_version ? code & table_bit : byte();
+    value.verb = static_cast<Verb>((first_version ? code & ~table_bit : code) % version_.verbs);
+    value.table = (place & table_bit) != 0 ? 1 : 0;
+    value.thread = (place & ~table_bit) % (version_.threads + 1);
     const VerbInfo& verb = info(value.verb);
     if (verb.takes_key) value.key = datum();
     for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
       value.numbers[index] = integer();
     }
     if (verb.takes_value) value.value = datum();
-    if (verb.styles != 0) value.style = byte() & verb.styles;
+    const Style styles = verb.styles & version_.styles;
+    if (styles != 0) value.style = (first_version ? byte() : varint()) & styles;
     if (!verb.numbers.empty()) normalise(value);
   }
 
@@ -151,7 +158,7 @@ class Reader {
   }
 
   Datum datum() {
-    switch (static_cast<Kind>(byte() % kinds_in_version_1)) {
+    switch (static_cast<Kind>(byte() % detail::datum_kinds)) {
       case Kind::nil: break;
       case Kind::boolean: return Datum::boolean((byte() & 1) != 0);
       case Kind::integer: return Datum::integer(integer());
@@ -168,6 +175,7 @@ class Reader {
     return {};
   }
 
+  Version version_;
   std::string_view rest_;
 };
 
@@ -177,9 +185,10 @@ bool is_byte_form(std::string_view input) { return input.starts_with(magic); }
 
 std::string encode(const Script& script, std::size_t most_bytes) {
   constexpr std::size_t usual_operation_bytes = 8;
-  Writer writer((script.operations.size() + 2) * usual_operation_bytes);
+  const Version version = version_of(script) == 1 ? detail::version_1 : detail::version_2;
+  Writer writer(version, (script.operations.size() + 2) * usual_operation_bytes);
   writer.text(magic);
-  writer.byte(byte_form_version);
+  writer.byte(version.number);
   writer.settings(script.settings);
   if (writer.size() > most_bytes) return {};
   for (const Operation& operation : script.operations) {
@@ -194,12 +203,14 @@ Script decode(std::string_view input) {
   if (!is_byte_form(input) || input.size() == magic.size()) {
     throw ScriptError("the magic number or the version is missing");
   }
-  if (input[magic.size()] != byte_form_version) {
-    throw ScriptError("this release reads version 1 of the byte form, not version " +
-                      std::to_string(static_cast<unsigned char>(input[magic.size()])));
+  const int number = static_cast<unsigned char>(input[magic.size()]);
+  if (number != 1 && number != 2) {
+    throw ScriptError("this release reads versions 1 and 2 of the byte form, not version " +
+                      std::to_string(number));
   }
   constexpr std::size_t short_operation_bytes = 4;
-  Reader reader(input.substr(magic.size() + 1));
+  Reader reader(number == 1 ? detail::version_1 : detail::version_2,
+                input.substr(magic.size() + 1));
   Script script{reader.settings(), {}};
   script.operations.reserve(std::min(input.size() / short_operation_bytes, limits::operations));
   // One past the limit is enough for the caller to refuse the script.

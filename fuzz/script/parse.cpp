@@ -112,6 +112,10 @@ void take_arguments(Line& line, const VerbInfo& verb, Operation& operation) {
 
 Operation take_operation(Line& line) {
   Operation operation;
+  for (int thread = 1; thread <= limits::threads && operation.thread == 0; ++thread) {
+    if (line.take_if(std::string{'t', static_cast<char>('0' + thread), ':'}))
+      operation.thread = thread;
+  }
   if (!line.take_if("a:") && line.take_if("b:")) operation.table = 1;
   const Word& word = line.take("the operation");
   std::string name = word.text;
@@ -153,8 +157,8 @@ std::string_view take_setting(Line& line, Settings& settings) {
   const auto named = [&](std::string_view keyword) { return line.take_if(name = keyword); };
   if (named("tablefuzz")) {
     const Word& version = line.take("the version");
-    if (version.text != "1") {
-      throw ScriptError(fmt::format("this release reads version 1, not {}", shown(version)));
+    if (version.text != "1" && version.text != "2") {
+      throw ScriptError(fmt::format("this release reads versions 1 and 2, not {}", shown(version)));
     }
   } else if (named("hash")) {
     settings.hash = take_hash(line);

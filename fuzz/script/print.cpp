@@ -26,7 +26,8 @@ std::string settings_text(const Settings& settings) {
 
 std::string to_text(const Operation& operation) {
   const VerbInfo& verb = info(operation.verb);
-  std::string text = operation.table == 0 ? "" : "b: ";
+  std::string text = operation.thread == 0 ? "" : fmt::format("t{}: ", operation.thread);
+  if (operation.table != 0) text += "b: ";
   text += verb.name;
   if (verb.takes_key) text += ' ' + to_text(operation.key.view());
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
@@ -42,7 +43,8 @@ std::string to_text(const Operation& operation) {
 }
 
 std::string to_text(const Script& script) {
-  std::string text = "tablefuzz 1\n" + settings_text(script.settings);
+  std::string text =
+      fmt::format("tablefuzz {}\n{}", version_of(script), settings_text(script.settings));
   for (const Operation& operation : script.operations) text += to_text(operation) + '\n';
   return text;
 }

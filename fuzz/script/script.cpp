@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "versions.h"
+
 namespace tablefuzz {
 
 KeyRange key_range(const Operation& operation) {
@@ -11,15 +13,10 @@ KeyRange key_range(const Operation& operation) {
 }
 
 std::int64_t step_count(const Operation& operation) {
-  switch (operation.verb) {
-    case Verb::fill:
-    case Verb::drain: return key_range(operation).count;
-    case Verb::churn: return 2 * operation.numbers[2];
-    case Verb::cost_churn:
-    case Verb::cost_reinsert:
-    case Verb::cost_memory: return operation.numbers[0];
-    default: return 1;
-  }
+  const VerbInfo& verb = info(operation.verb);
+  if (verb.work != Work::per_step) return 1;
+  if (verb.family != Family::bulk) return operation.numbers[0];
+  return operation.verb == Verb::churn ? 2 * operation.numbers[2] : key_range(operation).count;
 }
 
 void normalise(Operation& operation) {
@@ -37,6 +34,17 @@ void normalise(Operation& operation) {
     const KeyRange keys = key_range(operation);
     if (keys.count > limits::bulk_count) operation.numbers[1] = keys[limits::bulk_count - 1];
   }
+}
+
+int version_of(const Script& script) {
+  using detail::version_1;
+  const auto is_later = [](const Operation& operation) {
+    return static_cast<unsigned>(operation.verb) >= version_1.verbs ||
+           (operation.style & ~version_1.styles) != 0 || operation.thread != 0;
+  };
+  const bool later = static_cast<unsigned>(script.settings.elements) >= version_1.elements ||
+                     std::any_of(script.operations.begin(), script.operations.end(), is_later);
+  return later ? 2 : 1;
 }
 
 bool within_limits(const Script& script) {

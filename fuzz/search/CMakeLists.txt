@@ -1,5 +1,8 @@
 tablefuzz_library(
   search
-  SOURCES composer.cpp detour.cpp enumerator.cpp gate.cpp literals.cpp long_scripts.cpp
-          mutations.cpp mutator.cpp passes.cpp scenes.cpp shrinker.cpp work.cpp
+  SOURCES generate/enumerator.cpp generate/known_failure_filter.cpp generate/literals.cpp
+          generate/long_scripts.cpp generate/mutations.cpp generate/mutator.cpp
+          generate/operation_generator.cpp generate/scenarios.cpp shrink/gate.cpp shrink/passes.cpp
+          shrink/shrinker.cpp work.cpp
   USES script)
+target_include_directories(tablefuzz_search PRIVATE .)

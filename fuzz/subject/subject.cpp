@@ -10,12 +10,18 @@ namespace {
 
 }  // namespace
 
+void detail::record(Line kind, std::string_view text) {
+  if (SourceRecorder* recorder = source_recorder) recorder->record(kind, text);
+}
+
 Answer Table::remove(const Call& /*call*/) { unserved("remove"); }
 void Table::erase_range(const Call& /*call*/, std::vector<Entry>& /*erased*/) {
   unserved("erase_range");
 }
 Entry Table::next(Datum /*key*/) { unserved("next"); }
 Entry Table::step(int /*cursor*/, bool /*restart*/) { unserved("step"); }
+std::uint64_t Table::scan(std::uint64_t /*cursor*/, Visitor& /*visitor*/) { unserved("scan"); }
+std::vector<Datum> Table::invoke(const Call& /*call*/, Table& /*other*/) { unserved("invoke"); }
 std::int64_t Table::size() { unserved("size"); }
 std::int64_t Table::length() { unserved("length"); }
 void Table::adjust(const Call& /*call*/) { unserved("adjust"); }

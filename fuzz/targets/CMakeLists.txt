@@ -1,3 +1,10 @@
+# What a bare fuzz target needs besides its subject and a fuzzing engine.
+tablefuzz_library(entry SOURCES generator_options.cpp state_counters.cpp APART entry.cpp
+                  USES check search)
+
+if(NOT (TABLEFUZZ_CLI OR (PROJECT_IS_TOP_LEVEL AND TABLEFUZZ_FUZZING_ENGINE)))
+  return()
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TABLEFUZZ_SUBJECTS_DIR})
 
 # A program for each built-in subject: the command runs it, and on its own it is a libFuzzer target.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "tablefuzz/driver/finding.h"
-#include "tablefuzz/driver/linked_backend.h"
+#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/search/enumerator.h"
@@ -30,10 +30,10 @@ Plan plan_for(const Subject& subject, const TestOptions& options) {
                                         .skip = options.skip});
 }
 
-Palette short_palette(Palette palette) {
-  palette.most_bulk = 32;
-  palette.verbs.remove({Verb::cost_churn, Verb::cost_reinsert, Verb::cost_memory});
-  return palette;
+GeneratorOptions short_allowed(GeneratorOptions allowed) {
+  allowed.most_bulk = 32;
+  allowed.verbs.remove({Verb::cost_churn, Verb::cost_reinsert, Verb::cost_memory});
+  return allowed;
 }
 
 // A cost trial is there to measure excess work, and bounds its own.
@@ -54,10 +54,10 @@ std::string report_of(const Script& script, const Failure& failure) {
 struct Suite::Parts {
   Parts(std::unique_ptr<Subject> given, const TestOptions& options)
       : subject(std::move(given)),
-        backend(*subject, plan_for(*subject, options), Coroner({"addr2line"})),
-        enumerator(palette),
-        short_mutator(short_palette(palette)),
-        bulk_mutator(palette) {}
+        backend(*subject, plan_for(*subject, options), CrashTriage({"addr2line"})),
+        enumerator(allowed),
+        short_mutator(short_allowed(allowed)),
+        bulk_mutator(allowed) {}
 
   std::vector<Script> short_scripts(std::uint64_t seed) {
     std::vector<Script> scripts;
@@ -73,7 +73,7 @@ struct Suite::Parts {
   // What a campaign would run among its short scripts: bulk operations, and thousands of single
   // ones.
   std::vector<Script> long_scripts(std::uint64_t seed, int size) {
-    if (!long_source) long_source.emplace(palette, seed);
+    if (!long_source) long_source.emplace(allowed, seed);
     std::vector<Script> scripts;
     for (int count = 0; count < least_draws_per_long_case + size / 2; ++count) {
       Script script = bulk_mutator.generate(seed + count);
@@ -88,14 +88,14 @@ struct Suite::Parts {
     const std::optional<std::uint64_t> work_limit = work_limit_for(script);
     Result result = backend.judge_within(script, Patience::brief, work_limit);
     // On a busy machine, only full patience tells a hang from a slow call.
-    if (result.failure && result.failure->rule() == "hang")
+    if (result.failure && result.failure->rule() == Rule::hang)
       return backend.judge_within(script, Patience::full, work_limit);
     return result;
   }
 
   std::unique_ptr<Subject> subject;
   LinkedBackend backend;
-  Palette palette = palette_for(backend.plan());
+  GeneratorOptions allowed = generator_options_for(backend.plan());
   Enumerator enumerator;
   Mutator short_mutator;
   Mutator bulk_mutator;

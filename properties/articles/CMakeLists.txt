@@ -1,6 +1,6 @@
 tablefuzz_add_test(articles_test SOURCES arrays_test.cpp probing_test.cpp
                    LIBRARIES luatable rapidcheck rapidcheck_gtest)
-target_include_directories(articles_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/adapters/tutorial)
+target_include_directories(articles_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/subjects/tutorial)
 
 find_package(Lua51)
 if(Lua51_FOUND)

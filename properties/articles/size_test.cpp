@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace {
 

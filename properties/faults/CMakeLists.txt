@@ -22,7 +22,8 @@ endforeach()
 add_library(faults_launch STATIC launch.cpp)
 target_link_libraries(faults_launch PUBLIC faults_catalogue tablefuzz_sandbox
                       PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(faults_launch PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/cli)
+target_include_directories(faults_launch PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/cli
+                                                 ${PROJECT_SOURCE_DIR}/fuzz/build/include)
 target_compile_definitions(faults_launch PRIVATE FAULTY_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(faults_launch PRIVATE -O0)
 tablefuzz_warnings(faults_launch)

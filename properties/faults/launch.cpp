@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "commands.h"
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace faults {
 

@@ -2,10 +2,10 @@
 #include <fstream>
 #include <sstream>
 
-#include "installation.h"
 #include "report_support.h"
-#include "tablefuzz/driver/folder.h"
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::report {
 namespace {
@@ -92,7 +92,8 @@ TEST_F(ReportCommand, RechecksThroughAnInterpreter) {
   if (!Child({"lua5.1", "-v"}).wait().success()) GTEST_SKIP() << "lua5.1 is not installed";
   const std::string faulty =
       "env LUA_INIT=" +
-      shell_quoted("@" TABLEFUZZ_SOURCE_DIR "/properties/lua/preludes/skips_zero.lua") + " lua5.1";
+      shell_quoted("@" TABLEFUZZ_SOURCE_DIR "/properties/subjects/lua/preludes/skips_zero.lua") +
+      " lua5.1";
   save_finding("zero.ops", "set 0 1\nwalk\n");
   ASSERT_EQ(tablefuzz({"report", "--lua", faulty}), 0) << output;
   EXPECT_EQ(on_page(">1 failing<"), 1U);

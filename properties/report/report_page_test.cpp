@@ -6,8 +6,8 @@
 
 #include "report_support.h"
 #include "snapshot.h"
-#include "tablefuzz/driver/linked_backend.h"
 #include "tablefuzz/report/report.h"
+#include "tablefuzz/sandbox/linked_backend.h"
 
 namespace tablefuzz::report {
 namespace {
@@ -134,7 +134,7 @@ TEST_F(ReportPage, KeepsThePicturesBeforeTheSubjectDiesOrHangs) {
     save_finding(key + ".ops", "set 1 1\nset 2 2\nset \"" + key + "\" 3\n");
   Report report = read_report(out, "stubborn");
   // Known already, which saves the wait.
-  report.findings[1].failure = Failure{{{.rule = "hang"}}, {.step = 2}};
+  report.findings[1].failure = Failure{{{.rule = Rule::hang}}, {.step = 2}};
   film_scripts(report, subject, plan);
   ASSERT_EQ(report.findings.size(), 3U);
   for (const SavedFinding& finding : report.findings)

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "tablefuzz/driver/files.h"
+#include "tablefuzz/campaign/files.h"
 
 namespace tablefuzz::report {
 

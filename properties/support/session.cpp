@@ -33,7 +33,7 @@ void Session::SetUp() {
       std::string(TABLEFUZZ_COMMAND_DIR ":" TABLEFUZZ_TARGETS_DIR ":") + std::getenv("PATH");
   setenv("PATH", path.c_str(), 1);
   setenv("XDG_CACHE_HOME", TABLEFUZZ_CACHE_DIR, 1);
-  setenv("TRAPPED_TABLE", TABLEFUZZ_SOURCE_DIR "/properties/command/trapped_table.cpp", 1);
+  setenv("TRAPPED_TABLE", TABLEFUZZ_SOURCE_DIR "/properties/cli/trapped_table.cpp", 1);
   unsetenv("TABLEFUZZ_COMMAND");
 }
 

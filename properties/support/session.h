@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "tablefuzz/driver/process.h"
+#include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz {
 

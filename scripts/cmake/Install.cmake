@@ -29,7 +29,7 @@ if(TABLEFUZZ_CLI)
   list(REMOVE_ITEM private ${exported})
   install(TARGETS ${private} ARCHIVE DESTINATION ${TABLEFUZZ_ARCHIVES_DIR})
 
-  install(DIRECTORY fuzz/adapters ${PROJECT_BINARY_DIR}/${TABLEFUZZ_DATA_DIR}/recipes
+  install(DIRECTORY fuzz/subjects ${PROJECT_BINARY_DIR}/${TABLEFUZZ_DATA_DIR}/recipes
           DESTINATION ${TABLEFUZZ_DATA_DIR}
           PATTERN include EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 endif()

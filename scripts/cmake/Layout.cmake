@@ -1,5 +1,5 @@
 # Gives the build tree the layout of an installed prefix, and tells the command about it.
-# fuzz/cli/installation.h describes the layout.
+# tablefuzz/build/installation.h describes the layout.
 
 set(TABLEFUZZ_SUBJECTS_DIR ${CMAKE_INSTALL_LIBEXECDIR}/tablefuzz)
 set(TABLEFUZZ_ARCHIVES_DIR ${CMAKE_INSTALL_LIBDIR}/tablefuzz)
@@ -7,14 +7,7 @@ set(TABLEFUZZ_DATA_DIR ${CMAKE_INSTALL_DATADIR}/tablefuzz)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TABLEFUZZ_ARCHIVES_DIR})
 
 # The folders whose headers are public.
-set(TABLEFUZZ_PUBLIC_FOLDERS fuzz/script fuzz/subject fuzz/adapters fuzz/testing)
-
-if(TABLEFUZZ_CLI)
-  add_library(tablefuzz_installation STATIC fuzz/cli/installation.cpp)
-  target_include_directories(tablefuzz_installation PUBLIC fuzz/cli
-                             PRIVATE ${PROJECT_BINARY_DIR}/generated)
-  tablefuzz_warnings(tablefuzz_installation)
-endif()
+set(TABLEFUZZ_PUBLIC_FOLDERS fuzz/script fuzz/subject fuzz/subjects fuzz/testing)
 
 # Sets `result` to the given targets and all that they link, directly or not.
 function(tablefuzz_closure result)
@@ -117,7 +110,7 @@ function(tablefuzz_lay_out)
       tablefuzz_mirror(${base}/${entry} ${CMAKE_INSTALL_INCLUDEDIR}/${entry})
     endforeach()
   endforeach()
-  tablefuzz_mirror(${PROJECT_SOURCE_DIR}/fuzz/adapters ${TABLEFUZZ_DATA_DIR}/adapters)
+  tablefuzz_mirror(${PROJECT_SOURCE_DIR}/fuzz/subjects ${TABLEFUZZ_DATA_DIR}/subjects)
 
   get_property(names GLOBAL PROPERTY TABLEFUZZ_SUBJECTS)
   foreach(name IN LISTS names)
@@ -162,6 +155,6 @@ function(tablefuzz_lay_out)
   tablefuzz_literals(sanitizer_flags ${TABLEFUZZ_SANITIZER_FLAGS})
   tablefuzz_literals(coverage_flags ${TABLEFUZZ_COVERAGE_FLAGS})
   tablefuzz_literals(source_coverage_flags ${TABLEFUZZ_SOURCE_COVERAGE_FLAGS})
-  configure_file(${PROJECT_SOURCE_DIR}/fuzz/cli/installation_facts.h.in
+  configure_file(${PROJECT_SOURCE_DIR}/fuzz/build/installation_facts.h.in
                  ${PROJECT_BINARY_DIR}/generated/installation_facts.h @ONLY)
 endfunction()

@@ -3,43 +3,48 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
+#include <ostream>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "tablefuzz/script/verb.h"
+
 namespace tablefuzz {
 
 // Every rule, in the order that picks the one a failure is named after.
-inline constexpr std::array<std::string_view, 22> rule_names{
-    "crash",     "hang",       "memory",        "error",      "get",       "walk",
-    "size",      "result",     "next",          "length",     "iterator",  "argument",
-    "reference", "reserve",    "settings",      "lifetime",   "allocator", "audit",
-    "leak",      "cost-churn", "cost-reinsert", "cost-memory"};
+// clang-format off
+enum class Rule : std::uint8_t {
+  crash, hang, memory,
+  race, deadlock, livelock, linearizable,
+  error, get, walk, size, result, next, length, order, scan,
+  library, metatable, weak,
+  iterator, argument, reference, reserve, settings, lifetime, allocator, audit, leak,
+  cost_churn, cost_reinsert, cost_memory,
+};
+// clang-format on
+inline constexpr std::array<std::string_view, 31> rule_names{
+    "crash",        "hang",      "memory",   "race",      "deadlock",   "livelock",
+    "linearizable", "error",     "get",      "walk",      "size",       "result",
+    "next",         "length",    "order",    "scan",      "library",    "metatable",
+    "weak",         "iterator",  "argument", "reference", "reserve",    "settings",
+    "lifetime",     "allocator", "audit",    "leak",      "cost-churn", "cost-reinsert",
+    "cost-memory"};
+static_assert(rule_names.size() == static_cast<std::size_t>(Rule::cost_memory) + 1);
+
+constexpr std::string_view name_of(Rule rule) { return rule_names[static_cast<std::size_t>(rule)]; }
+// So that tests print a rule by its name.
+inline std::ostream& operator<<(std::ostream& stream, Rule rule) { return stream << name_of(rule); }
+std::optional<Rule> find_rule(std::string_view name);
 
 // One broken rule.
-struct Breach {
-  std::string rule;
+struct Violation {
+  Rule rule = Rule::error;
   std::string symptom;  // fixed words, the same for every instance of one bug
   std::string expected;
   std::string got;
 };
-
-// What an operation did to a table, whichever verb did it.
-enum class Change : std::uint8_t {
-  none,
-  insert,
-  overwrite,
-  erase,
-  erase_range,
-  clear,
-  resize,
-  collect,
-  copy,
-  move,
-  swap,
-  merge
-};
-std::string_view name_of(Change change);
 
 // Where a run is. A tick is one change to a table, or one read; a bulk operation has many.
 struct Position {
@@ -51,11 +56,11 @@ struct Position {
 };
 
 struct Failure {
-  std::vector<Breach> breaches;  // every rule broken at the step; never empty
+  std::vector<Violation> violations;  // every rule broken at the step; never empty
   Position position;
   std::string log;  // what a process that died wrote, such as a sanitizer's report
 
-  const std::string& rule() const { return breaches.front().rule; }
+  Rule rule() const { return violations.front().rule; }
   // The rule, the symptom and the last change. Minimising keeps it, and duplicates fold by it.
   std::string identity() const;
 };

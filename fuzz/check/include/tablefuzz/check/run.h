@@ -9,6 +9,7 @@
 #include "tablefuzz/check/failure.h"
 #include "tablefuzz/check/plan.h"
 #include "tablefuzz/check/states.h"
+#include "tablefuzz/check/trace.h"
 #include "tablefuzz/script/script.h"
 #include "tablefuzz/subject/subject.h"
 
@@ -38,6 +39,7 @@ struct RunOptions {
   std::function<void(std::size_t, Table&)> after_step;
   // Called, from within malloc, when the subject's own heap outgrows any need. It must not return.
   void (*on_blow_up)() = nullptr;
+  Trace* trace = nullptr;
 };
 
 struct Result {

@@ -20,6 +20,7 @@ struct Operation {
   Literal key;
   Literal value;
   std::array<std::int64_t, 3> numbers{};
+  std::uint8_t thread = 0;  // from 1; 0 in the set-up, and in a script without threads
 
   friend bool operator==(const Operation&, const Operation&) = default;
 };
@@ -38,8 +39,6 @@ class ScriptError : public std::runtime_error {
 };
 
 namespace limits {
-inline constexpr std::int64_t bulk_count = 1 << 22;  // keys or rounds in one operation
-inline constexpr std::int64_t bulk_key = std::int64_t{1} << 52;
 inline constexpr std::int64_t steps = 1 << 24;  // in a script, with bulk operations spelled out
 inline constexpr std::size_t operations = 1 << 22;
 inline constexpr std::size_t string_bytes = 65535;
@@ -63,5 +62,9 @@ std::int64_t step_count(const Operation& operation);
 void normalise(Operation& operation);
 
 bool within_limits(const Script& script);
+
+// The first version of the text and byte forms that can hold the script. It is written in that one,
+// so that an earlier release reads all that it can run.
+int version_of(const Script& script);
 
 }  // namespace tablefuzz

@@ -61,8 +61,17 @@ constexpr std::uint64_t hash_of(HashBehaviour hash, std::uint64_t key, std::uint
 }
 
 // The key and value types that a map template is run on.
-enum class Elements : std::uint8_t { plain, owning, move_only };
-inline constexpr std::array<std::string_view, 3> elements_names{"plain", "owning", "move-only"};
+enum class Elements : std::uint8_t {
+  plain,
+  owning,
+  move_only,
+  strings,        // std::string
+  large,          // values that are large, and aligned to 64 bytes
+  throwing_move,  // as owning, but a move is not noexcept
+  copy_only,      // as owning, but a move copies
+};
+inline constexpr std::array<std::string_view, 7> elements_names{
+    "plain", "owning", "move-only", "strings", "large", "throwing-move", "copy-only"};
 
 inline constexpr std::uint32_t max_modulus = 1'000'000;
 

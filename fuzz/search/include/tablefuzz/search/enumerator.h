@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "tablefuzz/search/palette.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
 
@@ -14,7 +14,8 @@ class Enumerator {
  public:
   static constexpr std::uint64_t default_most_scripts = 500'000;
 
-  explicit Enumerator(const Palette& palette, std::uint64_t most_scripts = default_most_scripts);
+  explicit Enumerator(const GeneratorOptions& allowed,
+                      std::uint64_t most_scripts = default_most_scripts);
 
   // Nothing once every sequence has been given.
   std::optional<Script> next();

@@ -3,13 +3,13 @@
 // long to be worth mutating, so they run between the other scripts of a search, and join no corpus.
 #pragma once
 
-#include "tablefuzz/search/palette.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
 
 class LongScripts {
  public:
-  LongScripts(Palette palette, std::uint64_t seed);
+  LongScripts(GeneratorOptions allowed, std::uint64_t seed);
 
   // Long scripts have a share of a search's work. This tells them of the rest.
   void keep_up_with(const Script& other);
@@ -17,7 +17,7 @@ class LongScripts {
   Script* next();
 
  private:
-  Palette palette_;
+  GeneratorOptions allowed_;
   std::uint64_t seed_;
   std::int64_t credit_;
   Script script_;

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "tablefuzz/search/palette.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
 
@@ -11,7 +11,7 @@ namespace tablefuzz {
 // scripts each have a share of the work, and a script that its share cannot pay for is cut down.
 class Mutator {
  public:
-  explicit Mutator(Palette palette);
+  explicit Mutator(GeneratorOptions allowed);
 
   Script generate(std::uint64_t seed);
   void mutate(Script& script, std::uint64_t seed);
@@ -21,7 +21,7 @@ class Mutator {
   std::size_t affordable_class() const;
   void settle(Script& script, std::size_t size_class);
 
-  Palette palette_;
+  GeneratorOptions allowed_;
   std::array<std::int64_t, 3> spent_;
   std::uint64_t large_turns_ = 0;
   // Each cost verb at each size. They depend on nothing else in a script, so each is run once.

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "tablefuzz/search/palette.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
 
@@ -19,6 +19,6 @@ struct ShrinkOptions {
 };
 
 // `script` must fail. From the result no single operation can go.
-Script shrink(Script script, const Palette& palette, const ShrinkOptions& options);
+Script shrink(Script script, const GeneratorOptions& allowed, const ShrinkOptions& options);
 
 }  // namespace tablefuzz

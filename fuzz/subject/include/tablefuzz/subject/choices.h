@@ -15,6 +15,9 @@ struct Choices {
   bool stable_reserve = false;
   bool cost = false;
   std::vector<std::string> skip = {};  // verbs, style words, kinds of element and rules
+  bool strict = false;  // no habit is accepted, and all that the standard promises is checked
+  std::optional<Order> order = {};  // in place of the contract's
+  int threads = 1;
 };
 
 // Those of a fuzz target that runs bare. A target may define this; by default there are none.

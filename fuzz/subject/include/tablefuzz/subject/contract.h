@@ -27,6 +27,9 @@ enum class Domain : std::uint8_t {
   lua54,        // every kind; a real key with a whole value comes back as an integer
 };
 
+// The order in which a traversal meets the entries.
+enum class Order : std::uint8_t { none, sorted, insertion };
+
 struct Contract {
   std::string name;
   std::string summary;  // one line, for `list`
@@ -63,6 +66,15 @@ struct Contract {
 
   // Lines for the user on what was detected, and what will not be tested and why.
   std::vector<std::string> notes;
+
+  // Equal keys may be held side by side. A table that is seen to keep both need not say so.
+  bool repeated_keys = false;
+  Order order = Order::none;  // Table::precedes gives that of a sorted table
+  // Its keys and values are types of its own, which integers stand for: see Table::key_class.
+  bool own_types = false;
+  int ways_to_set = 1;  // `set`, and then each WAY of set-by
+  // The verbs that several threads may call at once.
+  VerbSet concurrent_verbs;
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };

@@ -27,6 +27,8 @@ struct Complaint {
   std::string symptom;  // a few fixed words: failures are folded by them
   std::string expected;
   std::string got;
+  // For reproducers: a C++ condition, in the words of source.h, that holds on a correct table.
+  std::string condition = {};
 };
 
 class Environment {

@@ -12,6 +12,7 @@
 
 #include "tablefuzz/subject/contract.h"
 #include "tablefuzz/subject/environment.h"
+#include "tablefuzz/subject/source.h"
 
 namespace tablefuzz {
 
@@ -23,6 +24,7 @@ struct Call {
   Datum key;
   Datum value;
   std::array<std::int64_t, 2> numbers{};
+  std::int64_t third_number = 0;
 };
 
 // A nil key means no entry.
@@ -31,7 +33,7 @@ struct Entry {
   Datum value;
 };
 
-// What a call on one key said. Leave out what it did not say.
+// What a call on one key said. CallPermissions out what it did not say.
 struct Answer {
   // How many entries had the key before the call: found, erased, or not inserted.
   std::optional<std::int64_t> matches;
@@ -72,8 +74,8 @@ struct KeyRefused : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Each call gets only verbs of the contract. A failed allocation is std::bad_alloc, a deliberate
-// refusal is std::length_error or std::overflow_error, and any other exception is a finding.
+// Each call gets only verbs of the contract. Let the table's exceptions through, those of `at` too:
+// the checker judges each.
 class Table {
  public:
   virtual ~Table() = default;
@@ -85,11 +87,17 @@ class Table {
   virtual void erase_range(const Call& call, std::vector<Entry>& erased);
 
   // walk, walk-erase or walk-set: shows each entry to the visitor and does what it answers.
+  // Where keys may repeat, also equal-range: shows the entries of that range.
   virtual void walk(const Call& call, Visitor& visitor) = 0;
   virtual Entry next(Datum key);
   // Moves cursor 0 or 1 to the first entry if `restart`, else to the next. The checker restarts a
   // cursor that has ended or that the table was free to invalidate.
   virtual Entry step(int cursor, bool restart);
+
+  // Shows some entries, and returns the cursor to go on from. A scan starts and ends at cursor 0.
+  virtual std::uint64_t scan(std::uint64_t cursor, Visitor& visitor);
+  // Family::lua. Returns the values that the call gave.
+  virtual std::vector<Datum> invoke(const Call& call, Table& other);
 
   virtual std::int64_t size();
   virtual std::int64_t length();
@@ -106,6 +114,17 @@ class Table {
   // The modulus of the equality that the table has now, asked after it is made, combined or
   // cleared. Only for a subject that follows_modulus.
   virtual std::uint32_t modulus() { return 0; }
+
+  // For a contract with own_types. Several integers may stand for keys, or for values, that the
+  // table takes for equal. These give one integer for all of them, which is what the table hands
+  // back.
+  virtual std::int64_t key_class(std::int64_t key) { return key; }
+  virtual std::int64_t value_class(std::int64_t value) { return value; }
+  // A key or a value as the table's user would write it, or nothing for the script's spelling.
+  virtual std::optional<std::string> show_key(Datum /*key*/) { return std::nullopt; }
+  virtual std::optional<std::string> show_value(Datum /*value*/) { return std::nullopt; }
+  // The order of a sorted table.
+  virtual bool precedes(Datum left, Datum right) { return left.as_integer() < right.as_integer(); }
 
   // The name of a broken invariant, then optionally ": " and where.
   virtual std::optional<std::string> audit() { return std::nullopt; }
@@ -126,6 +145,12 @@ class Subject {
   // An empty table: `index` is 0 for a script's table a and 1 for b. All of a run's tables are
   // destroyed before its environment.
   virtual std::unique_ptr<Table> make_table(Environment& environment, int index) = 0;
+
+  // The ways to declare the table in a C++ reproducer, the simplest first. None if it has no
+  // reproducer.
+  virtual std::vector<detail::CppSyntax> cpp_syntaxes(const detail::CppNeeds& /*needs*/) const {
+    return {};
+  }
 };
 
 // The subject of a fuzz target. Each target defines it once.

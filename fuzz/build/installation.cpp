@@ -1,0 +1,93 @@
+#include "tablefuzz/build/installation.h"
+
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+
+#include "installation_facts.h"
+
+namespace tablefuzz::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+fs::path if_present(const fs::path& tool) { return fs::exists(tool) ? tool : fs::path(); }
+
+void append(Arguments& arguments, const Arguments& more) {
+  arguments.insert(arguments.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+const Toolchain& toolchain() {
+  static const Toolchain tools{.c_compiler = facts::c_compiler,
+                               .cxx_compiler = facts::cxx_compiler,
+                               .version = facts::compiler_version,
+                               .cxx_flags = facts::cxx_flags,
+                               .subject_flags = facts::subject_flags,
+                               .sanitizer_flags = facts::sanitizer_flags,
+                               .coverage_flags = facts::coverage_flags,
+                               .source_coverage_flags = facts::source_coverage_flags,
+                               .libfuzzer = facts::libfuzzer,
+                               .symbolizer = if_present(facts::symbolizer),
+                               .llvm_cov = if_present(facts::llvm_cov),
+                               .llvm_profdata = if_present(facts::llvm_profdata)};
+  return tools;
+}
+
+Installation Installation::of_this_command() {
+  return Installation(fs::canonical(fs::canonical("/proc/self/exe").parent_path() / facts::root));
+}
+
+fs::path Installation::subjects_folder() const { return root_ / facts::subjects_folder; }
+
+std::vector<std::string> Installation::subject_names() const { return facts::subjects; }
+
+fs::path Installation::subject_program(std::string_view name) const {
+  std::string file = "fuzz_" + std::string(name);
+  std::replace(file.begin(), file.end(), '.', '_');
+  return subjects_folder() / file;
+}
+
+Recipe Installation::recipe(std::string_view name) const {
+  const fs::path data = root_ / facts::data_folder;
+  const fs::path file = data / "recipes" / (std::string(name) + ".txt");
+  std::ifstream lines(file);
+  if (!lines) throw std::runtime_error("cannot read " + file.string());
+
+  // Each line is a word, a space and a value.
+  Recipe recipe;
+  for (std::string word, value; lines >> word && std::getline(lines >> std::ws, value);) {
+    if (word == "source") recipe.sources.push_back(data / value);
+    if (word == "include") recipe.compile_arguments.push_back("-I" + (data / value).string());
+    if (word == "compile") recipe.compile_arguments.push_back(value);
+    if (word == "link") recipe.link_arguments.push_back(value);
+  }
+  return recipe;
+}
+
+fs::path Installation::include_folder() const { return root_ / facts::include_folder; }
+
+Arguments Installation::include_arguments() const { return {"-I" + include_folder().string()}; }
+
+std::vector<fs::path> Installation::libraries() const {
+  std::vector<fs::path> archives;
+  archives.reserve(facts::archives.size() + 1);
+  for (const std::string& name : facts::archives) {
+    archives.push_back(root_ / facts::archives_folder / name);
+  }
+  if (!toolchain().libfuzzer.empty()) archives.push_back(toolchain().libfuzzer);
+  return archives;
+}
+
+Arguments Installation::link_arguments() const {
+  Arguments arguments{"-Wl,--start-group"};
+  for (const fs::path& archive : libraries()) arguments.push_back(archive.string());
+  arguments.emplace_back("-Wl,--end-group");
+  append(arguments, facts::link_options);
+  append(arguments, toolchain().sanitizer_flags);
+  return arguments;
+}
+
+}  // namespace tablefuzz::cli

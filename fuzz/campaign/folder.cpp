@@ -1,0 +1,129 @@
+#include "tablefuzz/campaign/folder.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include "tablefuzz/campaign/files.h"
+#include "tablefuzz/script/bytes.h"
+#include "tablefuzz/script/load.h"
+#include "tablefuzz/script/text.h"
+
+namespace tablefuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string contents_of(const fs::path& file) {
+  std::ostringstream contents;
+  contents << std::ifstream(file, std::ios::binary).rdbuf();
+  return contents.str();
+}
+
+fs::path save_script(const fs::path& folder, const Script& script, const Failure& failure) {
+  std::string comment = failure.identity();
+  std::replace_if(
+      comment.begin(), comment.end(), [](char letter) { return letter == '\n' || letter == '\r'; },
+      ' ');
+  const std::string text = fmt::format("# {}\n{}", comment, to_text(script));
+  // The name is short for people's sake, so it can be another script's.
+  for (std::size_t digits = 4;; digits += 4) {
+    fs::path file =
+        folder / fmt::format("{}-{}.ops", name_of(failure.rule()), digest(text, digits));
+    if (digits < 16 && fs::exists(file) && contents_of(file) != text) continue;
+    try {
+      write_file(file, text);
+    } catch (const std::system_error& error) {
+      throw std::runtime_error(
+          fmt::format("{}\nThis failing script is not saved:\n{}", error.what(), text));
+    }
+    return file;
+  }
+}
+
+bool is_whole(const std::string& bytes) {
+  try {
+    return encode(decode(bytes)) == bytes;
+  } catch (const ScriptError&) {
+    return false;
+  }
+}
+
+// libFuzzer names an input by its SHA-1.
+bool is_libfuzzers(const fs::path& file) {
+  constexpr std::size_t sha1_digits = 40;
+  const std::string name = file.filename();
+  return name.size() == sha1_digits && name.find_first_not_of("0123456789abcdef") == name.npos;
+}
+
+fs::path corpus_name(std::string_view bytes) { return digest(bytes, 16); }
+
+}  // namespace
+
+Folder::~Folder() {
+  if (lock_ >= 0) close(lock_);
+}
+
+void Folder::lock() {
+  make_folder(root_);
+  make_folder(corpus());
+  make_folder(incoming());
+  const fs::path file = root_ / ".lock";
+  lock_ = open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_ < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  // The children of a run that was just killed hold the lock for a moment longer.
+  constexpr int most_tries = 50;
+  for (int tries = 0; flock(lock_, LOCK_EX | LOCK_NB) != 0; ++tries) {
+    if (tries == most_tries) {
+      throw std::runtime_error(
+          root_.string() + " is in use by another run; give this one its own --out, or use --jobs");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
+std::vector<fs::path> Folder::inputs_in(const char* name) const {
+  return fs::exists(root_ / name) ? list_inputs(root_ / name) : std::vector<fs::path>{};
+}
+
+fs::path Folder::save_pending(const Script& script, const Failure& failure) {
+  return save_script(root_ / "pending", script, failure);
+}
+
+void Folder::settle_pending(const fs::path& file) {
+  const fs::path folder = root_ / "originals";
+  make_folder(folder);
+  fs::rename(file, folder / fmt::format("{}-{}.ops", file.stem().string(),
+                                        digest(contents_of(file), 16).substr(8)));
+}
+
+void Folder::save(Finding& finding) {
+  finding.file = save_script(root_ / "findings", finding.script, finding.failure);
+}
+
+void Folder::add_to_corpus(const Script& script) {
+  const std::string bytes = encode(script);
+  write_file(corpus() / corpus_name(bytes), bytes, false);
+}
+
+void Folder::gather_incoming() {
+  for (const fs::path& file : inputs_in("incoming")) {
+    // --out may name a folder that already held one called "incoming".
+    if (!is_libfuzzers(file)) continue;
+    const std::string bytes = contents_of(file);
+    if (is_whole(bytes)) {
+      fs::rename(file, corpus() / corpus_name(bytes));
+    } else {
+      fs::remove(file);
+    }
+  }
+}
+
+}  // namespace tablefuzz

@@ -1,0 +1,79 @@
+// The folder that a campaign keeps all it has in:
+//
+//   findings/RULE-ID.ops   each distinct failure, minimised
+//   originals/             the scripts that those were cut from
+//   pending/               failing scripts that have yet to be minimised
+//   corpus/                inputs worth mutating; it only grows
+//   incoming/              libFuzzer's working copy of the inputs of this run
+//   campaign.json          for each subject, what has been tested
+//
+// Inputs are named after their contents and written whole, so none ever replaces another.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tablefuzz/sandbox/finding.h"
+
+namespace tablefuzz {
+
+// libFuzzer's counts after so much search.
+struct CoverageSample {
+  double seconds = 0;
+  std::uint64_t edges = 0;
+  std::uint64_t features = 0;
+  std::uint64_t inputs = 0;
+};
+
+// What has been tested.
+struct Tally {
+  std::uint64_t scripts = 0;
+  std::uint64_t operations = 0;
+  std::uint64_t cut_short = 0;  // scripts
+  double search_seconds = 0;
+  StateGrid grid{};
+  std::vector<CoverageSample> timeline;
+
+  // Adds what was tested after this.
+  void extend(const Tally& later);
+};
+
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path root) : root_(std::move(root)) {}
+  ~Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+
+  // Makes the folder and keeps other campaigns out of it. Throws if one is there.
+  void lock();
+
+  const std::filesystem::path& root() const { return root_; }
+  std::filesystem::path corpus() const { return root_ / "corpus"; }
+  std::filesystem::path incoming() const { return root_ / "incoming"; }
+  std::vector<std::filesystem::path> findings() const { return inputs_in("findings"); }
+  std::vector<std::filesystem::path> pending() const { return inputs_in("pending"); }
+
+  std::filesystem::path save_pending(const Script& script, const Failure& failure);
+  void settle_pending(const std::filesystem::path& file);
+  // Sets its `file`.
+  void save(Finding& finding);
+  void add_to_corpus(const Script& script);
+  // Moves what libFuzzer wrote into the corpus, but for any file that a kill or a full disk cut.
+  void gather_incoming();
+
+  // `subject` is a label to show, and is never run.
+  Tally tally(const std::string& subject) const;
+  void save(const std::string& subject, const Tally& tally);
+  // The subject of the latest campaign. Throws if there has been none.
+  std::string latest_subject() const;
+
+ private:
+  std::vector<std::filesystem::path> inputs_in(const char* name) const;
+
+  std::filesystem::path root_;
+  int lock_ = -1;
+};
+
+}  // namespace tablefuzz

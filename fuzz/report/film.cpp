@@ -1,0 +1,121 @@
+// Runs scripts in children, which send back a picture of the table after each step.
+#include <algorithm>
+#include <set>
+
+#include "snapshot.h"
+#include "tablefuzz/report/report.h"
+#include "tablefuzz/sandbox/wire.h"
+#include "tablefuzz/script/load.h"
+#include "watched.h"
+
+namespace tablefuzz::report {
+namespace {
+
+constexpr std::size_t most_slots_in_a_film = 1 << 19;  // shared among its steps
+constexpr std::size_t most_picture_bytes = 2 << 20;    // then no more findings are filmed
+constexpr std::size_t sample_steps = 12;
+constexpr std::size_t most_sample_candidates = 500;
+
+Html picture_of(Table& table, Datum key, std::size_t most_slots, Camera& camera,
+                Progress& progress) {
+  const Shape shape = table.shape().value_or(Shape{});
+  if (const std::size_t room = shape.array_slots + shape.hash_slots; room > most_slots) {
+    camera.miss_a_step();
+    return Html().add("<figure><figcaption>{}: too many to draw</figcaption></figure>",
+                      {counted(room, "slot")});
+  }
+  const std::vector<Slot> slots = table.layout();
+  // The time that drawing takes is not the subject's.
+  progress.running = false;
+  Html picture = slot_picture(camera.take(slots, key));
+  ++progress.beats;
+  progress.running = true;
+  return picture;
+}
+
+void film(Story& story, const std::optional<Failure>& failure, Subject& subject, const Plan& plan) {
+  Script script = story.script;
+  const StepRange shown = shown_steps(script, failure);
+  std::optional<std::uint64_t> stop_tick;
+  if (failure && failure->position.step < script.operations.size()) {
+    script.operations.resize(failure->position.step + 1);
+    // Of a bulk operation, the picture is of the moment that it went wrong.
+    if (info(script.operations.back().verb).family == Family::bulk)
+      stop_tick = failure->position.tick;
+  }
+  // Each table is also looked at on its last step before those shown, to know what they change.
+  std::array<std::optional<std::size_t>, 2> step_before;
+  for (std::size_t step = 0; step < shown.first; ++step) {
+    const Operation& operation = script.operations[step];
+    if (plan.contract.verbs.has(operation.verb) && info(operation.verb).family != Family::fault)
+      step_before[operation.table] = step;
+  }
+
+  const auto shoot = [&](RunOptions options, int socket) {
+    std::array<Camera, 2> cameras;
+    options.stop_tick = stop_tick;
+    options.after_step = [&](std::size_t step, Table& table) {
+      const Operation& operation = script.operations[step];
+      if (step < shown.first && step != step_before[operation.table]) return;
+      const std::size_t most_slots = most_slots_in_a_film / (shown.end - shown.first);
+      const Html picture = picture_of(table, operation.key.view(), most_slots,
+                                      cameras[operation.table], *options.progress);
+      if (step >= shown.first && !picture.markup().empty())
+        wire::send(socket, std::to_string(step) + ' ' + picture.markup());
+    };
+    run(script, subject, plan, options);
+  };
+  const Patience patience =
+      failure && failure->rule() == Rule::hang ? Patience::brief : Patience::full;
+  for (const std::string& message : run_watched(patience, shoot).messages)
+    story.pictures[std::stoul(message)] = Html::trusted(message.substr(message.find(' ') + 1));
+}
+
+// How much there is to see: different keys, short enough to read, that come and go one at a time.
+std::size_t interest_of(const Script& script) {
+  constexpr std::size_t most_key_letters = 8;
+  std::set<std::pair<Family, std::uint64_t>> changes;
+  for (const Operation& operation : script.operations) {
+    const Family family = info(operation.verb).family;
+    if (family == Family::bulk || family == Family::fault || operation.table != 0) return 0;
+    if (to_text(operation.key.view()).size() > most_key_letters) continue;
+    if (family == Family::store && !operation.value.view().is_nil()) {
+      changes.emplace(family, fingerprint(operation.key.view()));
+    } else if (changes.contains({Family::store, fingerprint(operation.key.view())})) {
+      changes.emplace(family, 0);
+    }
+  }
+  return changes.size();
+}
+
+std::optional<Story> choose_sample(const std::vector<std::filesystem::path>& corpus) {
+  std::optional<Story> best;
+  for (std::size_t index = 0; index < std::min(corpus.size(), most_sample_candidates); ++index) {
+    try {
+      Script script = load_script(corpus[index]);
+      if (script.operations.size() > sample_steps) script.operations.resize(sample_steps);
+      if (!best || interest_of(script) > interest_of(best->script)) best = {std::move(script)};
+    } catch (const ScriptError&) {
+      // A running campaign may be writing it.
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void film_scripts(Report& report, Subject& subject, const Plan& plan) {
+  std::size_t bytes = 0;
+  for (SavedFinding& finding : report.findings) {
+    if (finding.status == Status::unreadable || bytes > most_picture_bytes) continue;
+    film(finding.story, finding.failure, subject, plan);
+    for (const auto& [step, picture] : finding.story.pictures) bytes += picture.markup().size();
+  }
+  if (bytes != 0) return;
+  report.sample = choose_sample(report.corpus);
+  if (!report.sample) return;
+  film(*report.sample, std::nullopt, subject, plan);
+  if (report.sample->pictures.empty()) report.sample.reset();
+}
+
+}  // namespace tablefuzz::report

@@ -1,0 +1,72 @@
+// What the page on a campaign says, and the steps that gather it. Each step adds what its means
+// allow, and the page can be written after any of them.
+#pragma once
+
+#include <map>
+
+#include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/report/html.h"
+#include "tablefuzz/report/sources.h"
+
+namespace tablefuzz::report {
+
+// A script, with the picture of its table after some of its steps.
+struct Story {
+  Script script;
+  std::map<std::size_t, Html> pictures;
+};
+
+// The steps of a script that the page shows: `first` and on, up to but not including `end`.
+struct StepRange {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
+// All of a short script. Of a long one, those that lead up to the failure, or else to its end.
+StepRange shown_steps(const Script& script, const std::optional<Failure>& failure);
+
+// In the order of the page.
+enum class Status : std::uint8_t { failing, unchecked, unreadable, fixed };
+
+struct SavedFinding {
+  std::filesystem::path file;
+  bool minimised = true;
+  std::string saved_as;  // the identity that its first line gives
+  Story story;
+  Status status = Status::unchecked;
+  std::string reason;  // why it is unreadable, or could not be checked with these options
+  std::optional<Failure> failure;
+  Reproduction reproduction;
+  std::string replay;  // a shell command
+};
+
+struct Report {
+  std::string subject;         // a label; empty if it is not known
+  std::string latest_subject;  // that of the folder's latest campaign, if it has had one
+  Tally tally;
+  std::vector<SavedFinding> findings;
+  std::size_t findings_left_out = 0;
+  std::vector<std::filesystem::path> corpus;
+
+  std::optional<Contract> contract;  // once the subject has been run
+  std::optional<Story> sample;       // from the corpus, where no finding has pictures
+  SourceCoverage sources;
+
+  std::size_t count(Status status) const;
+};
+
+// The subject of the folder's latest campaign, or an empty label if it holds only saved failures.
+// Throws std::runtime_error, with the cause, if there is nothing to report on.
+std::string campaign_subject(const std::filesystem::path& folder);
+
+// What is saved on `subject`. It takes no lock, so a campaign may be running.
+Report read_report(const std::filesystem::path& folder, const std::string& subject);
+
+void recheck_findings(Report& report, Backend& backend);
+
+// Adds the pictures, if the subject shows its layout. It is run only in children.
+void film_scripts(Report& report, Subject& subject, const Plan& plan);
+
+// One HTML document, with no script and no reference to another file.
+std::string render_page(const Report& report);
+
+}  // namespace tablefuzz::report

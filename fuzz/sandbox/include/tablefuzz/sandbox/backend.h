@@ -1,0 +1,72 @@
+// How the commands reach a subject: linked into this program, or behind an interpreter.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tablefuzz/check/run.h"
+#include "tablefuzz/targets/entry.h"
+
+namespace tablefuzz {
+
+// How long a call may go without returning before it counts as a hang. Searching and minimising
+// are `brief`, to be fast; nothing is reported until it has also failed with `full` patience.
+enum class Patience : std::uint8_t { brief, full };
+
+// What a search in this program's own process needs besides.
+struct SearchSetup {
+  // For libFuzzer, which adds to the first. With none, the search is random and exhaustive.
+  std::vector<std::filesystem::path> corpus_folders;
+  bool shares_corpus = false;
+  bool restarted = false;
+  // Whether a failure needs its exact identity at once, to be told from the known ones.
+  bool pinpoints = true;
+  RunOptions run_options;
+  // How far the enumeration has got, if this worker does it.
+  std::uint64_t* enumerated = nullptr;
+};
+
+// A search, as its own child process sees it.
+class Worker {
+ public:
+  virtual const GeneratorOptions& allowed() const = 0;
+  virtual std::uint64_t seed() const = 0;
+  // False once the search should return. It is killed soon after in any case.
+  virtual bool going() const = 0;
+  // Counts a script that ran, and hands on its failure unless that is a known one. The campaign
+  // judges it again before it believes it.
+  virtual void ran(const Script& script, const Result& result) = 0;
+
+  virtual SearchSetup setup() { return {}; }
+  // Before a script runs in this process: steers it around known failures, and leaves a copy for
+  // the campaign in case the process dies. `bytes` is its byte form, if that is at hand.
+  virtual void prepare(Script& /*script*/, std::string_view /*bytes*/) {}
+
+ protected:
+  ~Worker() = default;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual const Plan& plan() const = 0;
+
+  // Runs one script apart from this process: a crash or a hang is a failure like any other.
+  virtual Result judge(const Script& script, Patience patience) = 0;
+
+  // Runs the script apart from this process, as far as its failure if it has one, and records the
+  // calls that are made.
+  virtual void record(const Script& script, const std::optional<Failure>& failure,
+                      Trace& trace) = 0;
+
+  // Looks for failing scripts. Called in a child process.
+  virtual void search(Worker& worker) = 0;
+
+  // Judges the script, and also gives a number for each thing that its run covered.
+  virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/) {
+    throw std::runtime_error("this subject gives no coverage to merge by");
+  }
+};
+
+}  // namespace tablefuzz

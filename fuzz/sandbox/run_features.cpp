@@ -1,0 +1,53 @@
+#include "run_features.h"
+
+#include <algorithm>
+#include <span>
+
+#include "tablefuzz/sandbox/linked_backend.h"
+
+// The linker marks the ends of the compiler's edge counters, if the program has any.
+extern "C" {
+[[gnu::weak]] extern std::uint8_t __start___sancov_cntrs[];
+[[gnu::weak]] extern std::uint8_t __stop___sancov_cntrs[];
+}
+
+namespace tablefuzz {
+namespace {
+
+constexpr std::array<std::uint8_t, 8> bucket_starts{1, 2, 3, 4, 8, 16, 32, 128};
+
+std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop___sancov_cntrs}; }
+
+}  // namespace
+
+void clear_features() {
+  std::fill(edge_counters().begin(), edge_counters().end(), 0);
+  state_counters().fill(0);
+}
+
+std::vector<std::uint32_t> collect_features() {
+  std::vector<std::uint32_t> features;
+  std::uint32_t first_feature = 0;
+  for (const std::span<std::uint8_t> counters :
+       {std::span<std::uint8_t>(state_counters()), edge_counters()}) {
+    for (const std::uint8_t count : counters) {
+      if (count != 0) {
+        const auto* after = std::upper_bound(bucket_starts.begin(), bucket_starts.end(), count);
+        features.push_back(first_feature + (after - 1 - bucket_starts.begin()));
+      }
+      first_feature += bucket_starts.size();
+    }
+  }
+  return features;
+}
+
+std::vector<std::uint32_t> edges_among(const std::vector<std::uint32_t>& features) {
+  std::vector<std::uint32_t> edges;
+  for (const std::uint32_t feature : features) {
+    const std::uint32_t counter = feature / bucket_starts.size();
+    if (counter >= state_counters().size()) edges.push_back(counter);
+  }
+  return edges;
+}
+
+}  // namespace tablefuzz

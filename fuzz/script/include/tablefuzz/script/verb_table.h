@@ -1,0 +1,300 @@
+// The one table of verbs: what each is called, takes, does and costs. Include it as verb.h.
+#pragma once
+
+#include "tablefuzz/script/verb.h"
+
+namespace tablefuzz {
+
+namespace limits {
+inline constexpr std::int64_t bulk_count = 1 << 22;  // keys or rounds in one operation
+inline constexpr std::int64_t bulk_key = std::int64_t{1} << 52;
+inline constexpr int threads = 4;
+}  // namespace limits
+
+namespace detail::verb_table {
+
+inline constexpr Parameter first_key{"FIRST", Role::key, -limits::bulk_key, limits::bulk_key};
+inline constexpr Parameter last_key{"LAST", Role::key, -limits::bulk_key, limits::bulk_key};
+inline constexpr Parameter which_cursor{"CURSOR", Role::choice, 1, 2};
+
+inline constexpr std::span<const Parameter> none;
+inline constexpr Parameter range[] = {
+    first_key, last_key, {"STRIDE", Role::amount, 1, limits::bulk_key, true}};
+inline constexpr Parameter window[] = {
+    first_key, last_key, {"ROUNDS", Role::amount, 1, limits::bulk_count}};
+inline constexpr Parameter amount[] = {{"COUNT", Role::amount, 0, limits::bulk_count}};
+inline constexpr Parameter part_sizes[] = {{"ARRAY", Role::amount, 0, limits::bulk_count},
+                                           {"HASH", Role::amount, 0, limits::bulk_count}};
+inline constexpr Parameter visits[] = {{"FIRST", Role::amount, 1, limits::bulk_count},
+                                       {"EVERY", Role::amount, 0, limits::bulk_count}};
+inline constexpr Parameter cursor[] = {which_cursor};
+inline constexpr Parameter cursor_steps[] = {which_cursor,
+                                             {"COUNT", Role::amount, 1, limits::bulk_count, true}};
+inline constexpr Parameter percent[] = {{"PERCENT", Role::choice, 10, 1000}};
+inline constexpr Parameter nth[] = {{"NTH", Role::amount, 1, limits::bulk_count}};
+inline constexpr Parameter entries[] = {{"ENTRIES", Role::amount, 256, 1 << 20}};
+
+inline constexpr Parameter way[] = {{"WAY", Role::choice, 2, 4}};
+inline constexpr Parameter source_key[] = {
+    {"SOURCE", Role::key, -limits::bulk_key, limits::bulk_key}};
+inline constexpr Parameter handover[] = {{"AFTER", Role::amount, 0, limits::bulk_count},
+                                         {"THREAD", Role::choice, 1, limits::threads}};
+
+inline constexpr bool key = true;
+inline constexpr bool value = true;
+inline constexpr bool no = false;
+inline constexpr Style finding = style::constant | style::transparent;
+inline constexpr Style inserting = style::moved | style::hinted;
+
+inline constexpr std::array<VerbInfo, verb_count> rows{{
+    {Verb::get, "get", Family::lookup, key, none, no, finding, Change::none, Work::one_call,
+     trait::may_throw},
+    {Verb::at, "at", Family::lookup, key, none, no, style::constant, Change::none, Work::one_call,
+     trait::may_throw},
+    {Verb::count, "count", Family::lookup, key, none, no, style::transparent, Change::none,
+     Work::one_call, trait::may_throw},
+    {Verb::contains, "contains", Family::lookup, key, none, no, style::transparent, Change::none,
+     Work::one_call, trait::may_throw},
+    {Verb::equal_range, "equal-range", Family::lookup, key, none, no, finding, Change::none,
+     Work::one_call, trait::may_throw},
+
+    // Inserts or overwrites. A nil value erases.
+    {Verb::set, "set", Family::store, key, none, value, style::moved, Change::insert,
+     Work::one_call, trait::may_throw},
+    {Verb::insert, "insert", Family::store, key, none, value, inserting, Change::insert,
+     Work::one_call, trait::may_throw},
+    {Verb::emplace, "emplace", Family::store, key, none, value, inserting, Change::insert,
+     Work::one_call, trait::may_throw},
+    {Verb::try_emplace, "try-emplace", Family::store, key, none, value, inserting, Change::insert,
+     Work::one_call, trait::may_throw},
+    {Verb::insert_or_assign, "insert-or-assign", Family::store, key, none, value, inserting,
+     Change::insert, Work::one_call, trait::may_throw},
+    // Reads through operator[], which inserts the value 0 for an absent key.
+    {Verb::index, "index", Family::store, key, none, no, style::moved, Change::insert,
+     Work::one_call, trait::may_throw},
+    // Inserts KEY and KEY ^ 1, both with VALUE, from one initializer list.
+    {Verb::insert_list, "insert-list", Family::store, key, none, value, style::repeated,
+     Change::insert, Work::one_call, trait::may_throw | trait::copies},
+
+    {Verb::erase, "erase", Family::remove, key, none, no, style::transparent | style::aliased,
+     Change::erase, Work::one_call, trait::may_throw},
+    // Erases through the iterator that find gives, if it gives one.
+    {Verb::erase_at, "erase-at", Family::remove, key, none, no, style::constant, Change::erase},
+    // Takes the entry out as a node: by key, or with `const` by iterator.
+    {Verb::extract, "extract", Family::remove, key, none, no, style::constant, Change::erase},
+    // Erases up to COUNT entries, from KEY or, if that is absent, from the first.
+    {Verb::erase_range, "erase-range", Family::remove, key, amount, no, 0, Change::erase_range},
+
+    {Verb::size, "size", Family::query, no, none, no, 0},
+    {Verb::length, "length", Family::query, no, none, no, 0},
+    {Verb::next, "next", Family::query, key, none, no, 0},
+
+    {Verb::walk, "walk", Family::traverse, no, none, no,
+     style::constant | style::postfix | style::backward, Change::none, Work::whole_table},
+    // Walks, changing the FIRST entry that it meets and every EVERY-th after it (0: no other).
+    {Verb::walk_erase, "walk-erase", Family::traverse, no, visits, no, style::constant,
+     Change::erase, Work::whole_table},
+    {Verb::walk_set, "walk-set", Family::traverse, no, visits, value,
+     style::constant | style::postfix, Change::overwrite, Work::whole_table},
+    // Moves one of a table's two cursors on by COUNT entries, or to the end of its traversal.
+    {Verb::step, "step", Family::traverse, no, cursor_steps, no, 0},
+    // Erases or overwrites the entry that the cursor last met.
+    {Verb::erase_cursor,
+     "erase-cursor",
+     Family::traverse,
+     no,
+     cursor,
+     no,
+     0,
+     Change::erase,
+     Work::one_call,
+     0,
+     {Verb::step, Verb::erase}},
+    {Verb::set_cursor,
+     "set-cursor",
+     Family::traverse,
+     no,
+     cursor,
+     value,
+     0,
+     Change::overwrite,
+     Work::one_call,
+     0,
+     {Verb::step, Verb::set}},
+
+    // Sets each key from FIRST to LAST, upwards or downwards, to itself; erases each.
+    {Verb::fill,
+     "fill",
+     Family::bulk,
+     no,
+     range,
+     no,
+     0,
+     Change::insert,
+     Work::per_step,
+     trait::may_throw,
+     {Verb::set}},
+    {Verb::drain,
+     "drain",
+     Family::bulk,
+     no,
+     range,
+     no,
+     0,
+     Change::erase,
+     Work::per_step,
+     trait::may_throw,
+     {Verb::erase}},
+    // Slides a window of keys upwards: round i, from 0, erases FIRST + i and sets LAST + 1 + i.
+    {Verb::churn,
+     "churn",
+     Family::bulk,
+     no,
+     window,
+     no,
+     0,
+     Change::insert,
+     Work::per_step,
+     trait::may_throw,
+     {Verb::set, Verb::erase}},
+
+    {Verb::clear, "clear", Family::adjust, no, none, no, 0, Change::clear, Work::whole_table,
+     trait::replaces},
+    {Verb::reserve, "reserve", Family::adjust, no, amount, no, 0, Change::resize, Work::whole_table,
+     trait::may_throw | trait::makes_room},
+    {Verb::rehash, "rehash", Family::adjust, no, amount, no, 0, Change::resize, Work::whole_table,
+     trait::may_throw | trait::makes_room},
+    {Verb::max_load, "max-load", Family::adjust, no, percent, no, 0, Change::resize,
+     Work::whole_table},
+    // Replaces the table with an empty one made with room in each part.
+    {Verb::presize, "presize", Family::adjust, no, part_sizes, no, 0, Change::clear,
+     Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
+    // Runs a full garbage collection.
+    {Verb::collect, "collect", Family::adjust, no, none, no, 0, Change::collect, Work::whole_table},
+    {Verb::self_assign, "self-assign", Family::adjust, no, none, no, 0, Change::copy,
+     Work::whole_table, trait::may_throw | trait::copies},
+    {Verb::self_swap, "self-swap", Family::adjust, no, none, no, 0, Change::swap,
+     Work::whole_table},
+
+    // The operation's table takes from the other one. A "-new" verb constructs it anew.
+    {Verb::copy, "copy", Family::combine, no, none, no, 0, Change::copy, Work::whole_table,
+     trait::may_throw | trait::replaces | trait::copies},
+    {Verb::copy_new, "copy-new", Family::combine, no, none, no, style::allocator, Change::copy,
+     Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+    {Verb::move, "move", Family::combine, no, none, no, 0, Change::move, Work::whole_table,
+     trait::replaces},
+    {Verb::move_new, "move-new", Family::combine, no, none, no, style::allocator, Change::move,
+     Work::whole_table, trait::replaces},
+    {Verb::swap, "swap", Family::combine, no, none, no, 0, Change::swap, Work::whole_table},
+    {Verb::merge, "merge", Family::combine, no, none, no, style::moved, Change::merge,
+     Work::whole_table, trait::may_throw},
+    // Extracts KEY's node from the other table and inserts it; a refused node goes back.
+    {Verb::transfer, "transfer", Family::combine, key, none, no, style::hinted, Change::merge},
+    {Verb::insert_range, "insert-range", Family::combine, no, none, no, 0, Change::insert,
+     Work::whole_table, trait::may_throw | trait::copies},
+    {Verb::range_new, "range-new", Family::combine, no, none, no, 0, Change::insert,
+     Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+    {Verb::equal, "equal", Family::combine, no, none, no, 0, Change::none, Work::whole_table},
+
+    // The NTH allocation, hash, comparison or element copy of the next operation fails.
+    {Verb::fail_alloc, "fail-alloc", Family::fault, no, nth, no, 0},
+    {Verb::fail_hash, "fail-hash", Family::fault, no, nth, no, 0},
+    {Verb::fail_equal, "fail-equal", Family::fault, no, nth, no, 0},
+    {Verb::fail_copy, "fail-copy", Family::fault, no, nth, no, 0},
+
+    // Counts work and bytes on fresh tables of about ENTRIES entries.
+    {Verb::cost_churn,
+     "cost-churn",
+     Family::cost,
+     no,
+     entries,
+     no,
+     0,
+     Change::none,
+     Work::per_step,
+     0,
+     {Verb::set, Verb::erase}},
+    {Verb::cost_reinsert,
+     "cost-reinsert",
+     Family::cost,
+     no,
+     entries,
+     no,
+     0,
+     Change::none,
+     Work::per_step,
+     0,
+     {Verb::set}},
+    {Verb::cost_memory,
+     "cost-memory",
+     Family::cost,
+     no,
+     entries,
+     no,
+     0,
+     Change::none,
+     Work::per_step,
+     0,
+     {Verb::set, Verb::erase}},
+
+    // In a sorted table, the first entry whose key is not before KEY; the first whose key is after
+    // it.
+    {Verb::lower_bound, "lower-bound", Family::lookup, key, none, no, finding},
+    {Verb::upper_bound, "upper-bound", Family::lookup, key, none, no, finding},
+    // Looks KEY up among the entries of its bucket, through the bucket interface.
+    {Verb::bucket, "bucket", Family::lookup, key, none, no, 0},
+
+    // insert(key, value), which no standard defines: it may keep or overwrite, as a habit.
+    {Verb::insert_two, "insert-two", Family::store, key, none, value, 0, Change::insert,
+     Work::one_call, trait::may_throw},
+    // As `set`, in an adapter's second, third or fourth way.
+    {Verb::set_by, "set-by", Family::store, key, way, value, 0, Change::insert, Work::one_call,
+     trait::may_throw},
+    // Adds VALUE to the value of KEY in one atomic step, if the key is there.
+    {Verb::update, "update", Family::store, key, none, value, 0, Change::overwrite},
+    // As try-emplace and insert-or-assign, with a reference to the value that the table holds for
+    // SOURCE. Nothing happens if it holds none.
+    {Verb::emplace_from, "emplace-from", Family::store, key, source_key, no, 0, Change::insert,
+     Work::one_call, trait::copies | trait::strict},
+    {Verb::assign_from, "assign-from", Family::store, key, source_key, no, 0, Change::insert,
+     Work::one_call, trait::copies | trait::strict},
+
+    // Takes one of a table's two scans on by COUNT calls, or to its end. A scan outlives any
+    // change.
+    {Verb::scan, "scan", Family::traverse, no, cursor_steps, no, 0},
+    // Anything that must leave the contents alone, such as COUNT steps of rehashing.
+    {Verb::maintain, "maintain", Family::adjust, no, amount, no, 0, Change::resize,
+     Work::whole_table},
+    // Saves the table, and replaces it with a new one that has loaded those bytes.
+    {Verb::reload, "reload", Family::adjust, no, none, no, 0, Change::load, Work::whole_table},
+    // Replaces the table with one constructed from a bucket count alone; from the list of
+    // insert-list.
+    {Verb::buckets_new, "buckets-new", Family::adjust, no, amount, no, 0, Change::clear,
+     Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
+    {Verb::list_new, "list-new", Family::adjust, key, none, value, style::repeated, Change::insert,
+     Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+
+    // In its thread's next call, AFTER that many points at which threads may switch, THREAD runs.
+    {Verb::switch_thread, "switch", Family::schedule, no, handover, no, 0},
+}};
+
+}  // namespace detail::verb_table
+
+constexpr const VerbInfo& info(Verb verb) {
+  return detail::verb_table::rows[static_cast<std::size_t>(verb)];
+}
+constexpr std::span<const VerbInfo> all_verbs() { return detail::verb_table::rows; }
+
+// The verbs of these families that a subject may be handed. A subject asserts at compile time that
+// it has accounted for each, so that a new verb is not forgotten.
+constexpr VerbSet primitive_verbs(std::initializer_list<Family> families) {
+  VerbSet verbs;
+  for (const VerbInfo& verb : all_verbs()) {
+    for (const Family family : families) {
+      if (verb.family == family && verb.made_of.empty()) verbs.add(verb.verb);
+    }
+  }
+  return verbs;
+}
+
+}  // namespace tablefuzz

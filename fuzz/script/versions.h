@@ -1,0 +1,29 @@
+// What each version of the script forms holds. In bytes, codes are taken modulo these counts, so
+// they belong to the version and not to the enums: a later verb must not change what a saved byte
+// means.
+#pragma once
+
+#include "tablefuzz/script/script.h"
+
+namespace tablefuzz::detail {
+
+struct Version {
+  int number;
+  unsigned verbs;
+  unsigned elements;
+  Style styles;
+  int threads;
+};
+
+inline constexpr Version version_1{1, 53, 3, 0x3f, 0};
+inline constexpr Version version_2{2, verb_count, 7, (1 << style::names.size()) - 1,
+                                   limits::threads};
+inline constexpr unsigned datum_kinds = 7;
+inline constexpr unsigned hash_kind_count = 7;
+
+static_assert(verb_count == version_2.verbs && elements_names.size() == version_2.elements &&
+                  1 << style::names.size() == version_2.styles + 1 &&
+                  hash_kinds.size() == hash_kind_count,
+              "an addition needs a new version, read beside these");
+
+}  // namespace tablefuzz::detail

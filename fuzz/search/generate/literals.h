@@ -1,0 +1,44 @@
+// Fresh keys and values, of the kinds that tables get wrong.
+#pragma once
+
+#include "generate/random.h"
+#include "tablefuzz/search/generator_options.h"
+
+namespace tablefuzz::search {
+
+// Draws on a random few kinds of key, so that those of one script meet each other.
+class Literals {
+ public:
+  Literals(Random& random, const GeneratorOptions& allowed);
+
+  Literal key();
+  Literal value();
+  // A key that a careless table could confuse with this one, or that lands beside it.
+  Literal neighbour(Datum key);
+
+ private:
+  enum class Source : std::uint8_t {
+    dense,
+    counting,
+    strided,
+    scattered,
+    special_integer,
+    // Those below need Lua's values.
+    real,
+    special_real,
+    short_string,
+    colliding_string,
+    other
+  };
+
+  Literal from(Source source);
+
+  Random& random_;
+  const GeneratorOptions& allowed_;
+  std::array<Source, 3> sources_{};
+  std::int64_t span_;    // of dense keys
+  std::int64_t stride_;  // of strided keys
+  std::int64_t counter_ = 0;
+};
+
+}  // namespace tablefuzz::search

@@ -1,0 +1,178 @@
+#include "tablefuzz/search/mutator.h"
+
+#include <algorithm>
+
+#include "generate/mutations.h"
+#include "generate/scenarios.h"
+#include "tablefuzz/search/work.h"
+
+namespace tablefuzz {
+namespace {
+
+using search::OperationGenerator;
+using search::Random;
+using search::Scenario;
+
+// By class of script: small, medium, large.
+constexpr std::array<std::int64_t, 3> shares{10, 24, 3};
+constexpr std::array<std::int64_t, 3> bulk_bounds{64, 2'100, limits::bulk_count};
+constexpr std::array<std::int64_t, 3> scene_work{150, 20'000, 4'000'000};
+// Most bugs are shallow, so small scripts go first.
+constexpr std::array<std::int64_t, 3> opening_debts{0, 10'000, 100'000};
+
+// Longer scripts find no more, and are slower to mutate.
+constexpr std::size_t most_operations = 256;
+
+// Halves the operation's count, if it has one above 1.
+bool halve(Operation& operation) {
+  auto& [first, second, third] = operation.numbers;
+  const Operation before = operation;
+  switch (operation.verb) {
+    case Verb::fill:
+    case Verb::drain: second = key_range(operation)[(step_count(operation) - 1) / 2]; break;
+    case Verb::churn: third /= 2; break;
+    case Verb::reserve:
+    case Verb::rehash:
+    case Verb::presize: operation.numbers = {first / 2, second / 2}; break;
+    default: return false;
+  }
+  normalise(operation);
+  return operation != before;
+}
+
+std::int64_t bulk_of(const Operation& operation) {
+  const bool sizes =
+      info(operation.verb).family == Family::adjust && operation.verb != Verb::max_load;
+  return sizes ? (operation.numbers[0] + operation.numbers[1]) / 4 : step_count(operation);
+}
+
+// The scene, if any, for the next fresh script of this class. Large scripts are few, so they take
+// turns.
+std::optional<Scenario> scene_for(std::size_t size_class, std::uint64_t large_turn,
+                                  Random& random) {
+  constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large, Scenario::tidal};
+  constexpr std::array medium{Scenario::crowded, Scenario::crowded, Scenario::crowded,
+                              Scenario::worn,    Scenario::worn,    Scenario::worn,
+                              Scenario::roomy};
+  if (size_class == 2) return large[large_turn % large.size()];
+  if (random.below(3) > size_class) return std::nullopt;
+  return size_class == 0 ? Scenario::small : random.pick(medium);
+}
+
+}  // namespace
+
+Mutator::Mutator(GeneratorOptions allowed) : allowed_(std::move(allowed)), spent_(opening_debts) {
+  for (const std::int64_t entries : {1 << 19, 1 << 16, 1 << 12}) {
+    for (const Verb verb : {Verb::cost_memory, Verb::cost_reinsert, Verb::cost_churn}) {
+      // Only reinsertion needs the largest size to show, and memory needs many turns, not keys.
+      const bool worth_it =
+          verb == Verb::cost_reinsert || entries <= (verb == Verb::cost_churn ? 1 << 16 : 1 << 12);
+      if (worth_it && allowed_.verbs.has(verb))
+        cost_trials_.push_back({.verb = verb, .numbers = {entries}});
+    }
+  }
+}
+
+std::size_t Mutator::affordable_class() const {
+  std::size_t size_class = shares.size() - 1;
+  while (size_class > 0 && spent_[size_class] * shares[0] > spent_[0] * shares[size_class])
+    --size_class;
+  return size_class;
+}
+
+void Mutator::settle(Script& script, std::size_t size_class) {
+  std::vector<Operation>& operations = script.operations;
+  std::erase_if(operations,
+                [](const Operation& each) { return info(each.verb).family == Family::cost; });
+  if (operations.size() > most_operations) operations.resize(most_operations);
+  std::int64_t work = estimate_work(script);
+  for (; work > work_bounds[size_class]; work = estimate_work(script)) {
+    const auto largest = std::max_element(operations.begin(), operations.end(),
+                                          [](const Operation& left, const Operation& right) {
+                                            return bulk_of(left) < bulk_of(right);
+                                          });
+    // A large table with few operations is worth more than the reverse, if there is room for it.
+    const bool too_large = 8 * bulk_of(*largest) > work_bounds[size_class] ||
+                           bulk_of(*largest) > 4 * std::ssize(operations) * std::ssize(operations);
+    if (operations.size() > 8 && !too_large) {
+      operations.resize(operations.size() * 3 / 4);
+    } else if (!halve(*largest)) {
+      operations.pop_back();
+    }
+  }
+  const auto* bound = std::lower_bound(work_bounds.begin(), work_bounds.end(), work);
+  spent_[bound - work_bounds.begin()] += work;
+}
+
+Script Mutator::generate(std::uint64_t seed) {
+  if (!cost_trials_.empty()) {
+    // Owning elements count their copies and their hashes even where a map takes no hasher.
+    Script script;
+    const auto& elements = allowed_.elements;
+    if (!allowed_.hashes && elements.size() > 1) script.settings.elements = elements[1];
+    script.operations.push_back(cost_trials_.back());
+    cost_trials_.pop_back();
+    return script;
+  }
+  Random random(seed);
+  const std::size_t size_class = affordable_class();
+  const bool large = size_class == 2;
+  const std::optional<Scenario> scene = scene_for(size_class, large_turns_, random);
+  large_turns_ += large ? 1 : 0;
+  // A allowed for short scripts has no room for the others.
+  const bool fits = scene == Scenario::small || allowed_.most_bulk >= bulk_bounds[1];
+  if (scene && fits && allowed_.verbs.has(Verb::fill)) {
+    Script script = generate_scenario(random, allowed_, *scene, scene_work[size_class]);
+    // A pass over a whole table is cheaper than that many calls.
+    spent_[size_class] +=
+        estimate_work(script) / (scene == Scenario::large || scene == Scenario::roomy ? 3 : 1);
+    return script;
+  }
+  OperationGenerator generator(random, allowed_, bulk_bounds[size_class]);
+  Script script{generator.settings(), {}};
+  if (large && !random.one_in(4))
+    script.settings = {.elements = script.settings.elements, .compare_rarely = true};
+  const auto length =
+      static_cast<std::size_t>(large ? random.between(2, 12) : 2 + random.magnitude(100));
+  script.operations.reserve(length + 4);
+  if (allowed_.verbs.has(Verb::fill) && (size_class > 0 || random.one_in(4))) {
+    if (random.one_in(3)) generator.append(script.operations);
+    generator.append(script.operations, Verb::fill);
+  }
+  while (script.operations.size() < length) generator.append(script.operations);
+  settle(script, size_class);
+  return script;
+}
+
+void Mutator::mutate(Script& script, std::uint64_t seed) {
+  Random random(seed);
+  const std::size_t size_class = affordable_class();
+  // A fresh script has a subset of verbs and keys that no edit of an old one would arrive at.
+  if (!cost_trials_.empty() || script.operations.empty() || (size_class == 2 && large_turns_ < 2) ||
+      random.one_in(size_class == 0 ? 4 : 2) ||
+      estimate_work(script) > 2 * work_bounds[size_class]) {
+    script = generate(random.bits());
+    return;
+  }
+  OperationGenerator generator(random, allowed_, bulk_bounds[size_class]);
+  for (std::int64_t edits = random.magnitude(4); edits > 0; --edits)
+    search::mutate_once(script, generator);
+  // Or the corpus would drift to the slow way, which sees more of the subject's code.
+  script.settings.compare_rarely = !random.one_in(8);
+  settle(script, size_class);
+}
+
+Script Mutator::cross_over(const Script& first, const Script& second, std::uint64_t seed) {
+  Random random(seed);
+  Script script = first;
+  script.settings.compare_rarely = !random.one_in(8);
+  script.operations.resize(random.between(0, std::ssize(first.operations)));
+  script.operations.insert(
+      script.operations.end(),
+      second.operations.begin() + random.between(0, std::ssize(second.operations)),
+      second.operations.end());
+  settle(script, affordable_class());
+  return script;
+}
+
+}  // namespace tablefuzz

@@ -1,0 +1,23 @@
+// Scripts that put one table in a chosen state, and then take it through the verbs in turn.
+#pragma once
+
+#include "generate/random.h"
+#include "tablefuzz/search/generator_options.h"
+
+namespace tablefuzz::search {
+
+// A state that is costly to reach, or that chance seldom does.
+enum class Scenario : std::uint8_t {
+  small,    // a few entries, or none left of them
+  crowded,  // up to hundreds of keys that collide
+  roomy,    // a few entries in more than 2^16 slots
+  worn,     // a few entries, after long churn or one operation repeated hundreds of times
+  tidal,    // grown to thousands of entries and emptied, and compared at every resize
+  large,    // more than 2^16 entries, and then more than 2^17
+};
+
+// Each verb on a whole table comes at most once, in a random order, until the work is spent.
+Script generate_scenario(Random& random, const GeneratorOptions& allowed, Scenario scene,
+                         std::int64_t most_work);
+
+}  // namespace tablefuzz::search

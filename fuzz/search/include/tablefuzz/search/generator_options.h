@@ -1,0 +1,27 @@
+// What scripts may be made of, for one subject.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tablefuzz/script/script.h"
+
+namespace tablefuzz {
+
+struct GeneratorOptions {
+  VerbSet verbs;
+  Style styles = 0;
+  bool lua_values = false;  // otherwise integers alone
+  bool objects = false;
+  bool hashes = false;
+  bool modulus = false;
+  bool unequal_allocators = false;
+  std::vector<Elements> elements{Elements::plain};
+
+  // The most keys or rounds in one bulk operation.
+  std::int64_t most_bulk = 300'000;
+  // Each script draws on a random subset of the verbs. Off only to measure what that is worth.
+  bool subsets = true;
+};
+
+}  // namespace tablefuzz

@@ -1,0 +1,312 @@
+#include "shrink/passes.h"
+
+#include <algorithm>
+
+namespace tablefuzz::search {
+namespace {
+
+// Passes that are quadratic in the script's length wait until it is this short.
+constexpr std::size_t short_script = 64;
+
+Script without(const Script& script, std::size_t first, std::size_t end) {
+  const auto operations = std::span(script.operations);
+  Script rest{script.settings,
+              {operations.begin(), operations.begin() + static_cast<std::ptrdiff_t>(first)}};
+  rest.operations.insert(rest.operations.end(),
+                         operations.begin() + static_cast<std::ptrdiff_t>(end), operations.end());
+  return rest;
+}
+
+// Looks for the least amount below `now` that `try_amount` accepts. Failures are not monotonic in a
+// size, so the few smallest are tried one by one before bisecting.
+void lower(std::int64_t least, std::int64_t now,
+           const std::function<bool(std::int64_t)>& try_amount) {
+  constexpr std::int64_t tried_singly = 8;
+  std::int64_t refused = least - 1;
+  while (refused + 1 < std::min(now, least + tried_singly)) {
+    if (try_amount(++refused)) return;
+  }
+  while (refused + 1 < now) {
+    const std::int64_t middle = refused + (now - refused) / 2;
+    (try_amount(middle) ? now : refused) = middle;
+  }
+}
+
+// Moves every integer key and range by the same distance.
+Script shifted(Script script, std::int64_t distance) {
+  for (Operation& operation : script.operations) {
+    if (const Datum key = operation.key.view(); key.kind() == Kind::integer) {
+      operation.key = Datum::integer(static_cast<std::int64_t>(fingerprint(key) + distance));
+    }
+    if (info(operation.verb).family != Family::bulk) continue;
+    operation.numbers[0] += distance;
+    operation.numbers[1] += distance;
+    normalise(operation);
+  }
+  return script;
+}
+
+void shrink_range(Gate& gate, std::size_t index) {
+  const auto offer_keys = [&](KeyRange keys) {
+    return gate.offer_edit(index, [keys](Operation& operation) {
+      operation.numbers = {keys.first, keys[keys.count - 1], std::abs(keys.stride)};
+    });
+  };
+  const auto current = [&] {
+    return index < gate.size() ? key_range(gate.best().operations[index]) : KeyRange{1, 1, 1};
+  };
+  KeyRange keys = current();
+  if (!offer_keys({1, 1, keys.count}) && !offer_keys({keys.first, 1, keys.count})) {
+    gate.offer(shifted(gate.best(), 1 - std::min(keys.first, keys[keys.count - 1])));
+  }
+  keys = current();
+  lower(1, keys.count, [&](std::int64_t count) {
+    return offer_keys({keys.first, keys.stride, count});
+  });
+  keys = current();
+  lower(1, keys.count, [&](std::int64_t count) {
+    return offer_keys({keys[keys.count - count], keys.stride, count});
+  });
+}
+
+// Each key once, in order of first use.
+std::vector<Literal> distinct_keys(const Script& script) {
+  std::vector<Literal> keys;
+  for (const Operation& operation : script.operations) {
+    if (!operation.key.view().is_nil() &&
+        std::count(keys.begin(), keys.end(), operation.key) == 0) {
+      keys.push_back(operation.key);
+    }
+  }
+  return keys;
+}
+
+Script renamed(Script script, const Literal& from, const Literal& to) {
+  for (Operation& operation : script.operations) {
+    if (operation.key == from) operation.key = to;
+  }
+  return script;
+}
+
+// With its keys as 1, 2, 3 in order of first use.
+Script renumbered(Script script) {
+  const std::vector<Literal> keys = distinct_keys(script);
+  for (Operation& operation : script.operations) {
+    const auto found = std::find(keys.begin(), keys.end(), operation.key);
+    if (found != keys.end()) operation.key = Datum::integer(found - keys.begin() + 1);
+  }
+  return script;
+}
+
+// With each fill of one key as the `set` that it stands for.
+Script without_single_fills(Script script) {
+  for (Operation& operation : script.operations) {
+    if (operation.verb != Verb::fill || step_count(operation) != 1) continue;
+    const Datum key = Datum::integer(key_range(operation).first);
+    operation = {.verb = Verb::set, .table = operation.table, .key = key, .value = key};
+  }
+  return script;
+}
+
+// Hashes under which keys collide whatever they are, so that their names stop mattering.
+std::vector<HashBehaviour> hashes_to_try(const Gate& gate) {
+  std::vector<HashBehaviour> hashes{gate.best().settings.hash};
+  if (gate.allowed.hashes) {
+    hashes.insert(hashes.end(),
+                  {{HashKind::identity, 0}, {HashKind::constant, 0}, {HashKind::last_slots, 1}});
+  }
+  return hashes;
+}
+
+bool belongs_in(Verb bulk, const Operation& operation) {
+  return operation.verb == bulk ||
+         info(operation.verb).family == (bulk == Verb::fill ? Family::store : Family::remove);
+}
+
+// Replaces the operations from `first` to before `end`, which all belong in `bulk`, with one.
+bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
+  for (const HashBehaviour hash : hashes_to_try(gate)) {
+    for (Script script : {renumbered(gate.best()), gate.best()}) {
+      std::int64_t count = 0;
+      for (std::size_t index = first; index < end; ++index)
+        count += step_count(script.operations[index]);
+      Operation& head = script.operations[first];
+      const Datum key = head.key.view();
+      std::int64_t start = head.verb == bulk ? head.numbers[0] : 1;
+      if (key.kind() == Kind::integer)
+        start = std::clamp(key.as_integer(), -limits::bulk_key, limits::bulk_key);
+      script.settings.hash = hash;
+      for (const std::int64_t from : {start, std::int64_t{1}, -count}) {
+        head = {.verb = bulk, .table = head.table, .numbers = {from, from + count - 1, 1}};
+        normalise(head);
+        if (gate.offer(without(script, first + 1, end))) return true;
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+// From the end, since an operation needs only those before it. A candidate that still crashes or
+// hangs costs far more than one that passes, so each removal is followed by a bolder try.
+void remove_spans(Gate& gate) {
+  for (std::size_t span = (gate.size() + 1) / 2; span > 0; span = span == 1 ? 0 : (span + 1) / 2) {
+    std::size_t stride = span;
+    for (std::size_t end = gate.size(); end > 0 && gate.open();) {
+      const std::size_t first = end - std::min(stride, end);
+      const bool removed = gate.offer(without(gate.best(), first, end));
+      if (removed || stride == span) end = std::min(first, gate.size());
+      stride = removed ? 4 * stride : std::max(stride / 2, span);
+    }
+  }
+}
+
+void remove_pairs(Gate& gate) {
+  constexpr std::size_t most_operations = 24;
+  for (std::size_t second = 1; second < gate.size() && gate.size() <= most_operations; ++second) {
+    for (std::size_t first = 0; first < second && second < gate.size(); ++first) {
+      gate.offer(without(without(gate.best(), second, second + 1), first, first + 1));
+    }
+  }
+}
+
+void simplify_settings(Gate& gate) {
+  const auto offer = [&gate](const std::function<void(Settings&)>& edit) {
+    Script candidate = gate.best();
+    edit(candidate.settings);
+    return gate.offer(candidate) ||
+           (gate.size() <= short_script && gate.offer(renumbered(candidate)));
+  };
+  offer([](Settings& settings) { settings.compare_rarely = false; });
+  offer([](Settings& settings) { settings.unequal_allocators = false; });
+  offer([](Settings& settings) { settings.modulus = 0; });
+  for (const Elements elements : gate.allowed.elements) {
+    offer([elements](Settings& settings) { settings.elements = elements; });
+  }
+  for (const HashKind kind : {HashKind::good, HashKind::identity, HashKind::constant}) {
+    offer([kind](Settings& settings) { settings.hash = {kind, 0}; });
+  }
+  const HashBehaviour hash = gate.best().settings.hash;
+  lower(hash_kinds[static_cast<std::size_t>(hash.kind)].least_amount, hash.amount,
+        [&](std::int64_t amount) {
+          return offer([amount](Settings& settings) { settings.hash.amount = amount; });
+        });
+}
+
+void shrink_numbers(Gate& gate) {
+  // From the end, so that what a fill is there for has shrunk before the fill is tried.
+  for (std::size_t index = gate.size(); index-- > 0 && gate.open();) {
+    if (index >= gate.size()) continue;
+    const Operation operation = gate.best().operations[index];
+    if (operation.verb == Verb::fill || operation.verb == Verb::drain) {
+      shrink_range(gate, index);
+      continue;
+    }
+    if (operation.verb == Verb::churn) {
+      const std::int64_t width =
+          std::max<std::int64_t>(operation.numbers[1] - operation.numbers[0], 0);
+      gate.offer_edit(index, [width](Operation& edited) {
+        edited.numbers = {1, 1 + width, edited.numbers[2]};
+      });
+      lower(0, width, [&](std::int64_t less) {
+        return gate.offer_edit(
+            index, [less](Operation& edited) { edited.numbers[1] = edited.numbers[0] + less; });
+      });
+    }
+    const std::span<const Parameter> numbers = info(operation.verb).numbers;
+    for (std::size_t which = 0; which < numbers.size(); ++which) {
+      if (numbers[which].role == Role::key || operation.verb == Verb::max_load) continue;
+      lower(numbers[which].least, operation.numbers[which], [&](std::int64_t amount) {
+        return gate.offer_edit(index, [=](Operation& edited) { edited.numbers[which] = amount; });
+      });
+    }
+  }
+}
+
+void simplify_verbs(Gate& gate) {
+  Script mirrored = gate.best();
+  Script one_table = gate.best();
+  for (Operation& operation : mirrored.operations) operation.table ^= 1;
+  for (Operation& operation : one_table.operations) operation.table = 0;
+  if (!gate.offer(one_table)) gate.offer(mirrored);
+  if (gate.allowed.verbs.has(Verb::set)) gate.offer(without_single_fills(gate.best()));
+
+  for (std::size_t index = 0; index < gate.size(); ++index) {
+    const Operation old = gate.best().operations[index];
+    const Family family = info(old.verb).family;
+    Verb plain = old.verb;
+    if (family == Family::lookup) plain = Verb::get;
+    if (belongs_in(Verb::fill, old)) plain = Verb::set;
+    if (belongs_in(Verb::drain, old) || (old.value.view().is_nil() && old.verb == Verb::set))
+      plain = Verb::erase;
+    if (gate.allowed.verbs.has(plain)) {
+      gate.offer_edit(index, [&](Operation& operation) {
+        operation.verb = plain;
+        if (family == Family::bulk && plain != old.verb)
+          operation.key = Datum::integer(old.numbers[0]);
+        if (!info(old.verb).takes_value) operation.value = Datum::integer(1);
+      });
+    }
+    gate.offer_edit(index, [](Operation& operation) { operation.table = 0; });
+    for (std::size_t bit = 0; bit < style::names.size(); ++bit) {
+      gate.offer_edit(index, [bit](Operation& operation) { operation.style &= ~(1U << bit); });
+    }
+  }
+}
+
+void rename_keys(Gate& gate) {
+  // Enough for some key to land in any given slot of a small table.
+  constexpr std::int64_t most_tried = 32;
+  if (gate.size() > short_script) return;
+  gate.offer(renumbered(gate.best()));
+  for (const Literal& key : distinct_keys(gate.best())) {
+    const std::vector<Literal> used = distinct_keys(gate.best());
+    std::vector<Literal> names;
+    for (std::int64_t number = 1; number <= most_tried; ++number)
+      names.emplace_back(Datum::integer(number));
+    if (gate.allowed.lua_values) {
+      names.insert(names.end(), {Datum::real(0.5), Datum::string("a"), Datum::string("b")});
+    }
+    for (const Literal& name : names) {
+      if (std::count(used.begin(), used.end(), name) == 0 &&
+          gate.offer(renamed(gate.best(), key, name)))
+        break;
+    }
+  }
+}
+
+void simplify_values(Gate& gate) {
+  Script all_ones = gate.best();
+  for (Operation& operation : all_ones.operations) {
+    if (!operation.value.view().is_nil()) operation.value = Datum::integer(1);
+  }
+  if (gate.offer(all_ones)) return;
+  for (std::size_t index = 0; index < gate.size(); ++index) {
+    for (const std::int64_t value : {1, 2, 3}) {
+      gate.offer_edit(index,
+                      [value](Operation& operation) { operation.value = Datum::integer(value); });
+    }
+  }
+}
+
+void gather_into_bulk(Gate& gate) {
+  // Two operations read better than a range of two keys.
+  constexpr std::int64_t least_steps = 3;
+  if (gate.size() > 4 * short_script) return;
+  for (const Verb bulk : {Verb::fill, Verb::drain}) {
+    for (std::size_t first = 0; first < gate.size() && gate.allowed.verbs.has(bulk); ++first) {
+      const std::vector<Operation>& operations = gate.best().operations;
+      std::size_t end = first;
+      std::int64_t steps = 0;
+      while (end < operations.size() && belongs_in(bulk, operations[end]) &&
+             operations[end].table == operations[first].table) {
+        steps += step_count(operations[end++]);
+      }
+      if (end - first < 2 || steps < least_steps) continue;
+      if (!gather(gate, bulk, first, end) && end - first > 2) gather(gate, bulk, first, end - 1);
+    }
+  }
+}
+
+}  // namespace tablefuzz::search

@@ -1,0 +1,17 @@
+// The shrinker's passes, in the order that it runs them.
+#pragma once
+
+#include "shrink/gate.h"
+
+namespace tablefuzz::search {
+
+void remove_spans(Gate& gate);
+void simplify_settings(Gate& gate);
+void shrink_numbers(Gate& gate);
+void simplify_verbs(Gate& gate);
+void rename_keys(Gate& gate);
+void simplify_values(Gate& gate);
+void gather_into_bulk(Gate& gate);
+void remove_pairs(Gate& gate);
+
+}  // namespace tablefuzz::search

@@ -1,0 +1,110 @@
+#include "tablefuzz/search/shrinker.h"
+
+#include "generate/mutations.h"
+#include "shrink/passes.h"
+#include "tablefuzz/search/work.h"
+
+namespace tablefuzz {
+namespace {
+
+using namespace search;
+
+void run_passes(Gate& gate) {
+  constexpr std::array passes{remove_spans, simplify_settings, shrink_numbers,   simplify_verbs,
+                              rename_keys,  simplify_values,   gather_into_bulk, remove_pairs};
+  Complexity before;
+  do {
+    before = complexity_of(gate.best());
+    for (const auto pass : passes) {
+      if (gate.open()) pass(gate);
+    }
+  } while (complexity_of(gate.best()) < before && gate.open());
+}
+
+// A failure may be helped along by a full comparison's lookups. Any removal from a long script
+// moves those, so that it could only be cut a little at a time. `simplify_settings` takes this
+// back.
+void compare_rarely_while_long(Gate& gate) {
+  constexpr std::size_t long_script = 256;
+  if (gate.size() < long_script || gate.best().settings.compare_rarely) return;
+  Script candidate = gate.best();
+  candidate.settings.compare_rarely = true;
+  gate.offer_sideways(std::move(candidate));
+}
+
+// With only the verbs that the script has, the plainest, and those that stand for many.
+GeneratorOptions narrowed_to(const Script& script, GeneratorOptions allowed) {
+  VerbSet verbs;
+  for (const Verb verb : {Verb::set, Verb::erase, Verb::fill, Verb::drain, Verb::churn}) {
+    if (allowed.verbs.has(verb)) verbs.add(verb);
+  }
+  for (const Operation& operation : script.operations) verbs.add(operation.verb);
+  allowed.verbs = verbs;
+  return allowed;
+}
+
+// Many single operations, none of which can go, often do what two bulk ones would. This composes
+// short scripts from the same verbs, in the hope of the same failure.
+Script composed_like(const Script& script, Random& random, const GeneratorOptions& allowed) {
+  constexpr std::int64_t most_composed = 6;
+  const auto steps = static_cast<std::int64_t>(complexity_of(script)[1]);
+  OperationGenerator generator(random, allowed, 2 * steps);
+  Script candidate{script.settings, {}};
+  if (random.one_in(2)) candidate.settings.hash = generator.hash();
+  if (allowed.verbs.has(Verb::fill)) generator.append(candidate.operations, Verb::fill);
+  for (std::int64_t left = random.between(0, most_composed); left > 0; --left)
+    generator.append(candidate.operations);
+  if (random.one_in(2)) generator.append(candidate.operations, script.operations.back().verb);
+  return candidate;
+}
+
+// The script with a few edits, and mostly with one operation less.
+Script varied(Script script, Random& random, const GeneratorOptions& allowed) {
+  constexpr std::int64_t most_bulk = 64;
+  if (!random.one_in(4)) {
+    script.operations.erase(script.operations.begin() +
+                            random.between(0, std::ssize(script.operations) - 1));
+  }
+  OperationGenerator generator(random, allowed, most_bulk);
+  for (std::int64_t edits = random.magnitude(3); edits > 0; --edits) vary_once(script, generator);
+  return script;
+}
+
+// A script from which nothing can go may still be a long way round. This wanders among scripts that
+// are no longer and fail alike.
+void wander(Gate& gate, const ShrinkOptions& options) {
+  constexpr std::size_t short_enough = 3;
+  constexpr std::size_t worth_composing = 6;
+  const std::int64_t most_work = 2 * estimate_work(gate.best()) + work_bounds[0];
+  const GeneratorOptions narrow = narrowed_to(gate.best(), gate.allowed);
+  Random random(gate.size());
+  for (std::size_t tries = 0;
+       tries < options.most_variations * gate.size() && gate.size() > short_enough && gate.open() &&
+       options.may_vary(gate.size());
+       ++tries) {
+    const std::size_t size = gate.size();
+    const bool composes = size >= worth_composing && random.below(size) >= 4;
+    Script candidate = composes ? composed_like(gate.best(), random, narrow)
+                                : varied(gate.best(), random, gate.allowed);
+    if (estimate_work(candidate) > most_work) continue;
+    if (gate.offer_sideways(std::move(candidate)) && composes) remove_spans(gate);
+  }
+}
+
+}  // namespace
+
+Script shrink(Script script, const GeneratorOptions& allowed, const ShrinkOptions& options) {
+  Gate gate(script, allowed, options);
+  // This cuts the script after its failing step.
+  gate.offer_sideways(std::move(script));
+  compare_rarely_while_long(gate);
+  run_passes(gate);
+
+  Gate wanderer(gate.best(), allowed, options);
+  wander(wanderer, options);
+  if (wanderer.size() == gate.size()) return gate.best();
+  run_passes(wanderer);
+  return wanderer.best();
+}
+
+}  // namespace tablefuzz

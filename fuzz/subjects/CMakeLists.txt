@@ -1,0 +1,27 @@
+# A built-in subject: the object library tablefuzz_subject_NAME, under sanitizers and coverage,
+# whose sources define tablefuzz::make_subject(). fuzz/targets makes a program of each.
+function(tablefuzz_subject name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  set(target tablefuzz_subject_${name})
+  add_library(${target} OBJECT ${arg_SOURCES})
+  target_link_libraries(${target} PUBLIC tablefuzz_adapters ${arg_LIBRARIES})
+  target_compile_options(${target} PRIVATE ${TABLEFUZZ_COVERAGE_FLAGS})
+  tablefuzz_warnings(${target})
+  tablefuzz_sanitize(${target})
+  set_property(GLOBAL APPEND PROPERTY TABLEFUZZ_SUBJECTS ${name})
+endfunction()
+
+# The adapters' headers: include/tablefuzz/ is public, and those beside this file are not.
+add_library(tablefuzz_adapters INTERFACE)
+add_library(tablefuzz::adapters ALIAS tablefuzz_adapters)
+set_target_properties(tablefuzz_adapters PROPERTIES EXPORT_NAME adapters)
+target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_subject)
+target_include_directories(tablefuzz_adapters
+                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+foreach(kind map adapter engine tutorial lua_api)
+  add_subdirectory(${kind})
+endforeach()
+if(TABLEFUZZ_CLI)
+  add_subdirectory(lua_process)
+endif()

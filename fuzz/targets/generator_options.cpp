@@ -1,0 +1,17 @@
+#include "tablefuzz/targets/entry.h"
+
+namespace tablefuzz {
+
+GeneratorOptions generator_options_for(const Plan& plan) {
+  const Contract& contract = plan.contract;
+  return {.verbs = contract.verbs,
+          .styles = contract.styles,
+          .lua_values = contract.lua_rules(),
+          .objects = contract.objects,
+          .hashes = contract.follows_hash,
+          .modulus = contract.follows_modulus,
+          .unequal_allocators = contract.follows_allocators,
+          .elements = contract.elements};
+}
+
+}  // namespace tablefuzz

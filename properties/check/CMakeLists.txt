@@ -1,0 +1,1 @@
+tablefuzz_add_test(check_test SOURCES checker_test.cpp legal_test.cpp LIBRARIES tablefuzz_sandbox)

@@ -1,0 +1,1 @@
+tablefuzz_add_test(sandbox_test SOURCES finding_test.cpp LIBRARIES tablefuzz_campaign)

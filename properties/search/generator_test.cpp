@@ -1,0 +1,230 @@
+// What the generator, the mutator and the enumerator reach.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "tablefuzz/script/bytes.h"
+#include "tablefuzz/script/text.h"
+#include "tablefuzz/search/enumerator.h"
+#include "tablefuzz/search/mutator.h"
+
+namespace tablefuzz {
+namespace {
+
+using Sights = std::set<std::string>;
+
+GeneratorOptions lua_allowed() {
+  return {.verbs = {Verb::get, Verb::set, Verb::erase, Verb::next, Verb::step, Verb::fill,
+                    Verb::drain, Verb::churn, Verb::fail_alloc},
+          .lua_values = true,
+          .hashes = true};
+}
+
+void note_key(Datum key, Sights& sights) {
+  const auto see = [&sights](const char* name, bool seen) {
+    if (seen) sights.insert(name);
+  };
+  if (key.kind() == Kind::real) {
+    const double number = key.as_real();
+    see("NaN", std::isnan(number));
+    see("infinity", std::isinf(number));
+    see("-0", number == 0 && std::signbit(number));
+    see("fraction", std::isfinite(number) && number != std::trunc(number));
+  }
+  see("0", key == Datum::integer(0));
+  see("2^31", fingerprint(key) == 1ULL << 31);
+  see("2^53", fingerprint(key) == 1ULL << 53);
+  see("nil", key.is_nil());
+  see("boolean", key.kind() == Kind::boolean);
+  see("pointer", key.kind() == Kind::pointer);
+  see("zero byte", key.kind() == Kind::string && key.as_string().find('\0') != std::string::npos);
+}
+
+bool are_long_twins(Datum left, Datum right) {
+  if (left.kind() != Kind::string || right.kind() != Kind::string) return false;
+  const std::string_view first = left.as_string();
+  const std::string_view second = right.as_string();
+  return first.size() >= 32 && first.size() == second.size() && first != second;
+}
+
+void note_script(const Script& script, Sights& sights) {
+  const auto see = [&sights](const char* name, bool seen) {
+    if (seen) sights.insert(name);
+  };
+  sights.emplace(hash_kinds[static_cast<int>(script.settings.hash.kind)].name);
+  Operation last;
+  for (const Operation& operation : script.operations) {
+    const VerbInfo& verb = info(operation.verb);
+    const Datum key = operation.key.view();
+    sights.emplace(verb.name);
+    if (verb.takes_key) note_key(key, sights);
+    // Scattered keys, which chance would not repeat.
+    if (key.kind() == Kind::integer && key.as_integer() > 1000 && key.as_integer() % 2 == 1) {
+      see("live key", last.verb == Verb::set && last.key == operation.key);
+      see("deleted key", last.verb == Verb::erase && last.key == operation.key);
+      see("neighbour", last.key.view() == Datum::integer(key.as_integer() - 1));
+    }
+    see("colliding strings", are_long_twins(key, last.key.view()));
+    if (operation.verb == Verb::fill) {
+      const KeyRange keys = key_range(operation);
+      see("fill past 2^17", keys.count > 1 << 17);
+      // These begin in a hash part and end in an array part.
+      see("dense fill downwards", keys.stride == -1 && keys.count > 8 && operation.numbers[1] == 1);
+    }
+    last = operation;
+  }
+}
+
+TEST(Generator, ItReachesEveryKindOfKeyHashAndBulk) {
+  Mutator mutator(lua_allowed());
+  Sights sights;
+  for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
+    const Script script = mutator.generate(seed);
+    // Large scripts take turns with thousands of small ones, which need not all be read.
+    if (seed < 2'000 || script.operations.size() <= 12) note_script(script, sights);
+  }
+  for (const char* wanted : {"live key",
+                             "deleted key",
+                             "neighbour",
+                             "0",
+                             "-0",
+                             "NaN",
+                             "infinity",
+                             "fraction",
+                             "2^31",
+                             "2^53",
+                             "nil",
+                             "boolean",
+                             "pointer",
+                             "zero byte",
+                             "colliding strings",
+                             "fill past 2^17",
+                             "dense fill downwards",
+                             "drain",
+                             "churn",
+                             "fail-alloc"}) {
+    EXPECT_TRUE(sights.contains(wanted)) << wanted;
+  }
+  for (const HashKindInfo& hash : hash_kinds) {
+    EXPECT_TRUE(sights.contains(std::string(hash.name))) << hash.name;
+  }
+}
+
+// The verbs that some script applies while a fill of at least `least` keys is still in a table.
+VerbSet verbs_after_fill(std::int64_t least, bool colliding) {
+  Mutator mutator({.verbs = {Verb::set, Verb::fill, Verb::walk, Verb::rehash, Verb::copy,
+                             Verb::merge, Verb::clear},
+                   .hashes = true});
+  VerbSet verbs;
+  for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
+    const Script script = mutator.generate(seed);
+    if (colliding && script.settings.hash.kind <= HashKind::identity) continue;
+    bool full = false;
+    for (const Operation& operation : script.operations) {
+      if (full) verbs.add(operation.verb);
+      if (operation.verb == Verb::clear) full = false;
+      if (operation.verb == Verb::fill && step_count(operation) >= least) full = true;
+    }
+  }
+  return verbs;
+}
+
+TEST(Generator, EveryVerbSoonMeetsALargeTableAndACrowdedOne) {
+  for (const VerbSet verbs : {verbs_after_fill(1 << 16, false), verbs_after_fill(257, true)}) {
+    for (const Verb verb : {Verb::walk, Verb::rehash, Verb::copy, Verb::merge, Verb::clear})
+      EXPECT_TRUE(verbs.has(verb)) << info(verb).name;
+  }
+}
+
+TEST(Generator, ItClearsATableMoreOftenThanAByteCanCount) {
+  Mutator mutator({.verbs = {Verb::set, Verb::fill, Verb::clear}});
+  std::ptrdiff_t most = 0;
+  for (std::uint64_t seed = 0; seed < 2'000; ++seed) {
+    const std::vector<Operation> operations = mutator.generate(seed).operations;
+    most = std::max(most, std::count_if(operations.begin(), operations.end(),
+                                        [](const auto& each) { return each.verb == Verb::clear; }));
+  }
+  EXPECT_GT(most, 256);
+}
+
+// How many of the long scripts never erase.
+int scripts_without_erase(bool subsets) {
+  Mutator mutator({.verbs = {Verb::get, Verb::set, Verb::erase}, .subsets = subsets});
+  int count = 0;
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    const Script script = mutator.generate(seed);
+    VerbSet used;
+    for (const Operation& operation : script.operations) used.add(operation.verb);
+    if (script.operations.size() >= 40 && !used.has(Verb::erase)) ++count;
+  }
+  return count;
+}
+
+TEST(Generator, EachScriptHasItsOwnSubsetOfOperations) {
+  EXPECT_GT(scripts_without_erase(true), 5);
+  EXPECT_EQ(scripts_without_erase(false), 0);
+}
+
+TEST(Mutator, WhatItMakesStaysInThePaletteAndSurvivesBeingSaved) {
+  const GeneratorOptions allowed{.verbs = {Verb::set, Verb::erase, Verb::walk_erase, Verb::fill},
+                                 .styles = style::moved};
+  Mutator mutator(allowed);
+  Script script = mutator.generate(0);
+  std::set<std::string> distinct;
+  for (std::uint64_t seed = 1; seed <= 500; ++seed) {
+    if (seed % 4 == 0) script = mutator.cross_over(script, mutator.generate(seed), seed);
+    mutator.mutate(script, seed);
+    ASSERT_TRUE(within_limits(script) && decode(encode(script)) == script) << to_text(script);
+    ASSERT_TRUE(script.settings.hash == HashBehaviour{} && script.settings.modulus == 0);
+    for (const Operation& operation : script.operations) {
+      const Kind key = operation.key.view().kind();
+      ASSERT_TRUE(allowed.verbs.has(operation.verb) && (operation.style & ~allowed.styles) == 0 &&
+                  (key == Kind::integer || key == Kind::nil))
+          << to_text(operation);
+    }
+    distinct.insert(encode(script));
+  }
+  EXPECT_GT(distinct.size(), 400U);
+}
+
+TEST(Mutator, TheSameSeedsGiveTheSameScripts) {
+  std::array mutators{Mutator(lua_allowed()), Mutator(lua_allowed())};
+  std::array<Script, 2> scripts;
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    for (const int index : {0, 1}) mutators[index].mutate(scripts[index], seed);
+    ASSERT_TRUE(scripts[0] == scripts[1]) << seed;
+  }
+}
+
+TEST(Enumerator, ItGivesEverySequenceOfSetsAndErasesShortestFirst) {
+  Enumerator enumerator({.verbs = {Verb::set, Verb::erase}}, 512);
+  // Each of four keys is set or erased: 8 * 8 * 8 sequences of three.
+  ASSERT_EQ(enumerator.narrow_length(), 3U);
+  std::map<std::size_t, std::set<std::string>> by_length;
+  std::uint64_t count = 0;
+  while (const std::optional<Script> script = enumerator.next()) {
+    const std::size_t length = script->operations.size();
+    ASSERT_TRUE(by_length.empty() || length >= by_length.rbegin()->first);
+    by_length[length].insert(to_text(*script));
+    ++count;
+  }
+  EXPECT_EQ(count, enumerator.script_count());
+  EXPECT_EQ(by_length[1].size(), 8U);
+  EXPECT_EQ(by_length[2].size(), 64U);
+  EXPECT_EQ(by_length[3].size(), 512U);
+}
+
+TEST(Enumerator, SkippingResumesWhereGivingWouldHaveGot) {
+  Enumerator giving(lua_allowed(), 200);
+  for (std::uint64_t given = 0; given <= giving.script_count(); ++given) {
+    Enumerator skipping(lua_allowed(), 200);
+    skipping.skip(given);
+    ASSERT_TRUE(skipping.next() == giving.next()) << given;
+  }
+  EXPECT_FALSE(giving.next());
+}
+
+}  // namespace
+}  // namespace tablefuzz
