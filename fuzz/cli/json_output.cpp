@@ -20,7 +20,7 @@ Json json_of(const Finding& finding, const std::string& replay) {
   std::vector<std::string> rules;
   rules.reserve(failure.violations.size());
   for (const Violation& each : failure.violations) rules.emplace_back(name_of(each.rule));
-  return {{"rule", violation.rule},
+  return {{"rule", name_of(violation.rule)},
           {"script", finding.file.string()},
           {"operations", finding.script.operations.size()},
           {"identity", failure.identity()},
