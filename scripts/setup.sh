@@ -9,14 +9,16 @@ declare -A evidence=(
   [clang]='program clang++' [libclang-rt-dev]='runtime clang++' [llvm]='program llvm-cov'
   [cmake]='program cmake' [ninja-build]='program ninja' [g++]='program g++'
   [libfmt-dev]='header fmt/format.h' [libcli11-dev]='header CLI/CLI.hpp'
-  [nlohmann-json3-dev]='header nlohmann/json.hpp'
+  [nlohmann-json3-dev]='header nlohmann/json.hpp' [libtomlplusplus-dev]='header toml++/toml.h'
   [libgtest-dev]='header gtest/gtest.h' [librapidcheck-dev]='header rapidcheck.h'
   [libbenchmark-dev]='header benchmark/benchmark.h'
   [liblua5.1-0-dev]='header lua5.1/lua.h' [liblua5.4-dev]='header lua5.4/lua.h'
   [libluajit-5.1-dev]='header luajit-2.1/lua.h'
-  [lua5.1]='program lua5.1' [lua5.4]='program lua5.4' [luajit]='program luajit'
+  [lua5.1]='program lua5.1' [lua5.2]='program lua5.2' [lua5.3]='program lua5.3'
+  [lua5.4]='program lua5.4' [luajit]='program luajit'
+  [libcuckoo-dev]='header libcuckoo/cuckoohash_map.hh' [libtbb-dev]='header tbb/concurrent_hash_map.h'
   [libabsl-dev]='header absl/container/flat_hash_map.h' [robin-map-dev]='header tsl/robin_map.h'
-  [libboost1.81-dev]='header boost/unordered/unordered_flat_map.hpp' [uthash-dev]='header uthash.h'
+  [libboost-dev]='header boost/unordered/unordered_flat_map.hpp' [uthash-dev]='header uthash.h'
   [clang-format]='program clang-format' [clang-tidy]='program clang-tidy'
   [libclang-dev]='tidy_header clang/AST/Decl.h' [llvm-dev]='tidy_header llvm/ADT/StringRef.h'
   [shellcheck]='program shellcheck' [git]='program git' [file]='program file'
@@ -40,11 +42,12 @@ case $compiler in
 esac
 
 command_packages=("${compiler_packages[@]}" cmake ninja-build libfmt-dev libcli11-dev
-  nlohmann-json3-dev)
+  nlohmann-json3-dev libtomlplusplus-dev)
 lua_packages=(liblua5.1-0-dev liblua5.4-dev libluajit-5.1-dev)
 # shellcheck disable=SC2034  # for the scripts that source this one
 dev_packages=("${command_packages[@]}" "${lua_packages[@]}" libgtest-dev librapidcheck-dev
-  libbenchmark-dev libabsl-dev libboost1.81-dev robin-map-dev uthash-dev pkgconf lua5.1 lua5.4 luajit)
+  libbenchmark-dev libabsl-dev libboost-dev robin-map-dev uthash-dev libcuckoo-dev libtbb-dev pkgconf
+  lua5.1 lua5.2 lua5.3 lua5.4 luajit)
 
 say() { printf 'tablefuzz: %s\n' "$*" >&2; }
 give_up() {
@@ -68,13 +71,22 @@ has_header() {
 tidy_headers() { echo "$(dirname "$(readlink -f "$(command -v clang-tidy)")")/../include"; }
 has_tidy_header() { has_program clang-tidy && [[ -e $(tidy_headers)/$1 ]]; }
 
+# A package's name on this system. Debian 12's own Boost is too old to have unordered_flat_map.
+package_name() {
+  if [[ $1 == libboost-dev ]] && grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+    echo libboost1.81-dev
+  else
+    echo "$1"
+  fi
+}
+
 # Sets `missing` to those of the given packages that are not there.
 find_missing() {
   local package
   missing=()
   for package; do
     [[ " ${missing[*]} " != *" $package "* ]] || continue
-    "has_${evidence[$package]%% *}" "${evidence[$package]#* }" || missing+=("$package")
+    "has_${evidence[$package]%% *}" "${evidence[$package]#* }" || missing+=("$(package_name "$package")")
   done
 }
 
@@ -98,7 +110,7 @@ try_to_install() {
 
 need() {
   try_to_install "$@" || give_up "missing, and could not be installed: ${missing[*]}
-On Debian 12, run as root: apt-get install ${missing[*]}"
+On Debian or Ubuntu, run as root: apt-get install ${missing[*]}"
 }
 
 want() { try_to_install "$@" || say "going on without ${missing[*]}"; }
