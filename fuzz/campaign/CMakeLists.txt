@@ -3,5 +3,5 @@ tablefuzz_library(
   campaign
   SOURCES campaign.cpp files.cpp folder.cpp job.cpp merge.cpp tally.cpp utf8.cpp
   APART libfuzzer_search.cpp
-  USES sandbox)
+  USES entry)
 target_link_libraries(tablefuzz_campaign PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -64,6 +64,7 @@ class Campaign {
                                script.operations.size(), script.operations.size() == 1 ? "" : "s"));
     Finding finding = minimise(backend_, script, failure);
     finding.inputs = std::move(inputs);
+    finding.seconds = searched_.count();
     folder_.save(finding);
     if (!interrupted()) folder_.settle_pending(pending);
     announce(std::move(finding));

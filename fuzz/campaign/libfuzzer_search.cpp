@@ -2,6 +2,7 @@
 
 #include "tablefuzz/campaign/campaign.h"
 #include "tablefuzz/search/work.h"
+#include "tablefuzz/targets/entry.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* count, char*** arguments,
                                    int (*test)(const std::uint8_t*, std::size_t));

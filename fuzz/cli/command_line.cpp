@@ -40,6 +40,9 @@ std::string command_line_for(const Options& options, std::string_view command,
   if (choices.exceptions) option("--exceptions", name_of(*choices.exceptions));
   flag("--stable-references", choices.stable_references);
   flag("--stable-reserve", choices.stable_reserve);
+  if (choices.order) option("--order", order_names[static_cast<std::size_t>(*choices.order)]);
+  flag("--strict", choices.strict);
+  if (choices.threads > 1) option("--threads", std::to_string(choices.threads));
   flag("--move-only", subject.move_only);
   flag("--cost", choices.cost);
   flag("--stress-jit", options.stress_jit);

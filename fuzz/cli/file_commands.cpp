@@ -76,6 +76,8 @@ int summarise_files(const Options& options, const Plan& plan, Console& console, 
   std::size_t failed = 0;
   for (const Finding& finding : summary.findings) failed += finding.inputs.size();
   summary.interrupted = interrupted();
+  summary.habits = plan.habits.notes;
+  for (const std::string& habit : summary.habits) console.note("habit: " + habit);
   console.say(fmt::format(
       "{}{}: {} passed, {} failed{}", summary.interrupted ? "Interrupted. " : "", summary.subject,
       summary.scripts - failed, failed,

@@ -1,6 +1,7 @@
 #include "hand_over.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -32,7 +32,9 @@ Json json_of(const Finding& finding, const std::string& replay) {
           {"reproduced", finding.reproduction.failures},
           {"tries", finding.reproduction.tries},
           {"inputs", std::vector<std::string>(finding.inputs.begin(), finding.inputs.end())},
-          {"replay", replay}};
+          {"replay", replay},
+          {"seconds", finding.seconds},
+          {"also", finding.also}};
 }
 
 }  // namespace
@@ -48,6 +50,8 @@ void print_json(const Summary& summary, const Options& options) {
               {"search_seconds", summary.search_seconds},
               {"interrupted", summary.interrupted},
               {"skipped", names_of(summary.skipped)},
+              {"habits", summary.habits},
+              {"warnings", summary.warnings},
               {"findings", findings}};
   if (summary.seed) {
     object["seed"] = *summary.seed;
@@ -70,7 +74,8 @@ void print_json(const Merged& merged) {
          {"unreadable", merged.unreadable}});
 }
 
-void print_json(const Contract& contract) {
+void print_json(const Plan& plan) {
+  const Contract& contract = plan.contract;
   print({{"name", contract.name},
          {"summary", contract.summary},
          {"operations", names_of(contract.verbs)},
@@ -78,7 +83,8 @@ void print_json(const Contract& contract) {
          {"forced_hashes", contract.follows_hash},
          {"stable_references", contract.stable_references},
          {"stable_reserve", contract.stable_reserve},
-         {"notes", contract.notes}});
+         {"notes", contract.notes},
+         {"habits", plan.habits.notes}});
 }
 
 }  // namespace tablefuzz::cli

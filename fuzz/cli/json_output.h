@@ -18,10 +18,12 @@ struct Summary {
   std::optional<std::uint64_t> seed;
   VerbSet skipped;
   std::vector<std::string> never_reached;
+  std::vector<std::string> habits;
+  std::vector<std::string> warnings;
 };
 
 void print_json(const Summary& summary, const Options& options);
 void print_json(const Merged& merged);
-void print_json(const Contract& contract);
+void print_json(const Plan& plan);
 
 }  // namespace tablefuzz::cli

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands.h"
 #include "console.h"
@@ -53,12 +54,13 @@ std::string describe_plan(const Plan& plan) {
   for (const Rule rule : plan.skipped_rules) rules.emplace_back(name_of(rule));
   if (!rules.empty()) lines.push_back(wrapped("rules skipped", rules));
   for (const std::string& note : contract.notes) lines.push_back("  " + note);
+  for (const std::string& habit : plan.habits.notes) lines.push_back("  habit: " + habit);
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
 int list_command(const Options& options, const Plan& plan) {
   if (options.json) {
-    print_json(plan.contract);
+    print_json(plan);
   } else {
     Console(options).say(describe_plan(plan));
   }

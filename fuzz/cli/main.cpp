@@ -1,5 +1,6 @@
 // The command. It does what needs no subject, and hands the rest to the subject's own program.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 

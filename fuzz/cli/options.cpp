@@ -71,6 +71,27 @@ void add_promise_options(CLI::App& command, Options& options) {
       ->group(group);
   command.add_flag("--stable-reserve", choices.stable_reserve, "No rehash after reserve")
       ->group(group);
+  command
+      .add_option_function<std::string>(
+          "--order",
+          [&choices](const std::string& name) {
+            const auto* found = std::find(order_names.begin(), order_names.end(), name);
+            choices.order = static_cast<Order>(found - order_names.begin());
+          },
+          "The order of a traversal is promised")
+      ->transform(CLI::IsMember(std::vector<std::string>(order_names.begin(), order_names.end()),
+                                CLI::ignore_case))
+      ->group(group);
+  command
+      .add_flag("--strict", choices.strict,
+                "Accept no habit, and check all that the standard promises")
+      ->group(group);
+  command
+      .add_option("--threads", choices.threads, "Make calls from this many threads at once, 2 to 4")
+      ->type_name("N")
+      ->transform(whole_number)
+      ->check(CLI::Range(1, 4).description(""))
+      ->group(group);
   command.add_flag("--move-only", options.subject.move_only, "The map takes move-only values")
       ->group(group);
   command.add_flag("--cost", choices.cost, "Also check counted work and bytes")->group(group);
@@ -208,6 +229,7 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments,
   const CLI::App& command = *app.get_subcommands().front();
   if (command.get_option_no_throw("--subject") == nullptr) return std::nullopt;
   if (options.runs && command.count("--time") == 0) options.seconds = HUGE_VAL;
+  options.subject.threads = options.choices.threads > 1;
   check_together(options);
   return options;
 }

@@ -91,7 +91,8 @@ int search_command(const Options& options, Backend& backend, CrashTriage& triage
                         .search_seconds = result.tally.search_seconds,
                         .interrupted = result.interrupted,
                         .seed = campaign.seed,
-                        .never_reached = never_reached(result.total.grid, plan.contract)};
+                        .never_reached = never_reached(result.total.grid, plan.contract),
+                        .habits = plan.habits.notes};
   summarise(console, options, plan, result, summary);
   return conclude(options, summary);
 }

@@ -1,6 +1,7 @@
 #include "tablefuzz/sandbox/crash_triage.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

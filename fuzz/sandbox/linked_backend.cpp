@@ -1,6 +1,7 @@
 #include "tablefuzz/sandbox/linked_backend.h"
 
 #include "run_features.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/watchdog.h"
 #include "tablefuzz/sandbox/wire.h"
@@ -98,7 +99,12 @@ LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,
     : subject_(subject),
       plan_(std::move(plan)),
       triage_(std::move(triage)),
-      guided_search_(guided_search) {}
+      guided_search_(guided_search) {
+  plan_ = learn_habits(plan_, [this](const Script& script, const Plan& trial) {
+    plan_ = trial;
+    return Sandbox(*this).ask({encode(script)}, Patience::full).result;
+  });
+}
 
 LinkedBackend::~LinkedBackend() = default;
 

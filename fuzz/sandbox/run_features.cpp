@@ -16,9 +16,14 @@ namespace {
 
 constexpr std::array<std::uint8_t, 8> bucket_starts{1, 2, 3, 4, 8, 16, 32, 128};
 
+// libFuzzer finds the section by its name, clears it before each run and reads it after.
+[[gnu::section("__libfuzzer_extra_counters"), gnu::used]] alignas(64) StateCounters extra_counters;
+
 std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop___sancov_cntrs}; }
 
 }  // namespace
+
+StateCounters& state_counters() { return extra_counters; }
 
 void clear_features() {
   std::fill(edge_counters().begin(), edge_counters().end(), 0);

@@ -1,6 +1,5 @@
 # What a bare fuzz target needs besides its subject and a fuzzing engine.
-tablefuzz_library(entry SOURCES generator_options.cpp state_counters.cpp APART entry.cpp
-                  USES check search)
+tablefuzz_library(entry SOURCES entry.cpp USES sandbox)
 
 if(NOT (TABLEFUZZ_CLI OR (PROJECT_IS_TOP_LEVEL AND TABLEFUZZ_FUZZING_ENGINE)))
   return()

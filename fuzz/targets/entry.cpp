@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
@@ -31,7 +32,10 @@ void run_bare(const Script& script, Subject& subject, const Plan& plan) {
 Target& target() {
   if (current_target == nullptr) {
     const std::shared_ptr<Subject> subject = make_subject();
-    const Plan plan = make_plan(subject->contract(), default_choices());
+    const Plan plan =
+        LinkedBackend(*subject, make_plan(subject->contract(), default_choices())).plan();
+    for (const std::string& habit : plan.habits.notes)
+      std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
     take_over_entry(generator_options_for(plan),
                     [subject, plan](Script& script, std::string_view /*bytes*/) {
                       run_bare(script, *subject, plan);

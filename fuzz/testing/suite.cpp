@@ -27,7 +27,10 @@ Plan plan_for(const Subject& subject, const TestOptions& options) {
                                         .stable_references = options.stable_references,
                                         .stable_reserve = options.stable_reserve,
                                         .cost = options.cost,
-                                        .skip = options.skip});
+                                        .skip = options.skip,
+                                        .strict = options.strict,
+                                        .order = options.order,
+                                        .threads = options.threads});
 }
 
 GeneratorOptions short_allowed(GeneratorOptions allowed) {

@@ -6,9 +6,17 @@
 #include <vector>
 
 #include "tablefuzz/check/run.h"
-#include "tablefuzz/targets/entry.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
+
+// Runs a script, and may first edit it. Its byte form comes too, if that is at hand.
+using RunScript = std::function<void(Script& script, std::string_view bytes)>;
+
+GeneratorOptions generator_options_for(const Plan& plan);
+
+// Where the table states of a run go, for libFuzzer to read beside its own counters.
+StateCounters& state_counters();
 
 // How long a call may go without returning before it counts as a hang. Searching and minimising
 // are `brief`, to be fast; nothing is reported until it has also failed with `full` patience.

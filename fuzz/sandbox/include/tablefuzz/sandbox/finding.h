@@ -22,7 +22,9 @@ struct Finding {
   std::filesystem::path file;
   // The inputs that were given and have this failure.
   std::vector<std::filesystem::path> inputs;
-  bool earlier = false;  // found by an earlier run in the same folder
+  bool earlier = false;           // found by an earlier run in the same folder
+  double seconds = 0;             // of search, until it was found
+  std::vector<std::string> also;  // the other identities of its cause
 };
 
 // Runs the script again, a few times or, if it does not always fail, more.

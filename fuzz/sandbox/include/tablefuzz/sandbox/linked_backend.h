@@ -17,6 +17,7 @@ class LinkedBackend final : public Backend {
   // have libFuzzer, so that the others need not link it.
   using GuidedSearch = void (*)(Worker& worker, const RunScript& run);
 
+  // Adds the habits that the subject shows to the plan.
   LinkedBackend(Subject& subject, Plan plan, CrashTriage triage = CrashTriage(),
                 GuidedSearch guided_search = nullptr);
   ~LinkedBackend() override;

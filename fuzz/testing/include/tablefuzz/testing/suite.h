@@ -28,6 +28,11 @@ struct TestOptions {
   // For each property. RC_PARAMS overrides them with `seed` and `max_success`.
   std::uint64_t seed = 1;
   int cases = 100;
+
+  // As the command's --strict, --order and --threads.
+  bool strict = false;
+  std::optional<Order> order = {};
+  int threads = 1;
 };
 
 namespace detail {

@@ -1,4 +1,4 @@
-#include "tablefuzz/targets/entry.h"
+#include "tablefuzz/sandbox/backend.h"
 
 namespace tablefuzz {
 
