@@ -30,9 +30,13 @@ enum class Verb : std::uint8_t {
   insert_two, set_by, update, emplace_from, assign_from,
   scan, maintain, reload, buckets_new, list_new,
   switch_thread,
+  raw_length, ipairs, walk_nested, alias_erase, alias_clear,
+  list_append, list_insert, list_remove, list_move, list_copy, list_sort, list_concat, list_unpack,
+  list_pack, create, construct,
+  meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::switch_thread) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::garbage) + 1;
 
 // Verbs of one family reach a subject through the same call and are checked alike.
 enum class Family : std::uint8_t {
@@ -64,10 +68,12 @@ inline constexpr Style allocator = 32;   // the constructor that also takes an a
 inline constexpr Style postfix = 64;     // the iterator moves on by it++
 inline constexpr Style backward = 128;   // from the last entry to the first
 inline constexpr Style repeated = 256;  // the list ends with its first key again, and another value
+// A Lua traversal runs in a coroutine, which yields to a collection on its way.
+inline constexpr Style suspended = 512;
 // Indexed by bit.
-inline constexpr std::array<std::string_view, 9> names{"const",       "moved",    "hinted",
-                                                       "transparent", "aliased",  "allocator",
-                                                       "postfix",     "backward", "repeated"};
+inline constexpr std::array<std::string_view, 10> names{
+    "const",     "moved",   "hinted",   "transparent", "aliased",
+    "allocator", "postfix", "backward", "repeated",    "suspended"};
 }  // namespace style
 
 // What a whole-number argument means, which tells the generator and the shrinker how to treat it.

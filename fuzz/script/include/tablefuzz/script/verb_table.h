@@ -9,6 +9,7 @@ namespace limits {
 inline constexpr std::int64_t bulk_count = 1 << 22;  // keys or rounds in one operation
 inline constexpr std::int64_t bulk_key = std::int64_t{1} << 52;
 inline constexpr int threads = 4;
+inline constexpr std::int64_t lua_values = 100;  // arguments or results of one call in Lua
 }  // namespace limits
 
 namespace detail::verb_table {
@@ -39,6 +40,27 @@ inline constexpr Parameter source_key[] = {
     {"SOURCE", Role::key, -limits::bulk_key, limits::bulk_key}};
 inline constexpr Parameter handover[] = {{"AFTER", Role::amount, 0, limits::bulk_count},
                                          {"THREAD", Role::choice, 1, limits::threads}};
+
+inline constexpr Parameter nesting[] = {{"COUNT", Role::amount, 1, 64}};
+inline constexpr Parameter rounds[] = {{"ROUNDS", Role::amount, 1, 100'000}};
+inline constexpr Parameter position[] = {{"POSITION", Role::amount, 1, limits::bulk_count}};
+inline constexpr Parameter position_or_last[] = {
+    {"POSITION", Role::amount, 0, limits::bulk_count, true}};
+inline constexpr Parameter moved_items[] = {{"FIRST", Role::amount, 1, limits::bulk_count},
+                                            {"COUNT", Role::amount, 0, 4096},
+                                            {"TO", Role::amount, 1, limits::bulk_count}};
+inline constexpr Parameter direction[] = {{"DOWNWARDS", Role::choice, 0, 1, true}};
+inline constexpr Parameter last_item[] = {{"LAST", Role::amount, 0, limits::lua_values, true}};
+inline constexpr Parameter arguments[] = {{"COUNT", Role::amount, 0, limits::lua_values}};
+inline constexpr Parameter fields[] = {{"ITEMS", Role::amount, 0, 60'000},
+                                       {"FIELDS", Role::amount, 0, 5'000, true},
+                                       {"RESULTS", Role::amount, 0, limits::lua_values, true}};
+inline constexpr Parameter index_handler[] = {{"HANDLER", Role::choice, 0, 2}};
+inline constexpr Parameter newindex_handler[] = {{"HANDLER", Role::choice, 0, 3}};
+inline constexpr Parameter claimed_length[] = {{"LENGTH", Role::amount, 0, 1000}};
+inline constexpr Parameter weakness[] = {{"MODE", Role::choice, 1, 3}};
+inline constexpr Parameter litter[] = {{"SHAPE", Role::choice, 1, 4},
+                                       {"COUNT", Role::amount, 1, 1000, true}};
 
 inline constexpr bool key = true;
 inline constexpr bool value = true;
@@ -90,12 +112,13 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::next, "next", Family::query, key, none, no, 0},
 
     {Verb::walk, "walk", Family::traverse, no, none, no,
-     style::constant | style::postfix | style::backward, Change::none, Work::whole_table},
+     style::constant | style::postfix | style::backward | style::suspended, Change::none,
+     Work::whole_table},
     // Walks, changing the FIRST entry that it meets and every EVERY-th after it (0: no other).
-    {Verb::walk_erase, "walk-erase", Family::traverse, no, visits, no, style::constant,
-     Change::erase, Work::whole_table},
+    {Verb::walk_erase, "walk-erase", Family::traverse, no, visits, no,
+     style::constant | style::suspended, Change::erase, Work::whole_table},
     {Verb::walk_set, "walk-set", Family::traverse, no, visits, value,
-     style::constant | style::postfix, Change::overwrite, Work::whole_table},
+     style::constant | style::postfix | style::suspended, Change::overwrite, Work::whole_table},
     // Moves one of a table's two cursors on by COUNT entries, or to the end of its traversal.
     {Verb::step, "step", Family::traverse, no, cursor_steps, no, 0},
     // Erases or overwrites the entry that the cursor last met.
@@ -276,6 +299,66 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
 
     // In its thread's next call, AFTER that many points at which threads may switch, THREAD runs.
     {Verb::switch_thread, "switch", Family::schedule, no, handover, no, 0},
+
+    // rawlen, which `length` also calls; ipairs, which `walk const` also runs.
+    {Verb::raw_length, "raw-length", Family::lua, no, none, no, 0},
+    {Verb::ipairs, "ipairs", Family::lua, no, none, no, 0, Change::none, Work::whole_table},
+    // A loop over pairs, with another inside it for each of its first COUNT entries.
+    {Verb::walk_nested, "walk-nested", Family::lua, no, nesting, no, 0, Change::none,
+     Work::whole_table},
+    // Each round sets KEY, erases it or clears the table through a second name, and reads KEY.
+    {Verb::alias_erase, "alias-erase", Family::lua, key, rounds, no, 0, Change::erase},
+    {Verb::alias_clear, "alias-clear", Family::lua, key, rounds, no, 0, Change::clear,
+     Work::whole_table, trait::replaces},
+
+    // The table library: table.insert, without and with a position, and table.remove. A position
+    // past the list is passed over, and 0 is left out of the call.
+    {Verb::list_append, "list-append", Family::lua, no, none, value, 0, Change::insert,
+     Work::whole_table},
+    {Verb::list_insert, "list-insert", Family::lua, no, position, value, 0, Change::insert,
+     Work::whole_table},
+    {Verb::list_remove, "list-remove", Family::lua, no, position_or_last, no, 0, Change::erase,
+     Work::whole_table},
+    // table.move, within the table or from the other one.
+    {Verb::list_move, "list-move", Family::lua, no, moved_items, no, 0, Change::move,
+     Work::whole_table},
+    {Verb::list_copy, "list-copy", Family::lua, no, moved_items, no, 0, Change::copy,
+     Work::whole_table},
+    // table.sort, if the list holds only numbers.
+    {Verb::list_sort, "list-sort", Family::lua, no, direction, no, 0, Change::swap,
+     Work::whole_table},
+    // table.concat and unpack, of the items up to LAST, or with 0 of the whole list.
+    {Verb::list_concat, "list-concat", Family::lua, no, last_item, no, 0, Change::none,
+     Work::whole_table},
+    {Verb::list_unpack, "list-unpack", Family::lua, no, last_item, no, 0, Change::none,
+     Work::whole_table},
+
+    // These replace the table. table.pack takes 1 to COUNT, with VALUE in place of 2.
+    {Verb::list_pack, "list-pack", Family::lua, no, arguments, value, 0, Change::load,
+     Work::whole_table, trait::replaces},
+    // table.new or table.create.
+    {Verb::create, "create", Family::lua, no, part_sizes, no, 0, Change::clear, Work::whole_table,
+     trait::replaces | trait::makes_room},
+    // A constructor of [KEY] = VALUE, unless KEY is nil or NaN; of the list 1 to ITEMS; of k1 = 1
+    // and so on for FIELDS names; and of a last call that adds RESULTS items to the list.
+    {Verb::construct, "construct", Family::lua, key, fields, value, style::repeated, Change::load,
+     Work::whole_table, trait::replaces},
+
+    // Each sets one field of the table's metatable, which it makes if there is none. HANDLER 0 is
+    // nil and 1, for table a alone, is table b. 2 is a function that returns its key, or that
+    // stores with rawset; 3 stores under the key "last" instead.
+    {Verb::meta_index, "meta-index", Family::lua, no, index_handler, no, 0},
+    {Verb::meta_newindex, "meta-newindex", Family::lua, no, newindex_handler, no, 0},
+    // A __len that returns LENGTH, or with 0 none.
+    {Verb::meta_len, "meta-len", Family::lua, no, claimed_length, no, 0},
+    {Verb::meta_remove, "meta-remove", Family::lua, no, none, no, 0},
+    // Replaces the table with an empty one whose keys (1), values (2) or both (3) are weak.
+    {Verb::weak, "weak", Family::lua, no, weakness, no, 0, Change::clear, Work::whole_table,
+     trait::replaces},
+    // Stores COUNT new tables that nothing else refers to, collects, and erases those that stayed.
+    // SHAPE 1 is the value of KEY, with a collection after each; 2 is a key; 3 is a key whose value
+    // refers to it; 4 is a chain from KEY, in which each value is the next key.
+    {Verb::garbage, "garbage", Family::lua, key, litter, no, 0, Change::collect, Work::whole_table},
 }};
 
 }  // namespace detail::verb_table
