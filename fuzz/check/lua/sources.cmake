@@ -1,0 +1,1 @@
+# The checks of what only a Lua table does.
