@@ -8,7 +8,9 @@ namespace tablefuzz {
 namespace limits {
 inline constexpr std::int64_t bulk_count = 1 << 22;  // keys or rounds in one operation
 inline constexpr std::int64_t bulk_key = std::int64_t{1} << 52;
-inline constexpr int threads = 4;
+inline constexpr int calling_threads = 4;
+// t1 to t4 make calls; t5 to t8 are threads that the table starts.
+inline constexpr int threads = 8;
 inline constexpr std::int64_t lua_values = 100;  // arguments or results of one call in Lua
 }  // namespace limits
 
@@ -38,8 +40,7 @@ inline constexpr Parameter entries[] = {{"ENTRIES", Role::amount, 256, 1 << 20}}
 inline constexpr Parameter way[] = {{"WAY", Role::choice, 2, 4}};
 inline constexpr Parameter source_key[] = {
     {"SOURCE", Role::key, -limits::bulk_key, limits::bulk_key}};
-inline constexpr Parameter handover[] = {{"AFTER", Role::amount, 0, limits::bulk_count},
-                                         {"THREAD", Role::choice, 1, limits::threads}};
+inline constexpr Parameter handover[] = {{"STEPS", Role::amount, 0, 1'000'000}};
 
 inline constexpr Parameter nesting[] = {{"COUNT", Role::amount, 1, 64}};
 inline constexpr Parameter rounds[] = {{"ROUNDS", Role::amount, 1, 100'000}};
@@ -297,7 +298,8 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::list_new, "list-new", Family::adjust, key, none, value, style::repeated, Change::insert,
      Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
 
-    // In its thread's next call, AFTER that many points at which threads may switch, THREAD runs.
+    // Its thread makes STEPS more steps of the call that it has begun, and then gives way to the
+    // next line.
     {Verb::switch_thread, "switch", Family::schedule, no, handover, no, 0},
 
     // rawlen, which `length` also calls; ipairs, which `walk const` also runs.
