@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -20,8 +21,8 @@ double speedup(const Cell& cell, Contender ours, Contender peer) {
 }
 
 // The geometric mean over the rows from `first` to `last`; NaN if none was measured.
-double mean_speedup(const std::vector<Cell>& cells, Contender ours, Contender peer,
-                    Row first = Row::append, Row last = Row::iteration) {
+double mean_speedup(const std::vector<Cell>& cells, Contender ours, Contender peer, Row first,
+                    Row last) {
   double logarithms = 0;
   double count = 0;
   for (const Cell& cell : cells) {
@@ -44,15 +45,23 @@ double worst_memory_share(const std::vector<Cell>& cells) {
 struct Ratio {
   std::string_view name;
   double value;
-  std::string_view target;
+  std::string_view meaning;
 };
 
-std::array<Ratio, 4> ratios(const std::vector<Cell>& cells) {
-  return {{{"lua51_vs_core", mean_speedup(cells, lua51_table, lua51_core), "at least 2.5"},
-           {"lua51_memory_share", worst_memory_share(cells), "at most 0.55"},
-           {"flat_vs_boost", mean_speedup(cells, flat_table, boost_map), "at least 1.5"},
-           {"flat_vs_boost_hash",
-            mean_speedup(cells, flat_table, boost_map, Row::insert, Row::churn), "at least 0.9"}}};
+std::vector<Ratio> ratios(const std::vector<Cell>& cells) {
+  const auto lua51 = [&](Row first, Row last) {
+    return mean_speedup(cells, lua51_table, lua51_core, first, last);
+  };
+  const auto flat = [&](Row first, Row last) {
+    return mean_speedup(cells, flat_table, boost_map, first, last);
+  };
+  // Lua can only traverse by key, so for it the iteration row repeats the next row.
+  return {{"lua51_vs_core_keyed", lua51(Row::append, Row::next), "every row but iteration"},
+          {"lua51_vs_core", lua51(Row::append, Row::iteration), "every row"},
+          {"lua51_memory_share", worst_memory_share(cells), "bytes over Lua's, in the worst row"},
+          {"flat_vs_boost_lookup", flat(Row::hit, Row::string_hit), "hit, miss and string_hit"},
+          {"flat_vs_boost_hash", flat(Row::insert, Row::churn), "those, insert and churn"},
+          {"flat_vs_boost", flat(Row::append, Row::iteration), "every row"}};
 }
 
 std::string_view name_of(Row row) { return row_names[static_cast<std::size_t>(row)]; }
@@ -78,7 +87,7 @@ void print_table(const std::vector<Cell>& cells) {
   }
   fmt::print("\n");
   for (const Ratio& ratio : ratios(cells)) {
-    fmt::print("{:<19}{:>7.2f}   target: {}\n", ratio.name, ratio.value, ratio.target);
+    fmt::print("{:<21}{:>5.2f}   {}\n", ratio.name, ratio.value, ratio.meaning);
   }
 }
 

@@ -9,6 +9,7 @@
 
 namespace bench {
 
+// The report takes its means over ranges of rows, so their order matters.
 enum class Row : std::uint8_t {
   append,
   array_read,
