@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-tablefuzz_add_test(engine_tests SOURCES value_test.cpp table_test.cpp hash_part_test.cpp
+tablefuzz_add_test(engine_tests
+                   SOURCES value_test.cpp table_test.cpp hash_part_test.cpp size_limit_test.cpp
                    LIBRARIES luatable Threads::Threads)
 
 find_package(Lua51)

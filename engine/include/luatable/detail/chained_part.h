@@ -11,6 +11,7 @@
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -46,6 +47,7 @@ class ChainedPart {
 
   explicit ChainedPart(const Hash& hash) noexcept : hash_(hash) {}
   ChainedPart(void* block, std::size_t capacity, const Hash& hash) noexcept : hash_(hash) {
+    assert(capacity <= max_keys);
     if (capacity == 0) return;
     nodes_ = static_cast<Node*>(block);
     hash_ = resized(hash, capacity);

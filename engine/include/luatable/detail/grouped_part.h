@@ -81,7 +81,7 @@ class GroupedPart {
 
   void clear() noexcept {
     std::uninitialized_fill_n(groups_, group_count(), Group());
-    room_ = static_cast<std::uint32_t>(load_limit(capacity()));
+    room_ = static_cast<std::uint32_t>(std::min(load_limit(capacity()), max_keys));
   }
 
   [[gnu::always_inline]] Value get(Value key) const noexcept {

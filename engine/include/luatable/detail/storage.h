@@ -74,8 +74,9 @@ class Storage {
   }
 
   // The sizes that suit the present keys and `pending`, an absent key beyond the array part, or
-  // nil.
-  Capacity plan(Value pending) const noexcept {
+  // nil. Throws TableOverflow if they leave the hash part too many keys, as even a rehash that adds
+  // no key can, by cutting the array part.
+  Capacity plan(Value pending) const {
     const std::size_t total = size + (pending.is_nil() ? 0 : 1);
     const bool appending =
         hash.capacity() == 0 && size == array.capacity() && pending == key_of_index(size);
@@ -97,13 +98,12 @@ class Storage {
       const bool keep = !pending.is_nil() && HashPart::keeps_array(array.capacity(), in_array);
       best = keep ? ArrayPlan{array.capacity(), in_array} : best_below(array.slots());
     }
-    return {best.capacity, total - best.keys};
+    return {best.capacity, checked(total - best.keys)};
   }
 
   // Makes room for an absent key that found none, and adds it. Out of line, to keep `set` small.
   [[gnu::noinline]] void grow_and_insert(Entry entry) {
-    const Capacity wanted = plan(entry.key);
-    const Capacity roomy = HashPart::with_headroom({wanted.array, checked(wanted.hash)});
+    const Capacity roomy = HashPart::with_headroom(plan(entry.key));
     rebuild(roomy.array, HashPart::capacity_for(roomy.hash));
     place(entry, array, hash);
     size += entry.value.is_nil() ? 0 : 1;
