@@ -59,6 +59,34 @@ TEST(Lua51Table, KeepsTheSignOfTheFirstZero) {
   EXPECT_EQ(table.begin()->value, num(2));
 }
 
+TEST(Lua51Table, ATableBeyondTheCachesIsSearchedAndTraversedByKey) {
+  constexpr int count = 70'000;
+  Lua51Table table;
+  for (int i = 1; i <= count; ++i) table.set(num(-i), yes);
+  ASSERT_GT(table.hash_capacity(), 1U << 16);
+  int met = 0;
+  for (auto entry = table.next(Value()); entry; entry = table.next(entry->key)) {
+    met += table.erase(entry->key) ? 1 : 0;
+  }
+  EXPECT_EQ(met, count);
+}
+
+TEST(FlatTable, MinusZeroFindsZeroAtEverySizeAndInACopy) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    FlatTable table{SeededHash(seed)};
+    table.set(num(seed % 2 == 0 ? 0.0 : -0.0), yes);
+    for (int i = 1; i <= 200; ++i) {
+      table.set(num(-i), yes);
+      ASSERT_EQ(table.get(num(-0.0)), yes) << i;
+    }
+    FlatTable copy = table;
+    copy.set(num(-0.0), num(7));
+    EXPECT_EQ(copy.get(num(0.0)), num(7));
+    EXPECT_TRUE(copy.erase(num(-0.0)));
+    EXPECT_FALSE(copy.contains(num(0.0)) || copy.contains(num(-0.0)));
+  }
+}
+
 TEST(FlatTable, AKeyThatOverflowedOutlivesThoseThatFilledItsGroup) {
   Grouped table(Capacity{0, 40});
   for (int i = 0; i < 16; ++i) table.set(key_at(3, i), yes);
@@ -157,6 +185,12 @@ TEST(FlatTable, BothMatchersAgreeWithAPlainLoop) {
     ASSERT_EQ(NativeMatcher::equal(group, pattern_of(wanted)), equal);
     ASSERT_EQ(PortableMatcher::available(group), available);
     ASSERT_EQ(NativeMatcher::available(group), available);
+    const std::uint64_t hash = static_cast<std::uint64_t>(wanted) << 56;
+    const Lanes matched = PortableMatcher::match(group, hash);
+    if (is_live(wanted)) {
+      ASSERT_EQ(matched, equal | (group.overflowed(hash) ? Group::overflow_lane : 0));
+    }
+    ASSERT_EQ(NativeMatcher::match(group, hash), matched);
     Group native = group;
     const std::size_t lane = random() % Group::width;
     NativeMatcher::set(native, lane, pattern_of(wanted));
@@ -176,6 +210,18 @@ TEST(Audit, NoticesKeysThatTheHashNoLongerFinds) {
   EXPECT_EQ(broken_invariant(grouped), "key-reachable");
   hash = std::uint64_t{1} << 63;
   EXPECT_EQ(broken_invariant(grouped), "tag-matches-key");
+}
+
+TEST(Audit, NoticesAZeroThatMinusZeroDoesNotFind) {
+  struct {
+    detail::Group groups[2];
+    Entry entries[30];
+  } block;
+  detail::GroupedPart<DigitHash> part(&block, 30, {});
+  part.insert({num(0), yes});
+  ASSERT_EQ(broken_invariant(part), "");
+  for (detail::Group& group : block.groups) group.overflow = {};
+  EXPECT_EQ(broken_invariant(part), "key-reachable");
 }
 
 TEST(Audit, NoticesAWrongSize) {

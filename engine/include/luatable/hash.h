@@ -44,8 +44,12 @@ class Lua51Hash {
   }
 
   std::uint64_t operator()(Value key) const noexcept {
-    if (key.is_number()) [[likely]]
+    if (key.is_number()) [[likely]] {
+      // A branch here keeps the test for zero from delaying every other number.
+      if (key.is_zero()) [[unlikely]]
+        return 0;
       return remainder(lua51_hash(key));
+    }
     if (key.is_string()) [[likely]]
       return lua51_hash(key);
     return key.is_pointer() ? remainder(lua51_hash(key)) : lua51_hash(key);

@@ -151,7 +151,7 @@ class Table {
 
   // Grows either part to at least this size. A later rehash sizes both by their contents again.
   void reserve(Capacity capacity) { storage_.reserve(capacity); }
-  // Rehashes now, which also forgets cleared keys.
+  // Rehashes now, which also forgets cleared keys. Like any rehash, it can throw TableOverflow.
   void shrink_to_fit() { storage_.shrink_to_fit(); }
 
   std::size_t size() const noexcept { return storage_.size; }

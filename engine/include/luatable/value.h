@@ -78,7 +78,7 @@ class Value {
   std::string_view as_string() const noexcept { return interned().text; }
   void* as_pointer() const noexcept {
     assert(is_pointer());
-    return address();
+    return address(pointer_tag);
   }
 
   // Equal bits mean the same value. Unlike `==`, they tell 0 from -0 and match NaN with itself.
@@ -110,12 +110,13 @@ class Value {
     return Value(tag | payload);
   }
   constexpr bool has_tag(std::uint64_t tag) const noexcept {
-    return bits_ >> payload_width == tag >> payload_width;
+    return (bits_ ^ tag) >> payload_width == 0;
   }
-  void* address() const noexcept { return reinterpret_cast<void*>(bits_ & payload_mask); }
+  // Removes the tag as `has_tag` does, so that a test and a read share the work.
+  void* address(std::uint64_t tag) const noexcept { return reinterpret_cast<void*>(bits_ ^ tag); }
   const detail::InternedString& interned() const noexcept {
     assert(is_string());
-    return *static_cast<const detail::InternedString*>(address());
+    return *static_cast<const detail::InternedString*>(address(string_tag));
   }
 
   std::uint64_t bits_ = nil_bits;

@@ -16,21 +16,20 @@ namespace luatable::detail {
 // The integer keys 1 to `count`.
 //
 // Positive doubles are ordered as their bits are, so one integer comparison turns away every other
-// type and every number out of range, and makes the conversion that follows it defined.
+// type and every number outside (0, count], and makes the conversion that follows it defined.
 class IndexRange {
  public:
   constexpr IndexRange() noexcept = default;
   constexpr explicit IndexRange(std::size_t count) noexcept
-      : width_(Value::integer(static_cast<std::int64_t>(count) + 1).bits() - one) {}
+      : last_(Value::integer(static_cast<std::int64_t>(count)).bits()) {}
 
   constexpr std::size_t count() const noexcept {
-    return static_cast<std::size_t>(static_cast<std::int64_t>(std::bit_cast<double>(one + width_)) -
-                                    1);
+    return static_cast<std::size_t>(static_cast<std::int64_t>(std::bit_cast<double>(last_)));
   }
 
   // If `key` is in the range, sets `index` to `key - 1`.
   constexpr bool find(Value key, std::size_t& index) const noexcept {
-    if (key.bits() - one >= width_) return false;
+    if (key.bits() - 1 >= last_) return false;
     const auto integer = static_cast<std::int64_t>(key.as_number());
     index = static_cast<std::size_t>(integer - 1);
     if (Value::integer(integer).bits() == key.bits()) [[likely]]
@@ -39,9 +38,7 @@ class IndexRange {
   }
 
  private:
-  static constexpr std::uint64_t one = Value::integer(1).bits();
-
-  std::uint64_t width_ = 0;
+  std::uint64_t last_ = 0;  // The bits of `count` as a double.
 };
 
 constexpr Value key_of_index(std::size_t index) noexcept {

@@ -10,6 +10,7 @@
 //   home-is-owned    The live node at a live key's main position is in its own main position.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cassert>
 #include <cstddef>
@@ -17,6 +18,7 @@
 #include <memory>
 #include <optional>
 
+#include "luatable/detail/array_part.h"
 #include "luatable/detail/memory.h"
 #include "luatable/detail/node.h"
 #include "luatable/inspect.h"
@@ -68,7 +70,13 @@ class ChainedPart {
   }
   const Hash& hash() const noexcept { return hash_; }
 
-  static bool may_hold_index(std::size_t /*limit*/) noexcept { return true; }
+  // False only if no key is from 1 to `limit`. Cleared keys count, which spares a branch per node.
+  bool may_hold_index(std::size_t limit) const noexcept {
+    const IndexRange range(limit);
+    std::size_t index = 0;
+    return std::any_of(nodes_, nodes_ + capacity(),
+                       [&](const Node& node) { return range.find(node.key(), index); });
+  }
 
   void clear() noexcept {
     if (capacity() == 0) return;
@@ -110,6 +118,11 @@ class ChainedPart {
     const Node* node = find(key);
     if (node == nullptr) return false;
     cursor.offset = index_of(node + 1) * sizeof(Node);
+    if (mask_ >= cached_nodes) {
+      // The caller will soon ask for this key, whose chain may start anywhere in memory.
+      const Node& later = nodes_[(index_of(node) + look_ahead) & mask_];
+      if (later.is_live()) __builtin_prefetch(main_position(later.key()));
+    }
     return true;
   }
 
@@ -178,6 +191,7 @@ class ChainedPart {
   // What an empty part searches, so that a search needs no test for emptiness. Never written.
   static constexpr Node empty_node{};
   static constexpr std::uint32_t cached_nodes = 1 << 16;
+  static constexpr std::size_t look_ahead = 16;  // In nodes.
   static constexpr std::uint32_t no_block = UINT32_MAX;
 
   static Value other_zero(Value zero) noexcept {
@@ -214,12 +228,27 @@ class ChainedPart {
     return node;
   }
 
+  // How many of the next three nodes the free cursor must pass. Whether a node is used is a coin
+  // toss, so they are counted without a branch.
+  [[gnu::always_inline]] std::uint32_t used_below_cursor() const noexcept {
+    constexpr std::uint32_t window = 3;
+    if (free_cursor_ < window) return 0;
+    const Node* node = nodes_ + free_cursor_;
+    std::uint32_t count = 0;
+    std::uint32_t all_used = 1;
+    for (std::uint32_t step = 0; step < window; ++step) {
+      all_used &= (--node)->is_unused() ? 0 : 1;
+      count += all_used;
+    }
+    return count;
+  }
+
   [[gnu::always_inline]] bool add(Entry entry, Node* home) noexcept {
     if (!home->is_live()) {
       home->set_entry(entry);
       return true;
     }
-    std::uint32_t cursor = free_cursor_;
+    std::uint32_t cursor = free_cursor_ - used_below_cursor();
     do {
       if (cursor == 0) return false;
     } while (!nodes_[--cursor].is_unused());

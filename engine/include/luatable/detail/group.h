@@ -24,19 +24,32 @@ constexpr TagPattern pattern_of(Tag tag) noexcept {
   return static_cast<TagPattern>(tag) * 0x0101'0101U;
 }
 
-// What a group knows of a hash.
-struct Fingerprint {
-  TagPattern pattern;
-  std::uint8_t overflow_bit;
+// What a group knows of a hash: seven copies of its tag, then its overflow bit. That is the shape
+// of a group's last eight bytes, so that one comparison can test both.
+class Fingerprint {
+ public:
+  constexpr Fingerprint() noexcept = default;
+  constexpr Fingerprint(Tag tag, unsigned overflow_bit) noexcept
+      : pattern_(pattern_of(tag)), tail_(pattern_ >> 8 | overflow_bit << 24) {}
+
+  constexpr TagPattern pattern() const noexcept { return pattern_; }
+  constexpr std::uint8_t overflow_bit() const noexcept {
+    return static_cast<std::uint8_t>(tail_ >> 24);
+  }
+
+ private:
+  TagPattern pattern_ = 0;
+  std::uint32_t tail_ = 0;
 };
+
+static_assert(sizeof(Fingerprint) == 8);
 
 // By the top byte of a hash. The two bytes that are not live tags borrow others.
 inline constexpr auto fingerprints = [] {
   std::array<Fingerprint, 256> table{};
   for (std::size_t byte = 0; byte < table.size(); ++byte) {
     const auto own = static_cast<Tag>(byte);
-    table[byte] = {pattern_of(is_live(own) ? own : static_cast<Tag>(byte + 8)),
-                   static_cast<std::uint8_t>(1U << byte % 8)};
+    table[byte] = {is_live(own) ? own : static_cast<Tag>(byte + 8), 1U << byte % 8};
   }
   return table;
 }();
@@ -48,9 +61,14 @@ constexpr const Fingerprint& fingerprint_of(std::uint64_t hash) noexcept {
 // Bit i stands for slot i of a group.
 using Lanes = std::uint32_t;
 
-// Removes the lowest lane, of which there must be one, and returns it.
+// The lowest lane, of which there must be one.
+inline std::size_t first_lane(Lanes lanes) noexcept {
+  return static_cast<unsigned>(__builtin_ctz(lanes));
+}
+
+// Removes the lowest lane and returns it.
 inline std::size_t take_lane(Lanes& lanes) noexcept {
-  const auto lane = static_cast<unsigned>(__builtin_ctz(lanes));
+  const std::size_t lane = first_lane(lanes);
   lanes &= lanes - 1;
   return lane;
 }
@@ -58,6 +76,7 @@ inline std::size_t take_lane(Lanes& lanes) noexcept {
 struct Group {
   static constexpr std::size_t width = 15;
   static constexpr Lanes all_lanes = (Lanes{1} << width) - 1;
+  static constexpr Lanes overflow_lane = Lanes{1} << width;  // Stands for the overflow byte.
 
   enum class Overflow : std::uint8_t {};
 
@@ -66,11 +85,11 @@ struct Group {
   Overflow overflow{};
 
   bool overflowed(std::uint64_t hash) const noexcept {
-    return (static_cast<std::uint8_t>(overflow) & fingerprint_of(hash).overflow_bit) != 0;
+    return (static_cast<std::uint8_t>(overflow) & fingerprint_of(hash).overflow_bit()) != 0;
   }
   void set_overflowed(std::uint64_t hash) noexcept {
     overflow = static_cast<Overflow>(static_cast<std::uint8_t>(overflow) |
-                                     fingerprint_of(hash).overflow_bit);
+                                     fingerprint_of(hash).overflow_bit());
   }
 };
 
@@ -82,6 +101,11 @@ class PortableMatcher {
   static Lanes equal(const Group& group, TagPattern pattern) noexcept {
     const std::uint64_t wide = std::uint64_t{pattern} << 32 | pattern;
     return combine(load(group, 0) ^ wide, load(group, second_half) ^ wide);
+  }
+  // The lanes with this hash's tag, and the overflow lane if its overflow bit is set.
+  static Lanes match(const Group& group, std::uint64_t hash) noexcept {
+    return equal(group, fingerprint_of(hash).pattern()) |
+           (group.overflowed(hash) ? Group::overflow_lane : 0);
   }
   // Unused or cleared.
   static Lanes available(const Group& group) noexcept {
@@ -118,10 +142,20 @@ class Sse2Matcher {
   static Lanes equal(const Group& group, TagPattern pattern) noexcept {
     return lanes(_mm_cmpeq_epi8(load(group), _mm_set1_epi32(static_cast<int>(pattern))));
   }
+  static Lanes match(const Group& group, std::uint64_t hash) noexcept {
+    // Fifteen copies of the tag, then the overflow bit.
+    const __m128i wanted =
+        _mm_shuffle_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(&fingerprint_of(hash))),
+                          _MM_SHUFFLE(1, 0, 0, 0));
+    // The other seven overflow bits do not count.
+    const __m128i compared = _mm_or_si128(wanted, _mm_set_epi32(0x00FF'FFFF, -1, -1, -1));
+    const __m128i matches = _mm_cmpeq_epi8(_mm_and_si128(load(group), compared), wanted);
+    return static_cast<Lanes>(_mm_movemask_epi8(matches));
+  }
   static Lanes available(const Group& group) noexcept {
     return lanes(_mm_cmpeq_epi8(_mm_subs_epu8(load(group), _mm_set1_epi8(1)), _mm_setzero_si128()));
   }
-  // Writes the whole group: a wide load that follows a one-byte store has to wait for it.
+  // Writes the whole group: the next insertion's wide load would have to wait for a one-byte store.
   static void set(Group& group, std::size_t lane, TagPattern pattern) noexcept {
     static constexpr std::array<std::uint8_t, 32> window{0, 0, 0, 0, 0, 0, 0, 0,
                                                          0, 0, 0, 0, 0, 0, 0, 0xFF};

@@ -2,11 +2,15 @@
 //
 // A key takes the first available slot on its probe sequence. A search stops at the first group
 // that no key with its overflow bit has passed, so a cleared slot is free for reuse at once. It
-// keeps its key until then, which lets a traversal resume from it. The invariants:
+// keeps its key until then, which lets a traversal resume from it.
+//
+// -0 is stored as 0. Adding that key also sets the overflow bit of -0, so that a search need not
+// test for -0 until it overflows. The invariants:
 //
 //   tag-matches-key  A live slot's tag comes from its key's hash.
 //   live-has-value   A live slot's value is not nil.
-//   key-reachable    The search for a live key ends at its slot, so no key is there twice.
+//   key-reachable    The search for a live key ends at its slot, so no key is there twice. The
+//                    search for -0 ends where that for 0 does.
 //   room-is-real     The live slots and the room left are together within the load limit.
 #pragma once
 
@@ -89,17 +93,18 @@ class GroupedPart {
     return found != nullptr ? live_value(*found) : Value();
   }
 
-  // Returns the old value.
+  // Returns the old value. The first matching tag is nearly always the key's, so only that case is
+  // inlined.
   [[gnu::always_inline]] Value erase(Value key) noexcept {
-    key = stored_form(key);
     const std::uint64_t hash = hash_(key);
-    const Place place = search(key, hash, fingerprint_of(hash).pattern);
-    if (!place.found) return {};
-    // Overflow bits are never unset. A key that may have set one gives no room back, so a rehash
-    // comes before they make every search long.
-    room_ += groups_[hash & mask_].overflowed(hash) ? 0 : 1;
-    Matcher::set(groups_[place.group], place.lane, pattern_of(Tag::cleared));
-    return live_value(entry(place));
+    const std::size_t group = hash & mask_;
+    if (const Lanes lanes = Matcher::equal(groups_[group], fingerprint_of(hash).pattern())) {
+      prefetch_entries(group);
+      const Place first{group, first_lane(lanes)};
+      if (entry(first).key.bits() == key.bits()) [[likely]]
+        return remove(first, hash);
+    }
+    return search_and_remove(key);
   }
 
   // Assigns, and sets `old` if the key was present. False if there is no room for it.
@@ -108,7 +113,6 @@ class GroupedPart {
       old = erase(key);
       return true;
     }
-    key = stored_form(key);
     const std::uint64_t hash = hash_(key);
     if (Entry* found = find(key, hash)) {
       old = live_value(*found);
@@ -117,21 +121,18 @@ class GroupedPart {
     }
     if (room_ == 0) [[unlikely]]
       return false;
-    add({key, value}, hash);
+    insert({key, value}, hash);
     return true;
   }
 
   // The key must be absent, and there must be room.
-  [[gnu::always_inline]] void insert(Entry added) noexcept {
-    added.key = stored_form(added.key);
-    add(added, hash_(added.key));
-  }
+  [[gnu::always_inline]] void insert(Entry added) noexcept { insert(added, hash_(added.key)); }
 
   // False if the key is neither live nor cleared.
   [[gnu::always_inline]] bool seek_after(Value key, Cursor& cursor) const noexcept {
     key = stored_form(key);
     const std::uint64_t hash = hash_(key);
-    Place place = search(key, hash, fingerprint_of(hash).pattern);
+    Place place = search(key, hash, fingerprint_of(hash).pattern());
     // Of several cleared slots with this key the first is the latest, as `add` takes the first.
     if (!place.found) [[unlikely]]
       place = search(key, hash, pattern_of(Tag::cleared));
@@ -178,7 +179,7 @@ class GroupedPart {
   std::size_t probe_length(Value key) const noexcept {
     key = stored_form(key);
     const std::uint64_t hash = hash_(key);
-    const Place place = search(key, hash, fingerprint_of(hash).pattern);
+    const Place place = search(key, hash, fingerprint_of(hash).pattern());
     std::size_t length = 1;
     for (std::size_t group = hash & mask_; group != place.group;
          group = (group + length++) & mask_) {
@@ -194,10 +195,13 @@ class GroupedPart {
       ++live;
       const auto [key, value] = entry(place);
       const std::uint64_t hash = hash_(key);
-      if (pattern_of(tag(place)) != fingerprint_of(hash).pattern)
+      if (pattern_of(tag(place)) != fingerprint_of(hash).pattern())
         return Violation{"tag-matches-key", index};
       if (value.is_nil()) return Violation{"live-has-value", index};
-      if (find_anywhere(key) != &entry(place)) return Violation{"key-reachable", index};
+      const bool by_minus_zero =
+          !key.is_zero() || find(minus_zero, hash_(minus_zero)) == &entry(place);
+      if (find(key, hash) != &entry(place) || !by_minus_zero)
+        return Violation{"key-reachable", index};
     }
     if (live + room_ > load_limit(capacity())) return Violation{"room-is-real"};
     return std::nullopt;
@@ -213,8 +217,9 @@ class GroupedPart {
 
   // What an empty part searches, so that a search needs no test for emptiness. Never written.
   static constexpr Group empty_group{};
+  static constexpr Value minus_zero = Value::number(-0.0);
 
-  // One group cannot overflow, so it may fill up.
+  // A single group has no other to overflow into, so it may fill up.
   static constexpr std::size_t load_limit(std::size_t capacity) noexcept {
     return capacity == Group::width ? capacity : capacity * 7 / 8;
   }
@@ -228,9 +233,8 @@ class GroupedPart {
     return entries_ == nullptr ? 0 : std::size_t{mask_} + 1;
   }
   Tag& tag(Place place) const noexcept { return groups_[place.group].tags[place.lane]; }
-  Entry& entry(Place place) const noexcept {
-    return entries_[place.group * Group::width + place.lane];
-  }
+  Entry* entries_of(std::size_t group) const noexcept { return entries_ + group * Group::width; }
+  Entry& entry(Place place) const noexcept { return entries_of(place.group)[place.lane]; }
   Lanes live_lanes(std::size_t group) const noexcept {
     return Matcher::available(groups_[group]) ^ Group::all_lanes;
   }
@@ -244,29 +248,40 @@ class GroupedPart {
   // Runs ahead of the tags while the processor guesses that one will match.
   [[gnu::always_inline]] void prefetch_entries(std::size_t group) const noexcept {
     __builtin_prefetch(&entry({group, 0}));
-    __builtin_prefetch(&entry({group, 4}));
   }
 
-  // Nearly every search is settled by its first group, and only that much is inlined.
+  // The live entry of `key`. The two usual outcomes come before the loop: the first matching tag
+  // is the key's, or nothing matches.
   [[gnu::always_inline]] Entry* find(Value key, std::uint64_t hash) const noexcept {
-    const std::size_t group = hash & mask_;
-    if (Lanes lanes = Matcher::equal(groups_[group], fingerprint_of(hash).pattern); lanes != 0) {
+    std::size_t group = hash & mask_;
+    Lanes lanes = Matcher::match(groups_[group], hash);
+    if ((lanes & Group::all_lanes) != 0) {
       prefetch_entries(group);
-      do {
-        Entry* candidate = &entry({group, 0}) + take_lane(lanes);
-        if (candidate->key.bits() == key.bits()) [[likely]]
-          return candidate;
-      } while (lanes != 0);
-    }
-    if (!groups_[group].overflowed(hash) && !key.is_zero()) [[likely]]
+      Entry* first = entries_of(group) + first_lane(lanes);
+      if (first->key.bits() == key.bits()) [[likely]]
+        return first;
+      take_lane(lanes);
+    } else if (lanes == 0) [[likely]] {
       return nullptr;
-    return find_anywhere(key);
+    }
+    for (std::size_t step = 1;; ++step) {
+      while ((lanes & Group::all_lanes) != 0) {
+        Entry* candidate = entries_of(group) + take_lane(lanes);
+        if (candidate->key.bits() == key.bits()) return candidate;
+      }
+      if (lanes == 0) return nullptr;
+      if (key.is_zero() || step > mask_) [[unlikely]]
+        return find_stored_form(key);
+      group = (group + step) & mask_;
+      lanes = Matcher::match(groups_[group], hash);
+    }
   }
 
-  [[gnu::noinline]] Entry* find_anywhere(Value key) const noexcept {
+  // For the rare searches: zero, and a miss when every group has overflowed.
+  [[gnu::noinline, gnu::cold]] Entry* find_stored_form(Value key) const noexcept {
     key = stored_form(key);
     const std::uint64_t hash = hash_(key);
-    const Place place = search(key, hash, fingerprint_of(hash).pattern);
+    const Place place = search(key, hash, fingerprint_of(hash).pattern());
     return place.found ? &entry(place) : nullptr;
   }
 
@@ -287,6 +302,31 @@ class GroupedPart {
     }
   }
 
+  [[gnu::noinline]] Value search_and_remove(Value key) noexcept {
+    key = stored_form(key);
+    const std::uint64_t hash = hash_(key);
+    const Place place = search(key, hash, fingerprint_of(hash).pattern());
+    return place.found ? remove(place, hash) : Value();
+  }
+
+  [[gnu::always_inline]] Value remove(Place place, std::uint64_t hash) noexcept {
+    // Overflow bits are never unset. A key that may have set one gives no room back, so a rehash
+    // comes before they make every search long.
+    room_ += groups_[hash & mask_].overflowed(hash) ? 0 : 1;
+    tag(place) = Tag::cleared;
+    return live_value(entry(place));
+  }
+
+  [[gnu::always_inline]] void insert(Entry added, std::uint64_t hash) noexcept {
+    if (added.key.is_zero()) [[unlikely]] {
+      const std::uint64_t other_hash = hash_(minus_zero);
+      groups_[other_hash & mask_].set_overflowed(other_hash);
+      added.key = Value::integer(0);
+      hash = hash_(added.key);
+    }
+    add(added, hash);
+  }
+
   [[gnu::always_inline]] void add(Entry added, std::uint64_t hash) noexcept {
     std::size_t group = hash & mask_;
     Lanes lanes = Matcher::available(groups_[group]);
@@ -296,8 +336,7 @@ class GroupedPart {
         lanes = Matcher::available(groups_[group]);
       }
     const Place place{group, take_lane(lanes)};
-    __builtin_prefetch(&entry(place), 1);
-    Matcher::set(groups_[group], place.lane, fingerprint_of(hash).pattern);
+    Matcher::set(groups_[group], place.lane, fingerprint_of(hash).pattern());
     std::construct_at(&entry(place), added);
     --room_;
     least_key_ = std::min(least_key_, added.key.bits());

@@ -1,7 +1,8 @@
 // Owns a table's two parts, and is the only place that allocates.
 //
 // Every change of size plans, then allocates, then commits without throwing, so a failure leaves
-// the table as it was.
+// the table as it was. Sizes come only from `plan` and `reserve`, and both refuse a part of more
+// than `HashPart::max_keys` keys.
 #pragma once
 
 #include <algorithm>
@@ -82,17 +83,20 @@ class Storage {
         hash.capacity() == 0 && size == array.capacity() && pending == key_of_index(size);
     if (appending && total <= HashPart::max_keys) return {std::bit_ceil(total), 0};
 
+    // With no array part and no key that could start one, there is nothing to count.
+    std::size_t index = 0;
+    if (array.capacity() == 0 && !IndexRange(2 * total).find(pending, index) &&
+        !hash.may_hold_index(2 * total)) {
+      return {0, checked(total)};
+    }
+
     KeyCensus census(total, HashPart::max_keys);
     census.add(pending);
-    // With no array part and no key that could start one, there is nothing to count.
-    std::size_t in_array = 0;
-    if (array.capacity() != 0 || hash.may_hold_index(2 * total)) {
-      in_array = size;
-      hash.for_each([&](const Entry& entry) {
-        census.add(entry.key);
-        --in_array;
-      });
-    }
+    std::size_t in_array = size;
+    hash.for_each([&](const Entry& entry) {
+      census.add(entry.key);
+      --in_array;
+    });
     ArrayPlan best = census.best_from(array.capacity(), in_array);
     if (best.capacity == 0) {
       const bool keep = !pending.is_nil() && HashPart::keeps_array(array.capacity(), in_array);
@@ -140,7 +144,17 @@ class Storage {
     return keys;
   }
 
+  // The whole of a rebuild for a list, which has no hash part before or after.
+  void resize_array(std::size_t capacity) {
+    const ArrayPart old_array = array;
+    if (capacity == old_array.capacity()) return;
+    Block block(allocator, ArrayPart::words(capacity));
+    array = ArrayPart(block.release(), capacity, old_array.slots());
+    free(old_array);
+  }
+
   void rebuild(std::size_t array_capacity, std::size_t hash_capacity) {
+    if (hash_capacity == 0 && hash.capacity() == 0) return resize_array(array_capacity);
     const ArrayPart old_array = array;
     const HashPart old_hash = hash;
     const bool array_changes = array_capacity != old_array.capacity();
