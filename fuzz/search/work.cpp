@@ -3,17 +3,33 @@
 #include <algorithm>
 #include <cmath>
 
+#include "verb_kinds.h"
+
 namespace tablefuzz {
 namespace {
 
 // How many entries make each call cost one call more, through the keys that it must pass over.
 double entries_per_call(HashBehaviour hash) {
   constexpr double on_one_chain = 32;
-  switch (hash.kind) {
-    case HashKind::good: return HUGE_VAL;
-    case HashKind::identity: return 256 * on_one_chain;
-    default: return on_one_chain;
+  if (hash.kind == HashKind::good) return HUGE_VAL;
+  return hash.kind == HashKind::identity ? 256 * on_one_chain : on_one_chain;
+}
+
+// The most entries that the operation's table may hold after it. Erasing is left out, as it may
+// miss, and every key is taken for a new one, as it is in a multimap.
+double entries_after(const Operation& operation, double own, double other) {
+  const VerbInfo& verb = info(operation.verb);
+  const auto steps = static_cast<double>(step_count(operation));
+  if (verb.family == Family::combine && verb.work == Work::whole_table) {
+    if (verb.change == Change::none) return own;
+    return verb.is(trait::replaces) || verb.change == Change::swap ? std::max(own, other)
+                                                                   : own + other;
   }
+  if (verb.verb == Verb::churn) {
+    const auto window = static_cast<double>(std::abs(operation.numbers[1] - operation.numbers[0]));
+    return std::max(own, std::min(steps / 2, window));
+  }
+  return verb.change == Change::insert ? own + steps : own;
 }
 
 }  // namespace
@@ -22,8 +38,10 @@ std::int64_t estimate_work(const Script& script) {
   constexpr double set_up = 30;
   constexpr double calls_per_cost_entry = 40;
   constexpr double slots_per_call = 8;
+  constexpr double most_work = 1e18;
   const double crowding = entries_per_call(script.settings.hash);
-  double entries = 0;  // in both tables; erasing is left out, as it may miss
+  std::array<double, 2> held{};
+  double entries = 0;  // in the larger table
   double slots = 0;
   double work = set_up;
   const auto calls = [&](double count) { work += count * (1 + entries / crowding); };
@@ -32,34 +50,24 @@ std::int64_t estimate_work(const Script& script) {
     work += slots / slots_per_call;
   };
   for (const Operation& operation : script.operations) {
+    const VerbInfo& verb = info(operation.verb);
     const auto steps = static_cast<double>(step_count(operation));
-    const auto first = static_cast<double>(operation.numbers[0]);
-    const auto second = static_cast<double>(operation.numbers[1]);
-    switch (info(operation.verb).family) {
-      case Family::store: ++entries; break;
-      case Family::bulk:
-        if (operation.verb == Verb::fill) entries += steps;
-        if (operation.verb == Verb::churn)
-          entries = std::max(entries, std::min(steps / 2, std::abs(second - first)));
-        break;
-      case Family::adjust:
-        if (operation.verb != Verb::max_load) slots = std::max(slots, first + second);
-        pass_over_all();
-        break;
-      case Family::traverse:
-        if (operation.verb == Verb::step) work += std::min(second, entries);
-        if (info(operation.verb).styles != 0) pass_over_all();
-        break;
-      case Family::combine:
-      case Family::fault: pass_over_all(); break;
-      case Family::cost: work += steps * calls_per_cost_entry; break;
-      default: break;
+    const auto amount = static_cast<double>(search::amount_of(operation));
+    double& own = held[operation.table];
+    own = std::min(entries_after(operation, own, held[1 - operation.table]), most_work);
+    entries = std::max(entries, own);
+    if (verb.is(trait::makes_room)) slots = std::max(slots, amount);
+    if (verb.work == Work::whole_table || verb.family == Family::fault) {
+      pass_over_all();
+    } else if (verb.work == Work::one_call) {
+      work += std::min(amount, entries);
     }
+    if (verb.family == Family::cost) work += steps * calls_per_cost_entry;
     calls(steps);
     if (!script.settings.compare_rarely) calls(std::min(entries, 32.0) + 2 * steps);
   }
   pass_over_all();
-  return static_cast<std::int64_t>(std::min(work, 1e18));
+  return static_cast<std::int64_t>(std::min(work, most_work));
 }
 
 }  // namespace tablefuzz

@@ -8,14 +8,16 @@
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/search/enumerator.h"
+#include "tablefuzz/search/known_failure_filter.h"
 #include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/slow_scripts.h"
 
 namespace tablefuzz {
 namespace {
 
 using Sights = std::set<std::string>;
 
-GeneratorOptions lua_allowed() {
+GeneratorOptions lua_options() {
   return {.verbs = {Verb::get, Verb::set, Verb::erase, Verb::next, Verb::step, Verb::fill,
                     Verb::drain, Verb::churn, Verb::fail_alloc},
           .lua_values = true,
@@ -78,7 +80,7 @@ void note_script(const Script& script, Sights& sights) {
 }
 
 TEST(Generator, ItReachesEveryKindOfKeyHashAndBulk) {
-  Mutator mutator(lua_allowed());
+  Mutator mutator(lua_options());
   Sights sights;
   for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
     const Script script = mutator.generate(seed);
@@ -149,6 +151,81 @@ TEST(Generator, ItClearsATableMoreOftenThanAByteCanCount) {
   EXPECT_GT(most, 256);
 }
 
+GeneratorOptions with_every_verb() {
+  GeneratorOptions options{.styles = UINT16_MAX, .most_bulk = 64};
+  for (const VerbInfo& verb : all_verbs()) {
+    if (verb.family != Family::cost) options.verbs.add(verb.verb);
+  }
+  return options;
+}
+
+TEST(Generator, EveryVerbIsEnumeratedAndGeneratedWithEachOfItsStyleWords) {
+  Mutator mutator(with_every_verb());
+  std::map<Verb, Style> generated;
+  for (std::uint64_t seed = 0; seed < 3'000; ++seed) {
+    for (const Operation& operation : mutator.generate(seed).operations)
+      generated[operation.verb] |= operation.style;
+  }
+  Enumerator enumerator(with_every_verb(), 2 * verb_count);
+  // The comparison after each step makes these calls.
+  VerbSet enumerated{Verb::get, Verb::size, Verb::walk};
+  while (const std::optional<Script> script = enumerator.next())
+    enumerated.add(script->operations[0].verb);
+
+  for (const VerbInfo& verb : all_verbs()) {
+    const bool wanted = verb.family != Family::cost && verb.family != Family::schedule;
+    EXPECT_EQ(enumerated.has(verb.verb), wanted) << verb.name;
+    ASSERT_EQ(generated.contains(verb.verb), wanted) << verb.name;
+    if (wanted) {
+      EXPECT_EQ(generated[verb.verb], verb.styles) << verb.name;
+    }
+  }
+}
+
+TEST(Generator, ItSetsInEachWayThatTheSubjectHasAndMostlyFromKeysThatWereSet) {
+  Mutator mutator({.verbs = {Verb::set, Verb::set_by, Verb::emplace_from}, .ways_to_set = 3});
+  std::set<std::int64_t> ways;
+  std::array<int, 2> sources_by_presence{};
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    std::set<std::int64_t> keys;
+    for (const Operation& operation : mutator.generate(seed).operations) {
+      if (operation.verb == Verb::set_by) ways.insert(operation.numbers[0]);
+      if (operation.verb == Verb::emplace_from)
+        ++sources_by_presence[keys.count(operation.numbers[0])];
+      keys.insert(operation.key.view().as_integer());
+    }
+  }
+  EXPECT_EQ(ways, (std::set<std::int64_t>{2, 3}));
+  EXPECT_GT(sources_by_presence[1], 2 * sources_by_presence[0]);
+}
+
+TEST(SlowScripts, OneHomeSlotGetsMoreKeysThan15BitsCountAndLaterMoreThan16) {
+  std::vector<std::int64_t> lengths;
+  for (const auto& [due, script] : slow_scripts({.verbs = {Verb::fill}, .hashes = true})) {
+    ASSERT_EQ(script.operations.size(), 1U) << to_text(script);
+    if (script.settings.hash.kind == HashKind::constant)
+      lengths.push_back(step_count(script.operations[0]) >> 15);
+  }
+  EXPECT_EQ(lengths, (std::vector<std::int64_t>{1, 2}));
+  EXPECT_TRUE(slow_scripts({.verbs = {Verb::fill}}).empty());
+}
+
+TEST(KnownFailureFilter, ItTakesOutEachThingThatAFailureNeedsInTurn) {
+  KnownFailureFilter filter;
+  filter.add(parse_text("hash few 2\nwalk postfix\nerase 1"), true, false);
+  std::set<std::string> results;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Script script = parse_text("hash few 2\nwalk postfix\nextract 5");
+    filter.choose(seed);
+    filter.apply(script);
+    results.insert(to_text(script.operations[0]) + " of " +
+                   std::to_string(script.operations.size()) +
+                   (script.settings.hash.kind == HashKind::good ? ", good hash" : ""));
+  }
+  EXPECT_EQ(results, (std::set<std::string>{"walk postfix of 2, good hash", "walk of 2",
+                                            "extract 5 of 1", "walk postfix of 1"}));
+}
+
 // How many of the long scripts never erase.
 int scripts_without_erase(bool subsets) {
   Mutator mutator({.verbs = {Verb::get, Verb::set, Verb::erase}, .subsets = subsets});
@@ -167,10 +244,10 @@ TEST(Generator, EachScriptHasItsOwnSubsetOfOperations) {
   EXPECT_EQ(scripts_without_erase(false), 0);
 }
 
-TEST(Mutator, WhatItMakesStaysInThePaletteAndSurvivesBeingSaved) {
-  const GeneratorOptions allowed{.verbs = {Verb::set, Verb::erase, Verb::walk_erase, Verb::fill},
+TEST(Mutator, WhatItMakesStaysWithinItsOptionsAndSurvivesBeingSaved) {
+  const GeneratorOptions options{.verbs = {Verb::set, Verb::erase, Verb::walk_erase, Verb::fill},
                                  .styles = style::moved};
-  Mutator mutator(allowed);
+  Mutator mutator(options);
   Script script = mutator.generate(0);
   std::set<std::string> distinct;
   for (std::uint64_t seed = 1; seed <= 500; ++seed) {
@@ -180,7 +257,7 @@ TEST(Mutator, WhatItMakesStaysInThePaletteAndSurvivesBeingSaved) {
     ASSERT_TRUE(script.settings.hash == HashBehaviour{} && script.settings.modulus == 0);
     for (const Operation& operation : script.operations) {
       const Kind key = operation.key.view().kind();
-      ASSERT_TRUE(allowed.verbs.has(operation.verb) && (operation.style & ~allowed.styles) == 0 &&
+      ASSERT_TRUE(options.verbs.has(operation.verb) && (operation.style & ~options.styles) == 0 &&
                   (key == Kind::integer || key == Kind::nil))
           << to_text(operation);
     }
@@ -190,7 +267,7 @@ TEST(Mutator, WhatItMakesStaysInThePaletteAndSurvivesBeingSaved) {
 }
 
 TEST(Mutator, TheSameSeedsGiveTheSameScripts) {
-  std::array mutators{Mutator(lua_allowed()), Mutator(lua_allowed())};
+  std::array mutators{Mutator(lua_options()), Mutator(lua_options())};
   std::array<Script, 2> scripts;
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     for (const int index : {0, 1}) mutators[index].mutate(scripts[index], seed);
@@ -217,9 +294,9 @@ TEST(Enumerator, ItGivesEverySequenceOfSetsAndErasesShortestFirst) {
 }
 
 TEST(Enumerator, SkippingResumesWhereGivingWouldHaveGot) {
-  Enumerator giving(lua_allowed(), 200);
+  Enumerator giving(lua_options(), 200);
   for (std::uint64_t given = 0; given <= giving.script_count(); ++given) {
-    Enumerator skipping(lua_allowed(), 200);
+    Enumerator skipping(lua_options(), 200);
     skipping.skip(given);
     ASSERT_TRUE(skipping.next() == giving.next()) << given;
   }

@@ -12,7 +12,7 @@ namespace {
 
 using Fails = std::function<bool(const Script&)>;
 
-const GeneratorOptions shrinking_allowed{
+const GeneratorOptions generator_options{
     .verbs = {Verb::get, Verb::set, Verb::erase, Verb::fill, Verb::drain, Verb::churn},
     .hashes = true,
     .elements = {Elements::plain, Elements::owning}};
@@ -31,7 +31,7 @@ std::string after_pass(void (*pass)(Gate&), const std::string& text, const Fails
   const Script script = parse_text(text);
   EXPECT_TRUE(fails(script));
   const ShrinkOptions options = options_for(fails);
-  Gate gate(script, shrinking_allowed, options);
+  Gate gate(script, generator_options, options);
   pass(gate);
   return body_of(gate.best());
 }
@@ -65,7 +65,7 @@ bool always_fails(const Script& /*script*/) { return true; }
 
 TEST(Gate, ItTakesOnlyASimplerScriptThatStillFails) {
   const ShrinkOptions options = options_for(has_lines({"get 2"}));
-  Gate gate(parse_text("get 1\nget 2"), shrinking_allowed, options);
+  Gate gate(parse_text("get 1\nget 2"), generator_options, options);
   EXPECT_FALSE(gate.offer(parse_text("get 1")));
   EXPECT_FALSE(gate.offer(parse_text("get 1\nget 2\nget 3")));
   EXPECT_FALSE(gate.offer(parse_text("get 900\nget 2")));
@@ -146,6 +146,49 @@ TEST(Pass, RenameKeysKeepsWhichKeysAreTheSame) {
             "get 7\n");
 }
 
+TEST(Pass, RenameKeysKeepsTheOrderThatAFailureNeeds) {
+  const Fails in_order = [](const Script& script) {
+    const auto key = [&script](int index) {
+      return script.operations[index].key.view().as_integer();
+    };
+    return key(1) < key(2) && key(2) < key(0);
+  };
+  EXPECT_EQ(after_pass(rename_keys, "set -70 1\nset -900 1\nget -80", in_order),
+            "set 3 1\nset 1 1\nget 2\n");
+}
+
+TEST(Pass, RenameKeysRenamesASourceWithItsKey) {
+  EXPECT_EQ(after_pass(rename_keys, "set 700 1\nemplace-from 90 700", always_fails),
+            "set 1 1\nemplace-from 2 1\n");
+}
+
+TEST(Pass, ReplaceForcedHashTakesMoreKeysOrKeysFartherApart) {
+  const auto forced = [](const Script& script) {
+    return script.settings.hash.kind == HashKind::constant;
+  };
+  EXPECT_EQ(
+      after_pass(replace_forced_hash, "hash constant 0\nfill 1 3",
+                 [&](const Script& script) { return forced(script) || sets_keys(9)(script); }),
+      "fill 1 9\n");
+  EXPECT_EQ(after_pass(replace_forced_hash, "hash constant 0\nfill 1 3\nerase 1",
+                       [&](const Script& script) {
+                         return forced(script) || has_lines({"erase 16"})(script);
+                       }),
+            "hash identity\nfill 16 48 16\nerase 16\n");
+}
+
+TEST(Pass, LowerThreadsLeavesOnlyTheCallsThatMustOverlap) {
+  Script script = parse_text("set 1 1\nset 2 1\nget 1");
+  for (int index = 0; index < 3; ++index) script.operations[index].thread = 2 + index;
+  const ShrinkOptions options = options_for([](const Script& candidate) {
+    const int writer = candidate.operations[1].thread;
+    return writer != 0 && candidate.operations[2].thread > writer;
+  });
+  Gate gate(script, generator_options, options);
+  lower_threads(gate);
+  for (int index = 0; index < 3; ++index) EXPECT_EQ(gate.best().operations[index].thread, index);
+}
+
 TEST(Pass, SimplifyValuesKeepsADifferenceThatMatters) {
   const std::string text = "set 5 \"long\"\nset 5 0.25";
   EXPECT_EQ(after_pass(simplify_values, text, always_fails), "set 5 1\nset 5 1\n");
@@ -165,7 +208,7 @@ TEST(Pass, GatherIntoBulkMakesARangeOfThreeOrMore) {
 TEST(Shrink, ThePassesWorkTogether) {
   const Script script =
       parse_text("hash few 9\nb: set 80 \"v\"\nget 5\nfill 300 500 2\nchurn 1 9 9\nset 0.5 true");
-  EXPECT_EQ(body_of(shrink(script, shrinking_allowed, options_for(sets_keys(20)))), "fill 1 20\n");
+  EXPECT_EQ(body_of(shrink(script, generator_options, options_for(sets_keys(20)))), "fill 1 20\n");
 }
 
 TEST(Shrink, ALongScriptIsCutWithRareComparisonsAndEndsWithout) {
@@ -176,7 +219,7 @@ TEST(Shrink, ALongScriptIsCutWithRareComparisonsAndEndsWithout) {
     EXPECT_TRUE(script.settings.compare_rarely || size == 1000 || size <= 2) << size;
     return has_lines({"get 300", "get 1000"})(script);
   };
-  EXPECT_EQ(body_of(shrink(parse_text(text), shrinking_allowed, options_for(fails))),
+  EXPECT_EQ(body_of(shrink(parse_text(text), generator_options, options_for(fails))),
             "get 300\nget 1000\n");
 }
 
@@ -186,7 +229,7 @@ TEST(Shrink, WhenStoppedItGivesTheBestSoFar) {
       options_for([&candidates](const Script& /*script*/) { return ++candidates != 0; });
   options.may_go_on = [&candidates] { return candidates < 2; };
   const Script shrunk =
-      shrink(parse_text("get 1\nget 2\nget 3\nget 4"), shrinking_allowed, options);
+      shrink(parse_text("get 1\nget 2\nget 3\nget 4"), generator_options, options);
   EXPECT_EQ(body_of(shrunk), "get 1\nget 2\n");
 }
 
@@ -194,7 +237,7 @@ TEST(Shrinker, AClosedGateMakesNoCandidate) {
   ShrinkOptions options = options_for([](const Script& /*script*/) { return true; });
   bool open = true;
   options.may_go_on = [&open] { return open; };
-  Gate gate(parse_text("set 1 5"), shrinking_allowed, options);
+  Gate gate(parse_text("set 1 5"), generator_options, options);
   int edits = 0;
   const auto count = [&edits](Operation& /*operation*/) { ++edits; };
   gate.offer_edit(0, count);

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
+#include "verb_kinds.h"
+
 namespace tablefuzz {
 namespace {
 
 constexpr std::size_t longest_sequence = 8;
 
-void add_letter(std::vector<Operation>& letters, const GeneratorOptions& allowed,
+void add_letter(std::vector<Operation>& letters, const GeneratorOptions& options,
                 Operation letter) {
-  if (!allowed.verbs.has(letter.verb)) return;
+  if (!options.verbs.has(letter.verb)) return;
   normalise(letter);
   letters.push_back(std::move(letter));
 }
@@ -20,45 +22,49 @@ Literal colliding_key(std::size_t index) {
   return Datum::integer(keys[index]);
 }
 
-std::vector<Operation> narrow_letters(const GeneratorOptions& allowed, std::size_t keys) {
+std::vector<Operation> narrow_letters(const GeneratorOptions& options, std::size_t keys) {
   std::vector<Operation> letters;
   for (std::size_t key = 0; key < keys; ++key) {
-    add_letter(letters, allowed, {.verb = Verb::set, .key = colliding_key(key)});
-    add_letter(letters, allowed, {.verb = Verb::erase, .key = colliding_key(key)});
+    add_letter(letters, options, {.verb = Verb::set, .key = colliding_key(key)});
+    add_letter(letters, options, {.verb = Verb::erase, .key = colliding_key(key)});
   }
   return letters;
 }
 
-std::vector<Operation> wide_letters(const GeneratorOptions& allowed) {
-  std::vector<Operation> letters = narrow_letters(allowed, 2);
+std::vector<Operation> wide_letters(const GeneratorOptions& options) {
+  std::vector<Operation> letters = narrow_letters(options, 2);
   bool two_tables = false;
   for (const VerbInfo& verb : all_verbs()) {
     // The comparison after each step does the first three.
     constexpr VerbSet left_out{Verb::get, Verb::size, Verb::walk, Verb::set, Verb::erase};
-    if (left_out.has(verb.verb) || verb.family == Family::cost) continue;
+    if (left_out.has(verb.verb) || !search::is_generated(verb)) continue;
     Operation letter{.verb = verb.verb, .key = colliding_key(0), .numbers = {1, 0}};
+    // Where the number is a key too, the two differ.
+    if (!verb.numbers.empty() && search::is_single_key(verb, 0)) letter.key = colliding_key(1);
     if (verb.family == Family::bulk) letter.numbers = {1, 4, verb.verb == Verb::churn ? 4 : 1};
     if (verb.verb == Verb::rehash) letter.numbers = {0};
     if (verb.verb == Verb::max_load) letter.numbers = {100};
     if (verb.verb == Verb::erase_range) letter.numbers = {2};
-    add_letter(letters, allowed, letter);
-    two_tables = two_tables || (verb.family == Family::combine && allowed.verbs.has(verb.verb));
+    add_letter(letters, options, letter);
+    two_tables = two_tables || (verb.family == Family::combine && options.verbs.has(verb.verb));
   }
   if (two_tables) {
-    add_letter(letters, allowed, {.verb = Verb::set, .table = 1, .key = colliding_key(0)});
-    add_letter(letters, allowed, {.verb = Verb::fill, .table = 1, .numbers = {2, 5, 1}});
+    add_letter(letters, options, {.verb = Verb::set, .table = 1, .key = colliding_key(0)});
+    add_letter(letters, options, {.verb = Verb::fill, .table = 1, .numbers = {2, 5, 1}});
   }
   return letters;
 }
 
 }  // namespace
 
-Enumerator::Enumerator(const GeneratorOptions& allowed, std::uint64_t most_scripts)
-    : alphabets_{{{wide_letters(allowed)}, {narrow_letters(allowed, 4)}}} {
-  for (const Elements elements : allowed.elements) {
+Enumerator::Enumerator(const GeneratorOptions& options, std::uint64_t most_scripts)
+    : alphabets_{{{wide_letters(options)}, {narrow_letters(options, 4)}}} {
+  // Each further kind of element would cost length, so those are left to the random scripts.
+  const std::span<const Elements> kinds = options.elements;
+  for (const Elements elements : kinds.first(std::min<std::size_t>(kinds.size(), 2))) {
     settings_.push_back(
-        {.hash = {allowed.hashes ? HashKind::identity : HashKind::good, 0}, .elements = elements});
-    if (allowed.hashes)
+        {.hash = {options.hashes ? HashKind::identity : HashKind::good, 0}, .elements = elements});
+    if (options.hashes)
       settings_.push_back({.hash = {HashKind::last_slots, 1}, .elements = elements});
   }
   for (Alphabet& alphabet : alphabets_) {

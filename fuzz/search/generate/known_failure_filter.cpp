@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "generate/random.h"
+#include "tablefuzz/search/random.h"
+#include "verb_kinds.h"
 
 namespace tablefuzz {
 namespace {
@@ -63,10 +64,18 @@ void add_setting_edits(const Settings& settings, std::vector<Edit>& edits) {
 
 // The verbs that do the same to a table, and so would meet the same bug.
 VerbSet verbs_like(Verb verb) {
-  const VerbSet erasing{Verb::erase,       Verb::erase_at,     Verb::extract,
-                        Verb::erase_range, Verb::drain,        Verb::churn,
-                        Verb::walk_erase,  Verb::erase_cursor, Verb::transfer};
-  return verb == Verb::erase || verb == Verb::drain ? erasing : VerbSet{verb};
+  VerbSet verbs{verb};
+  if (verb != Verb::erase && verb != Verb::drain) return verbs;
+  for (const VerbInfo& other : all_verbs()) {
+    if (search::erases(other)) verbs.add(other.verb);
+  }
+  return verbs;
+}
+
+Edit without_styles(Style styles) {
+  return [styles](Script& script) {
+    for (Operation& operation : script.operations) operation.style &= ~styles;
+  };
 }
 
 bool is_ordinary(Datum key) {
@@ -76,15 +85,20 @@ bool is_ordinary(Datum key) {
 
 }  // namespace
 
-void KnownFailureFilter::add(const Script& minimised, bool costly, bool overwrites) {
+void KnownFailureFilter::add(const Script& failing, bool costly, bool overwrites) {
   constexpr std::int64_t least_size_to_stay_under = 4;
+  // A longer script may not be minimised, and then only its last operation is sure to matter.
+  constexpr std::size_t longest_minimised = 12;
+  std::span<const Operation> needed = failing.operations;
+  if (needed.size() > longest_minimised) needed = needed.last(1);
   std::vector<Edit> edits;
-  add_setting_edits(minimised.settings, edits);
+  add_setting_edits(failing.settings, edits);
   if (overwrites) edits.emplace_back(drop_overwrites);
   VerbSet seen{Verb::set, Verb::fill};
   std::int64_t stores = 0;
-  for (const Operation& operation : minimised.operations) {
+  for (const Operation& operation : needed) {
     stores += stores_in(operation);
+    if (operation.style != 0) edits.push_back(without_styles(operation.style));
     if (!seen.has(operation.verb)) {
       edits.push_back(dropping([verbs = verbs_like(operation.verb)](const Operation& other) {
         return verbs.has(other.verb);
@@ -92,8 +106,8 @@ void KnownFailureFilter::add(const Script& minimised, bool costly, bool overwrit
     }
     seen.add(operation.verb);
   }
-  if (!minimised.operations.empty()) {
-    const Operation& last = minimised.operations.back();
+  if (!needed.empty()) {
+    const Operation& last = needed.back();
     if (info(last.verb).takes_key && !is_ordinary(last.key.view())) {
       edits.push_back(dropping([key = fingerprint(last.key.view())](const Operation& other) {
         return info(other.verb).takes_key && fingerprint(other.key.view()) == key;
@@ -101,21 +115,21 @@ void KnownFailureFilter::add(const Script& minimised, bool costly, bool overwrit
     }
   }
   if (stores >= least_size_to_stay_under) edits.push_back(storing_fewer_than(stores));
-  hazards_.push_back({std::move(edits), costly});
+  failures_.push_back({std::move(edits), costly});
 }
 
-void KnownFailureFilter::met_again(std::size_t index) { ++hazards_.at(index).repeats; }
+void KnownFailureFilter::met_again(std::size_t index) { ++failures_.at(index).repeats; }
 
 void KnownFailureFilter::choose(std::uint64_t seed) {
   search::Random random(seed);
   chosen_.clear();
-  for (const Hazard& hazard : hazards_) {
-    if (hazard.edits.empty() || (!hazard.costly && random.one_in(2))) continue;
+  for (const KnownFailure& failure : failures_) {
+    if (failure.edits.empty() || (!failure.costly && random.one_in(2))) continue;
     // One edit, and the more often the failure has come back, the more of the others too.
-    const std::size_t sure = random.below(hazard.edits.size());
-    const std::size_t percent = std::min<std::size_t>(5 * hazard.repeats, 80);
-    for (std::size_t index = 0; index < hazard.edits.size(); ++index) {
-      if (index == sure || random.below(100) < percent) chosen_.push_back(hazard.edits[index]);
+    const std::size_t sure = random.below(failure.edits.size());
+    const std::size_t percent = std::min<std::size_t>(5 * failure.repeats, 80);
+    for (std::size_t index = 0; index < failure.edits.size(); ++index) {
+      if (index == sure || random.below(100) < percent) chosen_.push_back(failure.edits[index]);
     }
   }
 }

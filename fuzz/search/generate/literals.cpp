@@ -59,13 +59,13 @@ std::string colliding_string(Random& random, std::int64_t span) {
 
 }  // namespace
 
-Literals::Literals(Random& random, const GeneratorOptions& allowed)
+Literals::Literals(Random& random, const GeneratorOptions& options)
     : random_(random),
-      allowed_(allowed),
+      options_(options),
       span_(random.pick({3, 4, 8, 9, 16, 33, 64, 200})),
       stride_(std::int64_t{1} << random.pick({1, 2, 3, 4, 5, 6, 8, 10, 16, 32})) {
   const auto kinds =
-      static_cast<std::size_t>(allowed.lua_values ? Source::other : Source::special_integer);
+      static_cast<std::size_t>(options.lua_values ? Source::other : Source::special_integer);
   for (Source& source : sources_) {
     source = random.one_in(4) ? Source::dense : static_cast<Source>(random.below(kinds + 1));
   }
@@ -88,7 +88,7 @@ Literal Literals::from(Source source) {
   }
   const auto number = static_cast<std::uint32_t>(random_.between(0, span_));
   if (random_.one_in(4)) return Datum::boolean(random_.one_in(2));
-  if (allowed_.objects && !random_.one_in(3)) return Datum::object(number);
+  if (options_.objects && !random_.one_in(3)) return Datum::object(number);
   return random_.one_in(32) ? Datum{} : Datum::pointer(number * 16);
 }
 
@@ -96,7 +96,7 @@ Literal Literals::key() { return from(random_.pick(sources_)); }
 
 Literal Literals::value() {
   if (!random_.one_in(4)) return Datum::integer(random_.between(1, 60));
-  if (!allowed_.lua_values) return from(Source::special_integer);
+  if (!options_.lua_values) return from(Source::special_integer);
   if (random_.one_in(3)) return random_.one_in(2) ? Datum{} : Datum::boolean(false);
   return from(static_cast<Source>(
       random_.between(static_cast<int>(Source::special_integer), static_cast<int>(Source::other))));
@@ -115,7 +115,7 @@ Literal Literals::neighbour(Datum key) {
     return Datum::string(text);
   }
   if (key.kind() != Kind::integer) return this->key();
-  if (allowed_.lua_values && random_.one_in(4)) {
+  if (options_.lua_values && random_.one_in(4)) {
     if (random_.one_in(4)) return Datum::string(std::to_string(key.as_integer()));
     return Datum::real(static_cast<double>(key.as_integer()) + (random_.one_in(2) ? 0 : 0.5));
   }

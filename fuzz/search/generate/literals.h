@@ -1,15 +1,15 @@
 // Fresh keys and values, of the kinds that tables get wrong.
 #pragma once
 
-#include "generate/random.h"
 #include "tablefuzz/search/generator_options.h"
+#include "tablefuzz/search/random.h"
 
 namespace tablefuzz::search {
 
 // Draws on a random few kinds of key, so that those of one script meet each other.
 class Literals {
  public:
-  Literals(Random& random, const GeneratorOptions& allowed);
+  Literals(Random& random, const GeneratorOptions& options);
 
   Literal key();
   Literal value();
@@ -34,7 +34,7 @@ class Literals {
   Literal from(Source source);
 
   Random& random_;
-  const GeneratorOptions& allowed_;
+  const GeneratorOptions& options_;
   std::array<Source, 3> sources_{};
   std::int64_t span_;    // of dense keys
   std::int64_t stride_;  // of strided keys

@@ -2,6 +2,7 @@
 
 #include "generate/operation_generator.h"
 #include "tablefuzz/search/work.h"
+#include "verb_kinds.h"
 
 namespace tablefuzz {
 namespace {
@@ -10,18 +11,14 @@ using search::OperationGenerator;
 using search::Random;
 
 // Most bugs are shallow, so the short scripts have this much of a start.
-constexpr std::int64_t opening_debt = 20'000;
+constexpr std::int64_t short_scripts_head_start = 20'000;
 constexpr std::size_t long_length = 4000;
 
-bool is_on_one_key(const VerbInfo& verb) {
-  return verb.takes_key && verb.family != Family::combine && verb.verb != Verb::erase_range;
-}
-
 // Writes one long script over an old one, whose operations it reuses.
-class Scribe {
+class LongScriptWriter {
  public:
-  Scribe(Random& random, const GeneratorOptions& allowed, Script& script)
-      : random_(random), script_(script), generator_(random, allowed, most_bulk) {
+  LongScriptWriter(Random& random, const GeneratorOptions& options, Script& script)
+      : random_(random), script_(script), generator_(random, options, most_bulk) {
     script.settings = generator_.settings();
     script.settings.compare_rarely = true;
     if (random.one_in(2)) script.settings.hash = {};
@@ -35,21 +32,19 @@ class Scribe {
 
   void write() {
     script_.operations.resize(long_length);
-    while (written_ + most_at_once < long_length) {
+    while (written_ < long_length) {
       choose_verbs();
       // An operation on a whole table waits until enough others have paid for it.
       for (auto left = random_.magnitude(64) + 16 * std::ssize(keys_);
-           left > 0 && written_ + most_at_once < long_length; --left) {
+           left > 0 && written_ < long_length; --left) {
         write_on_key();
       }
       write_any();
     }
-    script_.operations.resize(written_);
   }
 
  private:
   static constexpr std::int64_t most_bulk = 64;
-  static constexpr std::size_t most_at_once = 8;
 
   // Each stretch leans towards filling the table or emptying it.
   void choose_verbs() {
@@ -60,7 +55,7 @@ class Scribe {
       const bool leans = random_.one_in(3);
       for (int tries = 0; tries < most_tries; ++tries) {
         const VerbInfo& picked = info(generator_.pick_verb());
-        if (!is_on_one_key(picked) || (leans && picked.family != favoured)) continue;
+        if (!search::is_on_one_key(picked) || (leans && picked.family != favoured)) continue;
         verb = &picked;
         break;
       }
@@ -81,7 +76,12 @@ class Scribe {
   void write_on_key() {
     const VerbInfo& verb = *random_.pick(verbs_);
     Literal& key = keys_[random_.below(keys_.size())];
-    put(verb, key).style = verb.styles & generator_.allowed.styles & random_.bits();
+    Operation& operation = put(verb, key);
+    operation.style = verb.styles & generator_.options.styles & random_.bits();
+    if (!verb.numbers.empty()) {
+      const auto earlier = std::span(script_.operations).first(written_ - 1);
+      operation.numbers = generator_.make(verb.verb, earlier).numbers;
+    }
     // A key that has gone may give way to a new one, which leaves the table the same size.
     if (verb.family == Family::remove && random_.one_in(drift_odds_)) {
       key = random_.one_in(2) ? generator_.literals.key() : Datum::integer(++fresh_key_);
@@ -91,6 +91,7 @@ class Scribe {
   void write_any() {
     std::vector<Operation> few;
     generator_.append(few);
+    few.resize(std::min(few.size(), long_length - written_));
     for (Operation& operation : few) script_.operations[written_++] = std::move(operation);
   }
 
@@ -108,19 +109,17 @@ class Scribe {
 
 }  // namespace
 
-LongScripts::LongScripts(GeneratorOptions allowed, std::uint64_t seed)
-    : allowed_(std::move(allowed)), seed_(mix(seed)), credit_(-opening_debt) {}
+LongScripts::LongScripts(GeneratorOptions options, std::uint64_t seed)
+    : options_(std::move(options)), seed_(mix(seed)), credit_(-short_scripts_head_start) {}
 
 void LongScripts::keep_up_with(const Script& other) {
-  // Without bulk operations, these are the only scripts that go deep.
-  const std::int64_t work = std::min(estimate_work(other), work_bounds[1]);
-  credit_ += allowed_.verbs.has(Verb::fill) ? work / 4 : work * 4;
+  credit_ += std::min(estimate_work(other), work_bounds[1]) / 4;
 }
 
 Script* LongScripts::next() {
-  if (credit_ < 0 || !allowed_.verbs.has(Verb::set)) return nullptr;
+  if (credit_ < 0 || !options_.verbs.has(Verb::set)) return nullptr;
   Random random(++seed_);
-  Scribe(random, allowed_, script_).write();
+  LongScriptWriter(random, options_, script_).write();
   credit_ -= std::ssize(script_.operations);
   return &script_;
 }

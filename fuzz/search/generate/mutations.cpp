@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "verb_kinds.h"
+
 namespace tablefuzz::search {
 namespace {
 
@@ -92,14 +94,19 @@ bool change_verb(Script& script, std::size_t at, OperationGenerator& generator) 
   std::vector<Verb> kin;
   for (const VerbInfo& verb : all_verbs()) {
     const bool alike = verb.family == old.family || (verb.takes_key && old.takes_key);
-    if (alike && verb.verb != old.verb && generator.allowed.verbs.has(verb.verb))
+    if (alike && verb.verb != old.verb && is_generated(verb) &&
+        generator.options.verbs.has(verb.verb))
       kin.push_back(verb.verb);
   }
   if (kin.empty()) return false;
-  operation.verb = generator.random.pick(kin);
-  operation.style = generator.allowed.styles & generator.random.bits();
-  if (!old.takes_key) operation.key = generator.key(std::span(script.operations).first(at), false);
-  if (!old.takes_value) operation.value = generator.literals.value();
+  Operation changed =
+      generator.make(generator.random.pick(kin), std::span(script.operations).first(at));
+  changed.table = operation.table;
+  changed.thread = operation.thread;
+  if (old.takes_key) changed.key = operation.key;
+  if (old.takes_value) changed.value = operation.value;
+  if (old.numbers.data() == info(changed.verb).numbers.data()) changed.numbers = operation.numbers;
+  operation = std::move(changed);
   normalise(operation);
   return true;
 }
@@ -107,7 +114,7 @@ bool change_verb(Script& script, std::size_t at, OperationGenerator& generator) 
 // One store stands for many.
 bool change_to_fill(Script& script, std::size_t at, OperationGenerator& generator) {
   Operation& operation = script.operations[at];
-  if (info(operation.verb).family != Family::store || !generator.allowed.verbs.has(Verb::fill))
+  if (info(operation.verb).family != Family::store || !generator.options.verbs.has(Verb::fill))
     return false;
   const std::int64_t first = generator.random.pick({1, 1, 2, 100, -100});
   operation.verb = Verb::fill;
@@ -117,15 +124,17 @@ bool change_to_fill(Script& script, std::size_t at, OperationGenerator& generato
 }
 
 bool change_table(Script& script, std::size_t at, OperationGenerator& generator) {
-  const VerbSet& verbs = generator.allowed.verbs;
-  if (!verbs.has(Verb::copy) && !verbs.has(Verb::swap) && !verbs.has(Verb::move)) return false;
+  const auto combines = [&generator](const VerbInfo& verb) {
+    return verb.family == Family::combine && generator.options.verbs.has(verb.verb);
+  };
+  if (std::none_of(all_verbs().begin(), all_verbs().end(), combines)) return false;
   script.operations[at].table ^= 1;
   return true;
 }
 
 bool change_hash(Script& script, std::size_t /*at*/, OperationGenerator& generator) {
   script.settings.hash = generator.hash();
-  return generator.allowed.hashes;
+  return generator.options.hashes;
 }
 
 bool change_settings(Script& script, std::size_t /*at*/, OperationGenerator& generator) {

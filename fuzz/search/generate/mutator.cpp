@@ -5,6 +5,7 @@
 #include "generate/mutations.h"
 #include "generate/scenarios.h"
 #include "tablefuzz/search/work.h"
+#include "verb_kinds.h"
 
 namespace tablefuzz {
 namespace {
@@ -16,44 +17,43 @@ using search::Scenario;
 // By class of script: small, medium, large.
 constexpr std::array<std::int64_t, 3> shares{10, 24, 3};
 constexpr std::array<std::int64_t, 3> bulk_bounds{64, 2'100, limits::bulk_count};
-constexpr std::array<std::int64_t, 3> scene_work{150, 20'000, 4'000'000};
-// Most bugs are shallow, so small scripts go first.
-constexpr std::array<std::int64_t, 3> opening_debts{0, 10'000, 100'000};
+constexpr std::array<std::int64_t, 3> scenario_work{150, 20'000, 4'000'000};
+// Most bugs are shallow, so small scripts go first: the others start as if they had spent this.
+constexpr std::array<std::int64_t, 3> spent_at_start{0, 10'000, 100'000};
 
 // Longer scripts find no more, and are slower to mutate.
 constexpr std::size_t most_operations = 256;
 
-// Halves the operation's count, if it has one above 1.
+// How much of the script's work the operation's numbers account for.
+std::int64_t bulk_of(const Operation& operation) {
+  return info(operation.verb).is(trait::makes_room) ? search::amount_of(operation) / 4
+                                                    : step_count(operation);
+}
+
+// Halves the operation's steps or the room that it asks for. False if that changes nothing.
 bool halve(Operation& operation) {
-  auto& [first, second, third] = operation.numbers;
+  const VerbInfo& verb = info(operation.verb);
   const Operation before = operation;
-  switch (operation.verb) {
-    case Verb::fill:
-    case Verb::drain: second = key_range(operation)[(step_count(operation) - 1) / 2]; break;
-    case Verb::churn: third /= 2; break;
-    case Verb::reserve:
-    case Verb::rehash:
-    case Verb::presize: operation.numbers = {first / 2, second / 2}; break;
-    default: return false;
+  if (search::takes_range(verb)) {
+    operation.numbers[1] = key_range(operation)[(step_count(operation) - 1) / 2];
+  } else if (verb.work == Work::per_step || verb.is(trait::makes_room)) {
+    for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
+      if (verb.numbers[index].role == Role::amount) operation.numbers[index] /= 2;
+    }
   }
   normalise(operation);
   return operation != before;
 }
 
-std::int64_t bulk_of(const Operation& operation) {
-  const bool sizes =
-      info(operation.verb).family == Family::adjust && operation.verb != Verb::max_load;
-  return sizes ? (operation.numbers[0] + operation.numbers[1]) / 4 : step_count(operation);
-}
-
-// The scene, if any, for the next fresh script of this class. Large scripts are few, so they take
-// turns.
-std::optional<Scenario> scene_for(std::size_t size_class, std::uint64_t large_turn,
-                                  Random& random) {
-  constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large, Scenario::tidal};
+// The scenario, if any, for the next fresh script of this class. Large scripts are few, so they
+// take turns.
+std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large_turn,
+                                     Random& random) {
+  constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large,
+                                                         Scenario::grown_and_drained};
   constexpr std::array medium{Scenario::crowded, Scenario::crowded, Scenario::crowded,
-                              Scenario::worn,    Scenario::worn,    Scenario::worn,
-                              Scenario::roomy};
+                              Scenario::shrunk,  Scenario::churned, Scenario::churned,
+                              Scenario::churned, Scenario::sparse};
   if (size_class == 2) return large[large_turn % large.size()];
   if (random.below(3) > size_class) return std::nullopt;
   return size_class == 0 ? Scenario::small : random.pick(medium);
@@ -61,13 +61,13 @@ std::optional<Scenario> scene_for(std::size_t size_class, std::uint64_t large_tu
 
 }  // namespace
 
-Mutator::Mutator(GeneratorOptions allowed) : allowed_(std::move(allowed)), spent_(opening_debts) {
+Mutator::Mutator(GeneratorOptions options) : options_(std::move(options)), spent_(spent_at_start) {
   for (const std::int64_t entries : {1 << 19, 1 << 16, 1 << 12}) {
     for (const Verb verb : {Verb::cost_memory, Verb::cost_reinsert, Verb::cost_churn}) {
       // Only reinsertion needs the largest size to show, and memory needs many turns, not keys.
       const bool worth_it =
           verb == Verb::cost_reinsert || entries <= (verb == Verb::cost_churn ? 1 << 16 : 1 << 12);
-      if (worth_it && allowed_.verbs.has(verb))
+      if (worth_it && options_.verbs.has(verb))
         cost_trials_.push_back({.verb = verb, .numbers = {entries}});
     }
   }
@@ -80,10 +80,10 @@ std::size_t Mutator::affordable_class() const {
   return size_class;
 }
 
-void Mutator::settle(Script& script, std::size_t size_class) {
+void Mutator::fit_to_class(Script& script, std::size_t size_class) {
   std::vector<Operation>& operations = script.operations;
   std::erase_if(operations,
-                [](const Operation& each) { return info(each.verb).family == Family::cost; });
+                [](const Operation& each) { return !search::is_generated(info(each.verb)); });
   if (operations.size() > most_operations) operations.resize(most_operations);
   std::int64_t work = estimate_work(script);
   for (; work > work_bounds[size_class]; work = estimate_work(script)) {
@@ -108,8 +108,8 @@ Script Mutator::generate(std::uint64_t seed) {
   if (!cost_trials_.empty()) {
     // Owning elements count their copies and their hashes even where a map takes no hasher.
     Script script;
-    const auto& elements = allowed_.elements;
-    if (!allowed_.hashes && elements.size() > 1) script.settings.elements = elements[1];
+    const auto& elements = options_.elements;
+    if (!options_.hashes && elements.size() > 1) script.settings.elements = elements[1];
     script.operations.push_back(cost_trials_.back());
     cost_trials_.pop_back();
     return script;
@@ -117,30 +117,30 @@ Script Mutator::generate(std::uint64_t seed) {
   Random random(seed);
   const std::size_t size_class = affordable_class();
   const bool large = size_class == 2;
-  const std::optional<Scenario> scene = scene_for(size_class, large_turns_, random);
+  const std::optional<Scenario> scenario = scenario_for(size_class, large_turns_, random);
   large_turns_ += large ? 1 : 0;
-  // A allowed for short scripts has no room for the others.
-  const bool fits = scene == Scenario::small || allowed_.most_bulk >= bulk_bounds[1];
-  if (scene && fits && allowed_.verbs.has(Verb::fill)) {
-    Script script = generate_scenario(random, allowed_, *scene, scene_work[size_class]);
+  // Options for short scripts leave no room for the other scenarios.
+  const bool fits = scenario == Scenario::small || options_.most_bulk >= bulk_bounds[1];
+  if (scenario && fits && options_.verbs.has(Verb::fill)) {
+    Script script = generate_scenario(random, options_, *scenario, scenario_work[size_class]);
     // A pass over a whole table is cheaper than that many calls.
-    spent_[size_class] +=
-        estimate_work(script) / (scene == Scenario::large || scene == Scenario::roomy ? 3 : 1);
+    spent_[size_class] += estimate_work(script) /
+                          (scenario == Scenario::large || scenario == Scenario::sparse ? 3 : 1);
     return script;
   }
-  OperationGenerator generator(random, allowed_, bulk_bounds[size_class]);
+  OperationGenerator generator(random, options_, bulk_bounds[size_class]);
   Script script{generator.settings(), {}};
   if (large && !random.one_in(4))
     script.settings = {.elements = script.settings.elements, .compare_rarely = true};
   const auto length =
       static_cast<std::size_t>(large ? random.between(2, 12) : 2 + random.magnitude(100));
   script.operations.reserve(length + 4);
-  if (allowed_.verbs.has(Verb::fill) && (size_class > 0 || random.one_in(4))) {
+  if (options_.verbs.has(Verb::fill) && (size_class > 0 || random.one_in(4))) {
     if (random.one_in(3)) generator.append(script.operations);
     generator.append(script.operations, Verb::fill);
   }
   while (script.operations.size() < length) generator.append(script.operations);
-  settle(script, size_class);
+  fit_to_class(script, size_class);
   return script;
 }
 
@@ -154,12 +154,12 @@ void Mutator::mutate(Script& script, std::uint64_t seed) {
     script = generate(random.bits());
     return;
   }
-  OperationGenerator generator(random, allowed_, bulk_bounds[size_class]);
+  OperationGenerator generator(random, options_, bulk_bounds[size_class]);
   for (std::int64_t edits = random.magnitude(4); edits > 0; --edits)
     search::mutate_once(script, generator);
   // Or the corpus would drift to the slow way, which sees more of the subject's code.
   script.settings.compare_rarely = !random.one_in(8);
-  settle(script, size_class);
+  fit_to_class(script, size_class);
 }
 
 Script Mutator::cross_over(const Script& first, const Script& second, std::uint64_t seed) {
@@ -171,7 +171,7 @@ Script Mutator::cross_over(const Script& first, const Script& second, std::uint6
       script.operations.end(),
       second.operations.begin() + random.between(0, std::ssize(second.operations)),
       second.operations.end());
-  settle(script, affordable_class());
+  fit_to_class(script, affordable_class());
   return script;
 }
 

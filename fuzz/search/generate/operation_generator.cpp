@@ -2,29 +2,28 @@
 
 #include <algorithm>
 
+#include "verb_kinds.h"
+
 namespace tablefuzz::search {
 namespace {
 
+// As a count of steps, more than any generated table has entries.
+constexpr std::int64_t to_the_end = 1'000'000;
+
 // How often a verb is used when it is enabled, against the others.
 std::uint32_t base_weight(const VerbInfo& verb) {
-  switch (verb.verb) {
-    case Verb::set: return 24;
-    case Verb::erase: return 16;
-    case Verb::step: return 12;
-    case Verb::get:
-    case Verb::erase_cursor: return 8;
-    case Verb::clear:
-    case Verb::presize:
-    case Verb::size: return 1;
-    default: break;
-  }
-  switch (verb.family) {
-    case Family::store:
-    case Family::remove: return 8;
-    case Family::fault: return 6;
-    case Family::cost: return 0;  // they depend on nothing before them, so the mutator adds them
-    default: return 3;
-  }
+  if (verb.verb == Verb::set) return 24;
+  if (verb.verb == Verb::erase) return 16;
+  if (verb.verb == Verb::get) return 8;
+  // Each comparison with the model asks for the size.
+  if (verb.verb == Verb::size) return 1;
+  if (verb.family == Family::fault) return 6;
+  // These undo all that the script has built.
+  if (verb.is(trait::replaces) && verb.family != Family::combine) return 1;
+  if (verb.work != Work::one_call || verb.family == Family::combine) return 3;
+  if (verb.change != Change::none) return 8;
+  // A cursor shows nothing until it has been moved several times.
+  return verb.family == Family::traverse ? 12 : 3;
 }
 
 // The latest fill or churn among the last few operations.
@@ -32,14 +31,15 @@ const Operation* recent_range(std::span<const Operation> earlier) {
   constexpr std::size_t most_searched = 32;
   for (std::size_t back = 1; back <= std::min(earlier.size(), most_searched); ++back) {
     const Operation& operation = earlier[earlier.size() - back];
-    if (operation.verb == Verb::fill || operation.verb == Verb::churn) return &operation;
+    const VerbInfo& verb = info(operation.verb);
+    if (verb.family == Family::bulk && verb.change == Change::insert) return &operation;
   }
   return nullptr;
 }
 
 // The keys that a bulk operation leaves set, or has just erased.
 KeyRange keys_after(const Operation& operation) {
-  if (operation.verb != Verb::churn) return key_range(operation);
+  if (takes_range(info(operation.verb))) return key_range(operation);
   const auto [first, last, rounds] = operation.numbers;
   return {first + rounds, 1, std::max<std::int64_t>(last - first + 1, 1)};
 }
@@ -51,20 +51,20 @@ std::int64_t index_in(Random& random, std::int64_t count) {
 
 }  // namespace
 
-OperationGenerator::OperationGenerator(Random& source, const GeneratorOptions& options,
+OperationGenerator::OperationGenerator(Random& source, const GeneratorOptions& given,
                                        std::int64_t most_bulk)
     : random(source),
-      allowed(options),
+      options(given),
       literals(source, options),
       most_bulk_(std::min(most_bulk, options.most_bulk)),
-      styles_(options.styles & (source.one_in(2) ? source.bits() : 0xff)) {
-  const std::size_t odds = allowed.subsets ? random.pick({2, 2, 4, 8}) : 1;
+      styles_(options.styles & (source.one_in(2) ? source.bits() : UINT64_MAX)) {
+  const std::size_t odds = options.subsets ? random.pick({2, 2, 4, 8}) : 1;
   std::uint32_t sum = 0;
   for (const VerbInfo& verb : all_verbs()) {
-    if (allowed.verbs.has(verb.verb)) {
+    if (options.verbs.has(verb.verb) && is_generated(verb)) {
       const bool basic = verb.verb == Verb::erase || verb.verb == Verb::fill;
       if (verb.verb == Verb::set || random.one_in(odds) || (basic && random.one_in(2))) {
-        sum += base_weight(verb) << (allowed.subsets ? random.below(3) : 0);
+        sum += base_weight(verb) << (options.subsets ? random.below(3) : 0);
         two_tables_ = two_tables_ || verb.family == Family::combine;
       }
     }
@@ -80,15 +80,15 @@ Verb OperationGenerator::pick_verb() {
 }
 
 HashBehaviour OperationGenerator::hash() {
-  if (!allowed.hashes || random.one_in(3)) return {};
+  if (!options.hashes || random.one_in(3)) return {};
   const auto with = [this](HashKind kind, std::initializer_list<std::int64_t> amounts) {
     return HashBehaviour{kind, static_cast<std::uint32_t>(random.pick(amounts))};
   };
   switch (random.below(8)) {
     case 0: return with(HashKind::constant, {0, random.between(1, 64), random.between(1, 9999)});
     case 1: return with(HashKind::few, {2, 3, 4, 8, 32, random.magnitude(1000)});
-    case 2: return with(HashKind::low_bits, {2, 3, 4, 7, 8, 16, 32, 57});
-    case 3: return with(HashKind::high_bits, {2, 3, 7, 8, 16, 32, 57});
+    case 2: return with(HashKind::low_bits, {2, 3, 4, 7, 8, random.between(5, 14), 16, 32, 57});
+    case 3: return with(HashKind::high_bits, {2, 3, 7, 8, random.between(4, 14), 16, 32, 57});
     case 4:
     case 5: return with(HashKind::last_slots, {1, 2, 3, 4, 8, 20, 300});
     default: return {HashKind::identity, 0};
@@ -98,15 +98,22 @@ HashBehaviour OperationGenerator::hash() {
 Settings OperationGenerator::settings() {
   Settings settings;
   settings.hash = hash();
-  settings.elements = random.pick(allowed.elements);
-  if (allowed.modulus && random.one_in(8)) settings.modulus = random.pick({4, 8, 100, 100});
-  settings.unequal_allocators = allowed.unequal_allocators && random.one_in(3);
+  const std::span<const Elements> kinds = options.elements;
+  settings.elements = random.pick(kinds.size() > 2 && random.one_in(2) ? kinds.first(2) : kinds);
+  // Where keys may repeat, a modulus makes equal keys that can be told apart. Their groups grow
+  // with the table, so it is kept for small ones.
+  constexpr std::int64_t most_grouped = 600;
+  if (options.modulus &&
+      (options.repeated_keys ? most_bulk_ <= most_grouped && random.one_in(3) : random.one_in(8))) {
+    settings.modulus = random.pick({4, 8, 100, 100});
+  }
+  settings.unequal_allocators = options.unequal_allocators && random.one_in(3);
   settings.compare_rarely = !random.one_in(8);
   return settings;
 }
 
 std::int64_t OperationGenerator::count() {
-  // Half of the counts are near the most options, since large tables are what the budget is for.
+  // Half of the counts are near the limit, since large tables are what the budget is for.
   const std::int64_t top = random.one_in(2) ? most_bulk_ : random.magnitude(most_bulk_);
   if (random.one_in(2)) return random.between((top + 1) / 2, top);
   const auto power = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(top));
@@ -159,6 +166,9 @@ void OperationGenerator::choose_range(Operation& operation, std::span<const Oper
   } else if (before != nullptr && random.one_in(3)) {
     const KeyRange old = keys_after(*before);
     keys.first = old[old.count];
+  } else if (before != nullptr && options.repeated_keys && random.one_in(2)) {
+    keys = keys_after(*before);
+    operation.table = before->table;
   }
   const std::int64_t last = keys[keys.count - 1];
   operation.numbers = {keys.first, last, std::abs(keys.stride)};
@@ -169,81 +179,133 @@ void OperationGenerator::choose_range(Operation& operation, std::span<const Oper
   }
 }
 
-void OperationGenerator::choose_numbers(Operation& operation, std::span<const Operation> earlier) {
-  const auto size = [this] {
-    return random.one_in(4) ? 0 : random.one_in(2) ? random.magnitude(16) : count();
-  };
-  const std::int64_t cursor = random.one_in(4) ? 2 : 1;
-  switch (operation.verb) {
-    case Verb::fill:
-    case Verb::drain:
-    case Verb::churn: return choose_range(operation, earlier);
-    case Verb::walk_erase:
-    case Verb::walk_set:
-      operation.numbers = {random.pick({1, 1, 2, random.magnitude(32)}),
-                           random.pick({0, 0, 1, 2, 3, 7})};
-      return;
-    case Verb::step:
-    case Verb::erase_cursor:
-    case Verb::set_cursor:
-      operation.numbers = {cursor, random.pick({1, 1, 1, 2, random.magnitude(16), 1'000'000})};
-      return;
-    case Verb::erase_range: operation.numbers[0] = random.one_in(4) ? 1'000'000 : size(); return;
-    case Verb::max_load:
-      operation.numbers[0] = random.pick({10, 25, 50, 75, 90, 95, 99, 100, 100, 150, 400, 1000});
-      return;
-    default: break;
-  }
-  if (info(operation.verb).family == Family::fault) {
-    operation.numbers[0] = random.magnitude(random.one_in(2) ? 3 : 64);
-  } else {
-    operation.numbers = {size(), size()};
-  }
+std::int64_t OperationGenerator::amount(const VerbInfo& verb, const Parameter& parameter) {
+  if (verb.family == Family::fault) return random.magnitude(random.one_in(2) ? 3 : 64);
+  const std::int64_t size = random.one_in(4)   ? 0
+                            : random.one_in(2) ? random.magnitude(16)
+                                               : count();
+  // How far a cursor or a range goes.
+  if (verb.work == Work::one_call)
+    return random.pick({1, 1, 2, random.magnitude(16), size, size, to_the_end});
+  // Which entries a walk picks.
+  if (verb.family == Family::traverse)
+    return parameter.least + random.pick({0, 0, 0, 1, 1, 2, 3, random.magnitude(32)});
+  return size;
 }
 
-Operation OperationGenerator::compose(Verb verb, std::span<const Operation> earlier) {
-  const VerbInfo& takes = info(verb);
+std::int64_t OperationGenerator::choice(const VerbInfo& verb, const Parameter& parameter) {
+  if (verb.verb == Verb::max_load)
+    return random.pick({10, 25, 50, 75, 90, 95, 99, 100, 100, 150, 400, 1000});
+  if (verb.verb == Verb::set_by) return random.between(2, std::max(options.ways_to_set, 2));
+  // Mostly the first, so that the operations of a script meet at one cursor.
+  return random.one_in(2) ? parameter.least : random.between(parameter.least, parameter.most);
+}
+
+Operation OperationGenerator::make(Verb verb, std::span<const Operation> earlier) {
+  const VerbInfo& row = info(verb);
   Operation operation{.verb = verb};
-  operation.table = two_tables_ && random.one_in(takes.family == Family::combine ? 2 : 3) ? 1 : 0;
-  operation.style = takes.styles & styles_ & random.bits();
-  if (takes.takes_key) operation.key = key(earlier, takes.family == Family::store);
-  if (takes.takes_value) operation.value = literals.value();
-  if (verb == Verb::next && random.one_in(4)) operation.key = {};
-  if (!takes.numbers.empty()) {
-    choose_numbers(operation, earlier);
-    normalise(operation);
+  operation.table = two_tables_ && random.one_in(row.family == Family::combine ? 2 : 3) ? 1 : 0;
+  operation.style = row.styles & styles_ & random.bits();
+  if (row.takes_key) {
+    const bool repeats = options.repeated_keys && random.one_in(2);
+    operation.key = key(earlier, row.change == Change::insert && !repeats);
   }
+  if (row.takes_value) operation.value = literals.value();
+  if (verb == Verb::next && random.one_in(4)) operation.key = {};
+  if (row.family == Family::bulk) {
+    choose_range(operation, earlier);
+  } else {
+    for (std::size_t index = 0; index < row.numbers.size(); ++index) {
+      const Parameter& parameter = row.numbers[index];
+      std::int64_t& number = operation.numbers[index];
+      switch (parameter.role) {
+        case Role::key:
+          number = static_cast<std::int64_t>(fingerprint(key(earlier, false).view()));
+          break;
+        case Role::amount: number = amount(row, parameter); break;
+        case Role::choice: number = choice(row, parameter); break;
+      }
+    }
+  }
+  if (!row.numbers.empty()) normalise(operation);
   return operation;
 }
 
-// Some operations only set a scene, and are followed by one that plays in it.
+Operation* OperationGenerator::append_on(std::vector<Operation>& operations, Verb verb,
+                                         std::uint8_t table) {
+  if (!options.verbs.has(verb)) return nullptr;
+  operations.push_back(make(verb, operations));
+  operations.back().table = table;
+  return &operations.back();
+}
+
+// Goes on from the last range with at least as many keys again, which is enough to make it grow.
+void OperationGenerator::append_new_keys(std::vector<Operation>& operations, std::uint8_t table) {
+  const Operation* before = recent_range(operations);
+  const KeyRange old = before != nullptr ? keys_after(*before) : KeyRange{1, 1, 1};
+  const std::int64_t added = std::min(old.count * random.between(1, 3), most_bulk_);
+  if (Operation* fill = append_on(operations, Verb::fill, table)) {
+    fill->numbers = {old[old.count], old[old.count + added - 1], std::abs(old.stride)};
+    normalise(*fill);
+  }
+}
+
+void OperationGenerator::append_shrinking(std::vector<Operation>& operations, std::uint8_t table) {
+  for (const VerbInfo& verb : all_verbs()) {
+    if (verb.change != Change::resize || verb.verb == Verb::max_load) continue;
+    Operation* resize = append_on(operations, verb.verb, table);
+    if (resize != nullptr && verb.is(trait::makes_room)) resize->numbers = {};
+  }
+}
+
+// A scan must meet every entry that stays, however the table grows and shrinks between its calls.
+void OperationGenerator::resize_during_scan(std::vector<Operation>& operations) {
+  Operation scan = operations.back();
+  for (std::int64_t rounds = random.magnitude(3); rounds > 0; --rounds) {
+    if (random.one_in(3)) {
+      append_new_keys(operations, scan.table);
+    } else {
+      append_on(operations, Verb::drain, scan.table);
+    }
+    if (!random.one_in(4)) append_shrinking(operations, scan.table);
+    scan.numbers[1] = rounds == 1 ? to_the_end : random.magnitude(16);
+    operations.push_back(scan);
+  }
+}
+
 void OperationGenerator::follow_up(std::vector<Operation>& operations) {
-  const Verb last = operations.back().verb;
+  const VerbInfo& last = info(operations.back().verb);
   const std::uint8_t table = operations.back().table;
-  const auto then = [&](Verb verb) {
-    if (!allowed.verbs.has(verb)) return;
-    operations.push_back(compose(verb, operations));
-    operations.back().table = table;
-  };
-  if (last == Verb::step && random.one_in(2)) {
+  const auto then = [&](Verb verb) { return append_on(operations, verb, table) != nullptr; };
+  if (last.verb == Verb::step) {
+    if (random.one_in(2)) return;
     then(random.one_in(4) ? Verb::set_cursor : Verb::erase_cursor);
     if (random.one_in(2)) then(Verb::collect);
     then(Verb::step);
-  } else if ((last == Verb::max_load || last == Verb::reserve ||
-              info(last).family == Family::fault) &&
-             random.one_in(3)) {
-    then(Verb::fill);
-  } else if (last == Verb::fill && random.one_in(3)) {
-    then(random.one_in(2) ? Verb::churn : Verb::drain);
+  } else if (last.verb == Verb::scan) {
+    if (random.one_in(2)) resize_during_scan(operations);
+  } else if (last.change == Change::load) {
+    // What a table forgets to save, such as its count of erased slots, shows as it fills again.
+    if (!random.one_in(3)) append_new_keys(operations, table);
+  } else if (last.change == Change::resize || last.family == Family::fault) {
+    if (last.verb != Verb::rehash && random.one_in(3)) then(Verb::fill);
+  } else if (last.verb == Verb::fill) {
+    if (random.one_in(3) && then(random.one_in(2) ? Verb::churn : Verb::drain))
+      follow_up(operations);
+  } else if (last.family == Family::bulk && random.one_in(3)) {
+    // Much has been erased.
+    if (random.one_in(2)) return append_shrinking(operations, table);
+    if (then(Verb::reload)) follow_up(operations);
   }
 }
 
 void OperationGenerator::append(std::vector<Operation>& operations, Verb verb) {
-  operations.push_back(compose(verb, operations));
+  operations.push_back(make(verb, operations));
   follow_up(operations);
 }
 
 void OperationGenerator::append(std::vector<Operation>& operations) {
+  if (options.append_idiom && random.one_in(6)) return options.append_idiom(operations, *this);
   append(operations, pick_verb());
 }
 

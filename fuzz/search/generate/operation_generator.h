@@ -2,8 +2,8 @@
 #pragma once
 
 #include "generate/literals.h"
-#include "generate/random.h"
 #include "tablefuzz/search/generator_options.h"
+#include "tablefuzz/search/random.h"
 
 namespace tablefuzz::search {
 
@@ -12,16 +12,21 @@ namespace tablefuzz::search {
 class OperationGenerator {
  public:
   // `most_bulk` bounds the keys or rounds of each operation.
-  OperationGenerator(Random& source, const GeneratorOptions& allowed, std::int64_t most_bulk);
+  OperationGenerator(Random& source, const GeneratorOptions& given, std::int64_t most_bulk);
 
   Settings settings();
   HashBehaviour hash();
   Verb pick_verb();
 
-  Operation compose(Verb verb, std::span<const Operation> earlier);
+  // An operation whose arguments suit those before it.
+  Operation make(Verb verb, std::span<const Operation> earlier);
   // Appends one operation, or a few that belong together.
   void append(std::vector<Operation>& operations);
   void append(std::vector<Operation>& operations, Verb verb);
+  // Some operations only prepare a state. This may append what puts the last one's to the test.
+  void follow_up(std::vector<Operation>& operations);
+  // Appends each call that may make the table smaller, if the subject has any.
+  void append_shrinking(std::vector<Operation>& operations, std::uint8_t table);
 
   // Mostly one that `earlier` has set or erased, or a neighbour of one.
   Literal key(std::span<const Operation> earlier, bool mostly_fresh);
@@ -29,13 +34,17 @@ class OperationGenerator {
   std::int64_t count();
 
   Random& random;
-  const GeneratorOptions& allowed;
+  const GeneratorOptions& options;
   Literals literals;
 
  private:
-  void choose_numbers(Operation& operation, std::span<const Operation> earlier);
+  std::int64_t amount(const VerbInfo& verb, const Parameter& parameter);
+  std::int64_t choice(const VerbInfo& verb, const Parameter& parameter);
   void choose_range(Operation& operation, std::span<const Operation> earlier);
-  void follow_up(std::vector<Operation>& operations);
+  // Null if the subject lacks the verb.
+  Operation* append_on(std::vector<Operation>& operations, Verb verb, std::uint8_t table);
+  void append_new_keys(std::vector<Operation>& operations, std::uint8_t table);
+  void resize_during_scan(std::vector<Operation>& operations);
 
   std::int64_t most_bulk_;
   std::array<std::uint32_t, verb_count> weight_sums_{};

@@ -1,132 +1,200 @@
 #include "generate/scenarios.h"
 
+#include <algorithm>
+
 #include "generate/operation_generator.h"
 #include "tablefuzz/search/work.h"
+#include "verb_kinds.h"
 
 namespace tablefuzz::search {
 namespace {
 
-// These end a large scene, so there they come last.
-constexpr std::array closing_verbs{Verb::fill,  Verb::erase_range, Verb::walk_erase,
-                                   Verb::drain, Verb::clear,       Verb::presize};
-// These leave the entries in the operation's own table alone.
-constexpr VerbSet taking_verbs{Verb::move, Verb::move_new, Verb::swap, Verb::merge};
-
-std::int64_t entries_for(Random& random, Scenario scene) {
-  switch (scene) {
+std::int64_t entries_for(Random& random, Scenario scenario) {
+  switch (scenario) {
     case Scenario::small: return random.pick({random.magnitude(24), 1 << random.below(6)});
-    case Scenario::roomy: return random.magnitude(24);
-    case Scenario::worn: return random.between(1, 24);
-    case Scenario::tidal: return random.between(9'000, 40'000);
+    case Scenario::sparse: return random.magnitude(24);
+    case Scenario::churned: return random.between(1, 24);
+    case Scenario::grown_and_drained: return random.between(9'000, 40'000);
     // No more, since some tables place a whole run again at each erasure.
-    case Scenario::crowded: return random.pick({random.between(257, 280), random.between(33, 256)});
+    case Scenario::crowded:
+    case Scenario::shrunk: return random.pick({random.between(257, 280), random.between(33, 256)});
     case Scenario::large: break;
   }
   return (1 << 16) + random.magnitude(8192);
 }
 
-class Stage {
- public:
-  Stage(Random& random, const GeneratorOptions& allowed, Scenario scene)
-      : random_(random),
-        allowed_(allowed),
-        scene_(scene),
-        entries_(std::min(entries_for(random, scene), allowed.most_bulk)),
-        generator_(random, allowed, 2 * entries_) {}
+// A large table is built only once, so the verbs that keep its entries come first. Then it doubles,
+// and then come the others, from those that erase least.
+int turn_on_a_large_table(const VerbInfo& verb) {
+  if (verb.verb == Verb::fill) return 1;
+  if (verb.change == Change::erase_range) return 2;
+  if (verb.change == Change::erase && verb.work == Work::whole_table) return 3;
+  if (verb.change == Change::erase && verb.work == Work::per_step) return 4;
+  if (verb.verb == Verb::clear) return 5;
+  return verb.is(trait::replaces) && verb.family != Family::combine ? 6 : 0;
+}
 
-  Script play(std::int64_t most_work) {
-    choose_settings();
-    set_scene();
-    if (scene_ == Scenario::large) sample();
-    if (scene_ == Scenario::worn) wear();
+class ScenarioWriter {
+ public:
+  ScenarioWriter(Random& random, const GeneratorOptions& options, Scenario scenario)
+      : random_(random),
+        options_(options),
+        scenario_(scenario),
+        keys_{1, 1, std::min(entries_for(random, scenario), options.most_bulk)},
+        generator_(random, options, 2 * keys_.count) {}
+
+  Script write(std::int64_t most_work) {
+    script_.settings = generator_.settings();
+    if (scenario_ != Scenario::small) {
+      script_.settings.modulus = 0;
+      script_.settings.compare_rarely = true;
+    }
+    reach_state();
     for (const Verb verb : shuffled_verbs()) {
       visit(verb);
-      if (scene_ == Scenario::large) sample();
       if (estimate_work(script_) > most_work) break;
     }
-    if (scene_ == Scenario::crowded && random_.one_in(2))
-      add(Verb::drain, {first_key_, last_key(), 1});
+    if (scenario_ == Scenario::crowded && random_.one_in(2)) add_on_all_keys(Verb::drain);
     return std::move(script_);
   }
 
  private:
-  std::int64_t last_key() const { return first_key_ + entries_ - 1; }
-
-  void choose_settings() {
-    Settings& settings = script_.settings = generator_.settings();
-    if (scene_ == Scenario::small) return;
-    settings.modulus = 0;
-    settings.compare_rarely = scene_ != Scenario::worn;
-    if (scene_ == Scenario::crowded) {
-      if (allowed_.hashes && random_.one_in(3)) settings.hash = {HashKind::constant, 0};
-      while (allowed_.hashes && settings.hash.kind <= HashKind::identity)
-        settings.hash = generator_.hash();
-    } else if (scene_ == Scenario::tidal) {
-      settings = {.elements = settings.elements};
-    } else if (scene_ == Scenario::large) {
-      // The first kind of element is the cheapest.
-      settings = {.elements = allowed_.elements.front(), .compare_rarely = true};
+  void reach_state() {
+    Settings& settings = script_.settings;
+    switch (scenario_) {
+      case Scenario::small: return fill_small();
+      case Scenario::crowded:
+        if (options_.hashes && random_.one_in(3)) settings.hash = {HashKind::constant, 0};
+        while (options_.hashes && settings.hash.kind <= HashKind::identity)
+          settings.hash = generator_.hash();
+        maybe_choose_load();
+        fill();
+        return maybe_erase();
+      case Scenario::shrunk: return fill_and_shrink();
+      case Scenario::sparse: return fill_sparse();
+      case Scenario::churned: fill(); return churn();
+      case Scenario::grown_and_drained:
+        settings = {.elements = cheap_elements()};
+        fill();
+        return add_on_all_keys(Verb::drain);
+      case Scenario::large:
+        settings = {.elements = options_.elements.front(), .compare_rarely = true};
+        // Keys from 1 upwards go into an array part, where there is one, if they come first.
+        if (options_.lua_values) add_on_all_keys(Verb::fill);
+        fill();
+        return sample();
     }
   }
 
+  Elements cheap_elements() {
+    return options_.elements[random_.below(std::min<std::size_t>(options_.elements.size(), 2))];
+  }
+
+  std::int64_t last_key() const { return keys_[keys_.count - 1]; }
+
   void add(Verb verb, std::array<std::int64_t, 3> numbers) {
-    if (!allowed_.verbs.has(verb)) return;
+    if (!options_.verbs.has(verb)) return;
     script_.operations.push_back({.verb = verb, .table = table_, .numbers = numbers});
     normalise(script_.operations.back());
   }
 
+  void add_on_all_keys(Verb verb) { add(verb, {keys_.first, last_key(), keys_.stride}); }
+
   void add_any(Verb verb) {
-    if (!allowed_.verbs.has(verb)) return;
-    script_.operations.push_back(generator_.compose(verb, script_.operations));
+    if (!options_.verbs.has(verb)) return;
+    script_.operations.push_back(generator_.make(verb, script_.operations));
     script_.operations.back().table = table_;
   }
 
-  void make_room() {
-    const std::int64_t slots = std::min(random_.between(1 << 16, 1 << 18), allowed_.most_bulk);
-    add(Verb::presize, {random_.one_in(4) ? slots : 0, slots});
-    add(random_.one_in(2) ? Verb::reserve : Verb::rehash, {slots});
+  void fill() {
+    const bool from_one =
+        scenario_ != Scenario::large && random_.one_in(scenario_ == Scenario::small ? 2 : 4);
+    keys_.first = from_one ? 1 : -keys_.count - random_.pick({0, -1, 1000});
+    add_on_all_keys(Verb::fill);
   }
 
-  void set_scene() {
-    // A table that is presized starts empty.
-    const bool room_first = allowed_.verbs.has(Verb::presize) || random_.one_in(2);
-    if (scene_ == Scenario::roomy && room_first) make_room();
-    if (scene_ <= Scenario::crowded && random_.one_in(3)) {
-      if (random_.one_in(2)) add_any(Verb::max_load);
-      if (random_.one_in(2)) add(Verb::reserve, {entries_});
-    }
-    // Keys from 1 upwards go into an array part, where there is one, if they come first.
-    if (scene_ == Scenario::large && allowed_.lua_values) add(Verb::fill, {1, entries_, 1});
-    const bool from_one =
-        scene_ != Scenario::large && random_.one_in(scene_ == Scenario::small ? 2 : 4);
-    first_key_ = from_one ? 1 : -entries_ - random_.pick({0, -1, 1000});
-    add(Verb::fill, {first_key_, last_key(), 1});
-    if (scene_ == Scenario::small && allowed_.verbs.has(Verb::equal) && random_.one_in(4)) {
+  void maybe_choose_load() {
+    if (!random_.one_in(3)) return;
+    if (random_.one_in(2)) add_any(Verb::max_load);
+    if (random_.one_in(2)) add(Verb::reserve, {keys_.count});
+  }
+
+  // Every state is also tried after erasing, and after shrinking.
+  void maybe_erase() {
+    const std::size_t way = random_.below(6);
+    if (way == 0) add_on_all_keys(Verb::drain);
+    if (way == 1) add_any(Verb::drain);
+    if (way == 2) add_any(Verb::churn);
+    if (random_.one_in(6)) generator_.append_shrinking(script_.operations, table_);
+  }
+
+  void make_room(std::int64_t slots) {
+    slots = std::min(slots, options_.most_bulk);
+    add(Verb::presize, {random_.one_in(4) ? slots : 0, slots});
+    add(options_.verbs.has(Verb::rehash) && random_.one_in(2) ? Verb::rehash : Verb::reserve,
+        {slots});
+  }
+
+  void fill_small() {
+    maybe_choose_load();
+    fill();
+    if (options_.verbs.has(Verb::equal) && random_.one_in(4)) {
       // The other table gets the same entries by another history.
-      add(Verb::fill, {last_key(), first_key_, 1});
+      add(Verb::fill, {last_key(), keys_.first, 1});
       script_.operations.back().table = 1;
     }
-    if (scene_ == Scenario::roomy && !room_first) make_room();
-    if (scene_ == Scenario::large || scene_ == Scenario::worn) return;
-    switch (scene_ == Scenario::tidal ? 0 : random_.below(6)) {
-      case 0: return add(Verb::drain, {first_key_, last_key(), 1});
-      case 1: return add_any(Verb::drain);
-      case 2: return add_any(Verb::churn);
-      default: return;
+    maybe_erase();
+  }
+
+  void fill_sparse() {
+    script_.settings.elements = cheap_elements();
+    const std::int64_t slots = random_.between(1 << 16, 1 << 18);
+    // A table that is presized starts empty.
+    const bool room_first = options_.verbs.has(Verb::presize) || random_.one_in(2);
+    if (room_first) make_room(slots);
+    fill();
+    if (!room_first) make_room(slots);
+    maybe_erase();
+  }
+
+  // The hashes share about as many bits as a table of this size reads, so a larger table tells them
+  // apart. Keys a power of two apart do the same under a table's own weak hash.
+  void fill_and_shrink() {
+    const auto bits =
+        static_cast<std::uint32_t>(std::bit_width<std::uint64_t>(keys_.count) + random_.below(3));
+    const bool by_keys = !options_.hashes || random_.one_in(4);
+    if (by_keys) keys_.stride = std::int64_t{1} << bits;
+    if (options_.hashes) {
+      const HashKind shared = random_.one_in(3) ? HashKind::high_bits : HashKind::low_bits;
+      script_.settings.hash =
+          by_keys ? HashBehaviour{HashKind::identity, 0} : HashBehaviour{shared, bits};
     }
+    const std::int64_t room = std::int64_t{1} << (bits + random_.between(1, 4));
+    if (options_.verbs.has(Verb::reserve) || options_.verbs.has(Verb::presize)) {
+      make_room(room);
+      fill();
+    } else {
+      // Other keys make the room, and then leave it.
+      const std::array<std::int64_t, 3> others{-2000 - room / 4, -2000, 1};
+      add(Verb::fill, others);
+      fill();
+      add(Verb::drain, others);
+    }
+    if (random_.one_in(4)) add_any(Verb::drain);
+    if (!random_.one_in(4)) generator_.append_shrinking(script_.operations, table_);
   }
 
   // A table that clears itself by counting generations is the usual one to wrap.
-  void wear() {
+  void churn() {
     constexpr int repeats = 260;
     if (random_.one_in(2)) {
-      script_.settings.compare_rarely = true;
       const std::int64_t most = script_.settings.hash.kind > HashKind::identity ? 600 : 4000;
-      return add(Verb::churn, {first_key_, last_key(), random_.between(repeats, most)});
+      return add(Verb::churn, {keys_.first, last_key(), random_.between(repeats, most)});
     }
-    const std::vector<Verb> verbs = shuffled_verbs();
-    const Verb verb =
-        random_.one_in(3) && allowed_.verbs.has(Verb::clear) ? Verb::clear : verbs.front();
+    script_.settings.compare_rarely = false;
+    const Verb verb = random_.one_in(3) && options_.verbs.has(Verb::clear)
+                          ? Verb::clear
+                          : shuffled_verbs().front();
     const auto start = std::ssize(script_.operations);
     if (random_.one_in(2)) add_any(Verb::set);
     add_any(verb);
@@ -135,63 +203,74 @@ class Stage {
       script_.operations.insert(script_.operations.end(), turn.begin(), turn.end());
   }
 
+  // All but the plain calls on one key, which come between them.
   std::vector<Verb> shuffled_verbs() {
     std::vector<Verb> verbs;
     for (const VerbInfo& verb : all_verbs()) {
-      const bool on_a_table = verb.family >= Family::query && verb.family <= Family::combine;
-      if (!on_a_table && verb.verb != Verb::erase_range) continue;
+      if (!options_.verbs.has(verb.verb) || !is_generated(verb) || verb.family == Family::fault ||
+          (is_on_one_key(verb) && verb.family != Family::query)) {
+        continue;
+      }
       verbs.push_back(verb.verb);
       std::swap(verbs.back(), verbs[random_.below(verbs.size())]);
     }
-    if (scene_ == Scenario::large) {
-      for (const Verb verb : closing_verbs) {
-        std::erase(verbs, verb);
-        verbs.push_back(verb);
-      }
+    if (scenario_ == Scenario::large) {
       // A low load would make every later pass slow.
       std::erase(verbs, Verb::max_load);
+      std::stable_sort(verbs.begin(), verbs.end(), [](Verb left, Verb right) {
+        return turn_on_a_large_table(info(left)) < turn_on_a_large_table(info(right));
+      });
     }
-    std::erase_if(verbs, [this](Verb verb) { return !allowed_.verbs.has(verb); });
     return verbs;
   }
 
   // The failure may strike anywhere in a call that passes over the table a few times.
   void maybe_fail() {
-    if (scene_ > Scenario::crowded || !allowed_.verbs.has(Verb::fail_hash) || !random_.one_in(3))
+    if (scenario_ > Scenario::shrunk || !options_.verbs.has(Verb::fail_hash) || !random_.one_in(3))
       return;
     constexpr std::array faults{Verb::fail_hash, Verb::fail_hash, Verb::fail_copy,
                                 Verb::fail_equal};
-    add(random_.pick(faults), {random_.between(1, 2 * entries_)});
+    add(random_.pick(faults), {random_.between(1, 2 * keys_.count)});
   }
 
   void visit(Verb verb) {
-    if (scene_ == Scenario::large && verb == Verb::fill) return add(verb, {1, entries_, 1});
+    const VerbInfo& row = info(verb);
+    const bool large = scenario_ == Scenario::large;
     maybe_fail();
-    add_any(verb);
-    if (info(verb).family == Family::combine && (scene_ == Scenario::large || !random_.one_in(4))) {
+    if (large && verb == Verb::fill) {
+      add(verb, {1, keys_.count, 1});
+    } else {
+      add_any(verb);
+    }
+    if (row.family == Family::combine && (large || !random_.one_in(4))) {
+      // The other table takes from this one. If it has taken the entries, it is the one to follow.
       script_.operations.back().table = 1 - table_;
-      if (taking_verbs.has(verb) ||
-          (verb != Verb::equal && verb != Verb::transfer && random_.one_in(2)))
-        table_ = 1 - table_;
+      const bool takes_all = row.work == Work::whole_table && row.change != Change::none;
+      if (takes_all && (!row.is(trait::copies) || random_.one_in(2))) table_ = 1 - table_;
+    } else if (verb == Verb::scan || row.change == Change::load) {
+      generator_.follow_up(script_.operations);
     }
     for (std::size_t left = random_.below(4); left > 0; --left) {
       const Verb picked = generator_.pick_verb();
-      if (info(picked).family <= Family::query && picked != Verb::erase_range) add_any(picked);
+      if (is_on_one_key(info(picked)) || info(picked).family == Family::query) add_any(picked);
     }
+    if (options_.append_idiom && !large && random_.one_in(6))
+      options_.append_idiom(script_.operations, generator_);
+    if (large) sample();
   }
 
   // A large table is seldom compared whole, and the next resize may mend what the last one broke.
   void sample() {
     add(Verb::size, {});
-    if (!allowed_.verbs.has(Verb::get)) return;
+    if (!options_.verbs.has(Verb::get)) return;
     for (int index = 0; index < 6; ++index) {
-      const std::int64_t key = index == 0 ? last_key() : random_.between(first_key_, last_key());
+      const std::int64_t key = index == 0 ? last_key() : random_.between(keys_.first, last_key());
       script_.operations.push_back(
           {.verb = Verb::get, .table = table_, .key = Datum::integer(key)});
     }
-    if (!allowed_.lua_values || !allowed_.verbs.has(Verb::set)) return;
+    if (!options_.lua_values || !options_.verbs.has(Verb::set)) return;
     // A fill stores only numbers, so each part also gets something for a collector to keep.
-    for (const std::int64_t key : {last_key(), entries_}) {
+    for (const std::int64_t key : {last_key(), keys_.count}) {
       const std::string text = "v" + std::to_string(script_.operations.size());
       script_.operations.push_back({.verb = Verb::set,
                                     .table = table_,
@@ -201,20 +280,19 @@ class Stage {
   }
 
   Random& random_;
-  const GeneratorOptions& allowed_;
-  Scenario scene_;
-  std::int64_t entries_;
+  const GeneratorOptions& options_;
+  Scenario scenario_;
+  KeyRange keys_;  // those that the table is filled with
   OperationGenerator generator_;
   Script script_;
-  std::int64_t first_key_ = 1;
-  std::uint8_t table_ = 0;  // the one that is in the scene
+  std::uint8_t table_ = 0;  // the one that is in the chosen state
 };
 
 }  // namespace
 
-Script generate_scenario(Random& random, const GeneratorOptions& allowed, Scenario scene,
+Script generate_scenario(Random& random, const GeneratorOptions& options, Scenario scenario,
                          std::int64_t most_work) {
-  return Stage(random, allowed, scene).play(most_work);
+  return ScenarioWriter(random, options, scenario).write(most_work);
 }
 
 }  // namespace tablefuzz::search

@@ -1,8 +1,8 @@
 // Scripts that put one table in a chosen state, and then take it through the verbs in turn.
 #pragma once
 
-#include "generate/random.h"
 #include "tablefuzz/search/generator_options.h"
+#include "tablefuzz/search/random.h"
 
 namespace tablefuzz::search {
 
@@ -10,14 +10,15 @@ namespace tablefuzz::search {
 enum class Scenario : std::uint8_t {
   small,    // a few entries, or none left of them
   crowded,  // up to hundreds of keys that collide
-  roomy,    // a few entries in more than 2^16 slots
-  worn,     // a few entries, after long churn or one operation repeated hundreds of times
-  tidal,    // grown to thousands of entries and emptied, and compared at every resize
-  large,    // more than 2^16 entries, and then more than 2^17
+  shrunk,   // as many keys, which are apart while it has room to spare, and collide once it shrinks
+  sparse,   // a few entries in more than 2^16 slots
+  churned,  // a few entries, after long churn or one operation repeated hundreds of times
+  grown_and_drained,  // thousands of entries and then none, compared at every resize
+  large,              // more than 2^16 entries, and then more than 2^17
 };
 
 // Each verb on a whole table comes at most once, in a random order, until the work is spent.
-Script generate_scenario(Random& random, const GeneratorOptions& allowed, Scenario scene,
+Script generate_scenario(Random& random, const GeneratorOptions& options, Scenario scenario,
                          std::int64_t most_work);
 
 }  // namespace tablefuzz::search

@@ -1,5 +1,7 @@
 #include "shrink/gate.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "tablefuzz/script/bytes.h"
@@ -18,43 +20,53 @@ double oddness(const Literal& literal) {
     case Kind::nil: return 0;
     case Kind::integer: return distance_from_one(static_cast<double>(datum.as_integer()));
     case Kind::string: return 2 * per_kind + static_cast<double>(to_text(datum).size());
-    default: return per_kind + static_cast<double>(to_text(datum).size());
+    case Kind::boolean:
+    case Kind::real:
+    case Kind::pointer:
+    case Kind::object: break;
   }
+  return per_kind + static_cast<double>(to_text(datum).size());
 }
 
 double oddness(const Settings& settings) {
   constexpr double per_choice = 64;
   return per_choice * (static_cast<int>(settings.hash.kind) + static_cast<int>(settings.elements) +
-                       (settings.modulus != 0 ? 1 : 0) + (settings.unequal_allocators ? 1 : 0) +
                        (settings.compare_rarely ? 1 : 0)) +
          std::log2(settings.hash.amount + 1.0);
+}
+
+int helpers_for(const Settings& settings) {
+  // The identity is what std::hash gives an integer, so a reproducer may well do without it.
+  const int hasher = std::min(static_cast<int>(settings.hash.kind), 2);
+  return hasher + (settings.elements != Elements::plain ? 2 : 0) + (settings.modulus != 0 ? 2 : 0) +
+         (settings.unequal_allocators ? 2 : 0);
 }
 
 }  // namespace
 
 Complexity complexity_of(const Script& script) {
-  double steps = 0;
-  double verbs = 0;
-  double arguments = 0;
+  Complexity complexity{.operations = script.operations.size(),
+                        .helpers = helpers_for(script.settings),
+                        .settings = oddness(script.settings)};
   for (const Operation& operation : script.operations) {
     constexpr VerbSet plainest{Verb::set, Verb::get, Verb::erase, Verb::walk};
-    steps += static_cast<double>(step_count(operation));
+    complexity.steps += step_count(operation);
     const bool sets_nil = operation.verb == Verb::set && operation.value.view().is_nil();
-    verbs += (plainest.has(operation.verb) && !sets_nil ? 0 : 1) + std::popcount(operation.style) +
-             operation.table;
-    arguments += oddness(operation.key) + oddness(operation.value);
+    complexity.verbs += (plainest.has(operation.verb) && !sets_nil ? 0 : 1) +
+                        std::popcount(operation.style) + operation.table + operation.thread;
+    complexity.arguments += oddness(operation.key) + oddness(operation.value);
     const std::span<const Parameter> numbers = info(operation.verb).numbers;
     for (std::size_t index = 0; index < numbers.size(); ++index) {
       const auto number = static_cast<double>(operation.numbers[index]);
-      arguments += distance_from_one(numbers[index].role == Role::key ? number : number + 1);
+      complexity.arguments +=
+          distance_from_one(numbers[index].role == Role::key ? number : number + 1);
     }
   }
-  return {static_cast<double>(script.operations.size()), steps, oddness(script.settings), verbs,
-          arguments};
+  return complexity;
 }
 
-Gate::Gate(Script script, const GeneratorOptions& allowed, const ShrinkOptions& options)
-    : allowed(allowed),
+Gate::Gate(Script script, const GeneratorOptions& generator, const ShrinkOptions& options)
+    : generator_options(generator),
       options_(options),
       best_(std::move(script)),
       complexity_(complexity_of(best_)) {}

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verb_kinds.h"
+
 namespace tablefuzz::search {
 namespace {
 
@@ -32,15 +34,50 @@ void lower(std::int64_t least, std::int64_t now,
   }
 }
 
-// Moves every integer key and range by the same distance.
-Script shifted(Script script, std::int64_t distance) {
+// With each key that is named singly, as a KEY or as a number, replaced by `new_key` of it.
+Script with_keys(Script script, const std::function<Literal(const Literal&)>& new_key) {
   for (Operation& operation : script.operations) {
-    if (const Datum key = operation.key.view(); key.kind() == Kind::integer) {
-      operation.key = Datum::integer(static_cast<std::int64_t>(fingerprint(key) + distance));
+    const VerbInfo& verb = info(operation.verb);
+    if (!operation.key.view().is_nil()) operation.key = new_key(operation.key);
+    for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
+      if (!is_single_key(verb, index)) continue;
+      const Literal key = new_key(Datum::integer(operation.numbers[index]));
+      operation.numbers[index] = static_cast<std::int64_t>(fingerprint(key.view()));
+      normalise(operation);
     }
-    if (info(operation.verb).family != Family::bulk) continue;
-    operation.numbers[0] += distance;
-    operation.numbers[1] += distance;
+  }
+  return script;
+}
+
+// With every integer key, those of ranges too, multiplied by `factor` and moved by `distance`.
+Script scaled(Script script, std::uint64_t factor, std::int64_t distance) {
+  const auto moved = [=](std::int64_t key) {
+    return static_cast<std::int64_t>(key * factor + distance);
+  };
+  for (Operation& operation : script.operations) {
+    const VerbInfo& verb = info(operation.verb);
+    if (verb.family != Family::bulk) continue;
+    auto& [first, last, stride] = operation.numbers;
+    first = moved(first);
+    last = moved(last);
+    if (takes_range(verb)) stride = static_cast<std::int64_t>(stride * factor);
+    normalise(operation);
+  }
+  return with_keys(std::move(script), [&moved](const Literal& key) {
+    const bool whole = key.view().kind() == Kind::integer;
+    return whole ? Literal(Datum::integer(moved(key.view().as_integer()))) : key;
+  });
+}
+
+// With `factor` times as many keys or rounds in each bulk operation.
+Script lengthened(Script script, std::int64_t factor) {
+  for (Operation& operation : script.operations) {
+    if (takes_range(info(operation.verb))) {
+      const KeyRange keys = key_range(operation);
+      operation.numbers[1] = keys[factor * keys.count - 1];
+    } else if (operation.verb == Verb::churn) {
+      operation.numbers[2] *= factor;
+    }
     normalise(operation);
   }
   return script;
@@ -57,7 +94,7 @@ void shrink_range(Gate& gate, std::size_t index) {
   };
   KeyRange keys = current();
   if (!offer_keys({1, 1, keys.count}) && !offer_keys({keys.first, 1, keys.count})) {
-    gate.offer(shifted(gate.best(), 1 - std::min(keys.first, keys[keys.count - 1])));
+    gate.offer(scaled(gate.best(), 1, 1 - std::min(keys.first, keys[keys.count - 1])));
   }
   keys = current();
   lower(1, keys.count, [&](std::int64_t count) {
@@ -72,30 +109,38 @@ void shrink_range(Gate& gate, std::size_t index) {
 // Each key once, in order of first use.
 std::vector<Literal> distinct_keys(const Script& script) {
   std::vector<Literal> keys;
-  for (const Operation& operation : script.operations) {
-    if (!operation.key.view().is_nil() &&
-        std::count(keys.begin(), keys.end(), operation.key) == 0) {
-      keys.push_back(operation.key);
-    }
-  }
+  with_keys(script, [&keys](const Literal& key) {
+    if (std::count(keys.begin(), keys.end(), key) == 0) keys.push_back(key);
+    return key;
+  });
   return keys;
 }
 
 Script renamed(Script script, const Literal& from, const Literal& to) {
-  for (Operation& operation : script.operations) {
-    if (operation.key == from) operation.key = to;
-  }
-  return script;
+  return with_keys(std::move(script), [&](const Literal& key) { return key == from ? to : key; });
 }
 
-// With its keys as 1, 2, 3 in order of first use.
-Script renumbered(Script script) {
-  const std::vector<Literal> keys = distinct_keys(script);
-  for (Operation& operation : script.operations) {
-    const auto found = std::find(keys.begin(), keys.end(), operation.key);
-    if (found != keys.end()) operation.key = Datum::integer(found - keys.begin() + 1);
-  }
-  return script;
+// With `keys`, which are all that it has, as 1, 2, 3.
+Script numbered(Script script, const std::vector<Literal>& keys) {
+  return with_keys(std::move(script), [&keys](const Literal& key) {
+    return Datum::integer(std::find(keys.begin(), keys.end(), key) - keys.begin() + 1);
+  });
+}
+
+Script numbered_by_first_use(const Script& script) {
+  return numbered(script, distinct_keys(script));
+}
+
+// This keeps which key is before which, and a failure in a sorted table may need that.
+Script numbered_by_rank(const Script& script) {
+  std::vector<Literal> keys = distinct_keys(script);
+  const auto number = [](const Literal& key) {
+    return static_cast<std::int64_t>(fingerprint(key.view()));
+  };
+  std::stable_sort(keys.begin(), keys.end(), [&](const Literal& left, const Literal& right) {
+    return number(left) < number(right);
+  });
+  return numbered(script, keys);
 }
 
 // With each fill of one key as the `set` that it stands for.
@@ -103,7 +148,9 @@ Script without_single_fills(Script script) {
   for (Operation& operation : script.operations) {
     if (operation.verb != Verb::fill || step_count(operation) != 1) continue;
     const Datum key = Datum::integer(key_range(operation).first);
-    operation = {.verb = Verb::set, .table = operation.table, .key = key, .value = key};
+    operation.verb = Verb::set;
+    operation.key = operation.value = key;
+    normalise(operation);
   }
   return script;
 }
@@ -111,7 +158,7 @@ Script without_single_fills(Script script) {
 // Hashes under which keys collide whatever they are, so that their names stop mattering.
 std::vector<HashBehaviour> hashes_to_try(const Gate& gate) {
   std::vector<HashBehaviour> hashes{gate.best().settings.hash};
-  if (gate.allowed.hashes) {
+  if (gate.generator_options.hashes) {
     hashes.insert(hashes.end(),
                   {{HashKind::identity, 0}, {HashKind::constant, 0}, {HashKind::last_slots, 1}});
   }
@@ -126,7 +173,7 @@ bool belongs_in(Verb bulk, const Operation& operation) {
 // Replaces the operations from `first` to before `end`, which all belong in `bulk`, with one.
 bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
   for (const HashBehaviour hash : hashes_to_try(gate)) {
-    for (Script script : {renumbered(gate.best()), gate.best()}) {
+    for (Script script : {numbered_by_first_use(gate.best()), gate.best()}) {
       std::int64_t count = 0;
       for (std::size_t index = first; index < end; ++index)
         count += step_count(script.operations[index]);
@@ -137,7 +184,8 @@ bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
         start = std::clamp(key.as_integer(), -limits::bulk_key, limits::bulk_key);
       script.settings.hash = hash;
       for (const std::int64_t from : {start, std::int64_t{1}, -count}) {
-        head = {.verb = bulk, .table = head.table, .numbers = {from, from + count - 1, 1}};
+        head.verb = bulk;
+        head.numbers = {from, from + count - 1, 1};
         normalise(head);
         if (gate.offer(without(script, first + 1, end))) return true;
       }
@@ -176,12 +224,12 @@ void simplify_settings(Gate& gate) {
     Script candidate = gate.best();
     edit(candidate.settings);
     return gate.offer(candidate) ||
-           (gate.size() <= short_script && gate.offer(renumbered(candidate)));
+           (gate.size() <= short_script && gate.offer(numbered_by_first_use(candidate)));
   };
   offer([](Settings& settings) { settings.compare_rarely = false; });
   offer([](Settings& settings) { settings.unequal_allocators = false; });
   offer([](Settings& settings) { settings.modulus = 0; });
-  for (const Elements elements : gate.allowed.elements) {
+  for (const Elements elements : gate.generator_options.elements) {
     offer([elements](Settings& settings) { settings.elements = elements; });
   }
   for (const HashKind kind : {HashKind::good, HashKind::identity, HashKind::constant}) {
@@ -194,12 +242,34 @@ void simplify_settings(Gate& gate) {
         });
 }
 
+// What a forced hash does to a few keys, an ordinary one often does to a few more, and the identity
+// to keys that are a power of two apart.
+void replace_forced_hash(Gate& gate) {
+  constexpr std::int64_t most_steps = 64;
+  if (gate.size() > short_script || complexity_of(gate.best()).steps > most_steps) return;
+  const auto offer_under = [&gate](HashKind kind, Script candidate) {
+    candidate.settings.hash = {kind, 0};
+    return gate.best().settings.hash.kind > kind && gate.offer(std::move(candidate));
+  };
+  for (const HashKind kind : {HashKind::good, HashKind::identity}) {
+    for (const std::int64_t factor : {2, 3, 5, 8}) {
+      if (offer_under(kind, lengthened(gate.best(), factor))) return;
+    }
+  }
+  for (const std::uint64_t factor : {8, 16, 64, 1024}) {
+    // Into the first slot, or the last.
+    for (const std::int64_t distance : {0, -1}) {
+      if (offer_under(HashKind::identity, scaled(gate.best(), factor, distance))) return;
+    }
+  }
+}
+
 void shrink_numbers(Gate& gate) {
   // From the end, so that what a fill is there for has shrunk before the fill is tried.
   for (std::size_t index = gate.size(); index-- > 0 && gate.open();) {
     if (index >= gate.size()) continue;
     const Operation operation = gate.best().operations[index];
-    if (operation.verb == Verb::fill || operation.verb == Verb::drain) {
+    if (takes_range(info(operation.verb))) {
       shrink_range(gate, index);
       continue;
     }
@@ -230,7 +300,7 @@ void simplify_verbs(Gate& gate) {
   for (Operation& operation : mirrored.operations) operation.table ^= 1;
   for (Operation& operation : one_table.operations) operation.table = 0;
   if (!gate.offer(one_table)) gate.offer(mirrored);
-  if (gate.allowed.verbs.has(Verb::set)) gate.offer(without_single_fills(gate.best()));
+  if (gate.generator_options.verbs.has(Verb::set)) gate.offer(without_single_fills(gate.best()));
 
   for (std::size_t index = 0; index < gate.size(); ++index) {
     const Operation old = gate.best().operations[index];
@@ -240,7 +310,7 @@ void simplify_verbs(Gate& gate) {
     if (belongs_in(Verb::fill, old)) plain = Verb::set;
     if (belongs_in(Verb::drain, old) || (old.value.view().is_nil() && old.verb == Verb::set))
       plain = Verb::erase;
-    if (gate.allowed.verbs.has(plain)) {
+    if (gate.generator_options.verbs.has(plain)) {
       gate.offer_edit(index, [&](Operation& operation) {
         operation.verb = plain;
         if (family == Family::bulk && plain != old.verb)
@@ -255,17 +325,27 @@ void simplify_verbs(Gate& gate) {
   }
 }
 
+// Thread 0 is the set-up.
+void lower_threads(Gate& gate) {
+  for (std::size_t index = 0; index < gate.size(); ++index) {
+    for (std::uint8_t thread = 0;
+         index < gate.size() && thread < gate.best().operations[index].thread; ++thread) {
+      gate.offer_edit(index, [thread](Operation& operation) { operation.thread = thread; });
+    }
+  }
+}
+
 void rename_keys(Gate& gate) {
   // Enough for some key to land in any given slot of a small table.
   constexpr std::int64_t most_tried = 32;
   if (gate.size() > short_script) return;
-  gate.offer(renumbered(gate.best()));
+  if (!gate.offer(numbered_by_first_use(gate.best()))) gate.offer(numbered_by_rank(gate.best()));
   for (const Literal& key : distinct_keys(gate.best())) {
     const std::vector<Literal> used = distinct_keys(gate.best());
     std::vector<Literal> names;
     for (std::int64_t number = 1; number <= most_tried; ++number)
       names.emplace_back(Datum::integer(number));
-    if (gate.allowed.lua_values) {
+    if (gate.generator_options.lua_values) {
       names.insert(names.end(), {Datum::real(0.5), Datum::string("a"), Datum::string("b")});
     }
     for (const Literal& name : names) {
@@ -295,12 +375,14 @@ void gather_into_bulk(Gate& gate) {
   constexpr std::int64_t least_steps = 3;
   if (gate.size() > 4 * short_script) return;
   for (const Verb bulk : {Verb::fill, Verb::drain}) {
-    for (std::size_t first = 0; first < gate.size() && gate.allowed.verbs.has(bulk); ++first) {
+    for (std::size_t first = 0; first < gate.size() && gate.generator_options.verbs.has(bulk);
+         ++first) {
       const std::vector<Operation>& operations = gate.best().operations;
       std::size_t end = first;
       std::int64_t steps = 0;
       while (end < operations.size() && belongs_in(bulk, operations[end]) &&
-             operations[end].table == operations[first].table) {
+             operations[end].table == operations[first].table &&
+             operations[end].thread == operations[first].thread) {
         steps += step_count(operations[end++]);
       }
       if (end - first < 2 || steps < least_steps) continue;

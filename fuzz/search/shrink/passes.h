@@ -8,7 +8,9 @@ namespace tablefuzz::search {
 void remove_spans(Gate& gate);
 void simplify_settings(Gate& gate);
 void shrink_numbers(Gate& gate);
+void replace_forced_hash(Gate& gate);
 void simplify_verbs(Gate& gate);
+void lower_threads(Gate& gate);
 void rename_keys(Gate& gate);
 void simplify_values(Gate& gate);
 void gather_into_bulk(Gate& gate);

@@ -10,8 +10,9 @@ namespace {
 using namespace search;
 
 void run_passes(Gate& gate) {
-  constexpr std::array passes{remove_spans, simplify_settings, shrink_numbers,   simplify_verbs,
-                              rename_keys,  simplify_values,   gather_into_bulk, remove_pairs};
+  constexpr std::array passes{
+      remove_spans,  simplify_settings, shrink_numbers,  replace_forced_hash, simplify_verbs,
+      lower_threads, rename_keys,       simplify_values, gather_into_bulk,    remove_pairs};
   Complexity before;
   do {
     before = complexity_of(gate.best());
@@ -33,78 +34,79 @@ void compare_rarely_while_long(Gate& gate) {
 }
 
 // With only the verbs that the script has, the plainest, and those that stand for many.
-GeneratorOptions narrowed_to(const Script& script, GeneratorOptions allowed) {
+GeneratorOptions narrowed_to(const Script& script, GeneratorOptions options) {
   VerbSet verbs;
   for (const Verb verb : {Verb::set, Verb::erase, Verb::fill, Verb::drain, Verb::churn}) {
-    if (allowed.verbs.has(verb)) verbs.add(verb);
+    if (options.verbs.has(verb)) verbs.add(verb);
   }
   for (const Operation& operation : script.operations) verbs.add(operation.verb);
-  allowed.verbs = verbs;
-  return allowed;
+  options.verbs = verbs;
+  return options;
 }
 
-// Many single operations, none of which can go, often do what two bulk ones would. This composes
+// Many single operations, none of which can go, often do what two bulk ones would. This generates
 // short scripts from the same verbs, in the hope of the same failure.
-Script composed_like(const Script& script, Random& random, const GeneratorOptions& allowed) {
-  constexpr std::int64_t most_composed = 6;
-  const auto steps = static_cast<std::int64_t>(complexity_of(script)[1]);
-  OperationGenerator generator(random, allowed, 2 * steps);
+Script generated_like(const Script& script, Random& random, const GeneratorOptions& options) {
+  constexpr std::int64_t most_generated = 6;
+  const auto steps = complexity_of(script).steps;
+  OperationGenerator generator(random, options, 2 * steps);
   Script candidate{script.settings, {}};
   if (random.one_in(2)) candidate.settings.hash = generator.hash();
-  if (allowed.verbs.has(Verb::fill)) generator.append(candidate.operations, Verb::fill);
-  for (std::int64_t left = random.between(0, most_composed); left > 0; --left)
+  if (options.verbs.has(Verb::fill)) generator.append(candidate.operations, Verb::fill);
+  for (std::int64_t left = random.between(0, most_generated); left > 0; --left)
     generator.append(candidate.operations);
   if (random.one_in(2)) generator.append(candidate.operations, script.operations.back().verb);
   return candidate;
 }
 
 // The script with a few edits, and mostly with one operation less.
-Script varied(Script script, Random& random, const GeneratorOptions& allowed) {
+Script varied(Script script, Random& random, const GeneratorOptions& options) {
   constexpr std::int64_t most_bulk = 64;
   if (!random.one_in(4)) {
     script.operations.erase(script.operations.begin() +
                             random.between(0, std::ssize(script.operations) - 1));
   }
-  OperationGenerator generator(random, allowed, most_bulk);
+  OperationGenerator generator(random, options, most_bulk);
   for (std::int64_t edits = random.magnitude(3); edits > 0; --edits) vary_once(script, generator);
   return script;
 }
 
-// A script from which nothing can go may still be a long way round. This wanders among scripts that
-// are no longer and fail alike.
-void wander(Gate& gate, const ShrinkOptions& options) {
+// A script from which nothing can go may still be a long way to the failure. This takes a random
+// walk among scripts that are no longer and fail alike.
+void try_variations(Gate& gate, const ShrinkOptions& options) {
   constexpr std::size_t short_enough = 3;
-  constexpr std::size_t worth_composing = 6;
+  constexpr std::size_t worth_generating = 6;
   const std::int64_t most_work = 2 * estimate_work(gate.best()) + work_bounds[0];
-  const GeneratorOptions narrow = narrowed_to(gate.best(), gate.allowed);
+  const GeneratorOptions narrow = narrowed_to(gate.best(), gate.generator_options);
   Random random(gate.size());
   for (std::size_t tries = 0;
        tries < options.most_variations * gate.size() && gate.size() > short_enough && gate.open() &&
        options.may_vary(gate.size());
        ++tries) {
     const std::size_t size = gate.size();
-    const bool composes = size >= worth_composing && random.below(size) >= 4;
-    Script candidate = composes ? composed_like(gate.best(), random, narrow)
-                                : varied(gate.best(), random, gate.allowed);
+    const bool generates = size >= worth_generating && random.below(size) >= 4;
+    Script candidate = generates ? generated_like(gate.best(), random, narrow)
+                                 : varied(gate.best(), random, gate.generator_options);
     if (estimate_work(candidate) > most_work) continue;
-    if (gate.offer_sideways(std::move(candidate)) && composes) remove_spans(gate);
+    if (gate.offer_sideways(std::move(candidate)) && generates) remove_spans(gate);
   }
 }
 
 }  // namespace
 
-Script shrink(Script script, const GeneratorOptions& allowed, const ShrinkOptions& options) {
-  Gate gate(script, allowed, options);
+Script shrink(Script script, const GeneratorOptions& generator_options,
+              const ShrinkOptions& options) {
+  Gate gate(script, generator_options, options);
   // This cuts the script after its failing step.
   gate.offer_sideways(std::move(script));
   compare_rarely_while_long(gate);
   run_passes(gate);
 
-  Gate wanderer(gate.best(), allowed, options);
-  wander(wanderer, options);
-  if (wanderer.size() == gate.size()) return gate.best();
-  run_passes(wanderer);
-  return wanderer.best();
+  Gate varying(gate.best(), generator_options, options);
+  try_variations(varying, options);
+  if (varying.size() == gate.size()) return gate.best();
+  run_passes(varying);
+  return varying.best();
 }
 
 }  // namespace tablefuzz

@@ -14,7 +14,7 @@ class Enumerator {
  public:
   static constexpr std::uint64_t default_most_scripts = 500'000;
 
-  explicit Enumerator(const GeneratorOptions& allowed,
+  explicit Enumerator(const GeneratorOptions& options,
                       std::uint64_t most_scripts = default_most_scripts);
 
   // Nothing once every sequence has been given.

@@ -13,24 +13,25 @@ namespace tablefuzz {
 // out changes often, or a second bug that shares an ingredient would never be found.
 class KnownFailureFilter {
  public:
-  // `costly` failures end the process. `overwrites` says that an overwrite brought it about.
-  void add(const Script& minimised, bool costly, bool overwrites);
+  // The script ends with its failing step, and is best minimised. `costly` failures end the
+  // process. `overwrites` says that an overwrite brought it about.
+  void add(const Script& failing, bool costly, bool overwrites);
   // Notes that the failure which was added `index`-th has ended a process again.
   void met_again(std::size_t index);
 
-  bool empty() const { return hazards_.empty(); }
+  bool empty() const { return failures_.empty(); }
   void choose(std::uint64_t seed);
   void apply(Script& script) const;
 
  private:
   using Edit = std::function<void(Script&)>;
-  struct Hazard {
+  struct KnownFailure {
     std::vector<Edit> edits;
     bool costly = false;
     std::size_t repeats = 0;
   };
 
-  std::vector<Hazard> hazards_;
+  std::vector<KnownFailure> failures_;
   std::vector<Edit> chosen_;
 };
 

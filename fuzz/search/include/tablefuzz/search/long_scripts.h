@@ -1,6 +1,6 @@
-// Scripts of thousands of single operations, on a set of keys that drifts. They wear a table in
-// ways that no short script does, and check the most operations in the least time. They are too
-// long to be worth mutating, so they run between the other scripts of a search, and join no corpus.
+// Scripts of thousands of single operations, on a set of keys that drifts. They reach histories
+// that no short script does. They are too long to be worth mutating, so they run between the other
+// scripts of a search, and join no corpus.
 #pragma once
 
 #include "tablefuzz/search/generator_options.h"
@@ -9,7 +9,7 @@ namespace tablefuzz {
 
 class LongScripts {
  public:
-  LongScripts(GeneratorOptions allowed, std::uint64_t seed);
+  LongScripts(GeneratorOptions options, std::uint64_t seed);
 
   // Long scripts have a share of a search's work. This tells them of the rest.
   void keep_up_with(const Script& other);
@@ -17,7 +17,7 @@ class LongScripts {
   Script* next();
 
  private:
-  GeneratorOptions allowed_;
+  GeneratorOptions options_;
   std::uint64_t seed_;
   std::int64_t credit_;
   Script script_;

@@ -11,7 +11,7 @@ namespace tablefuzz {
 // scripts each have a share of the work, and a script that its share cannot pay for is cut down.
 class Mutator {
  public:
-  explicit Mutator(GeneratorOptions allowed);
+  explicit Mutator(GeneratorOptions options);
 
   Script generate(std::uint64_t seed);
   void mutate(Script& script, std::uint64_t seed);
@@ -19,9 +19,10 @@ class Mutator {
 
  private:
   std::size_t affordable_class() const;
-  void settle(Script& script, std::size_t size_class);
+  // Cuts the script down to the work that its class allows, and counts that work as spent.
+  void fit_to_class(Script& script, std::size_t size_class);
 
-  GeneratorOptions allowed_;
+  GeneratorOptions options_;
   std::array<std::int64_t, 3> spent_;
   std::uint64_t large_turns_ = 0;
   // Each cost verb at each size. They depend on nothing else in a script, so each is run once.

@@ -19,6 +19,7 @@ struct ShrinkOptions {
 };
 
 // `script` must fail. From the result no single operation can go.
-Script shrink(Script script, const GeneratorOptions& allowed, const ShrinkOptions& options);
+Script shrink(Script script, const GeneratorOptions& generator_options,
+              const ShrinkOptions& options);
 
 }  // namespace tablefuzz
