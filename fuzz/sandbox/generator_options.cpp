@@ -11,7 +11,9 @@ GeneratorOptions generator_options_for(const Plan& plan) {
           .hashes = contract.follows_hash,
           .modulus = contract.follows_modulus,
           .unequal_allocators = contract.follows_allocators,
-          .elements = contract.elements};
+          .elements = contract.elements,
+          .repeated_keys = contract.repeated_keys,
+          .ways_to_set = contract.ways_to_set};
 }
 
 }  // namespace tablefuzz
