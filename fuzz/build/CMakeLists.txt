@@ -1,8 +1,8 @@
 # Compiling a user's table into a subject's program.
 tablefuzz_library(
   build
-  SOURCES build_cache.cpp build_errors.cpp build_request.cpp build_tools.cpp builder.cpp
+  SOURCES builder.cpp cache.cpp compiler.cpp errors.cpp request.cpp tools.cpp
   APART installation.cpp
-  USES campaign)
+  USES sandbox)
 target_include_directories(tablefuzz_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
 tablefuzz_unoptimised(tablefuzz_build)

@@ -1,16 +1,14 @@
 #include "tablefuzz/build/builder.h"
 
 #include <fmt/format.h>
+#include <sched.h>
 
-#include <cstdlib>
-#include <list>
-#include <sstream>
-#include <utility>
+#include <algorithm>
+#include <condition_variable>
+#include <future>
+#include <map>
 
-#include "build_cache.h"
-#include "build_errors.h"
-#include "build_request.h"
-#include "build_tools.h"
+#include "compiler.h"
 
 namespace tablefuzz::cli {
 
@@ -18,257 +16,181 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// One translation unit.
-struct Unit {
-  fs::path source;
-  fs::path object;
-  bool generated = false;
-  std::vector<Elements> flavours;
-  std::set<std::string> omitted;  // for TABLEFUZZ_OMIT
-  int tries = 0;
-  std::string first_output;  // of a failed try: later errors may only follow from what is omitted
-  bool compiled = false;
+using Kinds = std::set<Elements>;
+
+// One program of a map: which kinds of elements it has, and how they are compiled.
+struct Stage {
+  Kinds kinds;
+  Effort effort = Effort::optimised;
+  bool operator==(const Stage&) const = default;
 };
 
-class Build {
+// Lets as many threads hold it as this process has processors.
+class Processors {
  public:
-  Build(const BuildRequest& request, Arguments flags, const Installation& installation,
-        fs::path folder)
-      : request_(request),
-        flags_(std::move(flags)),
-        installation_(installation),
-        folder_(std::move(folder)) {
-    for (const Elements elements : request.flavours) {
-      add_generated(request.source_for({elements})).flavours = {elements};
-    }
-    if (!request.wrapper.empty()) add_generated(request.wrapper);
-    for (const fs::path& source : request.sources) add(source);
+  Processors() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) idle_ = CPU_COUNT(&allowed);
   }
-
-  ~Build() {
-    std::error_code missing;
-    for (const Unit& unit : units_) fs::remove(unit.object, missing);
+  void lock() {
+    std::unique_lock guard(mutex_);
+    freed_.wait(guard, [this] { return idle_ > 0; });
+    --idle_;
   }
-
-  fs::path run() {
-    compile_all();
-    ToolRun linked = link();
-    // A header that defines a function without `inline` serves only one translation unit.
-    if (!linked.succeeded && request_.flavours.size() > 1 &&
-        (linked.output.find("multiple definition") != std::string::npos ||
-         linked.output.find("duplicate symbol") != std::string::npos)) {
-      unite_flavours();
-      compile_all();
-      linked = link();
-    }
-    // The headers that the user named come first, since pkg-config is slow over many packages.
-    for (const Files& headers :
-         {Files(request_.includes.begin(), request_.includes.end()), inputs_}) {
-      if (linked.succeeded) break;
-      found_libraries_ = libraries_for(missing_namespaces(linked.output), headers);
-      if (!found_libraries_.empty()) linked = link();
-    }
-    if (!linked.succeeded) {
-      throw std::runtime_error(explain_link_error(request_.title, linked.output));
-    }
-    return program();
+  void unlock() {
+    const std::lock_guard guard(mutex_);
+    ++idle_;
+    freed_.notify_one();
   }
-
-  const Files& inputs() const { return inputs_; }
 
  private:
-  fs::path program() const { return folder_ / "linked"; }
-
-  Unit& add(const fs::path& source) {
-    return units_.emplace_back(Unit{source, folder_ / fmt::format("{}.o", units_.size())});
-  }
-
-  Unit& add_generated(const std::string& text) {
-    Unit& unit = add(folder_ / fmt::format("generated{}.cpp", units_.size()));
-    unit.generated = true;
-    write_whole(unit.source, text);
-    return unit;
-  }
-
-  // Only a template's later flavours can be done without.
-  bool is_essential(const Unit& unit) const {
-    return unit.flavours.empty() || unit.flavours.front() == request_.flavours.front();
-  }
-
-  Arguments compile_command(const Unit& unit) const {
-    const bool is_c = unit.source.extension() == ".c";
-    const Toolchain& tools = toolchain();
-    Arguments language =
-        is_c ? joined({{tools.c_compiler.string()}, request_.c_arguments})
-             : joined({{tools.cxx_compiler.string(), "-ftemplate-backtrace-limit=0"},
-                       tools.cxx_flags,
-                       request_.cxx_arguments});
-    if (!unit.omitted.empty()) {
-      language.push_back(fmt::format("-DTABLEFUZZ_OMIT=\"{}\"", fmt::join(unit.omitted, " ")));
-    }
-    // These checks are a third of the time to compile, and ASan sees most of what they would. The
-    // first flavour makes the last three, on the same code as the others have.
-    Arguments lighter;
-    if (!unit.flavours.empty()) lighter = {"-fno-sanitize=object-size,vptr"};
-    if (!is_essential(unit)) lighter.emplace_back("-fno-sanitize=null,alignment,pointer-overflow");
-    return joined({language,
-                   flags_,
-                   lighter,
-                   installation_.include_arguments(),
-                   request_.common_arguments,
-                   unit.generated ? request_.includes : Arguments{},
-                   {"-w", "-MD", "-MT", "object", "-MF", unit.object.string() + ".d", "-c",
-                    unit.source.string(), "-o", unit.object.string()}});
-  }
-
-  void compile_all() {
-    std::vector<Unit*> pending;
-    for (Unit& unit : units_) {
-      if (unit.tries == 0) pending.push_back(&unit);
-    }
-    while (!pending.empty()) {
-      std::vector<Arguments> commands;
-      commands.reserve(pending.size());
-      for (const Unit* unit : pending) commands.push_back(compile_command(*unit));
-      const std::vector<ToolRun> runs = run_tools(commands);
-      std::vector<Unit*> again;
-      for (std::size_t index = 0; index < runs.size(); ++index) {
-        if (!settle(*pending[index], runs[index])) again.push_back(pending[index]);
-      }
-      pending = std::move(again);
-    }
-  }
-
-  // False if the unit is to be tried again.
-  bool settle(Unit& unit, const ToolRun& run) {
-    unit.compiled = run.succeeded;
-    if (unit.tries++ == 0) unit.first_output = run.output;
-    if (run.succeeded) {
-      inputs_.merge(parse_depfile(read_whole(unit.object.string() + ".d")));
-    } else if (!unit.flavours.empty() && omit_more(unit, run.output)) {
-      return false;
-    } else if (is_essential(unit)) {
-      throw std::runtime_error(
-          explain_compile_error(unit.generated ? request_.title : unit.source.string(),
-                                !unit.flavours.empty(), folder_, unit.first_output));
-    }
-    if (!unit.compiled ||
-        (unit.tries > 1 && unit.omitted.size() > unit.omitted.count("const_key"))) {
-      fmt::print(stderr, "with {} elements, {} does not compile and is left out: {:.300}\n",
-                 elements_names[static_cast<std::size_t>(unit.flavours.front())],
-                 unit.compiled ? "part of it" : "it", first_error(unit.first_output));
-    }
-    return true;
-  }
-
-  // Leaves out the members that do not compile. Where the trouble lies deeper, tries an allocator
-  // of the other pair, and then the template's own defaults.
-  static bool omit_more(Unit& unit, const std::string& output) {
-    constexpr int most_tries = 10;
-    if (unit.tries == most_tries) return false;
-    std::set<std::string> members = failed_members(output);
-    const std::size_t before = unit.omitted.size();
-    if (!members.contains("find")) unit.omitted.merge(members);
-    if (unit.omitted.size() > before) return true;
-
-    if (unit.omitted.contains("parameters")) return false;
-    const auto names = [&](const char* type) {
-      return unit.first_output.find(type) != std::string::npos;
-    };
-    if (names("ArenaAllocator") && !unit.omitted.contains("const_key")) {
-      unit.omitted = {"const_key"};
-      return true;
-    }
-    unit.omitted = {"parameters"};
-    return names("ArenaAllocator") || names("PlainHash") || names("OwningHash");
-  }
-
-  void unite_flavours() {
-    std::vector<Elements> flavours;
-    std::set<std::string> omitted;
-    for (Unit& unit : units_) {
-      if (unit.flavours.empty() || !std::exchange(unit.compiled, false)) continue;
-      flavours.push_back(unit.flavours.front());
-      omitted.merge(unit.omitted);
-    }
-    Unit& united = add_generated(request_.source_for(flavours));
-    united.flavours = flavours;
-    united.omitted = omitted;
-  }
-
-  ToolRun link() {
-    Arguments objects;
-    for (const Unit& unit : units_) {
-      if (unit.compiled) objects.push_back(unit.object.string());
-    }
-    ToolRun run = run_tool(joined({{toolchain().cxx_compiler.string(), "-w", "-Wl,--trace"},
-                                   flags_,
-                                   request_.common_arguments,
-                                   objects,
-                                   request_.link_arguments,
-                                   found_libraries_,
-                                   installation_.link_arguments(),
-                                   {"-o", program().string()}}));
-    // --trace lists each file that the linker read, among its messages.
-    std::istringstream lines(std::exchange(run.output, {}));
-    for (std::string line; std::getline(lines, line);) {
-      std::error_code unfit;
-      if (fs::is_regular_file(line, unfit)) {
-        inputs_.insert(line);
-      } else {
-        run.output += line + '\n';
-      }
-    }
-    return run;
-  }
-
-  const BuildRequest& request_;
-  Arguments flags_;
-  const Installation& installation_;
-  fs::path folder_;
-  std::list<Unit> units_;
-  Arguments found_libraries_;
-  Files inputs_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  int idle_ = 1;
 };
 
-Arguments search_paths() {
-  Arguments values;
-  for (const char* name :
-       {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
-    const char* value = std::getenv(name);
-    values.emplace_back(value == nullptr ? "" : value);
+void before_compiling(const BuildRequest& request) {
+  remove_unused_from_cache();
+  fmt::print(stderr, "compiling {}\n", request.title);
+  for (const std::string& note : request.notes) fmt::print(stderr, "{}\n", note);
+}
+
+// Compiles each object on a thread of its own, as many at a time as there are processors.
+class Build {
+ public:
+  Build(const SubjectChoice& choice, Instrumentation instrumentation)
+      : compiler_(choice, instrumentation, before_compiling) {
+    const BuildRequest& request = compiler_.request();
+    if (!request.wrapper.empty()) {
+      others_.push_back(
+          start([&] { return compiler_.compile_text(request.wrapper, Effort::optimised, true); }));
+    }
+    for (const auto* sources : {&request.subject_sources, &request.sources}) {
+      for (const fs::path& source : *sources) {
+        others_.push_back(start([&] { return compiler_.compile_file(source); }));
+      }
+    }
   }
-  return values;
+  ~Build() { compiler_.cancel(); }
+
+  const BuildRequest& request() const { return compiler_.request(); }
+  bool is_class() const { return is_class_; }
+
+  void begin(const Stage& stage, std::chrono::milliseconds delay = {}) {
+    for (const Elements kind : stage.kinds) {
+      Pending& object = maps_[{kind, stage.effort}];
+      if (object.valid() || (is_class_ && kind != Elements::plain)) continue;
+      object = start([=, this] { return compiler_.compile_map({kind}, stage.effort); }, delay);
+    }
+  }
+
+  fs::path finish(const Stage& stage) {
+    begin(stage);
+    Arguments maps;
+    std::vector<Elements> compiled;
+    std::vector<Elements> left_out;
+    for (const Elements kind : stage.kinds) {
+      if (is_class_ && kind != Elements::plain) break;
+      const ObjectFile& object = maps_.at({kind, stage.effort}).get();
+      if (printed_notes_.insert(object.note).second) fmt::print(stderr, "{}", object.note);
+      if (kind == Elements::plain) is_class_ = has_fixed_types(object);
+      maps.push_back(object.path);
+      (is_left_out(object) ? left_out : compiled).push_back(kind);
+    }
+    Arguments others;
+    for (const Pending& object : others_) others.push_back(object.get().path);
+    try {
+      return compiler_.link(joined({maps, others}), true);
+    } catch (const DuplicateDefinition&) {
+      if (maps.size() < 2) throw;
+    }
+    // A header that defines a function without `inline` serves only one translation unit.
+    const ObjectFile united = compiler_.compile_map(compiled, stage.effort, left_out);
+    return compiler_.link(joined({{united.path}, others}), true);
+  }
+
+ private:
+  using Pending = std::shared_future<ObjectFile>;
+
+  Pending start(std::function<ObjectFile()> compile, std::chrono::milliseconds delay = {}) {
+    return std::async(std::launch::async, [this, compile = std::move(compile), delay] {
+      std::this_thread::sleep_for(delay);
+      const std::lock_guard busy(processors_);
+      return compile();
+    });
+  }
+
+  Compiler compiler_;
+  Processors processors_;
+  bool is_class_ = compiler_.request().title.ends_with('>');
+  std::set<std::string> printed_notes_;
+  // Last, since destroying these waits for threads that use the rest.
+  std::vector<Pending> others_;
+  std::map<std::pair<Elements, Effort>, Pending> maps_;
+};
+
+// Most bugs show on plain elements and without optimisation, and most others on owning elements.
+std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
+  Kinds first(options.needed.begin(), options.needed.end());
+  first.insert(Elements::plain);
+  const Kinds searched(options.searched.begin(), options.searched.end());
+  Kinds all = first;
+  all.insert(searched.begin(), searched.end());
+  if (!previews || (!searched.empty() && !searched.contains(Elements::plain))) return {{all}};
+
+  Kinds second = first;
+  if (searched.contains(Elements::owning)) second.insert(Elements::owning);
+  std::vector<Stage> stages{{first, Effort::quick}, {second}, {all}};
+  stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
+  return stages;
 }
 
 }  // namespace
 
-fs::path build_subject(const SubjectChoice& choice, Instrumentation instrumentation,
-                       const Installation& installation) {
-  const BuildRequest request = make_request(choice, installation);
-  const Toolchain& tools = toolchain();
-  const Arguments flags =
-      joined({tools.subject_flags, tools.sanitizer_flags,
-              instrumentation == Instrumentation::fuzzing ? tools.coverage_flags
-                                                          : tools.source_coverage_flags});
-  const CacheEntry entry(joined({{tools.cxx_compiler.string(), tools.version},
-                                 flags,
-                                 installation.link_arguments(),
-                                 search_paths(),
-                                 request.key()}));
-  if (std::optional<fs::path> program = entry.fresh_program()) return *std::move(program);
-
-  if (!fs::exists(tools.cxx_compiler)) {
-    throw std::runtime_error(fmt::format("cannot compile {}: this tablefuzz needs {} at {}",
-                                         request.title, tools.version,
-                                         tools.cxx_compiler.string()));
+std::vector<Elements> default_elements(const SubjectChoice& choice,
+                                       const std::vector<std::string>& skip) {
+  std::vector<Elements> kinds;
+  for (std::size_t index = 0; index < 3; ++index) {
+    const auto kind = static_cast<Elements>(index);
+    const auto names_it = [kind](const std::string& word) {
+      return std::ranges::equal(word, name_of(kind), [](unsigned char given, char letter) {
+        return (given == '_' ? '-' : std::tolower(given)) == letter;
+      });
+    };
+    if ((kind != Elements::move_only || choice.move_only) &&
+        std::none_of(skip.begin(), skip.end(), names_it)) {
+      kinds.push_back(kind);
+    }
   }
-  fmt::print(stderr, "compiling {}\n", request.title);
-  Build build(request, flags, installation, entry.folder());
-  const fs::path program = build.run();
-  Files inputs = build.inputs();
-  for (const fs::path& library : installation.libraries()) inputs.insert(library);
-  return entry.keep(program, inputs);
+  return kinds;
+}
+
+fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options) {
+  Build build(choice, options.instrumentation);
+  if (!build.request().is_map) return build.finish({});
+
+  // A schedule counts the table's atomic accesses, which optimisation may change.
+  const std::vector<Stage> stages = stages_for(options, options.preview && !choice.threads);
+  for (std::size_t index = 0;; ++index) {
+    fs::path program = build.finish(stages[index]);
+    if (index + 1 == stages.size() || (build.is_class() && index > 0)) return program;
+    // Most findings come within this time, and sooner with the processors to themselves.
+    build.begin(stages[index + 1], std::chrono::milliseconds(150));
+    if (options.preview(program)) return program;
+  }
+}
+
+Reproducer build_reproducer(const SubjectChoice& choice, const std::string& source) {
+  try {
+    Compiler compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {});
+    Arguments objects{compiler.compile_text(source, Effort::quick, false).path};
+    for (const fs::path& file : compiler.request().sources) {
+      objects.push_back(compiler.compile_file(file).path);
+    }
+    return {compiler.link(objects, false)};
+  } catch (const std::runtime_error& error) {
+    return {{}, error.what()};
+  }
 }
 
 }  // namespace tablefuzz::cli

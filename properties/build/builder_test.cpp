@@ -1,4 +1,6 @@
 // --map, --set and --adapter through the command, from a folder with an awkward name.
+#include "tablefuzz/build/builder.h"
+
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -23,31 +25,36 @@ class Builder : public testing::Test {
   Builder() {
     std::string name = (fs::temp_directory_path() / "a map's $place #XXXXXX").string();
     folder_ = mkdtemp(name.data());
+    fs::current_path(folder_);
+    setenv("XDG_CACHE_HOME", TABLEFUZZ_CACHE_DIR, 1);
     write("script.ops", "set 1 2\nset 1 3\nerase 1\n");
   }
-  ~Builder() override { fs::remove_all(folder_); }
-
-  void write(const std::string& name, const std::string& text) {
-    std::ofstream(folder_ / name) << text;
+  ~Builder() override {
+    fs::current_path("/");
+    fs::remove_all(folder_);
   }
 
-  std::vector<std::string> line(const std::vector<std::string>& arguments) {
-    std::vector<std::string> words{
-        "env",    "-C",        folder_, "XDG_CACHE_HOME=" + folder_.string(), TABLEFUZZ_COMMAND,
-        "replay", "script.ops"};
-    words.insert(words.end(), arguments.begin(), arguments.end());
-    return words;
+  static void write(const fs::path& name, const std::string& text) {
+    fs::create_directories(fs::absolute(name).parent_path());
+    std::ofstream(name) << text;
   }
-  Reply replay(const std::vector<std::string>& arguments) {
-    Child child(line(arguments));
+
+  static cli::Arguments line(cli::Arguments arguments) {
+    arguments.insert(arguments.begin(), {TABLEFUZZ_COMMAND, "replay", "script.ops"});
+    return arguments;
+  }
+  static Reply run(const cli::Arguments& command) {
+    Child child(command);
     return {child.wait().code, child.output};
   }
+  static Reply replay(const cli::Arguments& arguments) { return run(line(arguments)); }
 
   // The cause comes before any word of the compiler's.
-  void expect_refusal(const std::vector<std::string>& arguments, std::string_view cause) {
-    const Reply reply = replay(arguments);
+  static Reply expect_refusal(const cli::Arguments& arguments, std::string_view cause) {
+    Reply reply = replay(arguments);
     EXPECT_EQ(reply.status, 2) << reply.output;
     EXPECT_LT(reply.output.find(cause), reply.output.find("error: ")) << reply.output;
+    return reply;
   }
 
  private:
@@ -65,22 +72,44 @@ struct Adapter {
   void for_each(auto visit) { for (auto [key, value] : entries) visit(key, value); }
 };)";
 
-TEST_F(Builder, CompilesOnceUntilAHeaderOfASourceChanges) {
+TEST_F(Builder, CompilesOnceUntilWhatASourceIncludesChanges) {
   write("adapter.cpp", adapter_needing_c);
   // `new` is a name only in C.
-  write("table.c", "#include \"bias.h\"\nint stored(int new) { return new + BIAS; }\n");
-  write("bias.h", "#define BIAS 0\n");
-  const std::vector<std::string> arguments{"--adapter", "adapter.cpp", "--", "table.c", "-std=c99"};
+  write("table.c", "#include <my/bias.h>\nint stored(int new) { return new + BIAS; }\n");
+  write("late/my/bias.h", "#define BIAS 0\n");
+  write("older.h", "#define BIAS 1\n");
+  const cli::Arguments arguments{"--adapter", "adapter.cpp", "--",   "table.c",         "-std=c99",
+                                 "-Iearly",   "-I",          "late", "-D_GLIBCXX_DEBUG"};
 
   Child rival(line(arguments));
   const Reply first = replay(arguments);
   const Reply second{rival.wait().code, rival.output};
   EXPECT_EQ(first.status, 0) << first.output;
   EXPECT_EQ(second.status, 0) << second.output;
-  EXPECT_NE(first.says("compiling"), second.says("compiling"));
+  EXPECT_TRUE(first.says("_GLIBCXX_ASSERTIONS") || second.says("_GLIBCXX_ASSERTIONS"));
+  EXPECT_FALSE(replay(arguments).says("compiling"));
 
-  write("bias.h", "#define BIAS 1\n");
+  fs::rename("older.h", "late/my/bias.h");
   EXPECT_EQ(replay(arguments).status, 1);
+  write("early/my/bias.h", "#define BIAS 0\n");
+  EXPECT_EQ(replay(arguments).status, 0) << "the new header hides the one that was compiled";
+}
+
+TEST_F(Builder, BuildsAReproducerWithTheSubjectsSourcesAndSanitizers) {
+  write("include/table.h", "extern \"C\" int* slot(int index);\n");
+  write("table.c", "int slots[SLOTS];\nint* slot(int index) { return slots + index; }\n");
+  const cli::SubjectChoice choice{.map = "Table",
+                                  .includes = {"include/table.h"},
+                                  .compiler_arguments = {"table.c", "-DSLOTS=2"}};
+  const cli::Reproducer built = cli::build_reproducer(
+      choice, "#include \"include/table.h\"\nint main(int count, char**) { return *slot(count); }");
+  ASSERT_EQ(built.errors, "");
+  EXPECT_EQ(run({built.program}).status, 0);
+  EXPECT_TRUE(run({built.program, "past the end"}).says("global-buffer-overflow"));
+
+  const cli::Reproducer broken = cli::build_reproducer(choice, "int main() { return *slot(0); }");
+  EXPECT_EQ(broken.program, "");
+  EXPECT_NE(broken.errors.find("slot"), std::string::npos);
 }
 
 TEST_F(Builder, LeavesOutAMemberThatCompilesOnlyForIntegers) {
@@ -106,7 +135,7 @@ template <class K, class V> struct Table : std::list<std::pair<K, V>> {
   void merge() = delete;
 };)");
   write("script.ops", "elements owning\nset 1 2\nat 1\nat 2\nerase 1\n");
-  const Reply reply = replay({"--map", "Table", "--include", "my map.h", "--", "-O0"});
+  const Reply reply = replay({"--map", "Table", "--include", "my map.h"});
   EXPECT_EQ(reply.status, 0) << reply.output;
   EXPECT_TRUE(reply.says("with owning elements, part of it does not compile")) << reply.output;
 }
@@ -114,20 +143,28 @@ template <class K, class V> struct Table : std::list<std::pair<K, V>> {
 TEST_F(Builder, SaysWhyATemplateCannotBeTested) {
   write("m.h",
         "template <class K> struct Set { K* begin(); K* end(); K* find(K); void insert(K); };");
-  expect_refusal({"--set", "Set", "--include", "m.h"}, "cannot test Set: it has no erase");
-  expect_refusal({"--map", "Map", "--include", "m.h"}, "no template named Map");
+  EXPECT_TRUE(
+      expect_refusal({"--set", "Set", "--include", "m.h"}, "cannot test Set: it has no erase")
+          .says("struct Adapter {"));
+  expect_refusal({"--map", "Map", "--include", "m.h"}, "no template or class named Map");
   expect_refusal({"--map", "Map", "--include", "n.h"}, "cannot find the header n.h");
 }
 
-TEST_F(Builder, SaysWhatALinkLacks) {
+TEST_F(Builder, SaysWhatALinkLacksInAnyLanguage) {
+  setenv("LANGUAGE", "fr", 1);
+  setenv("LC_ALL", "C.UTF-8", 1);
   write("adapter.cpp", adapter_needing_c);
-  expect_refusal({"--adapter", "adapter.cpp"}, "that define stored after --");
+  expect_refusal({"--adapter", "adapter.cpp", "--", "-fuse-ld=bfd"}, "that define stored after --");
   write("empty.cpp", "");
   expect_refusal({"--adapter", "empty.cpp"}, "defines neither a struct Adapter nor");
 }
 
 TEST_F(Builder, LetsNoWordOfTheUsersBecomeCode) {
-  expect_refusal({"--map", "M); int x = (1", "--include", "map"}, "needs a template's name");
+  for (const char* name :
+       {"M); int x = (1", "M<int>), f(N<int>", "M<f)(>", "M<[] { return 1; }()>", "M<int> x",
+        "M<int /*>", "M<int\n#error>", "M<\"\">", "M<int", "M<%%>"}) {
+    expect_refusal({"--map", name, "--include", "map"}, "needs a template's name or a class");
+  }
   expect_refusal({"--map", "M", "--include", "map\"\nint x;//"}, "needs a header's name");
 }
 

@@ -25,7 +25,10 @@ struct Toolchain {
 
   Arguments cxx_flags;        // the language, for C++ sources alone
   Arguments subject_flags;    // optimisation, debug information and assertions
-  Arguments sanitizer_flags;  // to compile and to link
+  Arguments sanitizer_flags;  // ASan and UBSan; to compile and to link
+  Arguments thread_flags;     // ThreadSanitizer, in their place
+  Arguments fast_linker;      // the flag that chooses lld, where that is installed
+  bool is_clang = false;
 
   // The rest are empty under GCC, and the tools also where they are not installed.
   Arguments coverage_flags;         // feedback for libFuzzer
@@ -50,7 +53,7 @@ class Installation {
  public:
   explicit Installation(std::filesystem::path root) : root_(std::move(root)) {}
 
-  // The one that holds the running command, by whatever link it was called.
+  // The one that holds the running program, by whatever link it was called, or that built it.
   static Installation of_this_command();
 
   const std::filesystem::path& root() const { return root_; }
@@ -66,10 +69,12 @@ class Installation {
   std::filesystem::path include_folder() const;
   Arguments include_arguments() const;
 
-  // The archives that make a subject's objects into a program, libFuzzer's among them.
-  std::vector<std::filesystem::path> libraries() const;
-  // What follows the objects in the link command: those archives and the sanitizers.
-  Arguments link_arguments() const;
+  // What follows a subject's objects in the link command: the harness, with or without the
+  // scheduler of threads.
+  Arguments link_arguments(bool threads) const;
+
+  // Lets the programs in a folder find this installation.
+  void link_from(const std::filesystem::path& folder) const;
 
  private:
   std::filesystem::path root_;

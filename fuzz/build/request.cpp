@@ -1,17 +1,23 @@
-#include "build_request.h"
+#include "request.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <regex>
 
-#include "build_cache.h"
+#include "cache.h"
 
 namespace tablefuzz::cli {
 
 namespace fs = std::filesystem;
 
 namespace {
+
+#ifdef _LIBCPP_VERSION
+constexpr bool uses_libcxx = true;
+#else
+constexpr bool uses_libcxx = false;
+#endif
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -58,6 +64,23 @@ void sort_arguments(const Arguments& arguments, BuildRequest& request) {
   });
 }
 
+// The harness is built beforehand, and shares standard containers with the code under test.
+void keep_library_layout(BuildRequest& request) {
+  for (std::string& word : request.common_arguments) {
+    const std::string macro = word.substr(0, word.find('='));
+    if (among(macro, {"-D_GLIBCXX_DEBUG", "_GLIBCXX_DEBUG"})) {
+      word = macro.starts_with('-') ? "-D_GLIBCXX_ASSERTIONS" : "_GLIBCXX_ASSERTIONS";
+      request.notes.emplace_back(
+          "-D_GLIBCXX_DEBUG changes the containers that tablefuzz shares with the table, so "
+          "-D_GLIBCXX_ASSERTIONS takes its place");
+    } else if (among(word, {"-m32", "-D_GLIBCXX_USE_CXX11_ABI=0", "_GLIBCXX_USE_CXX11_ABI=0"}) ||
+               (word == "-stdlib=libc++" && !uses_libcxx)) {
+      throw std::runtime_error(fmt::format(
+          "tablefuzz was built without {}, and cannot be linked with code that has it", word));
+    }
+  }
+}
+
 void add_header(const std::string& given, BuildRequest& request) {
   std::string header = fs::is_regular_file(given) ? given : stripped(given, " \t\r\n<>\"");
   // The compiler itself turns -include into a line of source.
@@ -69,27 +92,48 @@ void add_header(const std::string& given, BuildRequest& request) {
     // A library's headers name each other from their own folder, or from the one above.
     const fs::path file = fs::absolute(header);
     const fs::path folder = file.parent_path();
-    request.includes.insert(request.includes.end(), {"-idirafter", folder.string(), "-idirafter",
-                                                     (folder / "..").string()});
+    request.header_folders.push_back("-idirafter" + folder.string());
+    request.header_folders.push_back("-idirafter" + (folder / "..").string());
     header = file.string();
   }
-  request.includes.insert(request.includes.end(), {"-include", header});
+  request.headers.push_back(header);
 }
 
-void add_template(const SubjectChoice& choice, BuildRequest& request) {
+// Whether it can only be a name, with or without template arguments. These have no character that
+// could end a declaration, or begin a comment, a string or a directive.
+bool is_type_name(const std::string& text) {
+  constexpr std::size_t longest_name = 1000;
+  if (text.size() > longest_name || !std::regex_match(text, std::regex(R"([\w:<>, *&()[\]+-]+)")) ||
+      std::regex_search(text, std::regex(R"(<:[^:]|:>)"))) {
+    return false;
+  }
+  constexpr std::string_view openers = "<([";
+  constexpr std::string_view closers = ">)]";
+  std::string open;
+  std::string outline;  // with nothing between its outermost brackets
+  for (const char letter : text) {
+    if (const std::size_t index = closers.find(letter); index != std::string_view::npos) {
+      if (!open.ends_with(openers[index])) return false;
+      open.pop_back();
+    }
+    if (open.empty()) outline += letter;
+    if (openers.find(letter) != std::string_view::npos) open += letter;
+  }
+  return std::regex_match(outline,
+                          std::regex(R"((::)?[A-Za-z_]\w*( *<>)?(::[A-Za-z_]\w*( *<>)?)*)"));
+}
+
+void add_map(const SubjectChoice& choice, BuildRequest& request) {
+  request.is_map = true;
   request.is_set = choice.map.empty();
   request.title = stripped(request.is_set ? choice.set : choice.map, " \t\r\n");
-  constexpr std::size_t longest_name = 1000;
-  if (request.title.size() > longest_name ||
-      !std::regex_match(request.title, std::regex(R"((::)?[A-Za-z_]\w*(::[A-Za-z_]\w*)*)"))) {
+  if (!is_type_name(request.title)) {
     throw std::runtime_error(fmt::format(
-        "{} needs a template's name without its arguments, such as std::unordered_{}, "
-        "not {:?}",
-        request.is_set ? "--set" : "--map", request.is_set ? "set" : "map", request.title));
+        "--{0} needs a template's name or a class, such as std::unordered_{0} or "
+        "'std::unordered_{0}<{1}>', not {2:?}",
+        request.is_set ? "set" : "map", request.is_set ? "int" : "int, int", request.title));
   }
-  request.flavours = {Elements::plain, Elements::owning};
-  if (choice.move_only) request.flavours.push_back(Elements::move_only);
-  request.includes = {"-include", "tablefuzz/map.h"};
+  request.our_header = "tablefuzz/map.h";
   for (const std::string& header : choice.includes) add_header(header, request);
 }
 
@@ -100,10 +144,10 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
   const bool has_struct =
       std::regex_search(text, std::regex(R"((struct|class|using)\s+Adapter\b)"));
   if (!has_struct || std::regex_search(text, std::regex(R"(make_subject\s*\(\s*\)\s*\{)"))) {
-    request.sources.push_back(file);
+    request.subject_sources.push_back(file);
     return;
   }
-  request.includes = {"-include", "tablefuzz/adapter.h"};
+  request.our_header = "tablefuzz/adapter.h";
   for (const std::string& header : choice.includes) add_header(header, request);
   add_header(file.string(), request);
   request.wrapper = fmt::format(
@@ -113,54 +157,41 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
 }
 
 std::string enumerator(Elements elements) {
-  std::string name(elements_names[static_cast<std::size_t>(elements)]);
+  std::string name(name_of(elements));
   std::replace(name.begin(), name.end(), '-', '_');
   return name;
 }
 
 }  // namespace
 
-// The functions stand outside our namespace, whose names would hide the user's.
-std::string BuildRequest::source_for(const std::vector<Elements>& some) const {
+std::string_view name_of(Elements kind) { return elements_names[static_cast<std::size_t>(kind)]; }
+
+std::string BuildRequest::map_source(const std::vector<Elements>& kinds,
+                                     const std::vector<Elements>& failed) const {
   std::string text;
-  for (const Elements elements : some) {
+  for (const Elements elements : kinds) {
     text += fmt::format(
         "tablefuzz::detail::Flavour tablefuzz_{0}() {{\n"
         "  return tablefuzz::detail::flavour_of<{1}, tablefuzz::Elements::{0}>(\n"
         "      TABLEFUZZ_DETAIL_NAMER({2}));\n}}\n",
         enumerator(elements), is_set, title);
   }
-  if (some.front() != flavours.front()) return text;
-
-  // A flavour that does not compile is left out of the link.
-  std::string list = fmt::format("tablefuzz_{}()", enumerator(flavours.front()));
-  for (auto other = flavours.begin() + 1; other != flavours.end(); ++other) {
-    const std::string name = enumerator(*other);
-    if (std::count(some.begin(), some.end(), *other) == 0) {
-      text += fmt::format("[[gnu::weak]] tablefuzz::detail::Flavour tablefuzz_{}();\n", name);
-    }
-    list += fmt::format(
-        ",\n      tablefuzz_{0} ? tablefuzz_{0}() : detail::Flavour{{Elements::{0}}}", name);
+  for (const Elements elements : failed) {
+    text += fmt::format(
+        "tablefuzz::detail::Flavour tablefuzz_{0}() {{ return {{tablefuzz::Elements::{0}}}; }}\n",
+        enumerator(elements));
   }
+  if (kinds.empty() || kinds.front() != Elements::plain) return text;
+  if (kinds.size() == 1) text += "[[gnu::weak]] tablefuzz::detail::Flavour tablefuzz_owning();\n";
   return text + fmt::format(
+                    "[[gnu::weak]] tablefuzz::detail::Flavour tablefuzz_move_only();\n"
                     "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {{\n"
-                    "  return detail::make_map_subject(\"{}\", {{\n      {}}});\n}}\n",
-                    title, list);
-}
-
-Arguments BuildRequest::key() const {
-  Arguments words{flavours.empty() ? wrapper : source_for(flavours)};
-  for (const fs::path& source : sources) words.push_back(source.string());
-  for (const Arguments* more :
-       {&includes, &common_arguments, &cxx_arguments, &c_arguments, &link_arguments}) {
-    words.emplace_back();
-    words.insert(words.end(), more->begin(), more->end());
-  }
-  // Arguments may hold relative paths.
-  if (!common_arguments.empty() || !link_arguments.empty()) {
-    words.push_back(fs::current_path().string());
-  }
-  return words;
+                    "  if (tablefuzz_move_only) return detail::make_map_subject(\"{0}\", "
+                    "{{tablefuzz_plain(), tablefuzz_owning(), tablefuzz_move_only()}});\n"
+                    "  if (tablefuzz_owning) return detail::make_map_subject(\"{0}\", "
+                    "{{tablefuzz_plain(), tablefuzz_owning()}});\n"
+                    "  return detail::make_map_subject(\"{0}\", {{tablefuzz_plain()}});\n}}\n",
+                    title);
 }
 
 BuildRequest make_request(const SubjectChoice& choice, const Installation& installation) {
@@ -168,15 +199,16 @@ BuildRequest make_request(const SubjectChoice& choice, const Installation& insta
   if (!choice.adapter.empty()) {
     add_adapter(choice, request);
   } else if (choice.needs_compiling()) {
-    add_template(choice, request);
+    add_map(choice, request);
   } else {
     request.title = choice.name.empty() ? "engine" : choice.name;
     Recipe recipe = installation.recipe(request.title);
-    request.sources = std::move(recipe.sources);
+    request.subject_sources = std::move(recipe.sources);
     request.common_arguments = std::move(recipe.compile_arguments);
     request.link_arguments = std::move(recipe.link_arguments);
   }
   sort_arguments(choice.compiler_arguments, request);
+  keep_library_layout(request);
   return request;
 }
 

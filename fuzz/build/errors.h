@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "build_cache.h"
+#include "request.h"
 
 namespace tablefuzz::cli {
 
@@ -17,10 +17,12 @@ std::set<std::string> failed_members(const std::string& output);
 // The outermost namespaces of the symbols that the linker did not find.
 std::set<std::string> missing_namespaces(const std::string& output);
 
-// One line on the cause, then the start of the output. `generated` is the folder of our sources.
-std::string explain_compile_error(const std::string& title, bool is_template,
-                                  const std::filesystem::path& generated,
-                                  const std::string& output);
+// One line on the cause, then the start of the output.
+std::string explain_compile_error(const std::string& title, const std::string& output);
+// The same for a --map or a --set, whose source is `generated`. One that lacks a member is offered
+// an adapter.
+std::string explain_map_error(const BuildRequest& request, const std::filesystem::path& generated,
+                              const std::string& output);
 std::string explain_link_error(const std::string& title, const std::string& output);
 
 }  // namespace tablefuzz::cli

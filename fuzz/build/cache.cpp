@@ -1,0 +1,170 @@
+#include "cache.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <unordered_map>
+
+namespace tablefuzz::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string digest_of(const std::string& bytes) {
+  return fmt::format("{:016x}", std::hash<std::string>()(bytes));
+}
+
+fs::path cache_root() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  if (cache != nullptr && fs::path(cache).is_absolute()) return fs::path(cache) / "tablefuzz";
+  const char* home = std::getenv("HOME");
+  if (home == nullptr) throw std::runtime_error("set XDG_CACHE_HOME to a folder to build in");
+  return fs::absolute(home) / ".cache" / "tablefuzz";
+}
+
+// The files that a search for one of the inputs could also meet: those that are named, from a
+// folder that may be searched, as the input is from one above it. A new one may hide the input.
+std::set<std::string> namesakes(const Files& inputs, const Arguments& command) {
+  std::set<std::string> folders{"/usr/local/include", "/usr/local/lib"};
+  for (const std::string& word : command) {
+    for (const std::string_view flag : {"", "-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
+      if (word.starts_with(flag)) folders.insert(word.substr(flag.size()));
+    }
+  }
+  std::unordered_map<std::string, std::set<std::string>> names_by_first_part;
+  for (const fs::path& input : inputs) {
+    const std::string& path = input.native();
+    folders.insert(path.substr(0, path.rfind('/')));
+    for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos;) {
+      const std::string name = path.substr(++at);
+      names_by_first_part[name.substr(0, name.find('/'))].insert(name);
+    }
+  }
+  std::set<std::string> found;
+  for (const std::string& folder : folders) {
+    std::error_code unfit;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, unfit)) {
+      const auto names = names_by_first_part.find(entry.path().filename());
+      if (names == names_by_first_part.end()) continue;
+      for (const std::string& name : names->second) {
+        const std::string path = fmt::format("{}/{}", folder, name);
+        if (access(path.c_str(), F_OK) == 0) found.insert(path);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+CacheEntry::CacheEntry(Arguments command, const Arguments& parts)
+    : key_(std::move(command)), parts_(fmt::to_string(fmt::join(parts, "\n"))) {
+  key_.push_back(toolchain().version);
+  for (const char* name :
+       {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
+    const char* value = std::getenv(name);
+    std::istringstream folders(fmt::format("{}:{}", name, value == nullptr ? "" : value));
+    for (std::string folder; std::getline(folders, folder, ':');) key_.push_back(folder);
+  }
+  folder_ = cache_root() / digest_of(fmt::to_string(fmt::join(key_, "\n\n")));
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (!error) lock_ = open((folder_ / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (lock_ < 0) {
+    throw std::runtime_error(
+        fmt::format("cannot write to the build cache {}: set XDG_CACHE_HOME to another folder",
+                    folder_.parent_path().string()));
+  }
+  flock(lock_, LOCK_EX);
+  opened_ = fs::file_time_type::clock::now();
+}
+
+CacheEntry::~CacheEntry() {
+  flock(lock_, LOCK_UN);  // a process that was forked meanwhile shares the lock
+  close(lock_);
+}
+
+// The name holds a digest of every input, so a torn list of inputs names no file.
+fs::path CacheEntry::name_for(const Files& inputs) const {
+  std::string state = parts_;
+  for (const fs::path& input : inputs) state += input.native() + digest_of(read_whole(input));
+  for (const std::string& path : namesakes(inputs, key_)) state += path;
+  return folder_ / ("built-" + digest_of(state));
+}
+
+std::optional<fs::path> CacheEntry::fresh_file() const {
+  fs::path file = name_for(inputs_of_cached(folder_ / "built"));
+  std::error_code missing;
+  fs::last_write_time(file, opened_, missing);
+  if (missing) return std::nullopt;
+  return file;
+}
+
+fs::path CacheEntry::keep(const fs::path& file, Files inputs) const {
+  std::erase_if(inputs, [root = folder_.parent_path().native() + '/'](const fs::path& input) {
+    return input.native().starts_with(root);
+  });
+  for (const std::string& word : key_) {
+    if (word.starts_with('@')) inputs.insert(fs::absolute(word.substr(1)));
+  }
+  fs::path kept = name_for(inputs);
+  std::string list;
+  const auto now = fs::file_time_type::clock::now();
+  bool changed = false;
+  for (const fs::path& input : inputs) {
+    list += input.native() + '\n';
+    std::error_code missing;
+    const auto saved = fs::last_write_time(input, missing);
+    changed |= saved >= opened_ && saved <= now;
+  }
+  // An input that was saved during the build may not be what was compiled.
+  if (changed) kept += fmt::format("-{}", now.time_since_epoch().count());
+  write_whole(folder_ / "inputs", list);
+  fs::rename(file, kept);
+  return kept;
+}
+
+Files inputs_of_cached(const fs::path& file) {
+  Files inputs;
+  std::istringstream lines(read_whole(file.parent_path() / "inputs"));
+  for (std::string path; std::getline(lines, path);) inputs.insert(inputs.end(), path);
+  return inputs;
+}
+
+void remove_unused_from_cache() {
+  // A campaign goes on running its program after a newer one is built, so old ones stay for a time.
+  const auto limit = fs::file_time_type::clock::now() - std::chrono::days(7);
+  // Other runs change the cache meanwhile, and a file that is missed goes next time.
+  std::error_code error;
+  for (fs::recursive_directory_iterator at(cache_root(), error), end; at != end;
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if ((name.starts_with("built-") || name.starts_with("subject-") ||
+         name.starts_with("partial-")) &&
+        at->last_write_time(error) < limit) {
+      fs::remove(at->path(), error);
+    }
+  }
+}
+
+std::string read_whole(const fs::path& file) {
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(file, missing);
+  std::string text(missing ? 0 : size, '\0');
+  std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
+  return text;
+}
+
+void write_whole(const fs::path& file, const std::string& text) {
+  std::ofstream stream(file, std::ios::binary);
+  if (!(stream << text).flush()) throw std::runtime_error("cannot write " + file.string());
+}
+
+}  // namespace tablefuzz::cli

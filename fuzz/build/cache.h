@@ -1,0 +1,52 @@
+// Where objects and programs are kept, each until a file that it was built from changes.
+//
+// Files are compared by their contents. Make and Ninja go by the time of the last change, and so
+// would keep a stale program when an older copy of a header is put back.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "tablefuzz/build/installation.h"
+
+namespace tablefuzz::cli {
+
+using Files = std::set<std::filesystem::path>;
+
+// The folder for what one command builds. Whoever else wants it waits while this lives.
+class CacheEntry {
+ public:
+  // `command` chooses the folder. `parts` are the files of other entries that it reads.
+  CacheEntry(Arguments command, const Arguments& parts);
+  ~CacheEntry();
+  CacheEntry(const CacheEntry&) = delete;
+  CacheEntry& operator=(const CacheEntry&) = delete;
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  std::optional<std::filesystem::path> fresh_file() const;
+  // Moves the file to its lasting name, which it returns.
+  std::filesystem::path keep(const std::filesystem::path& file, Files inputs) const;
+
+ private:
+  std::filesystem::path name_for(const Files& inputs) const;
+
+  Arguments key_;
+  std::string parts_;
+  std::filesystem::path folder_;
+  int lock_ = -1;
+  std::filesystem::file_time_type opened_;
+};
+
+// What a file in the cache was last built from.
+Files inputs_of_cached(const std::filesystem::path& file);
+
+void remove_unused_from_cache();
+
+// Empty if it cannot be read.
+std::string read_whole(const std::filesystem::path& file);
+void write_whole(const std::filesystem::path& file, const std::string& text);
+
+}  // namespace tablefuzz::cli

@@ -1,0 +1,291 @@
+#include "compiler.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <regex>
+
+#include "errors.h"
+
+namespace tablefuzz::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view left_out_mark = "tablefuzz-left-out";
+constexpr std::string_view fixed_types_mark = "tablefuzz-fixed-types";
+
+// The standard headers are those that most tables include.
+constexpr const char* precompiled_source = R"(#include <{}>
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <iterator>
+#include <list>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <tuple>
+#include <vector>
+)";
+
+bool holds(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
+
+fs::path source_beside(const fs::path& object) { return object.parent_path() / "generated.cpp"; }
+
+using Omissions = std::set<std::string>;  // the words of TABLEFUZZ_OMIT
+
+// Tries again without the members that the errors name, for as long as they name new ones.
+ToolRun omit_members(ToolRun run, Omissions& omitted,
+                     const std::function<ToolRun(const Omissions&)>& compile) {
+  constexpr int most_tries = 8;
+  for (int tries = 0; !run.succeeded && tries < most_tries; ++tries) {
+    Omissions members = failed_members(run.output);
+    if (members.contains("find") ||
+        std::includes(omitted.begin(), omitted.end(), members.begin(), members.end()))
+      break;
+    omitted.merge(members);
+    run = compile(omitted);
+  }
+  return run;
+}
+
+// Where the trouble lies deeper than in members: an allocator of the other pair, the template's
+// own defaults, and then integers as the keys.
+std::vector<Omissions> other_instantiations(const std::string& errors, bool may_keep_integer_keys) {
+  std::vector<Omissions> ways;
+  if (holds(errors, "ArenaAllocator")) ways.push_back({"const_key"});
+  if (!ways.empty() || holds(errors, "PlainHash") || holds(errors, "OwningHash")) {
+    ways.push_back({"parameters"});
+  }
+  if (may_keep_integer_keys) ways.push_back({"integer_keys"});
+  return ways;
+}
+
+// These checks are a third of the time to compile a map, and ASan sees most of what they would.
+// Optimised plain elements get the last three, on the same code as the others have, and large
+// ones are there for their alignment.
+Arguments without_slow_checks(Elements kind, Effort effort) {
+  if (kind == Elements::large) return {"-fno-sanitize=object-size,vptr,null,pointer-overflow"};
+  if (kind == Elements::plain && effort == Effort::optimised) {
+    return {"-fno-sanitize=object-size,vptr"};
+  }
+  return {"-fno-sanitize=object-size,vptr,null,alignment,pointer-overflow"};
+}
+
+}  // namespace
+
+Compiler::Compiler(const SubjectChoice& choice, Instrumentation instrumentation,
+                   std::function<void(const BuildRequest&)> starting)
+    : request_(make_request(choice, installation_)),
+      threads_(choice.threads),
+      starting_(std::move(starting)) {
+  const Toolchain& tools = toolchain();
+  flags_ = joined({tools.subject_flags, threads_ ? tools.thread_flags : tools.sanitizer_flags});
+  if (instrumentation == Instrumentation::source_coverage) {
+    flags_ = joined({flags_, tools.source_coverage_flags});
+  } else if (!threads_) {  // ThreadSanitizer would report races on the counters
+    flags_ = joined({flags_, tools.coverage_flags});
+  }
+}
+
+fs::path Compiler::cached(Arguments command, const Arguments& parts, const Make& make) {
+  // The user's arguments may hold relative paths.
+  if (!request_.common_arguments.empty() || !request_.link_arguments.empty()) {
+    command.push_back(fs::current_path());
+  }
+  const CacheEntry entry(std::move(command), parts);
+  if (std::optional<fs::path> file = entry.fresh_file()) return *std::move(file);
+
+  const Toolchain& tools = toolchain();
+  if (!fs::exists(tools.cxx_compiler)) {
+    throw std::runtime_error(fmt::format("cannot compile {}: this tablefuzz needs {} at {}",
+                                         request_.title, tools.version,
+                                         tools.cxx_compiler.string()));
+  }
+  std::call_once(started_, starting_, request_);
+  // The tool of a run that was killed may still be writing.
+  const fs::path output = entry.folder() / fmt::format("partial-{}", getpid());
+  return entry.keep(output, make(output));
+}
+
+Arguments Compiler::compile_command(bool is_c, Effort effort, const Arguments& lighter) const {
+  const Toolchain& tools = toolchain();
+  const Arguments language = is_c ? joined({{tools.c_compiler}, request_.c_arguments})
+                                  : joined({{tools.cxx_compiler, "-ftemplate-backtrace-limit=0"},
+                                            tools.cxx_flags,
+                                            request_.cxx_arguments});
+  return joined({language, flags_, effort == Effort::quick ? Arguments{"-O0"} : Arguments{},
+                 lighter, installation_.include_arguments(), request_.common_arguments});
+}
+
+Arguments Compiler::header_arguments(const Arguments& command, bool precompiled) {
+  Arguments arguments{"-include", request_.our_header};
+  // A header that the user forces in may have to come before the standard ones.
+  const bool forces_header =
+      std::any_of(command.begin(), command.end(), [](const std::string& word) {
+        return word.starts_with("-include") || word.starts_with("-imacros");
+      });
+  if (precompiled && toolchain().is_clang && !forces_header) {
+    const std::string text = fmt::format(precompiled_source, request_.our_header);
+    const Arguments precompile = joined({command, {"-fpch-instantiate-templates", "-xc++-header"}});
+    const fs::path header = cached(joined({precompile, {text}}), {}, [&](const fs::path& output) {
+      ToolRun run = compile_generated(precompile, text, output);
+      if (!run.succeeded)
+        throw std::runtime_error(explain_compile_error(request_.title, run.output));
+      return run.inputs;
+    });
+    // The cache has compared contents, where Clang would compare times.
+    arguments = {"-Xclang", "-fno-validate-pch", "-include-pch", header};
+  }
+  for (const std::string& header : request_.headers) {
+    arguments.insert(arguments.end(), {"-include", header});
+  }
+  return joined({arguments, request_.header_folders});
+}
+
+ToolRun Compiler::compile_generated(const Arguments& command, const std::string& text,
+                                    const fs::path& object) const {
+  write_whole(source_beside(object), text);
+  return tools_.compile(joined({command, {"-c", source_beside(object)}}), object);
+}
+
+ObjectFile Compiler::compile_file(const fs::path& source) {
+  const Arguments command =
+      joined({compile_command(source.extension() == ".c", Effort::optimised), {"-c", source}});
+  return {cached(command, {}, [&](const fs::path& output) {
+    ToolRun run = tools_.compile(command, output);
+    if (!run.succeeded) throw std::runtime_error(explain_compile_error(source, run.output));
+    return run.inputs;
+  })};
+}
+
+ObjectFile Compiler::compile_text(const std::string& text, Effort effort, bool with_headers) {
+  Arguments command = compile_command(false, effort);
+  command = joined({command, with_headers ? header_arguments(command, true)
+                                          : joined({{"-iquote" + fs::current_path().string()},
+                                                    request_.header_folders})});
+  return {cached(joined({command, {text}}), {}, [&](const fs::path& output) {
+    ToolRun run = compile_generated(command, text, output);
+    if (!run.succeeded) throw std::runtime_error(explain_compile_error(request_.title, run.output));
+    return run.inputs;
+  })};
+}
+
+ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effort,
+                                 const std::vector<Elements>& left_out) {
+  const Arguments base = compile_command(false, effort, without_slow_checks(kinds.front(), effort));
+  // The checks that are left out make no difference to a header, so all kinds share one.
+  const Arguments command = joined({base, header_arguments(compile_command(false, effort), true)});
+  const std::string text = request_.map_source(kinds, left_out);
+  std::string note;
+  fs::path object = cached(joined({command, {text}}), {}, [&](const fs::path& output) {
+    const auto compile_without = [&](const Omissions& words) {
+      const std::string macro = fmt::format("-DTABLEFUZZ_OMIT=\"{}\"", fmt::join(words, " "));
+      return compile_generated(joined({base, {macro}, header_arguments(base, false)}), text,
+                               output);
+    };
+    ToolRun run = compile_generated(command, text, output);
+    const std::string errors = run.output;
+    Omissions omitted;
+    run = omit_members(std::move(run), omitted, compile_without);
+    for (const Omissions& way :
+         other_instantiations(errors, kinds.front() != Elements::plain && !request_.is_set)) {
+      if (run.succeeded) break;
+      omitted = way;
+      run = omit_members(compile_without(omitted), omitted, compile_without);
+    }
+    omitted.erase("const_key");
+    if (!run.succeeded || !omitted.empty()) {
+      note = fmt::format("with {} elements, {} does not compile and is left out: {:.300}\n",
+                         name_of(kinds.front()), run.succeeded ? "part of it" : "it",
+                         first_error(errors));
+    }
+    if (!run.succeeded && kinds.front() != Elements::plain) {
+      const std::string mark = fmt::format(
+          "[[gnu::used]] static const char tablefuzz_mark[] = \"{}\";\n", left_out_mark);
+      run = compile_generated(command, request_.map_source({}, kinds) + mark, output);
+    }
+    if (!run.succeeded) {
+      throw std::runtime_error(explain_map_error(request_, source_beside(output), errors));
+    }
+    return run.inputs;
+  });
+  return {std::move(object), std::move(note)};
+}
+
+// ThreadSanitizer cannot see how such a library orders its accesses, and the scheduler must say so.
+Arguments Compiler::name_libraries_without_tsan(const Files& linked) {
+  Arguments names;
+  for (const fs::path& file : linked) {
+    const auto is_named = [&](const std::string& word) {
+      const std::string name = word.starts_with("-l") ? word.substr(2) : word;
+      return fs::absolute(word) == file || file.filename() == "lib" + name + ".a" ||
+             ':' + file.filename().string() == name;
+    };
+    if ((file.extension() == ".a" || file.extension() == ".o") &&
+        std::any_of(request_.link_arguments.begin(), request_.link_arguments.end(), is_named) &&
+        !holds(read_whole(file), "__tsan_")) {
+      names.push_back(std::regex_replace(file.filename().string(), std::regex(R"([^\w.+-])"), "_"));
+    }
+  }
+  if (names.empty()) return {};
+  const std::string text = fmt::format(
+      "extern \"C\" const char tablefuzz_without_tsan[] = \"{}\";\n", fmt::join(names, ", "));
+  return {compile_text(text, Effort::quick, false).path};
+}
+
+fs::path Compiler::link(const Arguments& objects, bool with_harness) {
+  const Arguments harness =
+      with_harness ? installation_.link_arguments(threads_) : Arguments{"-pthread"};
+  const Arguments all = joined({request_.link_arguments, harness});
+  // Linkers differ in what --wrap redirects.
+  const bool wraps = holds(fmt::to_string(fmt::join(all, " ")), "--wrap");
+  // Before LLVM 17, a sanitizer's memory can overlap a program that is loaded at a random address.
+  const Arguments start = joined({{toolchain().cxx_compiler, "-no-pie"},
+                                  wraps || threads_ ? Arguments{} : toolchain().fast_linker,
+                                  flags_,
+                                  request_.common_arguments});
+  Arguments key = joined({start, all, {request_.title}, request_.headers});
+  key.push_back(std::to_string(objects.size()));
+  return cached(key, objects, [&](const fs::path& output) {
+    const auto try_with = [&](const Arguments& more) {
+      return tools_.link(
+          joined({start, objects, more, request_.link_arguments, found_libraries_, harness}),
+          output);
+    };
+    ToolRun run = try_with({});
+    if (holds(run.output, "multiple definition") || holds(run.output, "duplicate symbol")) {
+      throw DuplicateDefinition(explain_link_error(request_.title, run.output));
+    }
+    // The headers that the user named come first, since pkg-config is slow over many packages.
+    for (const bool named : {true, false}) {
+      if (run.succeeded) break;
+      Files headers(request_.headers.begin(), request_.headers.end());
+      for (const fs::path object : named ? Arguments{} : objects)
+        headers.merge(inputs_of_cached(object));
+      found_libraries_ = tools_.libraries_for(missing_namespaces(run.output), headers);
+      if (!found_libraries_.empty()) run = try_with({});
+    }
+    if (run.succeeded && threads_ && with_harness) {
+      const Arguments names = name_libraries_without_tsan(run.inputs);
+      if (!names.empty()) run = try_with(names);
+    }
+    if (!run.succeeded) throw std::runtime_error(explain_link_error(request_.title, run.output));
+    if (with_harness) installation_.link_from(output.parent_path());
+    return run.inputs;
+  });
+}
+
+bool is_left_out(const ObjectFile& object) { return holds(read_whole(object.path), left_out_mark); }
+
+bool has_fixed_types(const ObjectFile& object) {
+  return holds(read_whole(object.path), fixed_types_mark);
+}
+
+}  // namespace tablefuzz::cli

@@ -1,0 +1,48 @@
+// What is to be compiled for a choice of subject, with the user's words checked and sorted.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/build/subject_choice.h"
+#include "tablefuzz/script/settings.h"
+
+namespace tablefuzz::cli {
+
+struct BuildRequest {
+  std::string title;  // for messages: the table's name, or the adapter's path
+
+  bool is_map = false;  // by --map or --set: a template, or a class
+  bool is_set = false;
+  // A source of ours that defines make_subject() around a struct Adapter.
+  std::string wrapper;
+  // What a generated source includes: one header of ours, then the user's. Those come in through
+  // -include, so that no path is ever written into a source.
+  std::string our_header;
+  Arguments headers;
+  Arguments header_folders;  // as arguments
+
+  std::vector<std::filesystem::path> subject_sources;  // those that define make_subject()
+  std::vector<std::filesystem::path> sources;
+  Arguments common_arguments;
+  Arguments cxx_arguments;
+  Arguments c_arguments;
+  Arguments link_arguments;
+
+  std::vector<std::string> notes;  // on what was changed in the user's arguments
+
+  // The source that instantiates a map for some kinds of elements, and says of others that it
+  // cannot be. The one with plain elements also defines make_subject().
+  std::string map_source(const std::vector<Elements>& kinds,
+                         const std::vector<Elements>& failed = {}) const;
+};
+
+// Throws std::runtime_error for a name that is no type's, a file that is missing, or an argument
+// that the harness cannot be linked with.
+BuildRequest make_request(const SubjectChoice& choice, const Installation& installation);
+
+std::string_view name_of(Elements kind);
+
+}  // namespace tablefuzz::cli
