@@ -33,6 +33,11 @@ constexpr bool is_single_key(const VerbInfo& verb, std::size_t index) {
   return verb.family != Family::bulk && verb.numbers[index].role == Role::key;
 }
 
+// Its amounts say how much work it is, where those of other verbs only say how far to go at most.
+constexpr bool is_sized(const VerbInfo& verb) {
+  return verb.work == Work::per_step || verb.is(trait::makes_room) || verb.family == Family::lua;
+}
+
 // The sum of the operation's amounts.
 inline std::int64_t amount_of(const Operation& operation) {
   const std::span<const Parameter> numbers = info(operation.verb).numbers;

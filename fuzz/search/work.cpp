@@ -29,6 +29,8 @@ double entries_after(const Operation& operation, double own, double other) {
     const auto window = static_cast<double>(std::abs(operation.numbers[1] - operation.numbers[0]));
     return std::max(own, std::min(steps / 2, window));
   }
+  if (verb.change == Change::load)
+    return std::max(own, static_cast<double>(search::amount_of(operation)));
   return verb.change == Change::insert ? own + steps : own;
 }
 
@@ -37,6 +39,7 @@ double entries_after(const Operation& operation, double own, double other) {
 std::int64_t estimate_work(const Script& script) {
   constexpr double set_up = 30;
   constexpr double calls_per_cost_entry = 40;
+  constexpr double calls_per_collection = 40;
   constexpr double slots_per_call = 8;
   constexpr double most_work = 1e18;
   const double crowding = entries_per_call(script.settings.hash);
@@ -62,6 +65,8 @@ std::int64_t estimate_work(const Script& script) {
     } else if (verb.work == Work::one_call) {
       work += std::min(amount, entries);
     }
+    if (verb.family == Family::lua && !verb.is(trait::makes_room))
+      work += amount * (verb.change == Change::collect ? calls_per_collection : 1);
     if (verb.family == Family::cost) work += steps * calls_per_cost_entry;
     calls(steps);
     if (!script.settings.compare_rarely) calls(std::min(entries, 32.0) + 2 * steps);

@@ -174,7 +174,7 @@ TEST(Generator, EveryVerbIsEnumeratedAndGeneratedWithEachOfItsStyleWords) {
 
   for (const VerbInfo& verb : all_verbs()) {
     const bool wanted = verb.family != Family::cost && verb.family != Family::schedule;
-    EXPECT_EQ(enumerated.has(verb.verb), wanted) << verb.name;
+    EXPECT_EQ(enumerated.has(verb.verb), wanted && verb.family != Family::lua) << verb.name;
     ASSERT_EQ(generated.contains(verb.verb), wanted) << verb.name;
     if (wanted) {
       EXPECT_EQ(generated[verb.verb], verb.styles) << verb.name;

@@ -38,6 +38,8 @@ std::vector<Operation> wide_letters(const GeneratorOptions& options) {
     // The comparison after each step does the first three.
     constexpr VerbSet left_out{Verb::get, Verb::size, Verb::walk, Verb::set, Verb::erase};
     if (left_out.has(verb.verb) || !search::is_generated(verb)) continue;
+    // Lua's library has so many calls that no sequence of three could be afforded.
+    if (verb.family == Family::lua) continue;
     Operation letter{.verb = verb.verb, .key = colliding_key(0), .numbers = {1, 0}};
     // Where the number is a key too, the two differ.
     if (!verb.numbers.empty() && search::is_single_key(verb, 0)) letter.key = colliding_key(1);

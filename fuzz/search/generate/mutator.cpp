@@ -26,8 +26,9 @@ constexpr std::size_t most_operations = 256;
 
 // How much of the script's work the operation's numbers account for.
 std::int64_t bulk_of(const Operation& operation) {
-  return info(operation.verb).is(trait::makes_room) ? search::amount_of(operation) / 4
-                                                    : step_count(operation);
+  const VerbInfo& verb = info(operation.verb);
+  if (verb.work == Work::per_step || !search::is_sized(verb)) return step_count(operation);
+  return search::amount_of(operation) / (verb.is(trait::makes_room) ? 4 : 1);
 }
 
 // Halves the operation's steps or the room that it asks for. False if that changes nothing.
@@ -36,7 +37,7 @@ bool halve(Operation& operation) {
   const Operation before = operation;
   if (search::takes_range(verb)) {
     operation.numbers[1] = key_range(operation)[(step_count(operation) - 1) / 2];
-  } else if (verb.work == Work::per_step || verb.is(trait::makes_room)) {
+  } else if (search::is_sized(verb)) {
     for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
       if (verb.numbers[index].role == Role::amount) operation.numbers[index] /= 2;
     }

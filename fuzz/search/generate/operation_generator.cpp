@@ -18,6 +18,8 @@ std::uint32_t base_weight(const VerbInfo& verb) {
   // Each comparison with the model asks for the size.
   if (verb.verb == Verb::size) return 1;
   if (verb.family == Family::fault) return 6;
+  // There are many of these, and Lua has scenarios of its own for them.
+  if (verb.family == Family::lua) return 1;
   // These undo all that the script has built.
   if (verb.is(trait::replaces) && verb.family != Family::combine) return 1;
   if (verb.work != Work::one_call || verb.family == Family::combine) return 3;
@@ -305,7 +307,6 @@ void OperationGenerator::append(std::vector<Operation>& operations, Verb verb) {
 }
 
 void OperationGenerator::append(std::vector<Operation>& operations) {
-  if (options.append_idiom && random.one_in(6)) return options.append_idiom(operations, *this);
   append(operations, pick_verb());
 }
 

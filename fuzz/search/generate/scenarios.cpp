@@ -254,8 +254,6 @@ class ScenarioWriter {
       const Verb picked = generator_.pick_verb();
       if (is_on_one_key(info(picked)) || info(picked).family == Family::query) add_any(picked);
     }
-    if (options_.append_idiom && !large && random_.one_in(6))
-      options_.append_idiom(script_.operations, generator_);
     if (large) sample();
   }
 

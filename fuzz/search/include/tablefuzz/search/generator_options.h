@@ -2,15 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "tablefuzz/script/script.h"
 
 namespace tablefuzz {
-namespace search {
-class OperationGenerator;
-}
 
 struct GeneratorOptions {
   VerbSet verbs;
@@ -29,10 +25,6 @@ struct GeneratorOptions {
   std::int64_t most_bulk = 300'000;
   // Each script draws on a random subset of the verbs. Off only to measure what that is worth.
   bool subsets = true;
-
-  // Appends a few operations that belong together in one kind of subject, such as a Lua runtime.
-  // If it is set, it is now and then called in place of picking a verb.
-  std::function<void(std::vector<Operation>&, search::OperationGenerator&)> append_idiom = nullptr;
 };
 
 }  // namespace tablefuzz
