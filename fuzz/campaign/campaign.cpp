@@ -153,7 +153,7 @@ class Campaign {
 
   void search() {
     using namespace std::chrono_literals;
-    const auto moment = std::max(Watchdog::interval / options_.jobs, 1ms);
+    const auto moment = std::max(Supervisor::interval / options_.jobs, 1ms);
     std::chrono::duration<double> next_report = 0s;
     std::chrono::duration<double> next_save = 1s;
     const auto is_done = [](const Job& job) { return job.done(); };

@@ -144,21 +144,20 @@ void Job::start(const Known& known) {
   if (options_.guided) setup.corpus_folders = {folder_.incoming(), folder_.corpus()};
   const std::uint64_t seed = mix(mix(mix(options_.seed) + index_) + starts_++);
   board.progress.running = false;
-  child_.emplace([&](int socket) {
+  child_.emplace(board.progress, call_limit(Patience::brief, search_patience), [&](int socket) {
     JobWorker worker(board, known, generator_options_for(backend_.plan()), setup, seed, quota_,
                      socket);
     backend_.search(worker);
     return 0;
   });
-  watchdog_.emplace(board.progress, Patience::brief, search_patience);
-  start_bytes_ = child_->resident_bytes();
+  start_bytes_ = child_->child.resident_bytes();
   log_read_ = 0;
 }
 
 // Reads libFuzzer's counts off its log, and keeps only the end of that, for a crash's report.
 void Job::read_log() {
   constexpr std::size_t kept_bytes = 1 << 17;
-  std::string& log = child_->output;
+  std::string& log = child_->child.output;
   const std::size_t latest = log.rfind(" cov: ");
   CoverageSample sample;
   if (latest != std::string::npos && latest >= log_read_ &&
@@ -179,15 +178,16 @@ bool Job::tend(const Known& known, std::chrono::milliseconds moment) {
   if (done()) return false;
   if (!child_) start(known);
   const Progress& progress = (*board_)->progress;
-  exit_ = child_->wait_for(moment);
+  const Supervisor::Event event = child_->poll(moment);
+  exit_ = event == Supervisor::Event::exited ? std::optional(child_->exit) : std::nullopt;
   read_log();
-  reply_ = wire::take(child_->messages);
-  const bool swollen = child_->resident_bytes() >
+  reply_ = event == Supervisor::Event::message ? std::optional(child_->message) : std::nullopt;
+  const bool swollen = child_->child.resident_bytes() >
                        start_bytes_ + most_gained_bytes + bytes_per_entry * progress.entries;
   // The running script may be what swelled it, so that is judged on its own as a hang is.
-  hung_ = !exit_ && !reply_ && (watchdog_->is_hung(*child_) || (swollen && progress.running));
+  hung_ = !exit_ && !reply_ && (event == Supervisor::Event::hung || (swollen && progress.running));
   const bool over = exit_ || reply_ || hung_ || swollen;
-  if (over && !exit_) child_->kill();
+  if (over && !exit_) child_->child.kill();
   return over;
 }
 
@@ -206,19 +206,19 @@ Result Job::last_result() {
   if (reply_) return wire::unpack_reply(*reply_).result;
   if (hung_) {
     ++board.scripts;
-    return CrashTriage::hang(board.progress, watchdog_->limit(), backend_.plan());
+    return CrashTriage::hang(board.progress, child_->allowed_seconds(), backend_.plan());
   }
   // A kill from outside, or for the machine's lack of memory, is no fault of the subject's.
   if (!exit_ || exit_->signal == SIGKILL) return {};
   if (board.progress.running) {
     ++board.scripts;
-    Result result = triage_.examine(*exit_, child_->output, board.progress, backend_.plan());
+    Result result = triage_.examine(*exit_, child_->child.output, board.progress, backend_.plan());
     if (result.cut_short) count_giving_up();
     return result;
   }
   if (exit_->success()) return {};
   constexpr std::size_t shown_bytes = 4000;
-  const std::string& log = child_->output;
+  const std::string& log = child_->child.output;
   throw std::runtime_error("the search could not go on:\n" +
                            log.substr(log.size() - std::min(log.size(), shown_bytes)));
 }

@@ -5,7 +5,7 @@
 
 #include "tablefuzz/campaign/campaign.h"
 #include "tablefuzz/sandbox/shared_memory.h"
-#include "tablefuzz/sandbox/watchdog.h"
+#include "tablefuzz/sandbox/supervisor.h"
 #include "tablefuzz/search/known_failure_filter.h"
 
 namespace tablefuzz {
@@ -59,8 +59,7 @@ class Job {
   std::uint64_t starts_ = 0;
   std::uint64_t endings_ = 0;  // processes that a table has ended by legal means
   std::unique_ptr<Shared<Board>> board_;
-  std::optional<Child> child_;
-  std::optional<Watchdog> watchdog_;
+  std::optional<Supervisor> child_;
   std::optional<Exit> exit_;
   std::optional<std::string> reply_;
   bool hung_ = false;

@@ -206,9 +206,7 @@ Result CrashTriage::examine(const Exit& exit, std::string_view output, const Pro
                    fmt::format("{}", fmt::join(report, "\n")));
 }
 
-Result CrashTriage::hang(const Progress& progress, std::chrono::nanoseconds waited,
-                         const Plan& plan) {
-  const double seconds = std::chrono::duration<double>(waited).count();
+Result CrashTriage::hang(const Progress& progress, double seconds, const Plan& plan) {
   return result_of({Rule::hang, "no return", "the call to return",
                     fmt::format("no return in {:.1f} s of processor time", seconds)},
                    progress, plan);

@@ -3,7 +3,6 @@
 #include "run_features.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/sandbox/shared_memory.h"
-#include "tablefuzz/sandbox/watchdog.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/search/enumerator.h"
@@ -39,7 +38,9 @@ void search_blindly(Worker& worker, const RunScript& run_script) {
 class LinkedBackend::Sandbox {
  public:
   explicit Sandbox(LinkedBackend& backend, Trace* trace = nullptr)
-      : backend_(backend), trace_(trace), child_([this](int socket) { return serve(socket); }) {}
+      : backend_(backend),
+        trace_(trace),
+        supervisor_(*progress_, {}, [this](int socket) { return serve(socket); }) {}
 
   // Whether it can be asked again. Abandoned tables leak, so it is not kept for ever.
   bool usable() const {
@@ -48,22 +49,21 @@ class LinkedBackend::Sandbox {
   }
 
   wire::Reply ask(wire::Request request, Patience patience) {
-    child_.output.clear();
-    wire::send(child_.message_socket(), wire::pack(std::move(request)));
-    Watchdog watchdog(*progress_, patience);
-    while (true) {
-      const std::optional<Exit> exit = child_.wait_for(Watchdog::interval);
-      if (const std::optional<std::string> message = wire::take(child_.messages)) {
-        wire::Reply reply = wire::unpack_reply(*message);
-        failures_ += reply.result.failure || reply.result.cut_short ? 1 : 0;
-        return reply;
-      }
-      if (!exit && !watchdog.is_hung(child_)) continue;
-      alive_ = false;
-      child_.kill();
-      if (!exit) return {CrashTriage::hang(*progress_, watchdog.limit(), backend_.plan_), {}};
-      return {backend_.triage_.examine(*exit, child_.output, *progress_, backend_.plan_), {}};
-    }
+    supervisor_.child.output.clear();
+    supervisor_.limit = call_limit(patience);
+    alive_ = false;
+    wire::send(supervisor_.child.message_socket(), wire::pack(std::move(request)));
+    const Supervisor::Event event = supervisor_.wait();
+    if (event == Supervisor::Event::hung)
+      return {CrashTriage::hang(*progress_, supervisor_.allowed_seconds(), backend_.plan_), {}};
+    if (event == Supervisor::Event::exited)
+      return {backend_.triage_.examine(supervisor_.exit, supervisor_.child.output, *progress_,
+                                       backend_.plan_),
+              {}};
+    alive_ = true;
+    wire::Reply reply = wire::unpack_reply(supervisor_.message);
+    failures_ += reply.result.failure || reply.result.cut_short ? 1 : 0;
+    return reply;
   }
 
  private:
@@ -91,7 +91,7 @@ class LinkedBackend::Sandbox {
   Shared<Progress> progress_;
   bool alive_ = true;
   int failures_ = 0;
-  Child child_;
+  Supervisor supervisor_;
 };
 
 LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,

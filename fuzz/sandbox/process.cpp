@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <cstring>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <system_error>
 #include <thread>
@@ -91,7 +92,7 @@ void add_sanitizer_options(const char* variable, std::string_view options) {
 }  // namespace
 
 void prepare_for_subjects() {
-  // Reports must come to standard error, plain and at once; the driver names their addresses.
+  // Reports must come to standard error, plain and at once; CrashTriage names their addresses.
   constexpr std::string_view reports =
       "symbolize=0:log_path=stderr:color=never:abort_on_error=0:exitcode=1";
   add_sanitizer_options("UBSAN_OPTIONS", fmt::format("{}:print_stacktrace=1", reports));
@@ -118,7 +119,11 @@ int execute(const std::vector<std::string>& arguments) {
   return cannot_start;
 }
 
-Child::Child(const std::function<int(int)>& body) {
+Child::Child(const Body& body) {
+  // Where that signal is ignored, a child leaves no exit status.
+  struct sigaction on_exit {};
+  sigaction(SIGCHLD, nullptr, &on_exit);
+  if (on_exit.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
   const auto [output_read, output_write] = make_pipe();
   const auto [message_read, message_write] = make_sockets();
   const pid_t parent = getpid();
@@ -149,13 +154,22 @@ void Child::collect() {
   if (output.size() > most_output) output.erase(0, output.size() - most_output / 2);
 }
 
+void Child::send_input() {
+  if (input.empty()) return;
+  const ssize_t sent = send(message_pipe_, input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  if (sent > 0) input.erase(0, sent);
+  if (sent < 0 && errno != EAGAIN && errno != EINTR) input.clear();
+}
+
 std::optional<Exit> Child::wait_for(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   const std::size_t messages_before = messages.size();
-  while (!exit_ && messages.size() == messages_before) {
+  const std::size_t output_before = output.size();
+  while (!exit_ && messages.size() == messages_before &&
+         !(wakes_on_output && output.size() != output_before)) {
     // Left unreaped, so that its group's number is still its own when `kill` sweeps the group.
     siginfo_t ended{};
-    waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT);
+    checked(waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
     if (ended.si_pid != 0) return kill();
     const auto left = deadline - std::chrono::steady_clock::now();
     if (output_pipe_ < 0 && message_pipe_ < 0) {
@@ -164,8 +178,10 @@ std::optional<Exit> Child::wait_for(std::chrono::milliseconds timeout) {
     } else {
       // In slices, since the child's own children may hold the pipes open after it has gone.
       const auto slice = std::clamp(std::chrono::ceil<std::chrono::milliseconds>(left), 0ms, 20ms);
-      std::array<pollfd, 2> pipes{{{output_pipe_, POLLIN, 0}, {message_pipe_, POLLIN, 0}}};
+      const auto both_ways = static_cast<short>(POLLIN | (input.empty() ? 0 : POLLOUT));
+      std::array<pollfd, 2> pipes{{{output_pipe_, POLLIN, 0}, {message_pipe_, both_ways, 0}}};
       poll(pipes.data(), pipes.size(), static_cast<int>(slice.count()));
+      send_input();
       collect();
     }
     if (std::chrono::steady_clock::now() >= deadline) break;
@@ -175,7 +191,8 @@ std::optional<Exit> Child::wait_for(std::chrono::milliseconds timeout) {
 
 Exit Child::wait() {
   while (true) {
-    if (const std::optional<Exit> exit = wait_for(1s)) return *exit;
+    if (const std::optional<Exit> exit = wait_for(50ms)) return *exit;
+    stop_if_interrupted();
   }
 }
 
@@ -190,18 +207,42 @@ Exit Child::kill() {
   return *exit_;
 }
 
-std::chrono::nanoseconds Child::cpu_time() const {
-  clockid_t clock{};
-  timespec time{};
-  if (!exit_ && clock_getcpuclockid(pid_, &clock) == 0) clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+std::vector<pid_t> Child::processes(bool with_descendants) const {
+  if (exit_) return {};
+  std::vector<pid_t> found{pid_};
+  for (std::size_t index = 0; with_descendants && index < found.size(); ++index) {
+    std::error_code ended;
+    for (std::filesystem::directory_iterator
+             task(fmt::format("/proc/{}/task", found[index]), ended),
+         end;
+         task != end; task.increment(ended)) {
+      std::ifstream children(task->path() / "children");
+      for (pid_t child = 0; children >> child;) found.push_back(child);
+    }
+  }
+  return found;
 }
 
-std::size_t Child::resident_bytes() const {
-  std::size_t pages = 0;
-  std::size_t resident_pages = 0;
-  std::ifstream("/proc/" + std::to_string(pid_) + "/statm") >> pages >> resident_pages;
-  return resident_pages * sysconf(_SC_PAGESIZE);
+std::chrono::nanoseconds Child::cpu_time(bool with_descendants) const {
+  std::chrono::nanoseconds sum{};
+  for (const pid_t process : processes(with_descendants)) {
+    clockid_t clock{};
+    timespec time{};
+    if (clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &time);
+    sum += std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+  return sum;
+}
+
+std::size_t Child::resident_bytes(bool with_descendants) const {
+  std::size_t sum = 0;
+  for (const pid_t process : processes(with_descendants)) {
+    std::size_t pages = 0;
+    std::size_t resident_pages = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", process)) >> pages >> resident_pages;
+    sum += resident_pages * sysconf(_SC_PAGESIZE);
+  }
+  return sum;
 }
 
 void catch_interrupts() {
@@ -213,6 +254,10 @@ void catch_interrupts() {
 }
 
 bool interrupted() { return interrupt_seen != 0; }
+
+void stop_if_interrupted() {
+  if (interrupted()) throw Interrupted();
+}
 
 std::string shell_quoted(std::string_view word) {
   constexpr std::string_view plain =

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/sandbox/crash_triage.h"
+#include "tablefuzz/sandbox/supervisor.h"
 #include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
@@ -17,10 +19,6 @@ GeneratorOptions generator_options_for(const Plan& plan);
 
 // Where the table states of a run go, for libFuzzer to read beside its own counters.
 StateCounters& state_counters();
-
-// How long a call may go without returning before it counts as a hang. Searching and minimising
-// are `brief`, to be fast; nothing is reported until it has also failed with `full` patience.
-enum class Patience : std::uint8_t { brief, full };
 
 // What a search in this program's own process needs besides.
 struct SearchSetup {
@@ -67,6 +65,9 @@ class Backend {
   // calls that are made.
   virtual void record(const Script& script, const std::optional<Failure>& failure,
                       Trace& trace) = 0;
+
+  // The real calls that lead to the failure, as lines in the subject's language. May be empty.
+  virtual std::string calls(const Script& /*script*/, const Failure& /*failure*/) { return ""; }
 
   // Looks for failing scripts. Called in a child process.
   virtual void search(Worker& worker) = 0;

@@ -28,7 +28,7 @@ class CrashTriage {
   // The result has no failure where the plan skips its rule or the death was legal.
   Result examine(const Exit& exit, std::string_view output, const Progress& progress,
                  const Plan& plan);
-  static Result hang(const Progress& progress, std::chrono::nanoseconds waited, const Plan& plan);
+  static Result hang(const Progress& progress, double seconds, const Plan& plan);
 
  private:
   using Address = std::pair<std::string, std::string>;  // a module, and an offset into it

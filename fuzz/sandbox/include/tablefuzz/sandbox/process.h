@@ -6,6 +6,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,11 @@ struct Exit {
 // error are collected. It is killed when this object or this process goes.
 class Child {
  public:
+  using Body = std::function<int(int messages)>;
+
   // Runs `body` in the child, and exits with what it returns. `body` is given a socket for
   // messages, both ways.
-  explicit Child(const std::function<int(int messages)>& body);
+  explicit Child(const Body& body);
   // Runs a program, found on PATH. One that cannot be started exits 127 and says why.
   explicit Child(const std::vector<std::string>& arguments);
   ~Child();
@@ -34,20 +37,27 @@ class Child {
   // Collects what the child writes, for at most `timeout` or until a message comes. Returns how it
   // ended, once it has.
   std::optional<Exit> wait_for(std::chrono::milliseconds timeout);
+  // Throws Interrupted.
   Exit wait();
   // Kills the child and its group.
   Exit kill();
 
   int message_socket() const { return message_pipe_; }
-  std::chrono::nanoseconds cpu_time() const;
-  std::size_t resident_bytes() const;
+  std::chrono::nanoseconds cpu_time(bool with_descendants = false) const;
+  std::size_t resident_bytes(bool with_descendants = false) const;
 
   // What has been collected; take from these at will. Only the end of a flood of output is kept.
   std::string output;
   std::string messages;
+  // Append at will: it goes to the child's socket while the child is waited for.
+  std::string input;
+  // Whether `wait_for` also returns as soon as there is output.
+  bool wakes_on_output = false;
 
  private:
   void collect();
+  void send_input();
+  std::vector<pid_t> processes(bool with_descendants) const;
 
   pid_t pid_ = -1;
   int output_pipe_ = -1;
@@ -64,6 +74,12 @@ int execute(const std::vector<std::string>& arguments);
 // From now on, SIGINT, SIGTERM and SIGHUP only set the flag that `interrupted` reads.
 void catch_interrupts();
 bool interrupted();
+
+// Ends whatever was waiting for a child when one of those signals came.
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted") {}
+};
+void stop_if_interrupted();
 
 // The word as a POSIX shell must be given it.
 std::string shell_quoted(std::string_view word);

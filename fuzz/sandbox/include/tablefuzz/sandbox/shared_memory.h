@@ -1,33 +1,43 @@
 #pragma once
 
-#include <sys/mman.h>
-
+#include <cstddef>
 #include <new>
 #include <type_traits>
 
 namespace tablefuzz {
 
-// One object that this process shares with the children it forks afterwards.
+// Zeroed bytes that this process shares with the children that it forks afterwards, and with any
+// program that is handed the descriptor.
+class SharedBytes {
+ public:
+  // Maps new memory, or that of `descriptor`.
+  explicit SharedBytes(std::size_t size, int descriptor = -1);
+  ~SharedBytes();
+  SharedBytes(const SharedBytes&) = delete;
+  SharedBytes& operator=(const SharedBytes&) = delete;
+
+  void* address() const { return address_; }
+  // -1 where a limit on the size of files forbids one. Forks still share the memory.
+  int descriptor() const { return descriptor_; }
+
+ private:
+  std::size_t size_;
+  int descriptor_;
+  void* address_;
+};
+
+// One object in shared memory.
 template <class T>
-class Shared {
+class Shared : public SharedBytes {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
-  Shared() {
-    void* memory =
-        mmap(nullptr, sizeof(T), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) throw std::bad_alloc();
-    object_ = new (memory) T();
-  }
-  ~Shared() { munmap(object_, sizeof(T)); }
-  Shared(const Shared&) = delete;
-  Shared& operator=(const Shared&) = delete;
+  Shared() : SharedBytes(sizeof(T)) { new (address()) T(); }
+  // The object that another program made.
+  explicit Shared(int made) : SharedBytes(sizeof(T), made) {}
 
-  T& operator*() const { return *object_; }
-  T* operator->() const { return object_; }
-
- private:
-  T* object_;
+  T& operator*() const { return *operator->(); }
+  T* operator->() const { return static_cast<T*>(address()); }
 };
 
 }  // namespace tablefuzz
