@@ -9,53 +9,66 @@ namespace tablefuzz::check {
 
 void check_size(CheckedTable& checked) {
   std::int64_t size = 0;
-  if (checked.context.call({Rule::size}, [&] { size = checked.table->size(); }) != Ending::returned)
-    return;
-  const auto expected = static_cast<std::int64_t>(checked.model.size());
-  if (size != expected) {
-    checked.context.violation(Rule::size, size > expected ? "too large" : "too small",
-                              fmt::format("size {}", expected), fmt::format("size {}", size));
+  const auto ask = [&] { size = checked.table->size(); };
+  if (checked.call({Verb::size}, {Rule::size}, ask) != Ending::returned) return;
+  const std::int64_t expected = std::ssize(checked.model);
+  if (size == expected) return;
+  checked.violation(Rule::size, size > expected ? "too large" : "too small",
+                    fmt::format("size {}", expected), fmt::format("size {}", size),
+                    {.kind = Expectation::Kind::matches, .count = expected});
+}
+
+std::optional<Answer> CheckedTable::look_up(Datum key) {
+  const Call get{Verb::get, lookup_style, key};
+  Answer answer;
+  if (call(get, {Rule::get}, [&] { answer = table->lookup(get); }) != Ending::returned) return {};
+  return answer;
+}
+
+void CheckedTable::wrong_lookup(Datum key, const Record* record, Datum got) {
+  const Datum expected = record != nullptr ? record->value : Datum{};
+  const char* symptom = record == nullptr ? "phantom" : got.is_nil() ? "missing" : "stale";
+  std::string text = value_text(got);
+  if (!context.kind.holds_any_datum && model.size() <= 1 && is_special_key(key, context.contract)) {
+    text += fmt::format(" (if the table reserves this key, say so with --skip key={})",
+                        key.as_integer());
   }
+  // Of a repeated key, any entry may be found.
+  const bool any = record != nullptr && model.count(key) > record->copies;
+  violation(Rule::get, symptom, fmt::format("get {} is {}", key_text(key), value_text(expected)),
+            text, {any ? Expectation::Kind::matches : Expectation::Kind::value, key, expected, 1});
 }
 
 void CheckedTable::expect_absent(Datum key) {
   if (key.is_nil() || model.find(key) != nullptr) return;
-  Answer answer;
-  context.call({Rule::get}, [&] { answer = table->lookup({Verb::get, 0, key}); });
-  if (answer.matches.value_or(0) != 0 || !answer.value.is_nil()) {
-    context.violation(Rule::get, "phantom", fmt::format("get {} is nil", context.shown(key)),
-                      context.shown(answer.value));
+  const std::optional<Answer> answer = look_up(key);
+  if (answer && (answer->matches.value_or(0) != 0 || !answer->value.is_nil())) {
+    wrong_lookup(key, nullptr, answer->value);
   }
 }
 
 void CheckedTable::compare_lookups() {
   // A missing key is named before a stale one, whatever order the model keeps them in.
-  std::optional<Entry> stale;
+  Record* stale = nullptr;
   Datum stale_value;
-  for (auto& [model_key, held] : model) {
-    Record& record = held;
-    Answer answer;
-    const Call call{Verb::get, 0, record.key};
-    if (context.call({Rule::get}, [&] { answer = table->lookup(call); }) != Ending::returned)
-      return;
-    if (answer.value.is_nil()) {
-      return context.violation(
-          Rule::get, "missing",
-          fmt::format("get {} is {}", context.shown(record.key), context.shown(record.value)),
-          "nil");
+  for (auto& [model_key, record] : model) {
+    const std::optional<Answer> answer = look_up(record.key);
+    if (!answer) return;
+    if (answer->value.is_nil()) return wrong_lookup(record.key, &record, {});
+    const bool right =
+        answer->value == record.value ||
+        (context.kind.repeated_keys && model.find(record.key, answer->value) != nullptr);
+    if (!right && stale == nullptr) {
+      stale = &record;
+      stale_value = context.keep(answer->value);
     }
-    if (answer.value != record.value && !stale) {
-      stale = {record.key, record.value};
-      stale_value = context.keep(answer.value);
-    }
-    check_address(record, answer.address);
+    check_address(record, answer->address);
     if (context.cut_short && !context.failed()) return;
   }
-  if (stale) {
-    return context.violation(
-        Rule::get, "stale",
-        fmt::format("get {} is {}", context.shown(stale->key), context.shown(stale->value)),
-        context.shown(stale_value));
+  if (stale != nullptr) {
+    // A trace ends with the call that failed.
+    if (context.recorder) look_up(stale->key);
+    return wrong_lookup(stale->key, stale, stale_value);
   }
   for (const Datum key : erased_keys_) expect_absent(key);
   // A miss probes further than any hit, and in a full table may never end.
@@ -65,18 +78,23 @@ void CheckedTable::compare_lookups() {
 }
 
 void CheckedTable::check_address(Record& record, const void* address) {
-  if (!context.contract.stable_references || address == nullptr) return;
-  if (record.address != nullptr && record.address != address) {
-    context.violation(
-        Rule::reference, "moved",
-        fmt::format("the entry of key {} to stay in place", context.shown(record.key)),
-        "it at another address");
+  const bool always_stable = context.contract.stable_references;
+  if (!(always_stable || context.plan.strict) || address == nullptr || context.kind.repeated_keys)
+    return;
+  // The standard lets no entry move while none is inserted or erased.
+  const bool must_stay = always_stable || record.address_layout == layout_;
+  if (must_stay && record.address != nullptr && record.address != address) {
+    violation(Rule::reference, "moved",
+              fmt::format("the entry of key {} to stay in place", key_text(record.key)),
+              "it at another address", {Expectation::Kind::same_address, record.key});
   }
   record.address = address;
+  record.address_layout = layout_;
 }
 
 bool CheckedTable::compare() {
   if (moved_from) return true;
+  const Comparing comparing(context);
   const std::size_t violations_before = context.violation_count;
   unchecked = false;
   credit_ = 0;
@@ -84,29 +102,37 @@ bool CheckedTable::compare() {
   if (context.plan.has_walk) walk({Verb::walk});
   compare_lookups();
   std::optional<std::string> broken;
-  context.call({Rule::audit}, [&] { broken = table->audit(); });
+  call(
+      {Verb::size}, {Rule::audit}, [&] { broken = table->audit(); }, TracedCall::Kind::audit);
   if (broken) {
-    context.violation(Rule::audit, broken->substr(0, broken->find(": ")), "every invariant to hold",
-                      *broken);
+    violation(Rule::audit, broken->substr(0, broken->find(": ")), "every invariant to hold",
+              *broken, {Expectation::Kind::matches});
   }
   return context.violation_count == violations_before;
 }
 
 // Takes what a walk meets for the truth, then holds size and lookup to it.
 void CheckedTable::adopt_contents() {
+  const Comparing comparing(context);
+  if (context.recorder) context.recorder->note_contents_chosen();
   std::vector<Datum> former_keys{newest_key};
   for (const auto& [key, record] : model) former_keys.push_back(record.key);
+  scans = {};
   model.clear();
-  if (context.contract.follows_modulus) model.set_modulus(table->modulus());
+  follow_modulus();
 
-  FunctionVisitor visitor([this](Datum key, Datum value) {
+  // Where keys repeat, nothing else would end a walk that goes round for ever.
+  const std::size_t most = 2 * context.most_entries();
+  FunctionVisitor visitor([&](Datum key, Datum value) {
     context.beat();
-    if (model.insert(context.keep(key), context.keep(value)).second) return Visitor::Action::keep;
-    context.violation(Rule::walk, "repeated", "each key once",
-                      fmt::format("key {} twice", context.shown(key)));
+    if (model.insert(context.keep(key), context.keep(value)).second && model.size() <= most) {
+      return Visitor::Action::keep;
+    }
+    violation(Rule::walk, "repeated", "each key once", fmt::format("key {} twice", key_text(key)),
+              {.kind = Expectation::Kind::meets, .key = key, .count = 1});
     return Visitor::Action::stop;
   });
-  context.call({Rule::walk}, [&] { table->walk({Verb::walk}, visitor); });
+  call({Verb::walk}, {Rule::walk}, [&] { table->walk({Verb::walk}, visitor); });
   if (context.over()) return;
   compare();
   for (const Datum key : former_keys) expect_absent(key);

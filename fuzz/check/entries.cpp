@@ -1,239 +1,322 @@
-// The calls on one key, and the questions about a table.
+// The calls on one key.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "checked_table.h"
+#include "refusals.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
 namespace {
 
-bool is_forbidden(Datum key) { return key.is_nil() || key.is_nan(); }
+using Expected = Expectation::Kind;
 
-bool is_strong(const CheckedTable& checked) {
-  return checked.context.contract.exceptions == Exceptions::strong;
-}
-
-std::string call_text(const CheckedTable& checked, const Call& call) {
-  return fmt::format("{} {}", info(call.verb).name, checked.context.shown(call.key));
+std::string call_text(CheckedTable& checked, const Call& call) {
+  return fmt::format("{} {}", info(call.verb).name, checked.key_text(call.key));
 }
 
 // Makes a call on one key, and notes how many keys it had to compare.
 template <class Function>
-Ending call_on_key(CheckedTable& checked, const CallPermissions& permissions,
+Ending call_on_key(CheckedTable& checked, const Call& call, const CallPermissions& permissions,
                    const Function& function) {
   const std::uint64_t& comparisons =
       checked.context.meters.calls[static_cast<int>(Fault::equality)];
   const std::uint64_t before = comparisons;
-  const Ending ending = checked.context.call(permissions, function);
+  const Ending ending = checked.call(call, permissions, function);
   checked.longest_probe = std::max<std::size_t>(checked.longest_probe, comparisons - before);
+  checked.most_comparisons = std::max(checked.most_comparisons, checked.longest_probe);
   return ending;
 }
 
-// `present` is whether the table had the key, and `record` the entry that the call may return.
-void check_answer(CheckedTable& checked, const Call& call, const Answer& answer, bool present,
-                  Record* record) {
-  RunContext& context = checked.context;
-  const auto wrong = [&](std::string_view what, std::string_view expected, std::string got) {
-    context.violation(Rule::result, fmt::format("{} {}", info(call.verb).name, what),
-                      fmt::format("{} {}", call_text(checked, call), expected), std::move(got));
-  };
-  if (answer.matches && *answer.matches != (present ? 1 : 0)) {
-    return wrong("misreports presence",
-                 present ? "finds the key present (1)" : "finds it absent (0)",
-                 std::to_string(*answer.matches));
-  }
+void wrong_result(CheckedTable& checked, const Call& call, std::string_view what,
+                  std::string_view expected, std::string got, const Expectation& expectation) {
+  checked.violation(Rule::result, fmt::format("{} {}", info(call.verb).name, what),
+                    fmt::format("{} {}", call_text(checked, call), expected), std::move(got),
+                    expectation);
+}
+
+// `matches` is how many entries the call should say that it found.
+bool check_matches(CheckedTable& checked, const Call& call, const Answer& answer,
+                   std::int64_t matches) {
+  if (!answer.matches || *answer.matches == matches) return true;
+  wrong_result(checked, call, "misreports presence",
+               fmt::format("finds the key {} ({})", matches != 0 ? "present" : "absent", matches),
+               std::to_string(*answer.matches), {.kind = Expected::matches, .count = matches});
+  return false;
+}
+
+// `record` is the entry that the call may return.
+void check_entry(CheckedTable& checked, const Call& call, const Answer& answer, Record* record) {
   if (record == nullptr) {
-    if (!answer.value.is_nil())
-      wrong("returns an entry", "returns none", context.shown(answer.value));
-    return;
+    if (answer.value.is_nil()) return;
+    return wrong_result(checked, call, "returns an entry", "returns none",
+                        checked.value_text(answer.value), {Expected::value, call.key});
   }
   if (!answer.key.is_nil() && !checked.model.spells(*record, answer.key)) {
-    return wrong("returns another entry", "returns key " + context.shown(record->key),
-                 "key " + context.shown(answer.key));
+    return wrong_result(checked, call, "returns another entry",
+                        "returns key " + checked.key_text(record->key),
+                        "key " + checked.key_text(answer.key), {Expected::key, record->key});
   }
   if (!answer.value.is_nil() && answer.value != record->value) {
-    return wrong("returns a wrong value", "returns " + context.shown(record->value),
-                 context.shown(answer.value));
+    return wrong_result(
+        checked, call, "returns a wrong value", "returns " + checked.value_text(record->value),
+        checked.value_text(answer.value), {Expected::value, record->key, record->value});
   }
   if (info(call.verb).family != Family::remove) checked.check_address(*record, answer.address);
 }
 
+// The key's entry. Where keys repeat, the one that the answer gives, if the table holds that.
+Record* answered_record(CheckedTable& checked, const Call& call, const Answer& answer) {
+  Record* record = checked.model.find(call.key, answer.value);
+  return record != nullptr || !checked.context.kind.repeated_keys ? record
+                                                                  : checked.model.find(call.key);
+}
+
 // Lua refuses to set a nil or NaN key, even to nil.
 void check_forbidden_key(CheckedTable& checked, const Call& call) {
-  RunContext& context = checked.context;
   const bool erases = call.verb == Verb::erase;
-  context.tick(Change::none);
-  const Ending ending = context.call({.may_refuse_key = true}, [&] {
+  checked.context.tick(Change::none);
+  const Ending ending = checked.call(call, {.may_refuse_key = true}, [&] {
     erases ? checked.table->remove(call) : checked.table->store(call);
   });
   // A table may also take the erasing of such a key for that of any absent key.
   if (ending == Ending::returned && !erases) {
-    context.violation(Rule::error, "key not refused", call_text(checked, call) + " to be an error",
-                      "none");
+    checked.violation(Rule::error, "key not refused", call_text(checked, call) + " to be an error",
+                      "none", {Expected::refuses});
   }
   checked.changed();
 }
 
-// `set` to nil or a verb of Family::remove, but for erase-range.
+// `set` to nil, or a verb that erases by key.
 void check_erasure(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
-  const bool lua_rules = context.contract.lua_rules();
+  const TableKind& kind = context.kind;
   Record* record = checked.model.find(call.key);
-  // In Lua, clearing an absent key inserts it.
-  const bool may_insert = lua_rules && record == nullptr;
-  if (!lua_rules || may_insert) checked.end_traversals();
+  const bool may_insert = kind.erasing_may_insert && record == nullptr;
+  if (!kind.edits_keep_traversals || may_insert) checked.end_traversals();
   context.tick(Change::erase);
+  CallPermissions permissions{
+      .injectable = kind.only_stores_may_fail ? may_insert : info(call.verb).is(trait::may_throw)};
+  if (may_insert) permissions.needs_room = checked.model.size() + 1;
   Answer answer;
-  const CallPermissions permissions{
-      .injectable = may_insert || (!lua_rules && call.verb == Verb::erase),
-      .needs_room = may_insert};
-  const Ending ending = call_on_key(checked, permissions, [&] {
+  const Ending ending = call_on_key(checked, call, permissions, [&] {
     answer = call.verb == Verb::set ? checked.table->store(call) : checked.table->remove(call);
   });
-  if (ending == Ending::injected) return checked.survived_failure(is_strong(checked));
+  if (ending == Ending::injected || ending == Ending::refused) {
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
+  }
   if (ending != Ending::returned) return;
-  check_answer(checked, call, answer, record != nullptr, record);
-  if (record != nullptr) checked.forget(*record);
+
+  std::size_t erased = record != nullptr ? 1 : 0;
+  if (kind.repeated_keys) {
+    record = answered_record(checked, call, answer);
+    if (call.verb == Verb::erase) erased = checked.model.count(call.key);
+  }
+  if (check_matches(checked, call, answer, static_cast<std::int64_t>(erased)))
+    check_entry(checked, call, answer, record);
+  for (std::size_t left = erased; left > 0; --left) {
+    checked.forget(left == erased ? *record : *checked.model.find(call.key));
+  }
   checked.changed();
 }
 
 void check_erase_range(CheckedTable& checked, const Call& call) {
-  RunContext& context = checked.context;
   checked.end_traversals();
-  context.tick(Change::erase_range);
+  checked.context.tick(Change::erase_range);
   std::vector<Entry> erased;
-  if (context.call({}, [&] { checked.table->erase_range(call, erased); }) != Ending::returned)
+  if (checked.call(call, {}, [&] { checked.table->erase_range(call, erased); }) != Ending::returned)
     return;
   for (const Entry& entry : erased) {
-    if (const Record* record = checked.model.find(entry.key)) {
+    if (Record* record = checked.model.find(entry.key, entry.value)) {
       checked.forget(*record);
     } else {
-      context.violation(Rule::walk, "phantom", "only keys that the table holds, each once",
-                        fmt::format("key {}", context.shown(entry.key)));
+      checked.violation(Rule::walk, "phantom", "only keys that the table holds, each once",
+                        "key " + checked.key_text(entry.key));
     }
   }
   checked.changed(erased.size() + 1);
 }
 
-void check_length(CheckedTable& checked) {
+// `at` of an absent key throws, and the standard says what.
+void check_absent_at(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
-  std::int64_t length = 0;
-  if (context.call({Rule::length}, [&] { length = checked.table->length(); }) != Ending::returned)
-    return;
-  const auto holds = [&](std::int64_t index) {
-    return checked.model.find(project_key(Datum::integer(index), context.contract)) != nullptr;
-  };
-  constexpr const char* border = "a border: 0 or a key that is set, with the next key nil";
-  if (length < 0 || (length > 0 && !holds(length))) {
-    context.violation(Rule::length, "not a border", border,
-                      fmt::format("{}, which is nil", length));
-  } else if (length < INT64_MAX && holds(length + 1)) {
-    context.violation(Rule::length, "not a border", border,
-                      fmt::format("{}, but {} is set", length, length + 1));
+  const Habits::AtAbsentKey habit = context.plan.habits.at_absent_key;
+  if (habit == Habits::AtAbsentKey::undefined) return;
+  Answer answer;
+  const Ending ending =
+      call_on_key(checked, call, {.rule = Rule::get, .injectable = true, .may_throw = true},
+                  [&] { answer = checked.table->lookup(call); });
+  if (ending == Ending::injected)
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
+  if (ending == Ending::threw && habit == Habits::AtAbsentKey::throws_out_of_range &&
+      !context.thrown.is_out_of_range) {
+    checked.violation(Rule::get, "exception",
+                      call_text(checked, call) + " to throw std::out_of_range", context.thrown.text,
+                      {.kind = Expected::refuses, .condition = "std::out_of_range"});
+  }
+  // A subject may also catch the exception, and say that it found nothing.
+  if (ending == Ending::returned && answer.matches != 0) {
+    wrong_result(checked, call, "misreports presence", "to throw, as the key is absent",
+                 checked.value_text(answer.value), {Expected::refuses});
   }
 }
 
-// Without a whole traversal, all that can be asked is that it gives another entry of the table.
-void check_next(CheckedTable& checked, const Call& call) {
+// Whether a store of a new key, which says that it failed, did so as a full table may.
+bool was_refused(CheckedTable& checked, const Call& call, std::size_t needed) {
+  const Comparing comparing(checked.context);
+  const std::optional<Answer> found = checked.look_up(call.key);
+  return found && found->value.is_nil() && explains_refusal(checked, call, needed);
+}
+
+void check_update(CheckedTable& checked, const Call& call) {
+  checked.end_traversals();
+  checked.context.tick(Change::overwrite);
+  Answer answer;
+  if (checked.call(call, {}, [&] { answer = checked.table->store(call); }) != Ending::returned)
+    return;
+  Record* record = checked.model.find(call.key);
+  if (record != nullptr)
+    record->value = value_after(checked.context.plan, call.verb, record->value, call.value);
+  check_matches(checked, call, answer, record != nullptr ? 1 : 0);
+  checked.changed();
+}
+
+void check_insertion(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
-  const Record* from = is_forbidden(call.key) ? nullptr : checked.model.find(call.key);
-  // Lua 5.3 and later know the key 1.0 only as 1 here.
-  const bool held = from != nullptr && checked.model.spells(*from, call.key);
-  Entry entry;
-  const CallPermissions permissions{.rule = Rule::next,
-                                    .may_refuse_key = !held && !call.key.is_nil()};
-  if (context.call(permissions, [&] { entry = checked.table->next(call.key); }) != Ending::returned)
-    return;
-  if (entry.key.is_nil()) {
-    if (call.key.is_nil() && checked.model.size() != 0) {
-      context.violation(Rule::next, "missing", "a first entry", "none");
-    }
-    return;
+  Model& model = checked.model;
+  const Datum given = checked.held_as(call.value);
+  // The model goes first, so that it is searched once.
+  const auto [record, is_new] =
+      model.insert(call.key, value_after(context.plan, call.verb, {}, given));
+  const bool is_list = call.verb == Verb::insert_list;
+  const std::size_t needed = model.size() + (is_list ? 2 : is_new ? 0 : 1);
+  if (is_new || !context.kind.edits_keep_traversals) checked.end_traversals();
+  checked.newest_key = call.key;
+  context.allow_for(needed);
+  context.tick(is_new || is_list ? Change::insert : Change::overwrite);
+
+  Answer answer;
+  const CallPermissions permissions{.injectable = info(call.verb).is(trait::may_throw),
+                                    .needs_room = needed};
+  Ending ending =
+      call_on_key(checked, call, permissions, [&] { answer = checked.table->store(call); });
+  if (ending == Ending::returned && answer.may_be_refusal && is_new &&
+      was_refused(checked, call, needed)) {
+    ending = Ending::refused;
   }
-  const Record* record = checked.model.find(entry.key);
-  if (record == nullptr || record->value != entry.value || (held && record == from)) {
-    context.violation(
-        Rule::next, "wrong entry", call_text(checked, call) + " to give another entry or none",
-        fmt::format("key {} with {}", context.shown(entry.key), context.shown(entry.value)));
+  if (is_new && (is_list || ending != Ending::returned)) model.erase(record);
+  if (ending == Ending::injected || ending == Ending::refused) {
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
   }
+  if (ending != Ending::returned) return;
+  if (is_list) {
+    store_list(checked, call);
+    return checked.changed();
+  }
+
+  // A full table may say that it failed before it has looked for the key.
+  if (answer.may_be_refusal && !is_new && context.capacity != 0 &&
+      model.size() >= context.capacity) {
+    return checked.survived(Ending::refused, false);
+  }
+  if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
+  // Nothing defines what an insert says when it overwrites, or when keys repeat.
+  const bool says_anything =
+      context.kind.repeated_keys || (!is_new && context.plan.habits.overwriting.has(call.verb) &&
+                                     !Habits().overwriting.has(call.verb));
+  if (says_anything || check_matches(checked, call, answer, is_new ? 0 : 1)) {
+    check_entry(checked, call, answer, &record);
+  }
+  checked.changed();
 }
 
 }  // namespace
 
+bool must_be_unchanged(const RunContext& context, Ending ending, Verb verb) {
+  const VerbInfo& row = info(verb);
+  const bool one_entry = row.work == Work::one_call && verb != Verb::insert_list;
+  const bool resizes = row.change == Change::resize;
+  if (ending == Ending::refused) return one_entry || row.is(trait::makes_room) || resizes;
+  if (context.contract.exceptions != Exceptions::strong) return false;
+  if (context.kind.strong_in_every_call) return true;
+  // The standard exempts a hash that throws while the table may be rehashing, and in a resize a
+  // comparison too.
+  if (context.injected == Fault::hash && (resizes || row.change == Change::insert)) return false;
+  return resizes ? context.injected != Fault::equality : one_entry;
+}
+
+void store_list(CheckedTable& checked, const Call& call) {
+  const RunContext& context = checked.context;
+  const auto flipped = [](Datum number) { return Datum::integer(number.as_integer() ^ 1); };
+  const auto store = [&](Datum key, Datum value) {
+    const Datum given = checked.held_as(project_value(value, context.contract));
+    const auto [record, is_new] = checked.model.insert(key, given);
+    if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
+  };
+  store(call.key, call.value);
+  store(flipped(call.key), call.value);
+  if ((call.style & style::repeated) != 0) store(call.key, flipped(call.value));
+}
+
 void check_lookup(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
   context.tick(Change::none);
-  Answer answer;
-  const CallPermissions permissions{.rule = Rule::get, .injectable = !context.contract.lua_rules()};
-  const Ending ending =
-      call_on_key(checked, permissions, [&] { answer = checked.table->lookup(call); });
-  if (ending == Ending::injected) return checked.survived_failure(is_strong(checked));
-  if (ending != Ending::returned) return;
-  Record* record = is_forbidden(call.key) ? nullptr : checked.model.find(call.key);
-  const Datum expected = record != nullptr ? record->value : Datum{};
-  if (call.verb == Verb::get && answer.value != expected) {
-    const char* symptom = record == nullptr       ? "phantom"
-                          : answer.value.is_nil() ? "missing"
-                                                  : "stale";
-    return context.violation(
-        Rule::get, symptom,
-        fmt::format("{} is {}", call_text(checked, call), context.shown(expected)),
-        context.shown(answer.value));
-  }
-  check_answer(checked, call, answer, record != nullptr, record);
-}
-
-void check_store(CheckedTable& checked, const Call& call) {
-  RunContext& context = checked.context;
-  const Contract& contract = context.contract;
-  if (is_forbidden(call.key)) return check_forbidden_key(checked, call);
-  if (call.verb != Verb::index && call.value.is_nil()) {
-    if (call.verb != Verb::set || !contract.verbs.has(Verb::erase)) return;
-    return check_erasure(checked, contract.lua_rules() ? call : Call{Verb::erase, 0, call.key});
-  }
-
-  // The model goes first, so that it is searched once.
-  const auto [record, is_new] =
-      checked.model.insert(call.key, call.verb == Verb::index ? Datum::integer(0) : call.value);
-  const bool is_list = call.verb == Verb::insert_list;
-  const bool overwrites =
-      !is_new && (call.verb == Verb::set || call.verb == Verb::insert_or_assign);
-  if (is_new || !contract.lua_rules()) checked.end_traversals();
-  checked.newest_key = call.key;
-  context.allow_for(checked.model.size());
-  context.tick(is_new || is_list ? Change::insert : Change::overwrite);
+  const std::size_t held = is_nil_or_nan(call.key) ? 0 : checked.model.count(call.key);
+  if (call.verb == Verb::at && held == 0) return check_absent_at(checked, call);
+  if (call.verb == Verb::equal_range && context.kind.repeated_keys) return checked.walk(call);
 
   Answer answer;
   const CallPermissions permissions{
-      .injectable = true, .needs_room = true, .may_be_full = checked.model.size() > 1};
+      .rule = Rule::get,
+      .injectable = !context.kind.only_stores_may_fail && info(call.verb).is(trait::may_throw)};
   const Ending ending =
-      call_on_key(checked, permissions, [&] { answer = checked.table->store(call); });
-  if (ending != Ending::returned) {
-    if (is_new) checked.model.erase(call.key);
-    if (ending == Ending::injected) checked.survived_failure(is_strong(checked) && !is_list);
-    return;
+      call_on_key(checked, call, permissions, [&] { answer = checked.table->lookup(call); });
+  if (ending == Ending::injected)
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
+  if (ending != Ending::returned) return;
+  if (call.verb == Verb::lower_bound || call.verb == Verb::upper_bound)
+    return check_bound(checked, call, answer);
+
+  Record* record = held == 0 ? nullptr : answered_record(checked, call, answer);
+  if (call.verb == Verb::get && answer.value != (record != nullptr ? record->value : Datum{})) {
+    return checked.wrong_lookup(call.key, record, answer.value);
   }
-  if (overwrites) record.value = call.value;
-  check_answer(checked, call, answer, !is_new, &record);
-  if (is_list) checked.model.insert(Datum::integer(call.key.as_integer() ^ 1), call.value);
-  checked.changed();
+  const std::size_t matches = call.verb == Verb::count ? held : std::min<std::size_t>(held, 1);
+  if (check_matches(checked, call, answer, static_cast<std::int64_t>(matches)))
+    check_entry(checked, call, answer, record);
+}
+
+void check_store(CheckedTable& checked, const Call& call) {
+  const RunContext& context = checked.context;
+  const Contract& contract = context.contract;
+  if (is_nil_or_nan(call.key)) return check_forbidden_key(checked, call);
+  const VerbInfo& verb = info(call.verb);
+  if (verb.takes_value && call.value.is_nil()) {
+    if (call.verb != Verb::set || !contract.verbs.has(Verb::erase)) return;
+    return check_erasure(checked,
+                         context.kind.holds_any_datum ? call : Call{Verb::erase, 0, call.key});
+  }
+  if (call.verb == Verb::update) return check_update(checked, call);
+  if (call.verb == Verb::set_by && call.numbers[0] > contract.ways_to_set) return;
+  if (call.verb == Verb::set && context.kind.repeated_keys && contract.verbs.has(Verb::insert)) {
+    return check_insertion(checked, {Verb::insert, call.style, call.key, call.value});
+  }
+  if (verb.numbers.empty() || verb.numbers[0].role != Role::key)
+    return check_insertion(checked, call);
+
+  // The value is that of another key.
+  const Datum source_key = project_key(Datum::integer(call.numbers[0]), contract);
+  if (const Record* source = checked.model.find(source_key)) {
+    check_insertion(checked,
+                    {call.verb, call.style, call.key, source->value, {source_key.as_integer()}});
+  }
 }
 
 void check_remove(CheckedTable& checked, const Call& call) {
-  if (is_forbidden(call.key)) return check_forbidden_key(checked, call);
+  if (is_nil_or_nan(call.key)) return check_forbidden_key(checked, call);
   if (call.verb == Verb::erase_range) return check_erase_range(checked, call);
   check_erasure(checked, call);
-}
-
-void check_query(CheckedTable& checked, const Call& call) {
-  checked.context.tick(Change::none);
-  switch (call.verb) {
-    case Verb::length: return check_length(checked);
-    case Verb::next: return check_next(checked, call);
-    default: return check_size(checked);
-  }
 }
 
 }  // namespace tablefuzz::check

@@ -14,6 +14,8 @@ namespace {
 
 // The hooks run inside malloc, where finding a thread's variable must not itself allocate.
 [[gnu::tls_model("initial-exec")]] thread_local HeapMeter* running_meter = nullptr;
+// The blocks gained by threads without a meter, which may free what the metered one allocated.
+std::atomic<std::int64_t> gained_by_others = 0;
 
 // Asking the sanitizer for the live bytes is slow, so it is done once in this many allocated.
 constexpr std::uint64_t weighing_interval = 1 << 20;
@@ -21,7 +23,7 @@ constexpr std::uint64_t weighing_interval = 1 << 20;
 }  // namespace
 
 HeapMeter::HeapMeter(Progress& progress, void (*on_blow_up)())
-    : progress_(progress), on_blow_up_(on_blow_up) {
+    : progress_(progress), on_blow_up_(on_blow_up), others_at_start_(gained_by_others) {
   [[maybe_unused]] static const bool installed =
       __sanitizer_install_malloc_and_free_hooks != nullptr &&
       __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free) != 0;
@@ -30,22 +32,36 @@ HeapMeter::HeapMeter(Progress& progress, void (*on_blow_up)())
 
 HeapMeter::~HeapMeter() { running_meter = nullptr; }
 
+std::int64_t HeapMeter::blocks_gained() const {
+  return blocks_gained_ + gained_by_others - others_at_start_;
+}
+
 std::size_t HeapMeter::live_bytes() {
   return __sanitizer_get_current_allocated_bytes != nullptr
              ? __sanitizer_get_current_allocated_bytes()
              : 0;
 }
 
-void HeapMeter::on_malloc(const volatile void* /*block*/, std::size_t bytes) {
+void HeapMeter::on_malloc(const volatile void* block, std::size_t bytes) {
   HeapMeter* meter = running_meter;
-  if (meter == nullptr) return;
+  if (meter == nullptr) {
+    ++gained_by_others;
+    return;
+  }
+  std::vector<std::uintptr_t>* blocks = meter->new_blocks;
+  if (blocks != nullptr && blocks->size() < blocks->capacity())
+    blocks->push_back(reinterpret_cast<std::uintptr_t>(block));
   ++meter->blocks_gained_;
   meter->allocated_bytes_ += bytes;
   if (meter->allocated_bytes_ - meter->weighed_at_ >= weighing_interval) meter->weigh();
 }
 
 void HeapMeter::on_free(const volatile void* /*block*/) {
-  if (running_meter != nullptr) --running_meter->blocks_gained_;
+  if (running_meter != nullptr) {
+    --running_meter->blocks_gained_;
+  } else {
+    --gained_by_others;
+  }
 }
 
 void HeapMeter::weigh() {
@@ -57,7 +73,13 @@ void HeapMeter::weigh() {
   // A call that keeps taking memory is not hung. It runs on to the limit, so that it is the same
   // failure however patient the watchdog.
   ++progress_.beats;
-  if (on_blow_up_ != nullptr && live - start_bytes_ > blow_up_bytes) on_blow_up_();
+  if (on_blow_up_ == nullptr || live - start_bytes_ <= blow_up_bytes) return;
+  // What `lift_limit` allocates must not come back here.
+  running_meter = nullptr;
+  while (live - start_bytes_ > blow_up_bytes) {
+    if (!lift_limit()) on_blow_up_();
+  }
+  running_meter = this;
 }
 
 }  // namespace tablefuzz::check

@@ -8,16 +8,34 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tablefuzz/subject/contract.h"
+#include "tablefuzz/check/plan.h"
+#include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz::check {
 
+// The traversals that may be in progress at once: two cursors, a walk, and two scans.
+inline constexpr int walk_lane = 2;
+inline constexpr int first_scan_lane = 3;
+
+// An entry. Where keys repeat, it stands for all those with the same key and value.
 struct Record {
   Datum key;  // as it was first stored
   Datum value;
   const void* address = nullptr;
-  // The number of the last traversal to meet it: by each cursor, then by a walk.
-  std::array<std::uint32_t, 3> met_by{};
+  std::uint32_t address_layout = 0;  // the layout of the table in which it was seen there
+  std::uint32_t stored = 0;          // goes up with each entry that is inserted
+  // By lane, the number of the last traversal to meet it, and how many copies that has met.
+  std::array<std::uint32_t, 5> met_by{};
+  std::array<std::uint32_t, 3> met_copies{};
+  std::uint32_t copies = 1;
+  std::uint32_t place_in_group = 0;
+};
+
+// Where keys repeat, the entries of one key.
+struct Group {
+  std::vector<Record*> records;
+  std::size_t size = 0;
+  std::array<std::uint32_t, 3> entered_by{};  // by lane, the last traversal to come to it
 };
 
 // Hands out blocks of one size and reuses them, since a sanitizer's malloc costs more than the
@@ -37,6 +55,7 @@ class NodePool {
 class Model {
   struct Key {
     Datum datum;
+    std::int64_t value = 0;  // only where keys repeat
     friend bool operator==(const Key&, const Key&) = default;
   };
   struct Hash {
@@ -68,15 +87,30 @@ class Model {
                                  Allocator<std::pair<const Key, Record>>>;
 
  public:
-  Model(Domain domain, NodePool& pool) : domain_(domain), map_(Map::allocator_type(&pool)) {}
+  // `own_types` is the table, if it says which integers stand for equal keys.
+  Model(const TableKind& kind, Table* own_types, NodePool& pool)
+      : kind_(&kind), own_types_(own_types), map_(Map::allocator_type(&pool)) {}
 
-  std::size_t size() const { return map_.size(); }
+  std::size_t size() const { return size_; }
+  // The key's entry; where keys repeat, any of them.
   Record* find(Datum key);
-  // The key's record, and whether it is new. An existing one keeps its value.
-  std::pair<Record&, bool> insert(Datum key, Datum value);
-  void erase(Datum key);
-  void clear();
+  // The key's entry; where keys repeat, the one with this value.
+  Record* find(Datum key, Datum value);
+  std::size_t count(Datum key);
+  // Null unless keys repeat and the table holds this one.
+  Group* group(Datum key);
 
+  // The entry's record, and whether it was added. An existing one keeps its value.
+  std::pair<Record&, bool> insert(Datum key, Datum value);
+  // One copy of it.
+  void erase(Record& record);
+  void clear();
+  void forget_addresses();
+  void swap(Model& other);
+  // The `stored` of the latest entry.
+  std::uint32_t last_stored() const { return last_stored_; }
+
+  bool same_key(Datum left, Datum right) const { return key_for(left) == key_for(right); }
   // Whether a table that holds the record may hand its key back as `key`.
   bool spells(const Record& record, Datum key) const;
 
@@ -90,9 +124,13 @@ class Model {
  private:
   Key key_for(Datum key) const;
 
-  Domain domain_;
+  const TableKind* kind_;
+  Table* own_types_;
   std::uint32_t modulus_ = 0;
+  std::uint32_t last_stored_ = 0;
+  std::size_t size_ = 0;
   Map map_;
+  std::unordered_map<Key, Group, Hash> groups_;
 };
 
 }  // namespace tablefuzz::check

@@ -1,29 +1,34 @@
 #include "tablefuzz/check/plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <stdexcept>
 
-#include "tablefuzz/check/failure.h"
+#include "tablefuzz/check/projection.h"
 
 namespace tablefuzz {
 namespace {
 
-// Adds the verbs that the checker builds from others, where it has those.
-void add_built_verbs(Contract& contract, bool cost) {
-  VerbSet& verbs = contract.verbs;
-  const bool sets = verbs.has(Verb::set);
-  const bool erases = verbs.has(Verb::erase);
-  if (sets) verbs.add(Verb::fill);
-  if (erases) verbs.add(Verb::drain);
-  if (sets && erases) verbs.add(Verb::churn);
-  if (verbs.has(Verb::step) && contract.lua_rules()) {
-    if (sets) verbs.add(Verb::set_cursor);
-    if (erases) verbs.add(Verb::erase_cursor);
-  }
-  if (cost && sets) verbs.add(Verb::cost_reinsert);
-  if (cost && sets && erases) verbs.add({Verb::cost_churn, Verb::cost_memory});
+TableKind kind_of(const Contract& contract) {
+  const bool lua = contract.lua_rules();
+  return {.order = contract.order,
+          .holds_any_datum = lua,
+          .whole_reals_are_integers = contract.domain == Domain::lua54,
+          .erasing_may_insert = lua,
+          .edits_keep_traversals = lua,
+          .only_stores_may_fail = lua,
+          .strong_in_every_call = lua};
+}
+
+// Whether the verb is one that the checker can build from the subject's, and is asked to.
+bool is_built(const VerbInfo& verb, const VerbSet& served, const TableKind& kind,
+              const Choices& choices) {
+  if (verb.family == Family::schedule) return choices.threads > 1;
+  if (verb.family == Family::cost && !choices.cost) return false;
+  if (verb.made_of.has(Verb::step) && !kind.edits_keep_traversals) return false;
+  return !verb.made_of.empty() && served.has_all(verb.made_of);
 }
 
 // A subject with only one kind keeps it, since every run needs some.
@@ -41,13 +46,13 @@ std::string canonical(std::string name) {
 
 constexpr std::string_view key_prefix = "key=";
 
-std::int64_t key_to_skip(const std::string& given, const Contract& contract) {
+std::int64_t key_to_skip(const std::string& given, const TableKind& kind) {
   std::int64_t key = 0;
   const char* last = given.data() + given.size();
   const auto [end, error] = std::from_chars(given.data() + key_prefix.size(), last, key);
-  if (error != std::errc() || end != last || contract.lua_rules()) {
+  if (error != std::errc() || end != last || kind.holds_any_datum) {
     throw std::invalid_argument("cannot skip \"" + given + "\": " +
-                                (contract.lua_rules() ? "a Lua-style table reserves no key"
+                                (kind.holds_any_datum ? "a Lua-style table reserves no key"
                                                       : "key= takes a signed 64-bit integer"));
   }
   return key;
@@ -59,12 +64,49 @@ bool Plan::skips_key(Verb verb, Datum key) const {
   if (skipped_keys.empty() || key.is_nil()) return false;
   return std::any_of(skipped_keys.begin(), skipped_keys.end(), [&](std::int64_t skipped) {
     return skipped == key.as_integer() ||
-           (verb == Verb::insert_list && skipped == (key.as_integer() ^ 1));
+           ((info(verb).styles & style::repeated) != 0 && skipped == (key.as_integer() ^ 1));
   });
 }
 
 bool Plan::checks(Rule rule) const {
   return std::find(skipped_rules.begin(), skipped_rules.end(), rule) == skipped_rules.end();
+}
+
+bool Habits::takes_argument(Verb verb, std::int64_t number) const {
+  return std::all_of(arguments.begin(), arguments.end(), [&](const ArgumentRange& range) {
+    const bool in_form = !range.powers_of_two || std::popcount<std::uint64_t>(number) <= 1;
+    return range.verb != verb || (in_form && number >= range.least && number <= range.most);
+  });
+}
+
+bool Habits::excuses(std::string_view symptom) const {
+  return std::count(excused_symptoms.begin(), excused_symptoms.end(), symptom) != 0;
+}
+
+Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given) {
+  const Change change = info(verb).change;
+  if (change == Change::none) return held;
+  if (change == Change::erase || change == Change::clear) return {};
+  if (verb == Verb::update) {
+    if (held.is_nil()) return held;
+    const std::uint64_t sum = fingerprint(held) + fingerprint(given);
+    return project_value(Datum::integer(static_cast<std::int64_t>(sum)), plan.contract);
+  }
+  if (change == Change::resize) return held;
+  if (held.is_nil()) return verb == Verb::index ? Datum::integer(0) : given;
+  return plan.habits.overwriting.has(verb) ? given : held;
+}
+
+void let_keys_repeat(Plan& plan) {
+  Contract& contract = plan.contract;
+  plan.kind.repeated_keys = contract.repeated_keys = true;
+  // The model does not tell apart entries that are the same, nor keys that are only equivalent.
+  if (contract.order == Order::insertion) plan.kind.order = contract.order = Order::none;
+  contract.follows_modulus = false;
+  // These do not say which of a key's entries they are about.
+  contract.verbs.remove({Verb::at, Verb::index, Verb::try_emplace, Verb::insert_or_assign,
+                         Verb::update, Verb::emplace_from, Verb::assign_from, Verb::transfer,
+                         Verb::scan});
 }
 
 Plan make_plan(Contract contract, const Choices& choices) {
@@ -77,16 +119,21 @@ Plan make_plan(Contract contract, const Choices& choices) {
   contract.stable_reserve |= choices.stable_reserve;
 
   contract.order = choices.order.value_or(contract.order);
+  plan.kind = kind_of(contract);
+  plan.skipped_keys = contract.reserved_keys;
   plan.strict = choices.strict;
+  plan.habits.may_refuse = !choices.strict;
   plan.threads = choices.threads;
+  if (choices.threads > 1 && !contract.verbs.empty() && contract.concurrent_verbs.empty()) {
+    throw std::invalid_argument("--threads: " + contract.name +
+                                " has no calls that threads may make at once");
+  }
 
   VerbSet skipped;
   for (const std::string& given : choices.skip) {
     const std::string name = canonical(given);
     if (name.starts_with(key_prefix)) {
-      plan.skipped_keys.push_back(key_to_skip(given, contract));
-      // A coarser equality would take other keys for this one.
-      contract.follows_modulus = false;
+      plan.skipped_keys.push_back(key_to_skip(given, plan.kind));
       continue;
     }
     const std::optional<Verb> verb = find_verb(name);
@@ -105,10 +152,19 @@ Plan make_plan(Contract contract, const Choices& choices) {
                                   "\": no operation or rule has that name");
     }
   }
+  // A coarser equality would take other keys for a skipped one.
+  if (!plan.skipped_keys.empty()) contract.follows_modulus = false;
+  for (const VerbInfo& verb : all_verbs()) {
+    if (verb.is(trait::strict) && !choices.strict) skipped.add(verb.verb);
+  }
+  if (contract.order != Order::sorted) skipped.add({Verb::lower_bound, Verb::upper_bound});
+
   // Before, so that nothing is built from a skipped verb, and after, for the built verbs
   // themselves.
   contract.verbs.remove(skipped);
-  add_built_verbs(contract, choices.cost);
+  for (const VerbInfo& verb : all_verbs()) {
+    if (is_built(verb, contract.verbs, plan.kind, choices)) contract.verbs.add(verb.verb);
+  }
   contract.verbs.remove(skipped);
 
   // After a failure, only a walk can tell what the table holds.
@@ -121,6 +177,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
     contract.verbs.remove(plan.uninjected);
   }
   plan.contract = std::move(contract);
+  if (plan.contract.repeated_keys) let_keys_repeat(plan);
   return plan;
 }
 

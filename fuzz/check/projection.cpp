@@ -29,6 +29,16 @@ Datum project_value(Datum value, const Contract& contract) {
   return narrowed(static_cast<std::uint64_t>(projected.as_integer()), contract.value_bits);
 }
 
+std::vector<std::int64_t> special_keys(const Contract& contract) {
+  const std::int64_t most = INT64_MAX >> (64 - contract.integer_bits);
+  return {0, -1, -2, most, most - 1, -most - 1, -most};
+}
+
+bool is_special_key(Datum key, const Contract& contract) {
+  const std::vector<std::int64_t> keys = special_keys(contract);
+  return std::count(keys.begin(), keys.end(), key.as_integer()) != 0;
+}
+
 Settings project_settings(Settings settings, const Contract& contract) {
   if (!contract.follows_hash) settings.hash = {};
   if (!contract.follows_modulus) settings.modulus = 0;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "checked_table.h"
+#include "leaks.h"
+#include "lua/lua_checks.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz {
@@ -15,18 +17,26 @@ constexpr std::size_t small_table = 32;
 // One script on one subject.
 class Run {
  public:
-  Run(const Script& script, Subject& subject, RunContext& context)
-      : script_(script), subject_(subject), context_(context), position_(context.position) {}
+  Run(const Script& script, RunContext& context)
+      : script_(script), context_(context), position_(context.position) {}
 
   Result play() {
     table_at(0);
     for (std::size_t step = 0; step < script_.operations.size() && going(); ++step) {
       position_.step = step;
-      perform(script_.operations[step]);
+      const Operation& operation = script_.operations[step];
+      if (operation.thread == 0 || !context_.options.run_threads) {
+        perform(operation);
+      } else if (!std::exchange(threads_ran_, true)) {
+        run_threads();
+      }
     }
     conclude();
+    if (context_.recorder) context_.recorder->finish();
     result_.operations = context_.operations;
     result_.cut_short = context_.cut_short && !result_.failure;
+    result_.refused = context_.refusals != 0;
+    if (context_.plan.habits.capacity == 0) result_.full_at = context_.capacity;
     return std::move(result_);
   }
 
@@ -36,9 +46,6 @@ class Run {
   }
 
   bool going() {
-    std::optional<Complaint>& complaint = context_.meters.complaint;
-    if (complaint && !context_.plan.checks(find_rule(complaint->rule).value_or(Rule::result)))
-      complaint.reset();
     if (context_.over()) return false;
     const auto is_checked = [](const std::optional<CheckedTable>& each) {
       return !each || !each->unchecked;
@@ -50,60 +57,126 @@ class Run {
   // Tables are made on first use. Null if that failed.
   CheckedTable* table_at(int index) {
     std::optional<CheckedTable>& slot = tables_[index];
-    if (!slot) {
-      context_.call(
-          {}, [&] { slot.emplace(context_, subject_.make_table(context_.environment, index)); });
+    if (slot) return &*slot;
+    context_.has_two_tables = index == 1;
+    if (context_.recorder) {
+      context_.recorder->begin_call({.kind = TracedCall::Kind::make_table,
+                                     .table = index,
+                                     .step = position_.step,
+                                     .loop_calls = 0});
     }
-    return slot ? &*slot : nullptr;
+    std::unique_ptr<Table> table;
+    const auto make = [&] { table = context_.subject.make_table(context_.environment, index); };
+    if (context_.guard(false, make) == Ending::returned)
+      return &slot.emplace(context_, index, std::move(table));
+    if (!context_.thrown.is_no_answer)
+      context_.violation(Rule::error, "exception", "a new table", context_.thrown.text);
+    context_.cut_short = true;
+    return nullptr;
   }
 
-  void perform(const Operation& operation) {
+  bool is_planned(const Operation& operation) {
     const Contract& contract = context_.contract;
-    const VerbInfo& verb = info(operation.verb);
-    if (!contract.verbs.has(operation.verb) ||
-        (context_.environment.settings().elements == Elements::move_only &&
-         contract.copying_verbs.has(operation.verb))) {
-      return result_.skipped.add(operation.verb);
-    }
-    if (verb.family == Family::fault) {
-      const int fault = static_cast<int>(operation.verb) - static_cast<int>(Verb::fail_alloc);
-      context_.meters.countdown[fault] = operation.numbers[0];
-      context_.failure_pending = true;
-      return;
-    }
+    const bool planned = contract.verbs.has(operation.verb) &&
+                         !(context_.environment.settings().elements == Elements::move_only &&
+                           contract.copying_verbs.has(operation.verb));
+    if (!planned) result_.skipped.add(operation.verb);
+    return planned;
+  }
+
+  // Nothing if the table is not to be given its key.
+  std::optional<Call> call_for(const Operation& operation) const {
+    const Contract& contract = context_.contract;
     const Call call{operation.verb,
                     static_cast<Style>(operation.style & contract.styles),
                     project_key(operation.key.view(), contract),
                     project_value(operation.value.view(), contract),
-                    {operation.numbers[0], operation.numbers[1]}};
-    CheckedTable* target = table_at(operation.table);
-    // Only a Lua-style table has a rule for the nil key.
-    const bool keyed =
-        contract.lua_rules() || !verb.takes_key || !call.key.is_nil() || call.verb == Verb::next;
-    if (target != nullptr && keyed && !context_.plan.skips_key(call.verb, call.key)) {
-      dispatch(*target, operation, call);
-      observe(*target, operation, call);
-    }
-    if (context_.failure_pending) context_.meters.countdown = {};
-    context_.failure_pending = false;
+                    {operation.numbers[0], operation.numbers[1]},
+                    operation.numbers[2]};
+    const bool lacks_key =
+        info(call.verb).takes_key && call.key.is_nil() && call.verb != Verb::next;
+    if ((lacks_key && !context_.kind.holds_any_datum) ||
+        context_.plan.skips_key(call.verb, call.key))
+      return {};
+    return call;
   }
 
-  void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
-    const Family family = info(call.verb).family;
-    if (target.moved_from && family != Family::combine) revive(target);
+  void perform(const Operation& operation) {
+    if (!is_planned(operation)) return;
+    if (info(operation.verb).family == Family::fault)
+      return context_.schedule_failure(operation.verb, operation.numbers[0]);
+    CheckedTable* target = table_at(operation.table);
+    const std::optional<Call> call = call_for(operation);
+    if (target != nullptr && call) {
+      dispatch(*target, operation, *call);
+      observe(*target, operation, *call);
+    }
+    context_.cancel_failures();
+  }
+
+  void run_threads() {
+    CheckedTable& target = *tables_[0];
+    if (target.moved_from) revive(target);
+    target.compare_if_changed();
     if (context_.over()) return;
-    read_only_ = family == Family::lookup || family == Family::query || family == Family::cost ||
-                 call.verb == Verb::walk || call.verb == Verb::step || call.verb == Verb::equal;
-    if (family != Family::bulk) ++context_.operations;
+    std::vector<ThreadCall> calls;
+    std::size_t room = 0;
+    for (std::size_t step = position_.step; step < script_.operations.size(); ++step) {
+      const Operation& operation = script_.operations[step];
+      if (operation.thread == 0 || !is_planned(operation)) continue;
+      const VerbInfo& verb = info(operation.verb);
+      const std::optional<Call> call = call_for(operation);
+      if (verb.family != Family::schedule && !context_.contract.concurrent_verbs.has(verb.verb)) {
+        result_.skipped.add(verb.verb);
+      } else if (call && !(verb.takes_value && call->value.is_nil()) &&
+                 context_.plan.habits.takes_argument(verb.verb, call->numbers[0])) {
+        calls.push_back({step, operation.thread, *call});
+        calls.back().call.value = target.held_as(call->value);
+        if (verb.is(trait::makes_room)) room = std::max<std::size_t>(room, call->numbers[0]);
+        if (verb.family != Family::schedule) ++context_.operations;
+        if (options().grid != nullptr || options().counters != nullptr) {
+          count_states(target.take_states(), verb.verb, options().grid, options().counters);
+        }
+      }
+    }
+    context_.allow_for(target.model.size() + calls.size() + room);
+    position_.change = Change::none;
+    position_.compared_tick = position_.tick++;
+
+    std::vector<Entry> contents = entries_of(target);
+    const ThreadsOutcome outcome = options().run_threads(*target.table, calls, contents);
+    if (const std::optional<Violation>& broken = outcome.violation) {
+      context_.violation(broken->rule, broken->symptom, broken->expected, broken->got);
+    }
+    context_.cut_short |= outcome.cut_short || outcome.violation;
+    if (context_.over()) return;
+    target.forget_all();
+    for (const Entry& entry : contents) target.model.insert(entry.key, entry.value);
+    target.changed();
+    target.compare_if_changed();
+  }
+
+  const RunOptions& options() const { return context_.options; }
+
+  void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
+    const VerbInfo& verb = info(call.verb);
+    if (target.moved_from && verb.family != Family::combine) revive(target);
+    if (context_.over()) return;
+    read_only_ = verb.change == Change::none;
+    if (verb.family != Family::bulk) ++context_.operations;
     // A process that dies in a read leaves no change to blame. If one had spoilt the contents,
     // `pinpoint` finds it.
     const Change last_change = position_.change;
     if (read_only_) position_.change = Change::none;
     check(target, operation, call);
+    context_.loop_calls = 0;
     if (position_.change == Change::none) position_.change = last_change;
   }
 
   void check(CheckedTable& target, const Operation& operation, const Call& call) {
+    const auto other_table = [&] { return table_at(1 - operation.table); };
+    if (context_.kind.holds_any_datum && lua_.check(target, operation.table, call, other_table))
+      return;
     switch (info(call.verb).family) {
       case Family::lookup: return check_lookup(target, call);
       case Family::store: return check_store(target, call);
@@ -113,10 +186,9 @@ class Run {
       case Family::bulk: return spell_out(target, operation);
       case Family::adjust: return check_adjust(target, call);
       case Family::combine:
-        if (CheckedTable* other = table_at(1 - operation.table))
-          check_combine(target, *other, call);
+        if (CheckedTable* other = other_table()) check_combine(target, *other, call);
         return;
-      case Family::cost: return check_cost(context_, subject_, call);
+      case Family::cost: return check_cost(context_, call);
       case Family::fault:
       case Family::schedule:
       case Family::lua: return;
@@ -128,7 +200,10 @@ class Run {
     const std::int64_t steps = step_count(operation);
     const bool churns = operation.verb == Verb::churn;
     const KeyRange keys = churns ? KeyRange{} : key_range(operation);
-    for (std::int64_t step = 0; step < steps && going(); ++step) {
+    context_.loop_calls = churns ? 2 : 1;
+    // After one refusal, the rest would only be refused too.
+    const std::size_t refusals = context_.refusals;
+    for (std::int64_t step = 0; step < steps && going() && context_.refusals == refusals; ++step) {
       const bool sets = churns ? step % 2 == 1 : operation.verb == Verb::fill;
       const std::int64_t window_end = sets ? operation.numbers[1] + 1 : operation.numbers[0];
       const Datum number = Datum::integer(churns ? window_end + step / 2 : keys[step]);
@@ -146,15 +221,17 @@ class Run {
   void observe(CheckedTable& target, const Operation& operation, const Call& call) {
     const RunOptions& options = context_.options;
     if (!context_.over()) read_only_ = false;
-    if (!context_.environment.settings().compare_rarely) {
-      for (std::optional<CheckedTable>& each : tables_) {
-        if (each && each->weight() <= small_table && !context_.over()) each->compare_if_changed();
-      }
+    for (std::optional<CheckedTable>& each : tables_) {
+      if (!each || !each->unchecked || context_.over()) continue;
+      const bool due = options.compares_after ? options.compares_after(position_.step)
+                                              : !context_.environment.settings().compare_rarely &&
+                                                    each->weight() <= small_table;
+      if (due) each->compare();
     }
     if (target.moved_from) return;
     if (options.after_step) options.after_step(position_.step, *target.table);
     if ((options.grid == nullptr && options.counters == nullptr) || context_.over()) return;
-    if (context_.contract.lua_rules() && !call.key.is_nil() && !call.key.is_nan()) {
+    if (context_.kind.holds_any_datum && !is_nil_or_nan(call.key)) {
       target.longest_probe = target.table->probe_length(call.key);
     }
     count_states(target.take_states(), operation.verb, options.grid, options.counters);
@@ -166,6 +243,7 @@ class Run {
     bool contents_right = true;
     for (std::optional<CheckedTable>& each : tables_) {
       if (!each || (context_.cut_short && !failed_in_a_call)) continue;
+      if (failed_in_a_call && options().compares_after) continue;
       if (each->unchecked || (failed_in_a_call && read_only_)) contents_right &= each->compare();
     }
     // A wrong answer about the right contents is no fault of whatever changed them last.
@@ -173,10 +251,11 @@ class Run {
     result_.failure = context_.take_failure();
     if (result_.failure || context_.cut_short || at_stop()) return abandon();
 
+    if (context_.recorder) context_.recorder->finish();
     position_ = {script_.operations.size(), position_.tick + 1, position_.tick, Change::none,
                  position_.injected};
     for (std::optional<CheckedTable>& each : tables_) {
-      if (each) context_.call({}, [&each] { each->table.reset(); });
+      if (each) context_.guard(false, [&each] { each->table.reset(); });
     }
     check_leaks();
     result_.failure = context_.take_failure();
@@ -202,49 +281,93 @@ class Run {
   }
 
   const Script& script_;
-  Subject& subject_;
   RunContext& context_;
   Position& position_;
   std::array<std::optional<CheckedTable>, 2> tables_;
   bool read_only_ = false;  // the operation in progress changes nothing
+  LuaChecks lua_;
+  bool threads_ran_ = false;
   Result result_;
 };
 
-// Also says how many more heap blocks there are after the run than before it.
-std::pair<Result, std::int64_t> run_once(const Script& script, Subject& subject, const Plan& plan,
-                                         const RunOptions& options, Progress& progress) {
-  HeapMeter heap(progress, options.on_blow_up);
-  Result result;
-  {
-    RunContext context(script, plan, options, progress, heap);
-    progress.running.store(true, std::memory_order_release);
-    result = Run(script, subject, context).play();
+// One script, run as often as it takes to tell whether it leaks.
+class Runs {
+ public:
+  Runs(const Script& script, Subject& subject, const Plan& plan, const RunOptions& options)
+      : script_(script),
+        subject_(subject),
+        plan_(plan),
+        options_(options),
+        progress_(options.progress != nullptr ? *options.progress : own_progress_) {}
+
+  Result judge() {
+    Result result = run_once();
+    const bool judges_leaks = !result.failure && !result.cut_short && !options_.stop_tick &&
+                              !options_.after_step && !options_.run_threads &&
+                              options_.trace == nullptr && plan_.checks(Rule::leak);
+    if (blocks_gained_ <= 0 || !judges_leaks || !leaks()) return result;
+    const Violation leak{Rule::leak, "memory", "every block to be freed",
+                         fmt::format("{} more on the heap after each run", blocks_gained_)};
+    result.failure = Failure{{leak}, progress_.position, ""};
+    return result;
   }
-  progress.running.store(false, std::memory_order_release);
-  return {std::move(result), heap.blocks_gained()};
-}
+
+ private:
+  Result run_once(std::vector<std::uintptr_t>* new_blocks = nullptr) {
+    HeapMeter heap(progress_, options_.on_blow_up);
+    heap.new_blocks = new_blocks;
+    Result result;
+    {
+      RunContext context(script_, subject_, plan_, options_, progress_, heap);
+      progress_.running.store(true, std::memory_order_release);
+      result = Run(script_, context).play();
+    }
+    progress_.running.store(false, std::memory_order_release);
+    blocks_gained_ = heap.blocks_gained();
+    return result;
+  }
+
+  bool gains_again(std::vector<std::uintptr_t>* new_blocks = nullptr) {
+    const Result result = run_once(new_blocks);
+    return blocks_gained_ > 0 && !result.failure && !result.cut_short;
+  }
+
+  // A pool or a cache stops growing when the same script runs again and again. A leak does not.
+  bool leaks() {
+    constexpr std::size_t most_watched_blocks = 1 << 20;
+    constexpr std::int64_t most_cached_blocks = 1 << 16;
+    constexpr std::size_t most_cached_bytes = std::size_t{64} << 20;
+    if (!gains_again() || !gains_again()) return false;
+    std::vector<std::uintptr_t> blocks;
+    blocks.reserve(most_watched_blocks);
+    if (!gains_again(&blocks)) return false;
+    // A block that nothing points at will never be used again, so there is no need to wait.
+    if (any_unreachable(blocks)) return gains_again();
+
+    // Once this process has seen such growth go past the limit, it does not wait for that again.
+    static bool grows_without_limit = false;
+    const std::size_t most_bytes = HeapMeter::live_bytes() + most_cached_bytes;
+    for (std::int64_t cached = 0; !grows_without_limit; cached += blocks_gained_) {
+      if (!gains_again()) return false;
+      grows_without_limit = cached > most_cached_blocks || HeapMeter::live_bytes() > most_bytes;
+    }
+    return true;
+  }
+
+  const Script& script_;
+  Subject& subject_;
+  const Plan& plan_;
+  const RunOptions& options_;
+  Progress own_progress_;
+  Progress& progress_;
+  std::int64_t blocks_gained_ = 0;  // on the heap, by the last run
+};
 
 }  // namespace
 }  // namespace check
 
 Result run(const Script& script, Subject& subject, const Plan& plan, const RunOptions& options) {
-  // A cache or a pool stops growing when the same script runs again. A leak does not.
-  constexpr int leaking_runs = 4;
-  Progress own_progress;
-  Progress& progress = options.progress != nullptr ? *options.progress : own_progress;
-  for (int runs = 1;; ++runs) {
-    auto [result, blocks_gained] = check::run_once(script, subject, plan, options, progress);
-    if (blocks_gained <= 0 || result.failure || result.cut_short || options.stop_tick ||
-        options.after_step || !plan.checks(Rule::leak)) {
-      return std::move(result);
-    }
-    if (runs == leaking_runs) {
-      const Violation leak{Rule::leak, "memory", "every block to be freed",
-                           fmt::format("{} more on the heap after each run", blocks_gained)};
-      result.failure = Failure{{leak}, progress.position, ""};
-      return std::move(result);
-    }
-  }
+  return check::Runs(script, subject, plan, options).judge();
 }
 
 Failure pinpoint(Failure failure,

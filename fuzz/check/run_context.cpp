@@ -1,12 +1,13 @@
 #include "run_context.h"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "refusals.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
@@ -15,64 +16,83 @@ namespace {
 // Far above any sane table: a tenth full, with large slots, in the middle of doubling.
 constexpr std::size_t bytes_per_entry = 4096;
 constexpr std::size_t base_bytes = std::size_t{128} << 20;
-// Growing to escape a hopeless hash is legal, so it should be stopped before it costs much time.
-constexpr std::size_t hopeless_base_bytes = std::size_t{8} << 20;
+// A table may grow without end to part keys that collide. It is stopped here, before that has cost
+// much time. If its keys turn out not to collide, it goes on to the full limit.
+constexpr std::size_t low_base_bytes = std::size_t{8} << 20;
+
+// The verb that injects each Fault.
+constexpr std::array fault_verbs{Verb::fail_alloc, Verb::fail_hash, Verb::fail_equal,
+                                 Verb::fail_copy};
 
 std::size_t string_size(const Literal& literal) {
   const Datum datum = literal.view();
   return datum.kind() == Kind::string ? datum.as_string().size() : 0;
 }
 
-// Whether several keys may differ only in bits that no table within the cap would look at.
-bool has_wide_keys(const Script& script) {
-  const auto is_wide = [](std::int64_t key) { return key < -(1 << 18) || key > 1 << 18; };
-  std::int64_t wide = 0;
-  for (const Operation& operation : script.operations) {
-    const VerbInfo& verb = info(operation.verb);
-    if (verb.family == Family::bulk) {
-      const auto [first, last, stride] = operation.numbers;
-      const bool strided = operation.verb != Verb::churn && stride > 1;
-      if (is_wide(first) || is_wide(last)) wide += strided ? step_count(operation) : 1;
-    } else if (verb.takes_key) {
-      wide += is_wide(static_cast<std::int64_t>(fingerprint(operation.key.view()))) ? 1 : 0;
-    }
-  }
-  return wide > 1;
+std::string current_exception_type() {
+  const std::type_info* type = abi::__cxa_current_exception_type();
+  if (type == nullptr) return "an exception from another language";
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(type->name(), nullptr, nullptr, nullptr), std::free);
+  return name ? name.get() : type->name();
 }
 
 }  // namespace
 
-RunContext::RunContext(const Script& script, const Plan& run_plan, const RunOptions& run_options,
-                       Progress& run_progress, HeapMeter& heap_meter)
-    : plan(run_plan),
+RunContext::RunContext(const Script& script, Subject& run_subject, const Plan& run_plan,
+                       const RunOptions& run_options, Progress& run_progress, HeapMeter& heap_meter)
+    : subject(run_subject),
+      plan(run_plan),
       contract(run_plan.contract),
+      kind(run_plan.kind),
       options(run_options),
       heap(heap_meter),
       position(run_progress.position = {}),
       environment(project_settings(script.settings, contract)),
       meters(environment.meters()),
+      capacity(run_plan.habits.capacity),
       progress_(run_progress) {
-  const bool forced = environment.settings().hash.kind != HashKind::good;
-  const bool weak = contract.weak_own_hash && environment.settings().elements == Elements::plain;
-  hopeless_hash_ = forced || (weak && has_wide_keys(script));
-  progress_.may_crowd.store(forced || weak, std::memory_order_relaxed);
-  if (contract.lua_rules()) {
+  const bool may_crowd =
+      environment.settings().hash.kind != HashKind::good || contract.weak_own_hash;
+  low_memory_limit_ = may_crowd && plan.habits.may_refuse;
+  progress_.may_crowd.store(may_crowd, std::memory_order_relaxed);
+  progress_.hopeless_hash.store(false, std::memory_order_relaxed);
+  if (kind.holds_any_datum) {
     for (const Operation& operation : script.operations) {
       string_bytes_ += string_size(operation.key) + string_size(operation.value);
     }
   }
-  progress_.hopeless_hash.store(hopeless_hash_, std::memory_order_relaxed);
+  meters.refuses_null_block = plan.strict;
+  meters.lift_cap = heap.lift_limit = [this] { return lift_memory_limit(); };
   raise_limits(0);
+  if (options.trace != nullptr) recorder.emplace(*options.trace);
 }
 
 void RunContext::raise_limits(std::size_t entries) {
   constexpr std::size_t copies_of_a_string = 8;
-  allowed_entries_ = entries + entries / 4 + 16;
-  meters.byte_cap = (hopeless_hash_ ? hopeless_base_bytes : base_bytes) +
+  allowed_entries_ = std::max(allowed_entries_, entries == 0 ? 16 : entries + entries / 4 + 16);
+  meters.byte_cap = (low_memory_limit_ ? low_base_bytes : base_bytes) +
                     bytes_per_entry * allowed_entries_ + copies_of_a_string * string_bytes_;
   // Above the cap, so that a table which takes our allocator meets the cap first.
   heap.blow_up_bytes = meters.byte_cap + meters.byte_cap / 2;
   progress_.entries.store(allowed_entries_, std::memory_order_relaxed);
+}
+
+// Called from within an allocation that would pass the limit. True if the limit is now higher.
+bool RunContext::lift_memory_limit() {
+  if (plan.habits.may_refuse && growing != nullptr && keys_collide(*growing)) {
+    progress_.hopeless_hash = true;
+    return false;
+  }
+  if (!std::exchange(low_memory_limit_, false)) return false;
+  raise_limits(0);
+  return true;
+}
+
+void RunContext::report_blow_up() {
+  violation(Rule::memory, "blow-up", "memory in proportion to the entries",
+            fmt::format("more than {} MiB for at most {} entries", meters.byte_cap >> 20,
+                        allowed_entries_));
 }
 
 void RunContext::check_limits() {
@@ -86,66 +106,73 @@ void RunContext::check_limits() {
   if (now > *deadline_) cut_short = true;
 }
 
-Ending RunContext::judge_exception(const CallPermissions& permissions) {
+void RunContext::schedule_failure(Verb verb, std::int64_t nth) {
+  const auto fault = std::find(fault_verbs.begin(), fault_verbs.end(), verb) - fault_verbs.begin();
+  meters.countdown[fault] = scheduled_[fault] = nth;
+  failure_pending_ = true;
+}
+
+void RunContext::cancel_failures() {
+  if (std::exchange(failure_pending_, false)) meters.countdown = scheduled_ = {};
+}
+
+Ending RunContext::note_exception() {
   if (meters.injected) return Ending::injected;
-  std::string what = "an exception that is no std::exception";
-  bool gave_up = false;
+  thrown = {current_exception_type()};
   try {
     throw;
+  } catch (const NoAnswer&) {
+    thrown.is_no_answer = true;
   } catch (const KeyRefused& error) {
-    if (permissions.may_refuse_key) return Ending::key_refused;
-    what = error.what();
+    thrown = {.text = error.what(), .is_key_refused = true};
   } catch (const std::exception& error) {
-    what = error.what();
-    const bool too_large = dynamic_cast<const std::length_error*>(&error) != nullptr ||
-                           dynamic_cast<const std::overflow_error*>(&error) != nullptr;
-    const bool no_way = too_large || dynamic_cast<const std::runtime_error*>(&error) != nullptr ||
-                        dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    gave_up = (too_large && permissions.may_be_full) ||
-              (no_way && permissions.needs_room && hopeless_hash_);
+    thrown.text += fmt::format(": {}", error.what());
+    thrown.is_out_of_range = dynamic_cast<const std::out_of_range*>(&error) != nullptr;
   } catch (...) {
   }
-  if (meters.cap_reached && !hopeless_hash_) {
-    violation(Rule::memory, "blow-up", "memory in proportion to the entries",
-              fmt::format("more than {} MiB for at most {} entries", meters.byte_cap >> 20,
-                          allowed_entries_));
-  } else if (!gave_up && !meters.cap_reached) {
-    violation(permissions.rule, "exception", "no exception", what);
+  return Ending::threw;
+}
+
+void RunContext::after_unusual_call(Ending ending) {
+  std::optional<std::pair<Verb, std::int64_t>> struck;
+  for (std::size_t fault = 0; fault < fault_verbs.size(); ++fault) {
+    if (meters.injected && scheduled_[fault] > 0 && meters.countdown[fault] <= 0) {
+      injected = static_cast<Fault>(fault);
+      struck = {fault_verbs[fault], scheduled_[fault]};
+    }
+    // What is left to count when the next call begins.
+    scheduled_[fault] = meters.countdown[fault];
   }
-  // Also where the rule is skipped: what the table holds now is unknown.
-  cut_short = true;
-  return Ending::stopped;
+  position.injected |= std::exchange(meters.injected, false);
+  if (recorder) recorder->end_call(ending != Ending::returned, struck);
+  take_complaint();
+}
+
+void RunContext::take_complaint() {
+  std::optional<Complaint> complaint = std::exchange(meters.complaint, std::nullopt);
+  if (!complaint || plan.habits.excuses(complaint->symptom)) return;
+  Expectation expectation{.condition = complaint->condition};
+  if (!complaint->condition.empty()) expectation.kind = Expectation::Kind::condition;
+  violation(find_rule(complaint->rule).value_or(Rule::result), complaint->symptom,
+            complaint->expected, complaint->got, expectation);
 }
 
 void RunContext::violation(Rule rule, std::string_view symptom, std::string expected,
-                           std::string got) {
+                           std::string got, const Expectation& expectation) {
   const auto same_rule = [rule](const Violation& violation) { return violation.rule == rule; };
   if (!plan.checks(rule)) return;
   ++violation_count;
   if (std::any_of(violations_.begin(), violations_.end(), same_rule)) return;
+  if (recorder) recorder->broke(rule, expectation);
   violations_.push_back({rule, std::string(symptom), std::move(expected), std::move(got)});
 }
 
 std::optional<Failure> RunContext::take_failure() {
-  if (auto complaint = std::exchange(meters.complaint, std::nullopt)) {
-    violation(find_rule(complaint->rule).value_or(Rule::result), complaint->symptom,
-              complaint->expected, complaint->got);
-  }
+  take_complaint();
   if (violations_.empty()) return std::nullopt;
   std::sort(violations_.begin(), violations_.end(),
             [](const Violation& left, const Violation& right) { return left.rule < right.rule; });
   return Failure{std::exchange(violations_, {}), position, ""};
-}
-
-std::string RunContext::shown(Datum datum) const {
-  // Lua 5.1 has one kind of number, and scripts spell a whole one without a point.
-  constexpr double exact = 0x1p53;
-  if (contract.domain == Domain::lua51 && datum.kind() == Kind::real) {
-    const double number = datum.as_real();
-    if (number == std::trunc(number) && std::abs(number) < exact)
-      return fmt::format("{:.0f}", number);
-  }
-  return to_text(datum);
 }
 
 Datum RunContext::keep(Datum datum) {

@@ -36,6 +36,9 @@ bool can_reach(const Contract& contract, State state) {
     case State::shrank:
     case State::few_deletions:
     case State::many_deletions: return verbs.has(Verb::erase);
+    case State::collision_2_to_7:
+    case State::collision_8_to_63:
+    case State::collision_64_up: return contract.order != Order::sorted;
     case State::during_walk:
       return verbs.has(Verb::step) || verbs.has(Verb::walk_erase) || verbs.has(Verb::walk_set);
     case State::after_failure:
@@ -69,7 +72,8 @@ std::vector<std::string> never_reached(const StateGrid& grid, const Contract& co
       names.emplace_back(name_of(state));
   }
   for (const VerbInfo& verb : all_verbs()) {
-    if (contract.verbs.has(verb.verb) && !verbs.has(verb.verb) && verb.family != Family::fault) {
+    if (contract.verbs.has(verb.verb) && !verbs.has(verb.verb) && verb.family != Family::fault &&
+        verb.family != Family::schedule) {
       names.push_back("the operation " + std::string(verb.name));
     }
   }

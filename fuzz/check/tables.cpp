@@ -8,190 +8,194 @@
 namespace tablefuzz::check {
 namespace {
 
-Change change_of(Verb verb) {
-  switch (verb) {
-    case Verb::clear:
-    case Verb::presize: return Change::clear;
-    case Verb::collect: return Change::collect;
-    case Verb::self_assign:
-    case Verb::copy:
-    case Verb::copy_new: return Change::copy;
-    case Verb::move:
-    case Verb::move_new: return Change::move;
-    case Verb::self_swap:
-    case Verb::swap: return Change::swap;
-    case Verb::merge:
-    case Verb::transfer: return Change::merge;
-    case Verb::insert_range:
-    case Verb::range_new: return Change::insert;
-    default: return Change::resize;
-  }
-}
-
-// The others are commonly noexcept, where a failure could only end the program.
-constexpr VerbSet may_throw{Verb::reserve,     Verb::rehash,       Verb::presize,
-                            Verb::self_assign, Verb::copy,         Verb::copy_new,
-                            Verb::merge,       Verb::insert_range, Verb::range_new};
-
-constexpr VerbSet replacing{Verb::copy, Verb::copy_new, Verb::move, Verb::move_new,
-                            Verb::range_new};
-
-// The standard library's strong guarantee covers resizing; a Lua-style table's covers every call.
-bool stays_unchanged(const Contract& contract, Verb verb) {
-  return contract.exceptions == Exceptions::strong &&
-         (contract.lua_rules() || verb == Verb::reserve || verb == Verb::rehash);
-}
-
-void follow_modulus(CheckedTable& checked) {
-  if (checked.context.contract.follows_modulus) checked.model.set_modulus(checked.table->modulus());
-}
-
-std::vector<Entry> entries_of(CheckedTable& checked) {
-  std::vector<Entry> entries;
-  entries.reserve(checked.model.size());
-  for (const auto& [key, record] : checked.model) entries.push_back({record.key, record.value});
-  return entries;
-}
-
-// Adds to the model what the table lacked of `entries`, and returns the keys taken.
-std::vector<Datum> take_in(CheckedTable& checked, std::vector<Entry> entries) {
+// Gives the model the entries that the verb offered the table, and returns those that it lacked.
+std::vector<Entry> take_in(CheckedTable& checked, Verb verb, std::vector<Entry> entries) {
   // Where the equality takes several of them for one key, the table may have kept any.
   if (checked.model.modulus() != 0) {
+    const Comparing comparing(checked.context);
     std::stable_partition(entries.begin(), entries.end(), [&checked](const Entry& entry) {
-      Answer answer;
-      checked.context.call({Rule::get}, [&] {
-        answer = checked.table->lookup({Verb::get, 0, entry.key});
-      });
+      const Answer answer = checked.look_up(entry.key).value_or(Answer{});
       return answer.key.is_nil() ? answer.value == entry.value : answer.key == entry.key;
     });
   }
-  std::vector<Datum> taken;
-  for (const Entry& entry : entries) {
-    if (checked.model.insert(entry.key, entry.value).second) taken.push_back(entry.key);
-  }
-  return taken;
+  const bool overwrites = checked.context.plan.habits.overwriting.has(verb);
+  std::erase_if(entries, [&](const Entry& entry) {
+    const auto [record, is_new] = checked.model.insert(entry.key, entry.value);
+    if (overwrites) record.value = entry.value;
+    return !is_new;
+  });
+  return entries;
+}
+
+void empty_out(CheckedTable& checked) {
+  checked.forget_all();
+  checked.moved_from = false;
+  checked.follow_modulus();
+}
+
+void leave_moved_from(CheckedTable& checked) {
+  checked.forget_all();
+  checked.moved_from = true;
+  checked.unchecked = false;
 }
 
 void model_combination(CheckedTable& checked, CheckedTable& other, const Call& call) {
-  if (call.verb == Verb::swap) {
-    std::swap(checked.model, other.model);
-    follow_modulus(checked);
-    return follow_modulus(other);
+  const RunContext& context = checked.context;
+  const VerbInfo& verb = info(call.verb);
+  if (verb.change == Change::swap) {
+    checked.model.swap(other.model);
+    for (CheckedTable* each : {&checked, &other}) {
+      each->scans = {};
+      each->follow_modulus();
+    }
+    return;
   }
-  if (replacing.has(call.verb)) {
-    checked.forget_all();
-    checked.moved_from = false;
-    follow_modulus(checked);
-  }
+  if (verb.is(trait::replaces)) empty_out(checked);
   std::vector<Entry> offered;
-  if (call.verb != Verb::transfer) {
+  if (!verb.takes_key) {
     offered = entries_of(other);
   } else if (const Record* record = other.model.find(call.key)) {
     offered.push_back({record->key, record->value});
   }
-  const std::vector<Datum> taken = take_in(checked, std::move(offered));
-  if (change_of(call.verb) == Change::merge) {
-    for (const Datum key : taken) other.forget(*other.model.find(key));
-  } else if (change_of(call.verb) == Change::move) {
-    other.forget_all();
-    other.moved_from = true;
-    other.unchecked = false;
+  const std::vector<Entry> taken = take_in(checked, call.verb, std::move(offered));
+  if (verb.change == Change::move) return leave_moved_from(other);
+  if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source) {
+    // It may have moved from the source's elements, which only plain ones do not show.
+    if (context.environment.settings().elements != Elements::plain || context.contract.own_types)
+      leave_moved_from(other);
+  } else if (verb.change == Change::merge) {
+    for (const Entry& entry : taken) other.forget(*other.model.find(entry.key, entry.value));
   }
 }
 
-void check_equal(CheckedTable& checked, CheckedTable& other) {
+void check_equal(CheckedTable& checked, CheckedTable& other, const Call& call) {
+  const TableKind& kind = checked.context.kind;
   checked.context.tick(Change::none);
   std::optional<bool> answer;
-  checked.context.call({}, [&] { answer = checked.table->equal(*other.table); });
+  checked.call(call, {}, [&] { answer = checked.table->equal(*other.table); });
   if (!answer) return;
   bool equal = checked.model.size() == other.model.size();
-  bool spelled_alike = true;
+  // Maps differ on whether entries are equal whose keys are only equivalent, or that are in another
+  // order.
+  bool certain = kind.order != Order::insertion || checked.model.size() < 2;
   for (auto held = checked.model.begin(); equal && held != checked.model.end(); ++held) {
-    const Record* twin = other.model.find(held->second.key);
-    equal = twin != nullptr && twin->value == held->second.value;
-    spelled_alike = spelled_alike && equal && twin->key == held->second.key;
+    const Record& record = held->second;
+    const Record* twin = other.model.find(record.key, record.value);
+    equal = twin != nullptr && twin->value == record.value && twin->copies == record.copies;
+    certain = certain && equal && twin->key == record.key &&
+              (kind.order == Order::none || checked.model.count(record.key) == record.copies);
   }
-  // Maps differ on whether keys that are only equivalent make equal entries.
-  if (*answer != equal && (spelled_alike || !equal)) {
+  if (*answer != equal && (certain || !equal)) {
     checked.context.violation(Rule::result, "equal is wrong", fmt::format("a == b is {}", equal),
-                              fmt::format("{}", *answer));
+                              fmt::format("{}", *answer),
+                              {.kind = Expectation::Kind::matches, .count = equal ? 1 : 0});
   }
 }
 
 }  // namespace
 
+std::vector<Entry> entries_of(CheckedTable& checked) {
+  std::vector<const Record*> records;
+  records.reserve(checked.model.size());
+  for (const auto& [key, record] : checked.model)
+    records.insert(records.end(), record.copies, &record);
+  if (checked.context.kind.order == Order::insertion) {
+    std::sort(records.begin(), records.end(),
+              [](const Record* left, const Record* right) { return left->stored < right->stored; });
+  }
+  std::vector<Entry> entries;
+  entries.reserve(records.size());
+  for (const Record* record : records) entries.push_back({record->key, record->value});
+  return entries;
+}
+
 void revive(CheckedTable& checked) {
+  const Call clear{Verb::clear};
   checked.context.tick(Change::move);
-  if (checked.context.call({}, [&] { checked.table->adjust({Verb::clear}); }) != Ending::returned)
-    return;
-  checked.moved_from = false;
-  follow_modulus(checked);
+  if (checked.call(clear, {}, [&] { checked.table->adjust(clear); }) != Ending::returned) return;
+  empty_out(checked);
   checked.changed();
 }
 
 void check_adjust(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
-  const Change change = change_of(call.verb);
-  const bool empties = change == Change::clear;
-  if (empties) checked.compare_if_changed();
+  const VerbInfo& verb = info(call.verb);
+  if (verb.takes_value && call.value.is_nil()) return;
+  // `presize` gives a map its second number.
+  if (!context.plan.habits.takes_argument(call.verb,
+                                          call.numbers[verb.numbers.size() == 2 ? 1 : 0]))
+    return;
+  if (verb.is(trait::replaces) || verb.change == Change::load) checked.compare_if_changed();
   if (context.over()) return;
-  if (call.verb != Verb::collect) checked.end_traversals();
+  if (verb.change != Change::collect) checked.end_traversals();
+  if (verb.change == Change::load || verb.change == Change::copy) checked.scans = {};
   checked.reserved = 0;
-  const auto room = static_cast<std::size_t>(call.numbers[0] + call.numbers[1]);
-  if (call.verb != Verb::max_load) context.allow_for(room);
+  const auto room =
+      static_cast<std::size_t>(verb.is(trait::makes_room) ? call.numbers[0] + call.numbers[1] : 0);
+  context.allow_for(room);
+  checked.was_given_room |= takes_a_setting(call.verb);
 
-  context.tick(change);
-  const CallPermissions permissions{.injectable = may_throw.has(call.verb),
-                                    .needs_room = true,
-                                    .may_be_full = room > checked.model.size() + 1};
-  const Ending ending = context.call(permissions, [&] { checked.table->adjust(call); });
-  if (ending == Ending::injected) {
-    return checked.survived_failure(stays_unchanged(context.contract, call.verb));
+  context.tick(verb.change);
+  const CallPermissions permissions{.injectable = verb.is(trait::may_throw),
+                                    .needs_room = std::max(room, checked.model.size())};
+  const Ending ending = checked.call(call, permissions, [&] { checked.table->adjust(call); });
+  if (ending == Ending::injected || ending == Ending::refused) {
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
   }
   if (ending != Ending::returned) return;
-  if (empties) {
-    checked.forget_all();
-    follow_modulus(checked);
-  }
+  if (verb.is(trait::replaces)) empty_out(checked);
+  if (verb.change == Change::insert) store_list(checked, call);
+  if (verb.change == Change::load) checked.model.forget_addresses();
   checked.changed();
-  if (call.verb == Verb::reserve && context.contract.stable_reserve) checked.reserved = room;
+  if (call.verb == Verb::reserve && context.contract.stable_reserve) checked.expect_room_for(room);
 }
 
 void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call) {
   RunContext& context = checked.context;
+  const VerbInfo& verb = info(call.verb);
+  const bool replaces = verb.is(trait::replaces);
   if (other.moved_from) revive(other);
-  // These hand the table new contents; range-new first asks the old table for its functors.
-  const bool assigns = replacing.has(call.verb) && call.verb != Verb::range_new;
-  // If a copy fails, or is left out as undefined, the table must still be one that can be checked.
-  if (checked.moved_from && (!assigns || context.failure_pending)) revive(checked);
-  if (replacing.has(call.verb)) checked.compare_if_changed();
+  // A copy or a move hands the table new contents, whatever it was. But if that fails, or is left
+  // out as undefined, the table must still be one that can be checked.
+  const bool assigns = verb.change == Change::copy || verb.change == Change::move;
+  if (checked.moved_from && (!assigns || context.failure_pending())) revive(checked);
+  if (replaces) checked.compare_if_changed();
   if (context.over()) return;
-  if (call.verb == Verb::equal) return check_equal(checked, other);
+  if (verb.change == Change::none) return check_equal(checked, other, call);
 
+  const std::size_t offered =
+      verb.takes_key || verb.change == Change::swap ? 1 : other.model.size();
+  const std::size_t needed = offered + (replaces ? 0 : checked.model.size());
+  // Where keys repeat, a few lines could otherwise double the tables again and again.
+  constexpr std::size_t most_repeated = 1 << 12;
+  if (context.kind.repeated_keys && verb.change == Change::insert &&
+      needed > most_repeated + context.operations)
+    return;
+  checked.was_given_room = other.was_given_room = checked.was_given_room || other.was_given_room;
   for (CheckedTable* each : {&checked, &other}) {
     each->end_traversals();
     each->reserved = 0;
   }
   context.allow_for(checked.model.size() + other.model.size());
-  context.tick(change_of(call.verb));
-  const bool takes_all = call.verb != Verb::transfer && call.verb != Verb::swap;
-  const std::size_t work = takes_all ? other.model.size() + 1 : 1;
+  context.tick(verb.change);
   bool done = false;
-  const CallPermissions permissions{
-      .injectable = may_throw.has(call.verb),
-      .needs_room = true,
-      .may_be_full = !replacing.has(call.verb) && checked.model.size() != 0};
+  checked.source = &other;
   const Ending ending =
-      context.call(permissions, [&] { done = checked.table->combine(call, *other.table); });
-  if (ending == Ending::injected) {
-    const bool unchanged = stays_unchanged(context.contract, call.verb);
-    checked.survived_failure(unchanged);
-    return other.survived_failure(unchanged || call.verb != Verb::merge);
+      checked.call(call, {.injectable = verb.is(trait::may_throw), .needs_room = needed},
+                   [&] { done = checked.table->combine(call, *other.table); });
+  checked.source = nullptr;
+  if (ending == Ending::injected || ending == Ending::refused) {
+    const bool unchanged =
+        ending == Ending::injected && must_be_unchanged(context, ending, call.verb);
+    checked.survived(ending, unchanged);
+    if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source)
+      return leave_moved_from(other);
+    return other.survived(ending, unchanged || verb.is(trait::copies));
   }
   if (ending != Ending::returned || !done) return;
   model_combination(checked, other, call);
-  checked.changed(work);
-  if (!other.moved_from) other.changed(work);
+  checked.changed(offered + 1);
+  if (!other.moved_from) other.changed(offered + 1);
 }
 
 }  // namespace tablefuzz::check

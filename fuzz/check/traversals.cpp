@@ -1,4 +1,4 @@
-// A traversal may meet the entries in any order, but each exactly once, and then it must end.
+// A traversal must meet each entry exactly once, and then end.
 #include <fmt/core.h>
 
 #include "checked_table.h"
@@ -7,10 +7,93 @@
 namespace tablefuzz::check {
 namespace {
 
-// Whether walk-erase or walk-set changes the entry that it meets `visit`-th.
+// Whether a walk that edits changes the entry that it meets `visit`-th.
 bool is_chosen(const Call& call, std::int64_t visit) {
   const auto [first, every] = call.numbers;
   return visit == first || (every != 0 && visit > first && (visit - first) % every == 0);
+}
+
+std::uint32_t copies_met(const Record& record, const Traversal& traversal, int lane) {
+  return record.met_by[lane] == traversal.number ? record.met_copies[lane] : 0;
+}
+
+void note_met(Record& record, const Traversal& traversal, int lane) {
+  record.met_copies[lane] = copies_met(record, traversal, lane) + 1;
+  record.met_by[lane] = traversal.number;
+}
+
+// The traversal met the key a wrong number of times, or with a wrong value.
+void wrong_visit(CheckedTable& checked, const char* symptom, std::string expected, std::string got,
+                 Datum key, Datum value = {}) {
+  const auto count = static_cast<std::int64_t>(is_nil_or_nan(key) ? 0 : checked.model.count(key));
+  checked.violation(Rule::walk, symptom, std::move(expected), std::move(got),
+                    {Expectation::Kind::meets, key, count == 1 ? value : Datum{}, count});
+}
+
+// Checks an entry that a traversal met. Null if it is wrong.
+Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met) {
+  Model& model = checked.model;
+  Record* record = model.find(met.key, met.value);
+  if (record == nullptr && checked.context.kind.repeated_keys) record = model.find(met.key);
+  if (record == nullptr || !model.spells(*record, met.key)) {
+    checked.violation(Rule::walk, "phantom", "only keys that the table holds",
+                      "key " + checked.key_text(met.key), {Expectation::Kind::meets, met.key});
+    return nullptr;
+  }
+  if (copies_met(*record, traversal, lane) == record->copies) {
+    wrong_visit(checked, "repeated", "each entry once",
+                fmt::format("key {} twice", checked.key_text(met.key)), met.key);
+    return nullptr;
+  }
+  if (met.value != record->value) {
+    wrong_visit(
+        checked, "stale",
+        fmt::format("key {} with {}", checked.key_text(met.key), checked.value_text(record->value)),
+        checked.value_text(met.value), record->key, record->value);
+    return nullptr;
+  }
+  const TableKind& kind = checked.context.kind;
+  if (kind.repeated_keys || kind.order != Order::none)
+    check_order(checked, traversal, lane, *record);
+  note_met(*record, traversal, lane);
+  traversal.last_key = record->key;
+  traversal.last_stored = record->stored;
+  --traversal.unmet;
+  return record;
+}
+
+// `only` is the key of an equal-range, or nil.
+void end_traversal(CheckedTable& checked, Traversal& traversal, int lane, Datum only = {}) {
+  Model& model = checked.model;
+  for (auto held = model.begin(); traversal.unmet != 0 && held != model.end(); ++held) {
+    const Record& record = held->second;
+    if (copies_met(record, traversal, lane) == record.copies) continue;
+    if (!only.is_nil() && !model.same_key(only, record.key)) continue;
+    wrong_visit(checked, "missing", "to meet key " + checked.key_text(record.key),
+                fmt::format("the end, with {} not met", traversal.unmet), record.key);
+    break;
+  }
+  traversal.number = 0;
+}
+
+// Changes in the model the entry that a walk has just met, as the table is about to.
+Visitor::Action edit(CheckedTable& checked, const Traversal& traversal, const Call& call,
+                     Record& record) {
+  RunContext& context = checked.context;
+  checked.events |= bit_of(State::during_walk);
+  if (context.recorder) context.recorder->chose(record.key);
+  const bool erases = info(call.verb).change == Change::erase;
+  if (!erases && !context.kind.repeated_keys) {
+    record.value = checked.held_as(call.value);
+    return Visitor::Action::assign;
+  }
+  // Where keys repeat, an entry with a new value is another record's.
+  if (!erases)
+    note_met(checked.model.insert(record.key, checked.held_as(call.value)).first, traversal,
+             walk_lane);
+  --record.met_copies[walk_lane];
+  checked.forget(record);
+  return erases ? Visitor::Action::erase : Visitor::Action::assign;
 }
 
 void check_step(CheckedTable& checked, const Call& call) {
@@ -18,17 +101,16 @@ void check_step(CheckedTable& checked, const Call& call) {
   const int lane = static_cast<int>(call.numbers[0]) - 1;
   Traversal& cursor = checked.cursors[lane];
   context.tick(Change::none);
+  context.loop_calls = 1;
   for (std::int64_t count = 0; count < call.numbers[1] && !context.over(); ++count) {
     const bool restart = cursor.number == 0;
-    if (restart) cursor = checked.begin_traversal();
+    if (restart) cursor = {context.new_traversal(), checked.model.size()};
     Entry entry;
-    if (context.call({Rule::walk}, [&] { entry = checked.table->step(lane, restart); }) !=
-        Ending::returned) {
-      return;
-    }
-    if (entry.key.is_nil()) return checked.end_traversal(cursor, lane);
-    if (checked.meet(cursor, lane, entry.key, entry.value) == nullptr)
-      return checked.end_traversals();
+    const Call traced{.verb = Verb::step, .numbers = {lane, restart ? 1 : 0}};
+    const auto advance = [&] { entry = checked.table->step(lane, restart); };
+    if (checked.call(traced, {Rule::walk}, advance) != Ending::returned) return;
+    if (entry.key.is_nil()) return end_traversal(checked, cursor, lane);
+    if (meet(checked, cursor, lane, entry) == nullptr) return checked.end_traversals();
   }
 }
 
@@ -37,93 +119,57 @@ void check_cursor_edit(CheckedTable& checked, const Call& call) {
   if (cursor.number == 0 || checked.model.find(cursor.last_key) == nullptr) return;
   if (call.verb == Verb::erase_cursor)
     return check_remove(checked, {Verb::erase, 0, cursor.last_key});
+  if (call.value.is_nil() && !checked.context.contract.verbs.has(Verb::erase_cursor)) return;
   check_store(checked, {Verb::set, 0, cursor.last_key, call.value});
 }
 
-void check_editing_walk(CheckedTable& checked, Call call) {
-  if (call.verb == Verb::walk_set && call.value.is_nil()) call.verb = Verb::walk_erase;
-  if (!checked.context.contract.verbs.has(call.verb)) return;
-  if (!checked.context.contract.lua_rules()) checked.end_traversals();
-  checked.context.tick(call.verb == Verb::walk_erase ? Change::erase : Change::overwrite);
+void check_walk(CheckedTable& checked, Call call) {
+  RunContext& context = checked.context;
+  if (info(call.verb).takes_value && call.value.is_nil()) call.verb = Verb::walk_erase;
+  if (!context.contract.verbs.has(call.verb)) return;
+  const Change change = info(call.verb).change;
+  if (change != Change::none && !context.kind.edits_keep_traversals) checked.end_traversals();
+  context.tick(change);
   const std::size_t work = checked.model.size() + 1;
   checked.walk(call);
-  checked.changed(work);
+  if (change != Change::none) checked.changed(work);
 }
 
 }  // namespace
 
-Traversal CheckedTable::begin_traversal() { return {context.new_traversal(), model.size(), {}}; }
-
-Record* CheckedTable::meet(Traversal& traversal, int lane, Datum key, Datum value) {
-  Record* record = model.find(key);
-  if (record == nullptr || !model.spells(*record, key)) {
-    context.violation(Rule::walk, "phantom", "only keys that the table holds",
-                      fmt::format("key {}", context.shown(key)));
-    return nullptr;
-  }
-  if (record->met_by[lane] == traversal.number) {
-    context.violation(Rule::walk, "repeated", "each key once",
-                      fmt::format("key {} twice", context.shown(key)));
-    return nullptr;
-  }
-  if (value != record->value) {
-    context.violation(
-        Rule::walk, "stale",
-        fmt::format("key {} with {}", context.shown(key), context.shown(record->value)),
-        context.shown(value));
-    return nullptr;
-  }
-  record->met_by[lane] = traversal.number;
-  traversal.last_key = record->key;
-  --traversal.unmet;
-  return record;
-}
-
-void CheckedTable::end_traversal(Traversal& traversal, int lane) {
-  for (auto held = model.begin(); traversal.unmet != 0 && held != model.end(); ++held) {
-    if (held->second.met_by[lane] == traversal.number) continue;
-    context.violation(Rule::walk, "missing",
-                      fmt::format("to meet key {}", context.shown(held->second.key)),
-                      fmt::format("the end, with {} not met", traversal.unmet));
-    break;
-  }
-  traversal.number = 0;
-}
-
-void CheckedTable::walk(const Call& call) {
+void CheckedTable::walk(const Call& walk_call) {
   using Action = Visitor::Action;
-  Traversal traversal = begin_traversal();
+  const Datum only = walk_call.verb == Verb::equal_range ? walk_call.key : Datum{};
+  const bool edits = info(walk_call.verb).change != Change::none;
+  Traversal traversal{context.new_traversal(), only.is_nil() ? model.size() : model.count(only),
+                      (walk_call.style & style::backward) != 0};
   std::int64_t visits = 0;
   bool stopped = false;
   FunctionVisitor visitor([&](Datum key, Datum value) {
     context.beat();
-    Record* record = meet(traversal, walk_lane, key, value);
+    if (!only.is_nil() && !model.same_key(only, key)) {
+      violation(Rule::result, "equal-range returns another entry",
+                "only entries of key " + key_text(only), "key " + key_text(key),
+                {Expectation::Kind::meets, key});
+      stopped = true;
+      return Action::stop;
+    }
+    Record* record = meet(*this, traversal, walk_lane, {key, value});
     stopped = record == nullptr || (context.cut_short && !context.failed());
     if (stopped) return Action::stop;
-    if (call.verb == Verb::walk || !is_chosen(call, ++visits)) return Action::keep;
-    events_ |= bit_of(State::during_walk);
-    if (call.verb == Verb::walk_set) {
-      record->value = call.value;
-      return Action::assign;
-    }
-    forget(*record);
-    return Action::erase;
+    return edits && is_chosen(walk_call, ++visits) ? edit(*this, traversal, walk_call, *record)
+                                                   : Action::keep;
   });
-  if (context.call({Rule::walk}, [&] { table->walk(call, visitor); }) == Ending::returned &&
-      !stopped) {
-    end_traversal(traversal, walk_lane);
-  }
+  const Ending ending = call(walk_call, {Rule::walk}, [&] { table->walk(walk_call, visitor); });
+  if (ending == Ending::returned && !stopped) end_traversal(*this, traversal, walk_lane, only);
 }
 
 void check_traverse(CheckedTable& checked, const Call& call) {
-  switch (call.verb) {
-    case Verb::step: return check_step(checked, call);
-    case Verb::erase_cursor:
-    case Verb::set_cursor: return check_cursor_edit(checked, call);
-    case Verb::walk_erase:
-    case Verb::walk_set: return check_editing_walk(checked, call);
-    default: checked.context.tick(Change::none); return checked.walk(call);
-  }
+  const VerbInfo& verb = info(call.verb);
+  if (verb.work == Work::whole_table) return check_walk(checked, call);
+  if (!verb.made_of.empty()) return check_cursor_edit(checked, call);
+  if (call.verb == Verb::scan) return check_scan(checked, call);
+  check_step(checked, call);
 }
 
 }  // namespace tablefuzz::check

@@ -58,6 +58,8 @@ void fields(Archive& archive, Reply& reply) {
   plain(archive, result.operations);
   plain(archive, result.skipped);
   plain(archive, result.cut_short);
+  plain(archive, result.refused);
+  plain(archive, result.full_at);
   bool failed = result.failure.has_value();
   plain(archive, failed);
   if (!failed) return;

@@ -1,6 +1,7 @@
 #include "tablefuzz/script/load.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -63,6 +64,8 @@ std::vector<fs::path> list_inputs(const fs::path& path) {
   for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
+    } else if (entry->is_directory() && access(entry->path().c_str(), R_OK | X_OK) != 0) {
+      throw ScriptError(fmt::format("{}: {}", entry->path().string(), std::strerror(errno)));
     } else if (entry->is_regular_file() && is_input(entry->path())) {
       files.push_back(entry->path());
     }

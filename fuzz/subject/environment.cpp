@@ -1,6 +1,7 @@
 #include "tablefuzz/subject/environment.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -8,43 +9,58 @@
 namespace tablefuzz {
 namespace {
 
-thread_local Environment* current_environment = nullptr;
+// For the threads that a table starts itself, which hash and allocate in the same run.
+std::atomic<Environment*> latest_environment = nullptr;
+
+// Those threads share the ledger too.
+std::atomic_flag ledger_in_use;
+
+class LedgerLock {
+ public:
+  LedgerLock() {
+    while (ledger_in_use.test_and_set(std::memory_order_acquire)) continue;
+  }
+  ~LedgerLock() { ledger_in_use.clear(std::memory_order_release); }
+  LedgerLock(const LedgerLock&) = delete;
+  LedgerLock& operator=(const LedgerLock&) = delete;
+};
 
 }  // namespace
 
 Environment::Environment(const Settings& settings)
-    : settings_(settings), outer_(std::exchange(current_environment, this)) {}
+    : settings_(settings), outer_(std::exchange(of_this_thread_, this)) {
+  latest_environment = this;
+}
 
-Environment::~Environment() { current_environment = outer_; }
+Environment::~Environment() { latest_environment = of_this_thread_ = outer_; }
 
-Environment& Environment::current() {
-  if (current_environment != nullptr) return *current_environment;
+Environment& Environment::of_other_threads() {
+  if (Environment* latest = latest_environment) return *latest;
   // For what a table keeps in statics, made before the first run or destroyed after the last.
   static auto* const between_runs = [] {
     auto* environment = new Environment(Settings{});
-    current_environment = nullptr;
+    latest_environment = of_this_thread_ = nullptr;
     return environment;
   }();
   return *between_runs;
 }
 
-void Environment::count(Fault fault) { ++meters_.calls[static_cast<std::size_t>(fault)]; }
-
-bool Environment::fails(Fault fault) {
-  count(fault);
-  if (!meters_.armed || --meters_.countdown[static_cast<std::size_t>(fault)] != 0) return false;
+bool Environment::counts_down(Fault fault) {
+  if (--meters_.countdown[static_cast<std::size_t>(fault)] != 0) return false;
   meters_.injected = true;
   return true;
 }
 
 void* Environment::try_allocate(std::size_t bytes, std::size_t alignment, int arena) noexcept {
   if (fails(Fault::allocation)) return nullptr;
-  if (bytes > meters_.byte_cap - std::min(ledger_.bytes(), meters_.byte_cap)) {
+  while (bytes > meters_.byte_cap - std::min(ledger_.bytes(), meters_.byte_cap)) {
+    if (meters_.lift_cap && meters_.lift_cap()) continue;
     meters_.cap_reached = true;
     return nullptr;
   }
   void* address = nullptr;
   if (posix_memalign(&address, std::max(alignment, sizeof(void*)), bytes) != 0) return nullptr;
+  const LedgerLock lock;
   ledger_.add({address, bytes, arena});
   meters_.allocated_bytes += bytes;
   return address;
@@ -57,8 +73,13 @@ void* Environment::allocate(std::size_t bytes, std::size_t alignment, int arena)
 }
 
 void Environment::deallocate(void* address, std::size_t bytes, int arena) noexcept {
-  // std::allocator lets this pass, and many tables rely on that.
-  if (address == nullptr) return;
+  // std::allocator lets this pass, and many tables rely on that, but no standard allows it.
+  if (address == nullptr && !meters_.refuses_null_block) return;
+  if (address == nullptr) {
+    return complain(
+        {"allocator", "null block", "only allocated blocks to be freed", "deallocate(nullptr)"});
+  }
+  const LedgerLock lock;
   const std::optional<detail::Block> block = ledger_.remove(address);
   if (!block) {
     return complain({"allocator", "unknown block", "each block to be freed once",

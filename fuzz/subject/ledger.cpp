@@ -6,6 +6,11 @@
 
 #include "tablefuzz/script/settings.h"
 
+extern "C" {
+[[gnu::weak]] void __tsan_ignore_thread_begin();
+[[gnu::weak]] void __tsan_ignore_thread_end();
+}
+
 namespace tablefuzz::detail {
 
 Ledger::~Ledger() {
@@ -29,10 +34,13 @@ std::size_t Ledger::slot_for(const void* address) const {
 void Ledger::add(const Block& block) {
   constexpr std::size_t least_slots = 64;
   if (2 * blocks_ >= slots_.size()) {
+    // ThreadSanitizer sees our calls to malloc and free, but not the lock around them.
+    if (__tsan_ignore_thread_begin != nullptr) __tsan_ignore_thread_begin();
     const std::size_t grown = std::max(least_slots, 2 * slots_.size());
     for (const Block& old : std::exchange(slots_, std::vector<Block>(grown))) {
       if (old.address != nullptr) slots_[slot_for(old.address)] = old;
     }
+    if (__tsan_ignore_thread_end != nullptr) __tsan_ignore_thread_end();
   }
   slots_[slot_for(block.address)] = block;
   ++blocks_;

@@ -52,7 +52,7 @@ TEST(Checker, ASmallTableIsComparedAfterEveryStep) {
   ASSERT_TRUE(result.failure);
   EXPECT_EQ(describe(*result.failure, script),
             "fails at step 2: set 777 1\n"
-            "  rule get (missing)\n    expected: get 5 is 1\n    got:      nil\n"
+            "  rule get (missing)\n    expected: get 5 is 1\n    got:      absent\n"
             "  rule walk (missing)\n    expected: to meet key 5\n"
             "    got:      the end, with 1 not met\n"
             "  rule size (too small)\n    expected: size 2\n    got:      size 1\n");

@@ -93,7 +93,7 @@ TEST(Legal, AMovedFromTableMayHoldAnythingUntilItIsCleared) {
 template <bool StaysValid>
 struct EmptiedByAFailure : PlainTable {
   Answer store(const Call& call) override {
-    if (!Environment::current().fails(Fault::hash)) return PlainTable::store(call);
+    if (!Environment::current().fails(Fault::copy)) return PlainTable::store(call);
     uncounted = StaysValid ? 0 : size();
     entries.clear();
     throw InjectedFailure();
@@ -103,9 +103,9 @@ struct EmptiedByAFailure : PlainTable {
 };
 
 TEST(Legal, AfterAnExceptionAnyValidContentsWillDoUnlessThePromiseIsStrong) {
-  const std::string script = "set 1 1\nfail-hash 1\nset 2 2\nset 3 3\nwalk";
-  SubjectOf<EmptiedByAFailure<true>> valid(with({Verb::fail_hash}));
-  SubjectOf<EmptiedByAFailure<false>> broken(with({Verb::fail_hash}));
+  const std::string script = "set 1 1\nfail-copy 1\nset 2 2\nset 3 3\nwalk";
+  SubjectOf<EmptiedByAFailure<true>> valid(with({Verb::fail_copy}));
+  SubjectOf<EmptiedByAFailure<false>> broken(with({Verb::fail_copy}));
   EXPECT_EQ(broken.verdict(script), "skipped");
   EXPECT_EQ(valid.verdict(script, {.exceptions = Exceptions::basic}), "passed");
   EXPECT_EQ(valid.verdict(script, {.exceptions = Exceptions::strong}),
@@ -114,39 +114,6 @@ TEST(Legal, AfterAnExceptionAnyValidContentsWillDoUnlessThePromiseIsStrong) {
   ASSERT_TRUE(result.failure);
   EXPECT_EQ(result.failure->rule(), Rule::size);
   EXPECT_TRUE(result.failure->position.injected);
-}
-
-template <class Error>
-struct FullAtThree : PlainTable {
-  Answer store(const Call& call) override {
-    if (size() == 3) throw Error("full");
-    return PlainTable::store(call);
-  }
-};
-
-TEST(Legal, ATableMayRefuseOnPurpose) {
-  EXPECT_EQ(SubjectOf<FullAtThree<std::length_error>>().verdict("fill 1 9"), "cut short");
-  EXPECT_EQ(SubjectOf<FullAtThree<std::overflow_error>>().verdict("fill 1 9"), "cut short");
-  EXPECT_EQ(SubjectOf<FullAtThree<std::out_of_range>>().verdict("fill 1 9"),
-            "error: exception, after insert");
-}
-
-TEST(Legal, ATableMayGrowToTheCapOnlyUnderAHopelessHash) {
-  struct Escaping : PlainTable {
-    Answer store(const Call& /*call*/) override {
-      Environment::current().allocate(std::size_t{1} << 30, 8);
-      return {};
-    }
-  };
-  EXPECT_EQ(SubjectOf<Escaping>().verdict("hash constant\nset 1 1"), "cut short");
-  EXPECT_EQ(SubjectOf<Escaping>().verdict("set 1 1"), "memory: blow-up, after insert");
-
-  // A table's own weak hash is hopeless only for keys that could defeat it.
-  Contract contract = plain_contract();
-  contract.weak_own_hash = true;
-  SubjectOf<Escaping> weak(contract);
-  EXPECT_EQ(weak.verdict("fill 0x100000000 0x900000000 0x100000000"), "cut short");
-  EXPECT_EQ(weak.verdict("fill 1 9"), "memory: blow-up, after insert");
 }
 
 struct Scanning : PlainTable {

@@ -24,6 +24,7 @@ void* tablefuzz_realloc(void* block, std::size_t bytes) {
 }
 
 void tablefuzz_free(void* block) {
+  if (block == nullptr) return;
   Environment& environment = Environment::current();
   environment.deallocate(block, environment.ledger().size_of(block));
 }

@@ -18,9 +18,53 @@ inline std::string_view name_of(Exceptions promise) {
 
 inline constexpr std::array<std::string_view, 3> order_names{"none", "sorted", "insertion"};
 
-// How a table was seen to differ from std::unordered_map on purpose.
+// What kind of table a subject is. The model and the checks are built from this.
+struct TableKind {
+  bool repeated_keys = false;
+  Order order = Order::none;
+  // Keys and values are of any Kind, and nil is the value of an absent key. Otherwise they are
+  // integers.
+  bool holds_any_datum = false;
+  bool whole_reals_are_integers = false;  // the key 1.0 is the key 1
+  bool erasing_may_insert = false;        // clearing an absent key takes a slot, and may rehash
+  bool edits_keep_traversals =
+      false;  // a traversal outlives the clearing or overwriting of any entry
+  bool only_stores_may_fail = false;  // no failure is injected into a lookup or an erasure
+  bool strong_in_every_call = false;  // the strong guarantee is not just for one entry or a resize
+};
+
+// The arguments of rehash, max-load or the like that a table does not assert against.
+struct ArgumentRange {
+  Verb verb;
+  std::int64_t least = 0;
+  std::int64_t most = INT64_MAX;
+  bool powers_of_two = false;  // and perhaps 0
+};
+
+// Whether the verb's number is a capacity or a load factor, which a table may refuse.
+constexpr bool takes_a_setting(Verb verb) {
+  return info(verb).is(trait::makes_room) || verb == Verb::max_load;
+}
+
+// How a table was seen to differ from std::unordered_map on purpose: see habits.h.
 struct Habits {
+  enum class AtAbsentKey : std::uint8_t { throws_out_of_range, throws_anything, undefined };
+  AtAbsentKey at_absent_key = AtAbsentKey::throws_out_of_range;
+  // The verbs that replace the value of a key that is present.
+  VerbSet overwriting{Verb::set, Verb::set_by, Verb::insert_or_assign, Verb::assign_from};
+  bool merge_leaves_source = false;
+  // It may refuse a call for a reason that can be seen, even one that no probe was large enough to
+  // show.
+  bool may_refuse = true;
+  std::size_t capacity = 0;             // the size at which it is full, or 0 if none was seen
+  bool grows_under_collisions = false;  // as far as the memory limit
+  std::vector<ArgumentRange> arguments;
+  std::vector<std::string>
+      excused_symptoms;            // of complaints, where an argument is clamped or ignored
   std::vector<std::string> notes;  // each habit, in plain words
+
+  bool takes_argument(Verb verb, std::int64_t number) const;
+  bool excuses(std::string_view symptom) const;
 };
 
 struct Plan {
@@ -35,6 +79,7 @@ struct Plan {
   // Keys that the table keeps for itself, as to mark an empty slot. No call is given one.
   std::vector<std::int64_t> skipped_keys;
 
+  TableKind kind;
   bool strict = false;
   int threads = 1;
   Habits habits;
@@ -43,6 +88,12 @@ struct Plan {
   // Whether this call, on a key that is already projected, would use one of them.
   bool skips_key(Verb verb, Datum key) const;
 };
+
+// The value of a key after a call on that one key, where keys do not repeat. Nil is no entry.
+Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given);
+
+// Makes the plan one for a table that keeps equal keys side by side.
+void let_keys_repeat(Plan& plan);
 
 // Throws std::invalid_argument for a name to skip that means nothing.
 Plan make_plan(Contract contract, const Choices& choices = {});

@@ -18,12 +18,30 @@ namespace tablefuzz {
 // What a watchdog in another process needs, and what is left of a run whose process died.
 struct Progress {
   std::atomic<bool> running = false;
-  std::atomic<std::uint64_t> beats = 0;     // goes up with each call that returns
-  std::atomic<std::uint64_t> entries = 0;   // the most that the tables held or were asked room for
-  std::atomic<bool> may_crowd = false;      // keys may pile up, so that a call is slow
-  std::atomic<bool> hopeless_hash = false;  // and no growth may part them
+  std::atomic<std::uint64_t> beats = 0;    // goes up with each call that returns
+  std::atomic<std::uint64_t> entries = 0;  // the most that the tables held or were asked room for
+  std::atomic<bool> may_crowd = false;     // keys may pile up, so that a call is slow
+  std::atomic<bool> hopeless_hash =
+      false;  // a table has reached the memory limit with keys that collide
   Position position;
 };
+
+// A call of one of a script's threads, or a `switch`.
+struct ThreadCall {
+  std::size_t step;
+  int thread;
+  Call call;
+};
+
+struct ThreadsOutcome {
+  std::optional<Violation> violation;
+  bool cut_short = false;
+};
+
+// Makes the threads' calls on table a. `contents` is what the table holds, and is left as what it
+// must hold afterwards.
+using RunThreads = std::function<ThreadsOutcome(Table& table, std::span<const ThreadCall> calls,
+                                                std::vector<Entry>& contents)>;
 
 struct RunOptions {
   Progress* progress = nullptr;
@@ -40,6 +58,12 @@ struct RunOptions {
   // Called, from within malloc, when the subject's own heap outgrows any need. It must not return.
   void (*on_blow_up)() = nullptr;
   Trace* trace = nullptr;
+  // If set, tables are compared with the model only after the operations for which it is true, and
+  // at the end if nothing has failed.
+  std::function<bool(std::size_t step)> compares_after;
+  // Given every threaded operation, when the run comes to the first. Without it they run in the
+  // script's order, on this thread.
+  RunThreads run_threads;
 };
 
 struct Result {
@@ -47,6 +71,8 @@ struct Result {
   std::uint64_t operations = 0;  // checked, with bulk operations spelled out
   VerbSet skipped;               // in the script but not in the plan
   bool cut_short = false;        // by a legal refusal of the subject's, or by a limit
+  bool refused = false;          // the table turned down a call, legally, and the script went on
+  std::size_t full_at = 0;       // the size at which a table was full, if the plan did not know it
 };
 
 Result run(const Script& script, Subject& subject, const Plan& plan,

@@ -15,15 +15,18 @@ namespace tablefuzz {
 struct Expectation {
   enum class Kind : std::uint8_t {
     returns,   // without an error
-    refuses,   // with an error
+    refuses,   // with an error, of the C++ type `condition` unless that is empty
     matches,   // Answer::matches, or a size, is `count`
     key,       // the entry that it gives has `key`; nil for no entry
     value,     // that entry has `value`; nil for no entry
     meets,     // a traversal meets `key` `count` times, and with `value` unless that is nil
     position,  // a traversal meets `key` after `count` other entries
+    together,  // a traversal meets the entries of `key` one after another
+    ends,      // a scan comes to its end
     entry,   // `next` gives another entry that the table holds, or none; a first one if `count` > 0
     border,  // the length is a border
     same_address,  // as when the key was last looked up
+    same_shape,    // as when it was last asked for
     results,       // the call gives `results`
     condition,     // `condition`, in the subject's language, holds
     work,          // at most `count` units are counted since the meter was reset
@@ -44,7 +47,7 @@ struct SourceLine {
 
 // One call through the interface of Table. Its strings live as long as its trace.
 struct TracedCall {
-  enum class Kind : std::uint8_t { call, make_table, audit, reset_meter };
+  enum class Kind : std::uint8_t { call, make_table, audit, shape, reset_meter };
   // Where an integer key comes from: it is itself; it is an index for scattered_key; or the call is
   // made once for each key that a walk of the other table meets.
   enum class Keys : std::uint8_t { literal, scattered, other_table };
@@ -72,6 +75,15 @@ struct TracedCall {
   Keys keys = Keys::literal;
 };
 
+// Keys for the cost rules: distinct for 2^30 indexes, scattered, and negative so that no array part
+// takes them.
+std::int64_t scattered_key(std::int64_t index);
+// The same function as C++ source, named `scattered`.
+extern const std::string_view scattered_key_source;
+
+// In the cost rules, allocating this many bytes counts as one unit of work, like one hash.
+inline constexpr std::uint64_t bytes_per_work = 32;
+
 // It is kept in memory that is shared with the processes forked after it was made, so that it
 // outlives a run that crashes.
 class Trace {
@@ -90,6 +102,9 @@ class Trace {
   // After an injected failure the table was free to choose its contents, so a correct one may hold
   // others.
   bool contents_chosen() const;
+
+  // The run made more calls than a trace holds, so this is only its start.
+  bool overflowed() const;
 
   struct Storage;
   Storage& storage() { return *storage_; }

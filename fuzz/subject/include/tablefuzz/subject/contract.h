@@ -75,6 +75,9 @@ struct Contract {
   int ways_to_set = 1;  // `set`, and then each WAY of set-by
   // The verbs that several threads may call at once.
   VerbSet concurrent_verbs;
+  // Keys that the table keeps for itself, as to mark an empty slot. No call is given one.
+  std::vector<std::int64_t> reserved_keys;
+  bool ephemerons = false;  // in a table with weak keys, a value does not keep its own key alive
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };

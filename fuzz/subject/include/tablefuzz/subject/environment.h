@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -40,15 +41,26 @@ class Environment {
 
   // The environment of this thread's run, for hashers, allocators and elements that are
   // default-constructed.
-  static Environment& current();
+  static Environment& current() {
+    return of_this_thread_ != nullptr ? *of_this_thread_ : of_other_threads();
+  }
+
+  // Makes this the environment of the calling thread.
+  static void adopt(Environment* environment) { of_this_thread_ = environment; }
 
   // Already cut down to what the subject's contract follows.
   const Settings& settings() const { return settings_; }
 
   // Counts one hash, comparison or element copy as work, and says whether the script fails it.
-  bool fails(Fault fault);
+  bool fails(Fault fault) {
+    count(fault);
+    return meters_.armed && counts_down(fault);
+  }
   // Counts work that cannot fail, for the cost rules.
-  void count(Fault fault);
+  void count(Fault fault) { ++meters_.calls[static_cast<std::size_t>(fault)]; }
+  // A cost rule is measuring the table under the hasher that it has by default, in place of the
+  // script's.
+  bool uses_default_hash = false;
 
   // Memory that is counted, capped, and failed on demand. `arena` tells allocators that compare
   // unequal apart. A block that goes back with another size or arena is a complaint.
@@ -74,11 +86,18 @@ class Environment {
     bool armed = false;
     bool injected = false;
     std::optional<Complaint> complaint;
+    // Asked before an allocation is refused for the cap. True if it has raised the cap.
+    std::function<bool()> lift_cap;
+    bool refuses_null_block = false;
   };
   Meters& meters() { return meters_; }
   const detail::Ledger& ledger() const { return ledger_; }
 
  private:
+  static Environment& of_other_threads();
+  bool counts_down(Fault fault);
+
+  static inline constinit thread_local Environment* of_this_thread_ = nullptr;
   Settings settings_;
   Meters meters_;
   detail::Ledger ledger_;

@@ -59,7 +59,8 @@ inline thread_local SourceRecorder* source_recorder = nullptr;
 struct CppNeeds {
   Settings settings;
   std::string_view
-      rule;  // the one that fails; for lifetime, allocator and leak, the types check it
+      rule;            // the one that fails; for lifetime, allocator and leak, the types check it
+  bool loops = false;  // key_of and value_of will be used
   bool wide_numbers = false;  // some key or value does not fit an int
   // The fail- verbs that it uses. The printer defines `bool fails(const char* what)`, which the
   // types ask with "alloc", "hash", "equal" or "copy".
@@ -67,6 +68,7 @@ struct CppNeeds {
   // For a cost rule the printer defines `long work`, to which each hash, comparison and copy
   // adds 1.
   bool counts_work = false;
+  bool default_hash = false;  // the run had Environment::uses_default_hash
   std::string_view source;  // every line that was recorded, so that unused helpers can be left out
 };
 

@@ -41,6 +41,8 @@ struct Answer {
   Datum key;
   Datum value;
   const void* address = nullptr;
+  // A store gave what may be the table's way to say that it is full. The checker looks for the key.
+  bool may_be_refusal = false;
 };
 
 class Visitor {
@@ -73,6 +75,9 @@ struct Slot {
 struct KeyRefused : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// The subject cannot say what a call did, so the run ends unjudged.
+struct NoAnswer : std::exception {};
 
 // Each call gets only verbs of the contract. Let the table's exceptions through, those of `at` too:
 // the checker judges each.
@@ -145,6 +150,9 @@ class Subject {
   // An empty table: `index` is 0 for a script's table a and 1 for b. All of a run's tables are
   // destroyed before its environment.
   virtual std::unique_ptr<Table> make_table(Environment& environment, int index) = 0;
+
+  // The table's member functions that have been called, in this process or one forked from it.
+  virtual std::vector<std::string> members_called() const { return {}; }
 
   // The ways to declare the table in a C++ reproducer, the simplest first. None if it has no
   // reproducer.

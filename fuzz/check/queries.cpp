@@ -1,0 +1,68 @@
+// The questions about a whole table: its size, its length, and what follows a key.
+#include <fmt/core.h>
+
+#include "checked_table.h"
+#include "tablefuzz/check/projection.h"
+
+namespace tablefuzz::check {
+namespace {
+
+void check_length(CheckedTable& checked, const Call& call) {
+  std::int64_t length = 0;
+  const auto ask = [&] { length = checked.table->length(); };
+  if (checked.call(call, {Rule::length}, ask) != Ending::returned) return;
+  const auto holds = [&](std::int64_t index) {
+    return checked.model.find(project_key(Datum::integer(index), checked.context.contract)) !=
+           nullptr;
+  };
+  const auto no_border = [&](std::string got) {
+    checked.violation(Rule::length, "not a border",
+                      "a border: 0 or a key that is set, with the next key nil", std::move(got),
+                      {Expectation::Kind::border});
+  };
+  if (length < 0 || (length > 0 && !holds(length))) {
+    no_border(fmt::format("{}, which is nil", length));
+  } else if (length < INT64_MAX && holds(length + 1)) {
+    no_border(fmt::format("{}, but {} is set", length, length + 1));
+  }
+}
+
+// Without a whole traversal, all that can be asked is that it gives another entry of the table.
+void check_next(CheckedTable& checked, const Call& call) {
+  const Record* from = is_nil_or_nan(call.key) ? nullptr : checked.model.find(call.key);
+  // Lua 5.3 and later know the key 1.0 only as 1 here.
+  const bool held = from != nullptr && checked.model.spells(*from, call.key);
+  Entry entry;
+  const CallPermissions permissions{.rule = Rule::next,
+                                    .may_refuse_key = !held && !call.key.is_nil()};
+  if (checked.call(call, permissions, [&] { entry = checked.table->next(call.key); }) !=
+      Ending::returned)
+    return;
+  if (entry.key.is_nil()) {
+    if (call.key.is_nil() && checked.model.size() != 0) {
+      checked.violation(Rule::next, "missing", "a first entry", "none",
+                        {.kind = Expectation::Kind::entry, .count = 1});
+    }
+    return;
+  }
+  const Record* record = checked.model.find(entry.key);
+  if (record == nullptr || record->value != entry.value || (held && record == from)) {
+    checked.violation(
+        Rule::next, "wrong entry",
+        fmt::format("next {} to give another entry or none", checked.key_text(call.key)),
+        fmt::format("key {} with {}", checked.key_text(entry.key), checked.value_text(entry.value)),
+        {Expectation::Kind::entry});
+  }
+}
+
+}  // namespace
+
+void check_query(CheckedTable& checked, const Call& call) {
+  static_assert(primitive_verbs({Family::query}) == VerbSet{Verb::size, Verb::length, Verb::next});
+  checked.context.tick(Change::none);
+  if (call.verb == Verb::size) check_size(checked);
+  if (call.verb == Verb::length) check_length(checked, call);
+  if (call.verb == Verb::next) check_next(checked, call);
+}
+
+}  // namespace tablefuzz::check

@@ -1,0 +1,128 @@
+#include "refusals.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "tablefuzz/check/projection.h"
+
+namespace tablefuzz::check {
+namespace {
+
+// No table is made to hold fewer, so a refusal at a smaller size is a bug.
+constexpr std::size_t least_capacity = 4;
+
+// Whether these homes are far more crowded than those of a good hash in a half-empty table, where
+// the keys share 1.3 to a home on average, and seldom 8.
+bool are_crowded(std::vector<std::uint64_t> homes) {
+  std::sort(homes.begin(), homes.end());
+  std::size_t distinct = 0;
+  std::size_t largest = 0;
+  for (auto run = homes.begin(); run != homes.end(); ++distinct) {
+    const auto end = std::upper_bound(run, homes.end(), *run);
+    largest = std::max<std::size_t>(largest, end - run);
+    run = end;
+  }
+  return largest >= (homes.size() < 1000 ? 8 : 16) ||
+         (largest >= 3 && homes.size() >= 2 * distinct);
+}
+
+// A call on a table of its own, which neither the trace nor the model sees. True if it returned.
+template <class Function>
+bool succeeds_aside(RunContext& context, const Function& function) {
+  const Thrown thrown = context.thrown;
+  const bool returned = context.guard(false, function) == Ending::returned;
+  context.thrown = thrown;
+  return returned;
+}
+
+// The size at which a new table refuses keys that are not the script's, if it is under `most`.
+std::size_t measure_capacity(CheckedTable& checked, std::size_t most) {
+  constexpr std::int64_t first_key = 1'000'003;
+  RunContext& context = checked.context;
+  std::unique_ptr<Table> table;
+  std::size_t size = 0;
+  const bool took_all = succeeds_aside(context, [&] {
+    table = context.subject.make_table(context.environment, checked.index);
+    for (std::int64_t number = first_key; size < most; ++number) {
+      const Datum key = project_key(Datum::integer(number), context.contract);
+      if (context.plan.skips_key(Verb::set, key)) continue;
+      table->store({Verb::set, 0, key, project_value(key, context.contract)});
+      if (table->lookup({Verb::get, 0, key}).value.is_nil()) return;
+      ++size;
+      context.beat();
+    }
+  });
+  const bool refused = !took_all || size < most;
+  return refused && size >= least_capacity && !context.out_of_memory() ? size : 0;
+}
+
+bool is_full(CheckedTable& checked, const Call& call, std::size_t needed) {
+  std::size_t& capacity = checked.context.capacity;
+  if (capacity == 0) capacity = measure_capacity(checked, needed);
+  if (capacity == 0) return false;
+  // A table that never grows by itself holds what it was last given room for.
+  if (checked.was_given_room) return true;
+  const bool one_entry = info(call.verb).family == Family::store && call.verb != Verb::insert_list;
+  return one_entry ? needed == capacity + 1 : needed > capacity;
+}
+
+bool refuses_argument(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  // There cannot be fewer slots than entries.
+  if (call.verb == Verb::rehash && call.numbers[0] <= std::ssize(checked.model)) return true;
+  return !succeeds_aside(context, [&] {
+    context.subject.make_table(context.environment, checked.index)->adjust(call);
+  }) && !context.out_of_memory();
+}
+
+}  // namespace
+
+bool keys_collide(CheckedTable& checked) {
+  constexpr std::size_t many_comparisons = 8;
+  const RunContext& context = checked.context;
+  const Settings& settings = context.environment.settings();
+  HashBehaviour hash = settings.hash;
+  if (hash.kind == HashKind::good) {
+    if (!context.contract.weak_own_hash) return false;
+    hash.kind = HashKind::identity;
+  } else if (checked.most_comparisons >= many_comparisons) {
+    return true;
+  }
+
+  std::vector<std::uint64_t> hashes;
+  const auto add = [&](Datum key) {
+    const auto number = static_cast<std::int64_t>(fingerprint(key));
+    hashes.push_back(hash_of(hash, key_class(number, checked.model.modulus())));
+  };
+  for (CheckedTable* each : {&checked, checked.source}) {
+    if (each == nullptr) continue;
+    for (const auto& [key, record] : each->model) add(record.key);
+  }
+  if (checked.model.find(checked.newest_key) == nullptr) add(checked.newest_key);
+
+  // No growth parts keys that share their whole hash.
+  std::sort(hashes.begin(), hashes.end());
+  std::size_t sharing = 0;
+  for (std::size_t index = 1; index < hashes.size(); ++index) {
+    sharing += hashes[index] == hashes[index - 1] ? 1 : 0;
+  }
+  if (sharing >= 2 && hash.kind != HashKind::identity) return true;
+
+  // A table takes a home from the low bits or from the high. One that is given keys for hashes, as
+  // std::hash does, cannot use the high bits.
+  const auto bits = static_cast<int>(std::bit_width(2 * hashes.size()));
+  std::vector<std::uint64_t> homes = hashes;
+  for (std::uint64_t& home : homes) home &= (std::uint64_t{1} << bits) - 1;
+  if (are_crowded(homes)) return true;
+  for (std::uint64_t& home : hashes) home >>= 64 - bits;
+  return hash.kind != HashKind::identity && are_crowded(hashes);
+}
+
+bool explains_refusal(CheckedTable& checked, const Call& call, std::size_t needed) {
+  if (!checked.context.plan.habits.may_refuse) return false;
+  if (keys_collide(checked)) return true;
+  return takes_a_setting(call.verb) ? refuses_argument(checked, call)
+                                    : is_full(checked, call, needed);
+}
+
+}  // namespace tablefuzz::check
