@@ -5,16 +5,19 @@ if(TABLEFUZZ_TESTS)
 endif()
 
 # One GoogleTest program, each of its tests a CTest test. It is built under ASan and UBSan, unless
-# it only RUNS_PROGRAMS and holds no code under test.
+# it runs THREADS under the scheduler, or only RUNS_PROGRAMS and holds no code under test.
 function(tablefuzz_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_PROGRAMS" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RUNS_PROGRAMS;THREADS" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   target_compile_definitions(${name} PRIVATE TABLEFUZZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/properties/support)
   tablefuzz_join_sources(${name})
   tablefuzz_warnings(${name})
-  if(NOT arg_RUNS_PROGRAMS)
+  if(arg_THREADS)
+    tablefuzz_enable_threads(${name})
+    target_compile_options(${name} PRIVATE ${TABLEFUZZ_SUBJECT_FLAGS})
+  elseif(NOT arg_RUNS_PROGRAMS)
     tablefuzz_sanitize(${name})
   endif()
   # Optimising GoogleTest's macros takes longer than running them.
@@ -31,7 +34,7 @@ foreach(area IN LISTS areas)
   cmake_path(GET area PARENT_PATH folder)
   if(folder MATCHES "^bench" AND TABLEFUZZ_BENCHMARKS)
     add_subdirectory(${folder} EXCLUDE_FROM_ALL)
-  elseif(folder STREQUAL "faults") # The benchmarks run its tables too.
+  elseif(folder MATCHES "^(faults|threads)$") # The benchmarks run their tables too.
     add_subdirectory(${folder})
   elseif(NOT folder MATCHES "^bench" AND TABLEFUZZ_TESTS)
     add_subdirectory(${folder})

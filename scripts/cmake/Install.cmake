@@ -9,7 +9,11 @@ install(FILES README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 
 if(TABLEFUZZ_HARNESS)
-  tablefuzz_closure(exported tablefuzz_testing)
+  set(exported tablefuzz_testing)
+  if(TARGET tablefuzz_threads)
+    list(APPEND exported tablefuzz_threads)
+  endif()
+  tablefuzz_closure(exported ${exported})
   list(FILTER exported INCLUDE REGEX "^tablefuzz_")
   install(TARGETS ${exported} EXPORT tablefuzz ARCHIVE DESTINATION ${TABLEFUZZ_ARCHIVES_DIR}
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -38,6 +42,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tablefuzz)
 install(EXPORT tablefuzz NAMESPACE tablefuzz:: FILE tablefuzz-targets.cmake DESTINATION ${package})
 write_basic_package_version_file(tablefuzz-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES scripts/cmake/tablefuzz-config.cmake scripts/cmake/tablefuzz-functions.cmake
+              scripts/cmake/tablefuzz-toml.cmake scripts/cmake/tablefuzz-omit.sh
               ${PROJECT_BINARY_DIR}/tablefuzz-config-version.cmake DESTINATION ${package})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -76,6 +76,8 @@ function(tablefuzz_write_recipe name)
       list(APPEND lines "compile -isystem${include}")
     endif()
   endforeach()
+  # The command chooses the sanitizers too.
+  list(FILTER links EXCLUDE REGEX "^\\$<|^-f(no-)?sanitize")
   list(TRANSFORM macros PREPEND "compile -D")
   list(TRANSFORM links REPLACE "^LINKER:" "-Wl,")
   list(TRANSFORM links PREPEND "link ")

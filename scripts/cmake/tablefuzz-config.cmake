@@ -3,7 +3,7 @@ if(TARGET tablefuzz::adapters)
   include("${CMAKE_CURRENT_LIST_DIR}/tablefuzz-functions.cmake")
 endif()
 
-# Each component is a target: engine, adapters, testing.
+# Each component is a target: engine, adapters, testing, threads.
 foreach(_tablefuzz_component IN LISTS tablefuzz_FIND_COMPONENTS)
   if(TARGET tablefuzz::${_tablefuzz_component})
     set(tablefuzz_${_tablefuzz_component}_FOUND TRUE)

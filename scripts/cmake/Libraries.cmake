@@ -1,0 +1,60 @@
+# How the harness's libraries are made, and the fmt that they use.
+
+# A parent project may have its own.
+if(NOT TARGET fmt::fmt-header-only)
+  find_package(fmt REQUIRED)
+elseif(TARGET fmt)
+  get_target_property(fmt_VERSION fmt VERSION)
+endif()
+
+function(tablefuzz_static_library name)
+  add_library(tablefuzz_${name} STATIC ${ARGN})
+  add_library(tablefuzz::${name} ALIAS tablefuzz_${name})
+  set_target_properties(tablefuzz_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(tablefuzz_${name} PUBLIC cxx_std_20)
+  target_compile_options(tablefuzz_${name} PRIVATE -O2)
+  if(TABLEFUZZ_FUZZING_ENGINE AND CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    # A service's flags ask for coverage of everything, and the harness's would drown the subject's.
+    target_compile_options(tablefuzz_${name} PRIVATE -fno-sanitize=fuzzer-no-link)
+  endif()
+  tablefuzz_warnings(tablefuzz_${name})
+endfunction()
+
+# Only fmt's headers are used, so that a fuzz target links no C++ binary of the distribution's. Their
+# functions take two seconds to compile, so that is done once for the versions that are known.
+tablefuzz_static_library(fmt ${CMAKE_CURRENT_LIST_DIR}/fmt_functions.cpp)
+target_link_libraries(tablefuzz_fmt PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>)
+target_compile_options(tablefuzz_fmt PRIVATE -O1 -fno-inline)
+set_target_properties(tablefuzz_fmt PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${TABLEFUZZ_INSTALL}>>)
+add_library(tablefuzz_fmt_headers INTERFACE IMPORTED GLOBAL)
+if(fmt_VERSION VERSION_GREATER_EQUAL 9 AND fmt_VERSION VERSION_LESS 13)
+  target_include_directories(tablefuzz_fmt_headers INTERFACE
+                             $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  target_link_libraries(tablefuzz_fmt_headers INTERFACE fmt::fmt-header-only)
+endif()
+# Newer Clangs reject the way that fmt checked format strings before its version 11.
+if(fmt_VERSION VERSION_LESS 11 AND CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND
+   CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 20)
+  add_compile_definitions(FMT_CONSTEVAL=)
+endif()
+
+# The library tablefuzz::NAME of the calling folder. It has neither sanitizers nor coverage: only
+# the code under test pays for those. USES names the folders whose headers it may include.
+# SOURCES are compiled as one file. APART are sources that a program must be able to leave unlinked.
+function(tablefuzz_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;APART;USES")
+  tablefuzz_static_library(${name} ${arg_SOURCES} ${arg_APART})
+  tablefuzz_join_sources(tablefuzz_${name})
+  set_property(SOURCE ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+  list(TRANSFORM arg_USES PREPEND tablefuzz_)
+  target_link_libraries(tablefuzz_${name} PUBLIC ${arg_USES}
+                        PRIVATE tablefuzz_fmt $<BUILD_INTERFACE:tablefuzz_fmt_headers>)
+  target_include_directories(tablefuzz_${name}
+                             PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+endfunction()
+
+# For code that is not hot, and whose libraries take several times as long to optimise as to compile.
+function(tablefuzz_unoptimised target)
+  target_compile_options(${target} PRIVATE -O0)
+endfunction()
