@@ -1,0 +1,23 @@
+# Everything but the hooks. It is harmless in a program without ThreadSanitizer.
+tablefuzz_library(
+  schedules
+  SOURCES endings.cpp explorer.cpp history.cpp linearizability.cpp monitor.cpp picture.cpp run.cpp
+          sanitizer.cpp scenarios.cpp scheduler.cpp schedules.cpp shrink.cpp timeline.cpp
+  USES check search)
+
+# The hooks displace functions of the C library, so only a program that runs threads may link them.
+tablefuzz_library(
+  threads SOURCES hooks/atomics.cpp hooks/locks.cpp hooks/reports.cpp hooks/system.cpp
+  USES schedules)
+target_include_directories(tablefuzz_threads PRIVATE .)
+
+set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort)
+foreach(bits 8 16 32 64 128)
+  foreach(operation load store exchange fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_nand
+                    compare_exchange_strong compare_exchange_weak compare_exchange_val)
+    list(APPEND wrapped __tsan_atomic${bits}_${operation})
+  endforeach()
+endforeach()
+list(JOIN wrapped ",--wrap=" wraps)
+target_link_options(tablefuzz_threads INTERFACE -Wl,--wrap=${wraps}
+                    -Wl,--undefined=tablefuzz_thread_hooks -pthread)

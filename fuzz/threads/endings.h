@@ -1,0 +1,15 @@
+// Threads that are stuck inside a table cannot be taken out of it, so such a run ends its process.
+// violation_of_exit reads the reason back in the parent.
+#pragma once
+
+#include <string_view>
+
+#include "tablefuzz/check/failure.h"
+
+namespace tablefuzz::threads {
+
+[[noreturn]] void exit_with(const Violation& violation);
+// The run cannot be judged. This does not allocate, so it may be called from within the sanitizer.
+[[noreturn]] void exit_unable(std::string_view reason);
+
+}  // namespace tablefuzz::threads

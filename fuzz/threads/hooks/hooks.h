@@ -1,0 +1,66 @@
+// What the hooks share. A hook on a thread that the scheduler does not control passes its call on.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <utility>
+
+#include "sanitizer.h"
+#include "scheduler.h"
+
+extern "C" {
+void __tsan_func_entry(const void* return_address);
+void __tsan_func_exit();
+}
+
+// The instruction that called this hook.
+#define TABLEFUZZ_SITE __builtin_return_address(0)
+
+// A hook that has a C library function's name takes its place for the whole program, libstdc++
+// included. This is the function that it displaced: the sanitizer's, or else the library's.
+#define TABLEFUZZ_DISPLACED(name)                                         \
+  ([] {                                                                   \
+    static std::atomic<void*> function = nullptr;                         \
+    return reinterpret_cast<decltype(&::name)>(displaced(function, #name, \
+                                                         "__interceptor_" #name)); \
+  }())
+
+namespace tablefuzz::threads {
+
+// It has no guarded static, since the sanitizer calls some hooks while it starts.
+inline void* displaced(std::atomic<void*>& known, const char* name, const char* interceptor) {
+  void* function = known.load(std::memory_order_relaxed);
+  if (function != nullptr) return function;
+  // A failed look-up allocates, which the table must not be seen to do.
+  Thread* const thread = std::exchange(controlled_thread, nullptr);
+  function = dlsym(RTLD_DEFAULT, interceptor);
+  if (function == nullptr) function = dlsym(RTLD_NEXT, name);
+  controlled_thread = thread;
+  known.store(function, std::memory_order_relaxed);
+  return function;
+}
+
+inline Scheduler* controlling_scheduler() {
+  return controlled_thread != nullptr ? &Scheduler::get() : nullptr;
+}
+
+// Keeps the caller's line in the sanitizer's stacks, where the hook would stand in its place.
+class CalledFrom {
+ public:
+  explicit CalledFrom(const void* site) { __tsan_func_entry(site); }
+  ~CalledFrom() { __tsan_func_exit(); }
+  CalledFrom(const CalledFrom&) = delete;
+  CalledFrom& operator=(const CalledFrom&) = delete;
+};
+
+inline Time time_of(const timespec* time) {
+  constexpr std::time_t latest = 4'000'000'000;
+  if (time == nullptr || time->tv_sec > latest) return never;
+  return std::chrono::seconds(time->tv_sec) + Time(time->tv_nsec);
+}
+
+inline Time after(Scheduler& scheduler, Time duration) {
+  return duration == never ? never : scheduler.now() + duration;
+}
+
+}  // namespace tablefuzz::threads

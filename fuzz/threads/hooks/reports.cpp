@@ -1,0 +1,45 @@
+// Sets ThreadSanitizer up, and decides which of its reports stand.
+#include <string_view>
+
+#include "endings.h"
+#include "sanitizer.h"
+
+extern "C" {
+
+// A program's link names this, which draws all the hooks from their archive.
+extern const bool tablefuzz_thread_hooks;
+const bool tablefuzz_thread_hooks = true;
+
+// The first report ends the process, with raw frames as AddressSanitizer leaves them. An order of
+// locks that could deadlock is not reported: the search finds the deadlock, if there is one.
+const char* __tsan_default_options() {
+  return "halt_on_error=1:symbolize=0:stack_trace_format='    #%n %p  (%m+%o)':detect_deadlocks=0:"
+         "report_thread_leaks=0:report_signal_unsafe=0:die_after_fork=0:atexit_sleep_ms=0:"
+         "handle_abort=1:handle_sigill=1:allocator_may_return_null=1";
+}
+
+int __tsan_get_report_data(const void* report, const char** kind, int* count, int* stacks,
+                           int* accesses, int* locations, int* mutexes, int* threads,
+                           int* thread_ids, void** sleep_trace, std::size_t trace_size);
+
+}  // extern "C"
+
+namespace __tsan {
+
+class ReportDesc;
+
+// The runtime calls this before it prints a report, and drops the report if it returns true.
+bool OnReport(const ReportDesc* report, bool suppressed) {
+  using namespace tablefuzz::threads;
+  const char* kind = "";
+  int unused = 0;
+  void* no_trace = nullptr;
+  __tsan_get_report_data(report, &kind, &unused, &unused, &unused, &unused, &unused, &unused,
+                         &unused, &no_trace, 1);
+  if (suppressed || !std::string_view(kind).starts_with("data-race")) return suppressed;
+  const RacePolicy& policy = race_policy();
+  if (!policy.skipped && !policy.doubt.empty()) exit_unable(policy.doubt);
+  return policy.skipped;
+}
+
+}  // namespace __tsan

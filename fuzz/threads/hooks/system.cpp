@@ -1,0 +1,160 @@
+// Futexes, sleeps, clocks, and the threads that a table starts.
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdarg>
+#include <ctime>
+
+#include "endings.h"
+#include "hooks.h"
+
+namespace tablefuzz::threads {
+namespace {
+
+using SyscallArguments = std::array<long, 6>;
+
+long futex(Scheduler& scheduler, const void* site, const SyscallArguments& arguments) {
+  const auto* const word = reinterpret_cast<const std::uint32_t*>(arguments[0]);
+  const int command = static_cast<int>(arguments[1]) & FUTEX_CMD_MASK;
+  const auto number = static_cast<std::uint32_t>(arguments[2]);
+  const bool wakes = command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET;
+  if (!wakes && command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET)
+    scheduler.exit_for_uncontrolled_wait(*controlled_thread, "does more to a futex than wait or wake");
+  scheduler.step(site, word, wakes);
+  // To wake those whose bits do not match is legal, as any spurious wake-up is.
+  if (command == FUTEX_WAKE_BITSET) return scheduler.wake(word);
+  if (wakes) return scheduler.wake(word, static_cast<int>(std::min<std::uint32_t>(number, INT32_MAX)));
+  const Time limit = time_of(reinterpret_cast<const timespec*>(arguments[3]));
+  if (*word != number) {
+    errno = EAGAIN;
+  } else if (scheduler.wait(Wait::futex, word,
+                            command == FUTEX_WAIT ? after(scheduler, limit) : limit)) {
+    return 0;
+  } else {
+    errno = ETIMEDOUT;
+  }
+  return -1;
+}
+
+int sleep_until(const void* site, Time deadline) {
+  Scheduler::get().step(site, nullptr, false);
+  Scheduler::get().wait(Wait::sleep, nullptr, deadline);
+  return 0;
+}
+
+int sleep_for(const void* site, Time duration) {
+  return sleep_until(site, after(Scheduler::get(), duration));
+}
+
+// Counts a thread that is started outside any run, for as long as it lives.
+struct ForeignThread {
+  void* (*routine)(void*);
+  void* argument;
+
+  static void* run(void* address) {
+    const std::unique_ptr<ForeignThread> thread(static_cast<ForeignThread*>(address));
+    return thread->routine(thread->argument);
+  }
+  ForeignThread(void* (*given)(void*), void* with) : routine(given), argument(with) {
+    ++Scheduler::foreign_threads;
+  }
+  ~ForeignThread() { --Scheduler::foreign_threads; }
+};
+
+}  // namespace
+}  // namespace tablefuzz::threads
+
+using namespace tablefuzz::threads;
+
+extern "C" {
+
+long syscall(long number, ...) {
+  SyscallArguments arguments{};
+  va_list list;
+  va_start(list, number);
+  for (long& argument : arguments) argument = va_arg(list, long);
+  va_end(list);
+  if (Scheduler* const scheduler = controlling_scheduler()) {
+    if (number == SYS_futex) return futex(*scheduler, TABLEFUZZ_SITE, arguments);
+    if (number == SYS_sched_yield) return sched_yield();
+  }
+  const auto [a, b, c, d, e, f] = arguments;
+  return TABLEFUZZ_DISPLACED(syscall)(number, a, b, c, d, e, f);
+}
+
+int sched_yield() {
+  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(sched_yield)();
+  Scheduler::get().yield();
+  return 0;
+}
+void thrd_yield() { sched_yield(); }
+
+int nanosleep(const timespec* duration, timespec* left) {
+  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(nanosleep)(duration, left);
+  return sleep_for(TABLEFUZZ_SITE, time_of(duration));
+}
+int thrd_sleep(const timespec* duration, timespec* left) { return nanosleep(duration, left); }
+int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* left) {
+  if (controlled_thread == nullptr)
+    return TABLEFUZZ_DISPLACED(clock_nanosleep)(clock, flags, time, left);
+  return ((flags & TIMER_ABSTIME) != 0 ? sleep_until : sleep_for)(TABLEFUZZ_SITE, time_of(time));
+}
+int usleep(useconds_t microseconds) {
+  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(usleep)(microseconds);
+  return sleep_for(TABLEFUZZ_SITE, std::chrono::microseconds(microseconds));
+}
+unsigned sleep(unsigned seconds) {
+  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(sleep)(seconds);
+  return sleep_for(TABLEFUZZ_SITE, std::chrono::seconds(seconds));
+}
+
+int clock_gettime(clockid_t clock, timespec* time) {
+  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(clock_gettime)(clock, time);
+  // A loop that only reads the clock is a spin too.
+  Scheduler::get().step(TABLEFUZZ_SITE, nullptr, false);
+  const std::int64_t now = Scheduler::get().now().count();
+  *time = {now / std::nano::den, now % std::nano::den};
+  return 0;
+}
+int gettimeofday(timeval* time, void* /*zone*/) {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  *time = {now.tv_sec, now.tv_nsec / 1000};
+  return 0;
+}
+int timespec_get(timespec* time, int base) {
+  return base == TIME_UTC && clock_gettime(CLOCK_REALTIME, time) == 0 ? base : 0;
+}
+std::time_t time(std::time_t* copy) {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  if (copy != nullptr) *copy = now.tv_sec;
+  return now.tv_sec;
+}
+
+int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
+                   void* argument) {
+  const auto create = TABLEFUZZ_DISPLACED(pthread_create);
+  if (Scheduler* const scheduler = controlling_scheduler()) {
+    scheduler->step(TABLEFUZZ_SITE, nullptr, false);
+    return scheduler->start_thread(create, handle, attributes, routine, argument);
+  }
+  auto* const thread = new ForeignThread(routine, argument);
+  const int error = create(handle, attributes, ForeignThread::run, thread);
+  if (error != 0) delete thread;
+  return error;
+}
+int pthread_join(pthread_t handle, void** result) {
+  if (Scheduler* const scheduler = controlling_scheduler()) {
+    scheduler->step(TABLEFUZZ_SITE, nullptr, false);
+    scheduler->wait_for_end_of(handle);
+  }
+  return TABLEFUZZ_DISPLACED(pthread_join)(handle, result);
+}
+
+}  // extern "C"

@@ -1,0 +1,75 @@
+#include "linearizability.h"
+
+#include <set>
+
+#include "tablefuzz/check/effect.h"
+
+namespace tablefuzz::threads {
+namespace {
+
+using Event = History::Event;
+
+// A depth-first search, after Wing and Gong, that remembers its dead ends.
+class OrderSearch {
+ public:
+  OrderSearch(std::span<const Event* const> events, const Contract& contract, const Event* excused)
+      : events_(events), contract_(contract), excused_(excused) {}
+
+  bool succeeds(Datum held) {
+    Places firsts{};
+    for (std::size_t thread = 0; thread < firsts.size(); ++thread) firsts[thread] = next(thread, 0);
+    return extends(firsts, held);
+  }
+
+ private:
+  // For each thread, the index of its first event that is not yet in the order.
+  using Places = std::array<std::size_t, limits::calling_threads + 1>;
+
+  std::size_t next(std::size_t thread, std::size_t from) const {
+    while (from < events_.size() && static_cast<std::size_t>(events_[from]->thread) != thread)
+      ++from;
+    return from;
+  }
+
+  bool fits(const Event& event, Datum held, const Effect& effect) const {
+    const Reply& reply = event.reply;
+    return &event == excused_ ||
+           ((!reply.matches || *reply.matches == (held.is_nil() ? 0 : 1)) &&
+            (reply.value.is_nil() || reply.value == effect.answered));
+  }
+
+  bool extends(const Places& places, Datum held) {
+    std::uint64_t first_end = UINT64_MAX;
+    for (const std::size_t place : places) {
+      if (place < events_.size()) first_end = std::min(first_end, events_[place]->ended);
+    }
+    if (first_end == UINT64_MAX) return true;
+    const std::tuple state(places, held.kind(), fingerprint(held));
+    if (dead_ends_.contains(state)) return false;
+    for (std::size_t thread = 0; thread < places.size(); ++thread) {
+      if (places[thread] == events_.size()) continue;
+      const Event& event = *events_[places[thread]];
+      const Effect effect = effect_of(*event.call, held, contract_);
+      if (event.began > first_end || !fits(event, held, effect)) continue;
+      Places rest = places;
+      rest[thread] = next(thread, places[thread] + 1);
+      if (extends(rest, effect.left)) return true;
+    }
+    dead_ends_.insert(state);
+    return false;
+  }
+
+  std::span<const Event* const> events_;
+  const Contract& contract_;
+  const Event* excused_;
+  std::set<std::tuple<Places, Kind, std::uint64_t>> dead_ends_;
+};
+
+}  // namespace
+
+bool is_linearizable(std::span<const Event* const> events, Datum held, const Contract& contract,
+                     const Event* excused) {
+  return OrderSearch(events, contract, excused).succeeds(held);
+}
+
+}  // namespace tablefuzz::threads

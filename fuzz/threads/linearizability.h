@@ -1,0 +1,14 @@
+// Whether the calls on one key can be put in an order that the model accepts, in which each call
+// that ended before another began comes before it.
+#pragma once
+
+#include "history.h"
+
+namespace tablefuzz::threads {
+
+// `events` are in the order that they began, and `held` is the key's value before them. The reply
+// of `excused` is not looked at.
+bool is_linearizable(std::span<const History::Event* const> events, Datum held,
+                     const Contract& contract, const History::Event* excused = nullptr);
+
+}  // namespace tablefuzz::threads

@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "endings.h"
+#include "history.h"
+#include "sanitizer.h"
+#include "scheduler.h"
+#include "tablefuzz/threads/threads.h"
+
+namespace tablefuzz::threads {
+namespace {
+
+// The check of a history goes as deep as it has calls.
+constexpr std::size_t most_lines = 4096;
+
+void refuse_what_cannot_run(std::span<const ThreadCall> lines) {
+  if (lines.size() > most_lines)
+    exit_unable(fmt::format("a script's threads may have at most {} lines", most_lines));
+  for (const ThreadCall& line : lines) {
+    if (line.thread > limits::calling_threads && info(line.call.verb).family != Family::schedule) {
+      exit_unable(fmt::format("step {}: t{} is a thread of the table's own, and takes only `switch`",
+                              line.step + 1, line.thread));
+    }
+  }
+}
+
+// So that merging a corpus keeps a script for each place at which threads may switch.
+void count_sites(StateCounters& counters) {
+  for (const Turn& turn : timeline().turns()) {
+    for (const Step& step : timeline().steps_of(turn))
+      counters[mix(step.site) % counters.size()] = 1;
+  }
+}
+
+Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, RunOptions& options,
+                     bool in_order) {
+  Scheduler& scheduler = Scheduler::get();
+  options.run_threads = [&](Table& table, std::span<const ThreadCall> lines,
+                            std::vector<Entry>& contents) {
+    refuse_what_cannot_run(lines);
+    History history(table, lines, contents, plan, *options.progress);
+    scheduler.run_calls(
+        lines, [&history](std::size_t line) { return history.make_call(line); }, in_order);
+    if (options.counters != nullptr) count_sites(*options.counters);
+    return history.judge();
+  };
+  scheduler.begin_run(script, *options.progress);
+  const std::unique_ptr<Scheduler, void (*)(Scheduler*)> ending(
+      &scheduler, [](Scheduler* each) { each->end_run(); });
+  return tablefuzz::run(script, subject, plan, options);
+}
+
+}  // namespace
+
+Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions options) {
+  [[maybe_unused]] static const bool prepared = [] {
+    require_sanitizer();
+    race_policy().doubt = doubt_about_races();
+    return true;
+  }();
+  race_policy().skipped = !plan.checks(Rule::race);
+  Progress own_progress;
+  if (options.progress == nullptr) options.progress = &own_progress;
+  // The checker's thread sees the scheduler's clock, and the scheduler bounds a run by its steps.
+  options.time_limit.reset();
+
+  // A thread's first calls may set up what it keeps for itself, and so take more steps than the
+  // same calls later. A replay would then switch elsewhere than the search did.
+  static std::array<bool, limits::threads + 1> has_run{true};
+  bool is_new = false;
+  for (const Operation& operation : script.operations)
+    is_new |= !std::exchange(has_run[operation.thread], true);
+  if (is_new) {
+    RunOptions unrecorded{.progress = options.progress, .on_blow_up = options.on_blow_up};
+    Result warm_up = run_scheduled(script, subject, plan, unrecorded, true);
+    if (warm_up.failure) return warm_up;
+  }
+  return run_scheduled(script, subject, plan, options, false);
+}
+
+}  // namespace tablefuzz::threads

@@ -1,0 +1,27 @@
+// ThreadSanitizer, as the scheduler uses it, and the libraries that it cannot see into.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// Weak, since this library is also linked into programs that have no ThreadSanitizer.
+extern "C" {
+[[gnu::weak]] void __tsan_acquire(void* address);
+[[gnu::weak]] void __tsan_release(void* address);
+[[gnu::weak]] void __tsan_ignore_thread_begin();
+[[gnu::weak]] void __tsan_ignore_thread_end();
+}
+
+namespace tablefuzz::threads {
+
+// What to do with a report of a data race.
+struct RacePolicy {
+  bool skipped = false;
+  std::string doubt;  // if not empty, why the report cannot be believed
+};
+RacePolicy& race_policy();
+
+// The RacePolicy::doubt that this program's libraries give.
+std::string doubt_about_races();
+
+}  // namespace tablefuzz::threads

@@ -1,0 +1,41 @@
+// Scenarios: a set-up, and a few calls on a few keys for each thread, with no switches yet.
+#pragma once
+
+#include <vector>
+
+#include "tablefuzz/check/plan.h"
+#include "tablefuzz/search/random.h"
+#include "timeline.h"
+
+namespace tablefuzz::threads {
+
+class Scenarios {
+ public:
+  Scenarios(const Plan& plan, std::uint64_t seed);
+
+  // Most races need a resize, so the first script inserts many keys on one thread, and its timeline
+  // tells at which sizes the table does more than usual. Nothing if threads may not insert.
+  std::optional<Script> growth_probe() const;
+  void learn_growth(const Timeline& timeline);
+
+  Script generate();
+  // One call is replaced or added.
+  Script mutate(const Script& script);
+
+ private:
+  std::int64_t pick_size(const Settings& settings);
+  Operation pick_call(const std::vector<Verb>& verbs, int thread);
+
+  const Plan& plan_;
+  search::Random random_;
+  std::vector<Verb> set_up_verbs_;
+  std::vector<Verb> thread_verbs_;
+  std::vector<std::int64_t> growth_sizes_;  // at these, one more key makes the table grow
+
+  // Of the scenario that is being made.
+  std::int64_t size_ = 0;
+  std::vector<std::int64_t> keys_;
+  std::int64_t last_value_ = 0;
+};
+
+}  // namespace tablefuzz::threads

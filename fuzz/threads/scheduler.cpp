@@ -1,0 +1,520 @@
+#include "scheduler.h"
+
+#include <execinfo.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "endings.h"
+#include "sanitizer.h"
+#include "tablefuzz/script/text.h"
+
+extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
+    void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));
+
+namespace tablefuzz::threads {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Every run starts at this time, on every clock.
+constexpr Time epoch = 1'600'000'000s;
+
+// A livelock is this many steps, in turns that are shared fairly, without any call returning.
+constexpr std::uint64_t livelock_steps = 1'000'000;
+constexpr std::uint64_t livelock_steps_per_entry = 2'000;
+constexpr std::uint64_t steps_per_turn = 200;  // what giving way counts as
+
+// The sanitizer is told of two orderings: set-up before the calls, and the calls before the rest.
+char calls_begin;
+char calls_end;
+
+// Within one, the hooks pass calls straight on, and the sanitizer overlooks the library calls that
+// touch the scheduler's memory.
+class Unobserved {
+ public:
+  Unobserved() : thread_(std::exchange(controlled_thread, nullptr)) {
+    __tsan_ignore_thread_begin();
+  }
+  ~Unobserved() {
+    __tsan_ignore_thread_end();
+    controlled_thread = thread_;
+  }
+  Unobserved(const Unobserved&) = delete;
+  Unobserved& operator=(const Unobserved&) = delete;
+
+ private:
+  Thread* thread_;
+};
+
+void wait_for_turn(Thread& thread) {
+  const int error = errno;
+  while (thread.has_turn.exchange(0, std::memory_order_acquire) == 0)
+    syscall(SYS_futex, &thread.has_turn, FUTEX_WAIT_PRIVATE, 0, nullptr);
+  errno = error;
+}
+
+bool makes_calls(const Thread& thread) {
+  return thread.number >= 1 && thread.number <= limits::calling_threads;
+}
+
+bool is_switch(const ThreadCall& line) { return info(line.call.verb).family == Family::schedule; }
+
+}  // namespace
+
+void SpinDetector::restart(std::uint64_t salt) {
+  *this = {};
+  extra_patience_ = mix(salt) % 64;
+}
+
+bool SpinDetector::spins_at(const Step& step) {
+  // A loop that reads one counter for each entry of a small table is no spin.
+  constexpr std::uint32_t most_repeats = 192;
+  // This ends the turn of a loop that is too long, or too varied, to be recognised.
+  constexpr std::uint32_t most_steps = 16'384;
+  const std::uintptr_t name = step.address ^ std::uintptr_t{step.site} << 32;
+  if (std::find(recent_.begin(), recent_.end(), name) != recent_.end()) {
+    ++repeats_;
+  } else {
+    recent_[novel_++ % recent_.size()] = name;
+    repeats_ = 0;
+  }
+  return repeats_ > most_repeats + extra_patience_ || ++steps_ > most_steps + extra_patience_;
+}
+
+Scheduler& Scheduler::get() {
+  // Never destroyed, since its threads never end.
+  static auto* const scheduler = new Scheduler;
+  return *scheduler;
+}
+
+Scheduler::Scheduler() {
+  for (std::size_t number = 0; number < all_threads_.size(); ++number)
+    all_threads_[number].number = static_cast<int>(number);
+  pthread_key_create(&ending_key_, end_own_thread);
+  // The first backtrace loads a library, which would order one thread after another.
+  void* frame = nullptr;
+  backtrace(&frame, 1);
+  start_monitor(*this);
+  // Under this policy a thread that is woken lets the one that woke it go to sleep first.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);
+  --foreign_threads;  // the monitor is not the table's
+  __sanitizer_install_malloc_and_free_hooks(note_allocation, [](const volatile void*) {});
+}
+
+// Handing the turn to another core costs several times as much. Now and then the kernel may pick
+// the core anew, so that two searches do not stay on one.
+void Scheduler::keep_to_one_core() {
+  static const cpu_set_t allowed = [] {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return cores;
+  }();
+  if (runs_ != 0) {
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    usleep(1);
+  }
+  const int core = sched_getcpu();
+  if (core < 0) return;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(core, &one);
+  for (const Thread& thread : threads()) {
+    if (thread.kernel_id != 0) sched_setaffinity(thread.kernel_id, sizeof one, &one);
+  }
+}
+
+void Scheduler::begin_run(const Script& script, Progress& progress) {
+  constexpr std::uint64_t runs_per_core = 8192;
+  Thread& checker = all_threads_[0];
+  if (checker.kernel_id == 0 || !pthread_equal(checker.handle, pthread_self())) {
+    checker.handle = pthread_self();
+    checker.kernel_id = gettid();
+  }
+  if (runs_ % runs_per_core == 0) keep_to_one_core();
+  ++runs_;
+  script_ = &script;
+  progress_ = &progress;
+  timeline_ = &timeline();
+  timeline_->clear();
+  // A thread of the table's may sleep from one run into the next.
+  for (Thread& thread : threads()) {
+    if (thread.waiting && thread.deadline != never) thread.deadline -= elapsed_;
+  }
+  elapsed_ = {};
+  first_turn_ = turns_;
+  stalled_steps_ = stalled_turns_ = changes_ = 0;
+  steps_left_ = -1;
+  spin_detector_.restart(0);
+  checker.busy = true;
+  running_ = controlled_thread = &checker;
+}
+
+void Scheduler::end_run() {
+  running_ = controlled_thread = nullptr;
+  environment_ = nullptr;
+}
+
+void Scheduler::run_calls(std::span<const ThreadCall> calls, const MakeCall& make_call,
+                          bool in_order) {
+  if (calls.empty()) return;
+  environment_ = &Environment::current();
+  for (const ThreadCall& line : calls) {
+    Thread& thread = all_threads_[line.thread];
+    if (!makes_calls(thread) || thread.handle != pthread_t{}) continue;
+    const Unobserved unobserved;
+    if (pthread_create(&thread.handle, nullptr, serve_calls, &thread) != 0)
+      exit_unable("the system refuses to start another thread");
+    --foreign_threads;
+  }
+  calls_ = calls;
+  make_call_ = &make_call;
+  in_order_ = in_order;
+  next_line_ = 0;
+  first_turn_ = turns_;
+  __tsan_release(&calls_begin);
+  wait(Wait::thread, &calls_end);
+  __tsan_acquire(&calls_end);
+  calls_ = {};
+}
+
+void* Scheduler::serve_calls(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  Scheduler& scheduler = get();
+  thread.kernel_id = gettid();
+  wait_for_turn(thread);
+  controlled_thread = &thread;
+  while (true) {
+    __tsan_acquire(&calls_begin);
+    if (scheduler.in_order_) __tsan_acquire(&calls_end);
+    Environment::adopt(scheduler.environment_);
+    const Reply reply = (*scheduler.make_call_)(thread.call);
+    __tsan_release(&calls_end);
+    if (scheduler.turn_ != nullptr) scheduler.turn_->reply = reply;
+    scheduler.give_way(Turn::End::returned);
+  }
+}
+
+int Scheduler::start_thread(CreateThread create, pthread_t* handle,
+                            const pthread_attr_t* attributes, void* (*routine)(void*),
+                            void* argument) {
+  auto* const thread =
+      std::find_if(all_threads_.begin() + limits::calling_threads + 1, all_threads_.end(),
+                   [](const Thread& each) { return !each.busy; });
+  if (thread == all_threads_.end())
+    exit_unable("the table has started more threads than the scheduler can hold");
+  environment_ = &Environment::current();
+  thread->routine = routine;
+  thread->argument = argument;
+  const int error = create(handle, attributes, run_own_thread, thread);
+  if (error != 0) return error;
+  thread->handle = *handle;
+  thread->busy = true;
+  thread->waiting = false;
+  thread->last_turn = ++turns_;
+  thread_count_ = std::max<std::size_t>(thread_count_, thread->number + 1);
+  return 0;
+}
+
+void* Scheduler::run_own_thread(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  thread.kernel_id = gettid();
+  wait_for_turn(thread);
+  // A key's destructor runs after those of thread_local objects, and also after pthread_exit.
+  pthread_setspecific(get().ending_key_, &thread);
+  Environment::adopt(get().environment_);
+  controlled_thread = &thread;
+  return thread.routine(thread.argument);
+}
+
+void Scheduler::end_own_thread(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  Scheduler& scheduler = get();
+  controlled_thread = nullptr;
+  const Unobserved unobserved;
+  scheduler.end_turn(thread, Turn::End::returned);
+  thread.kernel_id = 0;
+  scheduler.wake(&thread);
+  scheduler.hand_to(scheduler.choose());
+}
+
+void Scheduler::wait_for_end_of(pthread_t handle) {
+  for (Thread& thread : threads().subspan(limits::calling_threads + 1)) {
+    while (thread.busy && pthread_equal(thread.handle, handle)) wait(Wait::thread, &thread);
+  }
+}
+
+void Scheduler::note_allocation(const volatile void* /*block*/, std::size_t bytes) {
+  Turn* const turn = controlled_thread != nullptr ? get().turn_ : nullptr;
+  if (turn != nullptr) turn->largest_allocation = std::max(turn->largest_allocation, bytes);
+}
+
+void Scheduler::step(const void* site, const volatile void* address, bool writes) {
+  if (controlled_thread == left_behind_.load(std::memory_order_relaxed)) give_way(Turn::End::spins);
+  const auto offset = reinterpret_cast<std::uintptr_t>(site) -
+                      reinterpret_cast<std::uintptr_t>(&Scheduler::serve_calls);
+  const Step step{reinterpret_cast<std::uintptr_t>(address), static_cast<std::uint32_t>(offset),
+                  writes};
+  if (steps_left_ != 0 && spin_detector_.spins_at(step)) yield();
+  while (steps_left_ == 0) give_way(Turn::End::switched);
+  --steps_left_;
+  ++stalled_steps_;
+  pulses_.store(pulses_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  if (turn_ == nullptr) return;
+  ++turn_->steps;
+  if (timeline_->step_count < timeline_->all_steps.size())
+    timeline_->all_steps[timeline_->step_count++] = step;
+}
+
+void Scheduler::yield() {
+  // Time passes ever faster while nothing returns, so that a spin outlasts any sleep.
+  elapsed_ += 10us * (1 << std::min<std::uint64_t>(stalled_turns_ / 128, 20));
+  give_way(Turn::End::spins);
+}
+
+bool Scheduler::wait(Wait wait, const void* address, Time deadline) {
+  // Libraries write "for ever" as some far date.
+  constexpr Time longest_wait = 24h;
+  Thread& thread = *controlled_thread;
+  thread.waiting = true;
+  thread.wait = wait;
+  thread.awaited = address;
+  thread.deadline = deadline > epoch + elapsed_ + longest_wait ? never : deadline;
+  thread.timed_out = false;
+  give_way(Turn::End::waits);
+  return !thread.timed_out;
+}
+
+int Scheduler::wake(const void* address, int most) {
+  int woken = 0;
+  for (; woken < most; ++woken) {
+    Thread* first = nullptr;
+    for (Thread& thread : threads()) {
+      if (thread.waiting && thread.awaited == address &&
+          (first == nullptr || thread.last_turn < first->last_turn)) {
+        first = &thread;
+      }
+    }
+    if (first == nullptr) break;
+    first->waiting = false;
+  }
+  return woken;
+}
+
+Time Scheduler::now() { return epoch + (elapsed_ += 1us); }
+
+void Scheduler::give_way(Turn::End end) {
+  Thread& thread = *controlled_thread;
+  const Unobserved unobserved;
+  if (&thread == left_behind_)
+    exit_for_uncontrolled_wait(thread, "spins on memory that it does not read atomically");
+  end_turn(thread, end);
+  Thread& next = choose();
+  hand_to(next);
+  wait_for_turn(thread);
+  // A thread of the table's may outlive the run that started it.
+  if (thread.number > limits::calling_threads && std::exchange(thread.woken_in_run, runs_) != runs_)
+    Environment::adopt(environment_);
+}
+
+void Scheduler::end_turn(Thread& thread, Turn::End end) {
+  thread.last_end = end;
+  thread.last_turn = ++turns_;
+  if (end == Turn::End::returned) thread.busy = false;
+  if (end == Turn::End::returned && makes_calls(thread)) {
+    stalled_steps_ = stalled_turns_ = changes_ = 0;
+  } else {
+    ++stalled_turns_;
+  }
+  // While threads take steps, it is for the scheduler and not the watchdog to say they are stuck.
+  if (left_behind_ == nullptr) ++progress_->beats;
+  if (Turn* const turn = std::exchange(turn_, nullptr)) {
+    turn->end = end;
+    turn->wait = thread.wait;
+    const auto index = static_cast<std::size_t>(turn - timeline_->all_turns.data());
+    if (timeline_->wants_stacks && index < timeline_->stacks.size()) {
+      Timeline::Stack& stack = timeline_->stacks[index] = {};
+      if (end != Turn::End::returned) backtrace(stack.data(), static_cast<int>(stack.size()));
+    }
+  }
+}
+
+void Scheduler::hand_to(Thread& next) {
+  spin_detector_.restart(turns_ - first_turn_);
+  if (makes_calls(next)) progress_->position.step = calls_[next.call].step;
+  const bool recorded = !calls_.empty() && next.number != 0;
+  if (recorded && timeline_->turn_count < timeline_->all_turns.size()) {
+    turn_ = &timeline_->all_turns[timeline_->turn_count++];
+    *turn_ = {.thread = next.number,
+              .call = makes_calls(next) ? calls_[next.call].step : Turn::no_call,
+              .begins_call = makes_calls(next) && next.last_end == Turn::End::returned,
+              .first_step = static_cast<std::uint32_t>(timeline_->step_count)};
+    if (thread_count_ > limits::calling_threads + 1)
+      timeline_->own_threads = static_cast<int>(thread_count_) - 1;
+  }
+  const bool sleeps = running_.exchange(&next, std::memory_order_relaxed) != &next;
+  next.has_turn.store(1, std::memory_order_release);
+  if (sleeps) syscall(SYS_futex, &next.has_turn, FUTEX_WAKE_PRIVATE, 1);
+}
+
+Thread& Scheduler::choose() {
+  steps_left_ = -1;
+  check_progress();
+  if (Thread* const named = follow_script()) return *named;
+  const auto callers = threads().subspan(1, limits::calling_threads);
+  if (next_line_ == calls_.size() &&
+      std::none_of(callers.begin(), callers.end(), [](const Thread& each) { return each.busy; }) &&
+      wake(&calls_end) != 0) {
+    // Each of the table's own threads has a turn before the checker looks at the table.
+    all_threads_[0].last_turn = ++turns_;
+  }
+  return longest_idle();
+}
+
+// The thread that the next line names. Null if there is no line, or it must wait for other threads.
+Thread* Scheduler::follow_script() {
+  while (next_line_ < calls_.size()) {
+    const ThreadCall& line = calls_[next_line_];
+    Thread& thread = all_threads_[line.thread];
+    if (is_switch(line) || !makes_calls(thread)) {
+      ++next_line_;
+      if (!is_switch(line) || in_order_ || !resume(thread)) continue;
+      steps_left_ = line.call.numbers[0];
+      return &thread;
+    }
+    // Its call before this one must return first.
+    if (thread.busy) return thread.waiting || thread.last_end == Turn::End::spins ? nullptr : &thread;
+    thread.busy = true;
+    thread.call = next_line_++;
+    if (next_line_ < calls_.size() && !in_order_ && is_switch(calls_[next_line_]) &&
+        calls_[next_line_].thread == line.thread) {
+      steps_left_ = calls_[next_line_++].call.numbers[0];
+    }
+    return &thread;
+  }
+  return nullptr;
+}
+
+// Whether a `switch` can make the thread go on. It ends any wait that may end of its own accord.
+bool Scheduler::resume(Thread& thread) {
+  if (!thread.busy || &thread == left_behind_) return false;
+  if (!thread.waiting) return true;
+  if (thread.deadline != never && (thread.wait == Wait::sleep || !makes_calls(thread))) {
+    time_out(thread);
+  } else if (thread.wait == Wait::condition || thread.wait == Wait::futex) {
+    thread.waiting = false;
+  }
+  return !thread.waiting;
+}
+
+Thread& Scheduler::longest_idle() {
+  Thread* idlest = nullptr;
+  Thread* soonest = nullptr;
+  for (Thread& thread : threads()) {
+    if (!thread.busy) continue;
+    if (thread.waiting && thread.deadline <= epoch + elapsed_) time_out(thread);
+    if (!thread.waiting) {
+      if (idlest == nullptr || thread.last_turn < idlest->last_turn) idlest = &thread;
+    } else if (thread.deadline < (soonest == nullptr ? never : soonest->deadline)) {
+      soonest = &thread;
+    }
+  }
+  if (idlest != nullptr) return *idlest;
+  if (soonest == nullptr) exit_stuck(Rule::deadlock);
+  time_out(*soonest);
+  return *soonest;
+}
+
+void Scheduler::time_out(Thread& thread) {
+  elapsed_ = std::max(elapsed_, thread.deadline - epoch);
+  thread.waiting = false;
+  thread.timed_out = true;
+}
+
+void Scheduler::check_progress() {
+  // The checker's own calls return without the scheduler's knowing.
+  if (std::exchange(checker_tick_, progress_->position.tick) != checker_tick_)
+    stalled_steps_ = stalled_turns_ = changes_ = 0;
+  if (stalled_steps_ + steps_per_turn * stalled_turns_ <
+      livelock_steps + livelock_steps_per_entry * progress_->entries) {
+    return;
+  }
+  // Threads that only spin, each waiting for another, are deadlocked as surely as sleeping ones.
+  const auto tries = [](const Thread& thread) {
+    return thread.busy && thread.number <= limits::calling_threads &&
+           !(thread.waiting && thread.deadline == never);
+  };
+  const bool lively =
+      changes_ > stalled_turns_ / 4 && std::any_of(threads().begin(), threads().end(), tries);
+  exit_stuck(lively ? Rule::livelock : Rule::deadlock);
+}
+
+std::string Scheduler::describe(const Thread& thread) const {
+  if (makes_calls(thread)) return "`" + to_text(script_->operations[calls_[thread.call].step]) + "`";
+  return thread.number == 0 ? "a call outside the threads"
+                            : fmt::format("the table's own thread t{}", thread.number);
+}
+
+void Scheduler::exit_stuck(Rule rule) {
+  // A thread that was left behind is in an endless loop, which the watchdog reports.
+  while (left_behind_ != nullptr) pause();
+  if (foreign_threads > 0) {
+    exit_unable(
+        "the threads are all waiting, perhaps for one that the table started before the run, which "
+        "the scheduler cannot control. Start such threads in the table's constructor.");
+  }
+  std::set<std::string_view> causes;
+  std::vector<std::string> states;
+  for (const Thread& thread : threads()) {
+    if (!thread.busy || (thread.waiting && thread.awaited == &calls_end)) continue;
+    const bool sleeps = thread.waiting && thread.deadline == never;
+    if (thread.number <= limits::calling_threads)
+      causes.insert(sleeps ? name_of(thread.wait) : "a change that it spins on");
+    states.push_back(sleeps ? fmt::format("{} waits for {}", describe(thread), name_of(thread.wait))
+                            : describe(thread) + " keeps trying");
+  }
+  exit_with({rule,
+             rule == Rule::livelock ? "no call returns"
+                                    : fmt::format("waiting for {}", fmt::join(causes, " and ")),
+             "each call to return, when the threads take fair turns",
+             fmt::format("{}", fmt::join(states, "; "))});
+}
+
+Scheduler::Pulse Scheduler::pulse() const {
+  Thread* const running = running_;
+  if (running == nullptr) return {};
+  return {running, pulses_ + progress_->beats};
+}
+
+void Scheduler::go_on_without(Thread& stuck) {
+  const auto is_another = [&stuck](const Thread& thread) {
+    return thread.busy && &thread != &stuck && !(thread.waiting && thread.deadline == never);
+  };
+  if (left_behind_ != nullptr || std::none_of(threads().begin(), threads().end(), is_another))
+    return;
+  left_behind_ = &stuck;
+  stuck.waiting = true;
+  stuck.awaited = nullptr;
+  stuck.deadline = never;
+  turn_ = nullptr;
+  hand_to(choose());
+}
+
+void Scheduler::exit_for_uncontrolled_wait(const Thread& thread, std::string_view how) const {
+  exit_unable(fmt::format(
+      "a wait that the scheduler cannot control: {} {}.\nIt controls atomic operations, futexes, "
+      "and the waits of POSIX, C and C++ threads but for barriers. It does not see inline assembly, "
+      "`volatile`, or the atomic operations of a library that is shared or built without "
+      "ThreadSanitizer.",
+      describe(thread), how));
+}
+
+}  // namespace tablefuzz::threads

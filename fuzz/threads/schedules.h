@@ -1,0 +1,81 @@
+// The schedules of one scenario, which is a script without switches.
+//
+// Each schedule is an earlier one with one more switch, later in its run than the others. The
+// earlier run says exactly which steps there are to switch at, retries and slow paths included,
+// and which of them touch what another thread touched. Those are tried the most.
+#pragma once
+
+#include <vector>
+
+#include "tablefuzz/search/random.h"
+#include "timeline.h"
+
+namespace tablefuzz::threads {
+
+bool is_switch(const Operation& operation);
+Script without_switches(Script script);
+
+// Who touched each address in a run.
+class Sharing {
+ public:
+  struct Use {
+    std::uintptr_t address = 0;
+    std::uint64_t run = 0;
+    std::uint32_t readers = 0;  // a bit for each thread
+    std::uint32_t writers = 0;
+    std::uint32_t last_site = 0;
+    int last_thread = 0;
+  };
+
+  void begin_run() { ++run_; }
+  Use& operator[](std::uintptr_t address);
+
+ private:
+  std::vector<Use> uses_ = std::vector<Use>(4096);
+  std::uint64_t run_ = 0;
+};
+
+class Schedules {
+ public:
+  explicit Schedules(std::uint64_t seed) : random_(seed) {}
+
+  // Forgets the last scenario. The script may have switches.
+  void start_from(const Script& script);
+  // Gives that script, and then others. Before the next call, say what `observe` asks.
+  Script& next();
+  // Learns from the timeline of the last script's run. Says how much it showed that no run had: a
+  // step after another in one thread, or after another thread's on one address.
+  std::size_t observe();
+  // How many steps of the scenario's first run another thread contended for.
+  std::size_t contended_steps() const { return contended_steps_; }
+
+ private:
+  struct Point {
+    std::uint32_t turn;
+    std::uint32_t steps;  // of that turn, before the switch
+    double weight;        // with that of all the points before it
+  };
+  struct Run {
+    Script script;
+    std::vector<Turn> turns;
+    std::vector<Point> points;
+    int switches = 0;
+    int own_threads = 0;
+  };
+
+  std::size_t note_steps(const Timeline& timeline);
+  void find_points(const Timeline& timeline, Run& run);
+  void add_switch(const Run& parent);
+  void append_shuffled(std::vector<Operation>& calls, int not_first);
+
+  search::Random random_;
+  Script script_;
+  bool fresh_ = false;
+  std::vector<Run> roots_;  // runs worth adding to again and again
+  Run latest_;
+  std::size_t contended_steps_ = 0;
+  Sharing sharing_;
+  std::vector<bool> seen_ = std::vector<bool>(1 << 18);
+};
+
+}  // namespace tablefuzz::threads

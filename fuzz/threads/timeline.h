@@ -1,0 +1,87 @@
+// What the threads of one run did, in order. It is kept in shared memory, so that it outlives a
+// process that crashes, and so that a search can read it from outside.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "tablefuzz/script/script.h"
+
+namespace tablefuzz::threads {
+
+enum class Wait : std::uint8_t {
+  mutex,
+  shared_mutex,
+  condition,
+  semaphore,
+  futex,
+  once,
+  thread,
+  sleep
+};
+inline constexpr std::array<std::string_view, 8> wait_names{
+    "a mutex", "a shared mutex",    "a condition variable", "a semaphore",
+    "a futex", "an initialisation", "a thread to end",      "time to pass"};
+constexpr std::string_view name_of(Wait wait) { return wait_names[static_cast<std::size_t>(wait)]; }
+
+// One atomic operation, or one call that locks, unlocks, waits or wakes. Threads switch only just
+// before a step.
+struct Step {
+  std::uintptr_t address;
+  std::uint32_t site;  // stands for the instruction, in any process of this program
+  bool writes;
+};
+
+// What a call said.
+struct Reply {
+  std::optional<std::int64_t> matches;  // also a size, a length, or the entries that a walk met
+  Datum value;
+  bool threw = false;
+  friend bool operator==(const Reply&, const Reply&) = default;
+};
+
+// One thread running until it gives way.
+struct Turn {
+  enum class End : std::uint8_t { unfinished, returned, switched, waits, spins };
+  static constexpr std::size_t no_call = SIZE_MAX;
+
+  int thread = 0;
+  std::size_t call = no_call;  // the index of its operation; a table's own thread has none
+  bool begins_call = false;
+  End end = End::unfinished;
+  Wait wait = Wait::mutex;
+  std::uint32_t first_step = 0;
+  std::uint32_t steps = 0;
+  std::size_t largest_allocation = 0;
+  Reply reply;
+};
+
+struct Timeline {
+  using Stack = std::array<void*, 24>;  // null after the last frame
+
+  // Whatever does not fit is left out.
+  std::array<Turn, 2048> all_turns;
+  std::array<Step, 16384> all_steps;
+  std::array<Stack, 48> stacks;  // where each of the first turns ended, if `wants_stacks`
+  std::size_t turn_count = 0;
+  std::size_t step_count = 0;
+  int own_threads = 0;  // the highest number among those that the table started, or 0
+  bool wants_stacks = false;
+
+  void clear() { turn_count = step_count = own_threads = 0; }
+  std::span<const Turn> turns() const { return {all_turns.data(), turn_count}; }
+  std::span<const Step> steps_of(const Turn& turn) const {
+    return {all_steps.data() + turn.first_step,
+            std::min<std::size_t>(turn.steps, step_count - turn.first_step)};
+  }
+};
+
+// It is shared with every process that is forked after the first call.
+Timeline& timeline();
+// Gives this process, and those that it forks later, a timeline apart from its parent's.
+void detach_timeline();
+
+}  // namespace tablefuzz::threads
