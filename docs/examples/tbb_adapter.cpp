@@ -1,0 +1,24 @@
+// tablefuzz fuzz --adapter tbb_adapter.cpp --threads 2 -- -ltbb
+#include <tbb/concurrent_hash_map.h>
+
+struct Adapter {
+  // TBB's own allocator reuses memory where ThreadSanitizer cannot see it.
+  using Map = tbb::concurrent_hash_map<int, int, tbb::tbb_hash_compare<int>,
+                                       std::allocator<std::pair<const int, int>>>;
+  Map map;
+
+  bool get(int key, int& value) {
+    Map::const_accessor entry;
+    return map.find(entry, key) && (value = entry->second, true);
+  }
+  void set(int key, int value) {
+    if (Map::accessor entry; !map.insert(entry, {key, value})) entry->second = value;
+  }
+  bool insert(int key, int value) { return map.insert({key, value}); }
+  bool erase(int key) { return map.erase(key); }
+  std::size_t size() { return map.size(); }
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (const auto& [key, value] : map) visit(key, value);
+  }
+};

@@ -1,0 +1,325 @@
+#include "waits.h"
+
+#include <linux/futex.h>
+#include <semaphore.h>
+#include <sys/syscall.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <semaphore>
+#include <shared_mutex>
+#include <thread>
+
+#include "tablefuzz/adapter.h"
+
+namespace waits {
+namespace {
+
+using namespace std::chrono_literals;
+constexpr auto relaxed = std::memory_order_relaxed;
+
+struct Lock {
+  virtual ~Lock() = default;
+  virtual void lock() = 0;
+  virtual void unlock() = 0;
+  virtual void lock_shared() { lock(); }
+  virtual void unlock_shared() { unlock(); }
+};
+
+struct Mutex : Lock {
+  void lock() override { mutex.lock(); }
+  void unlock() override { mutex.unlock(); }
+  std::mutex mutex;
+};
+
+struct TimedMutex : Lock {
+  void lock() override {
+    // No call takes this long, so the wait must never run out.
+    if (!mutex.try_lock_until(std::chrono::system_clock::now() + 10s)) std::abort();
+  }
+  void unlock() override { mutex.unlock(); }
+  std::recursive_timed_mutex mutex;
+};
+
+struct SharedMutex : Lock {
+  void lock() override { mutex.lock(); }
+  void unlock() override { mutex.unlock(); }
+  void lock_shared() override { mutex.lock_shared(); }
+  void unlock_shared() override { mutex.unlock_shared(); }
+  std::shared_mutex mutex;
+};
+
+struct Condition : Lock {
+  virtual void wait(std::unique_lock<std::mutex>& guard) {
+    while (held) freed.wait(guard);
+  }
+  void lock() override {
+    std::unique_lock guard(mutex);
+    wait(guard);
+    held = true;
+  }
+  void unlock() override {
+    const std::lock_guard guard(mutex);
+    held = false;
+    freed.notify_one();
+  }
+  std::mutex mutex;
+  std::condition_variable freed;
+  bool held = false;
+};
+
+struct WaitWithoutLoop : Condition {
+  void wait(std::unique_lock<std::mutex>& guard) override {
+    if (held) freed.wait(guard);
+  }
+};
+
+// It is never signalled, so each wait ends by running out.
+struct TimedCondition : Condition {
+  void wait(std::unique_lock<std::mutex>& guard) override {
+    while (held) unsignalled.wait_for(guard, 1s, [] { return false; });
+  }
+  std::condition_variable unsignalled;
+};
+
+struct PosixSemaphore : Lock {
+  PosixSemaphore() { sem_init(&semaphore, 0, 1); }
+  void lock() override { sem_wait(&semaphore); }
+  void unlock() override { sem_post(&semaphore); }
+  sem_t semaphore{};
+};
+
+struct StandardSemaphore : Lock {
+  void lock() override { semaphore.acquire(); }
+  void unlock() override { semaphore.release(); }
+  std::binary_semaphore semaphore{1};
+};
+
+struct CallOnce : Lock {
+  void lock() override {
+    std::call_once(once, [this] {
+      ++initialisations;
+      mutex = std::make_unique<std::mutex>();
+    });
+    mutex->lock();
+  }
+  void unlock() override { mutex->unlock(); }
+  std::once_flag once;
+  std::atomic<int> initialisations = 0;  // a step, at which a thread may stop half way
+  std::unique_ptr<std::mutex> mutex;
+};
+
+struct PosixSpinLock : Lock {
+  PosixSpinLock() { pthread_spin_init(&spin, 0); }
+  void lock() override { pthread_spin_lock(&spin); }
+  void unlock() override { pthread_spin_unlock(&spin); }
+  pthread_spinlock_t spin{};
+};
+
+struct C11Mutex : Lock {
+  C11Mutex() { mtx_init(&mutex, mtx_plain); }
+  void lock() override { mtx_lock(&mutex); }
+  void unlock() override { mtx_unlock(&mutex); }
+  mtx_t mutex{};
+};
+
+struct Spin : Lock {
+  virtual void pause() {}
+  virtual void wake() {}
+  void lock() override {
+    while (held.exchange(1) != 0) pause();
+  }
+  void unlock() override {
+    held = 0;
+    wake();
+  }
+  std::atomic<int> held = 0;
+};
+struct Yield : Spin {
+  void pause() override { std::this_thread::yield(); }
+};
+struct Sleep : Spin {
+  void pause() override { std::this_thread::sleep_for(50ms); }
+};
+struct AtomicWait : Spin {
+  void pause() override { held.wait(1); }
+  void wake() override { held.notify_one(); }
+};
+struct Futex : Spin {
+  void pause() override { syscall(SYS_futex, &held, FUTEX_WAIT_PRIVATE, 1, nullptr); }
+  void wake() override { syscall(SYS_futex, &held, FUTEX_WAKE_PRIVATE, 1); }
+};
+
+struct Fences : Spin {
+  void lock() override {
+    while (held.exchange(1, relaxed) != 0) pause();
+    std::atomic_thread_fence(std::memory_order_acquire);
+  }
+  void unlock() override {
+    std::atomic_thread_fence(std::memory_order_release);
+    held.store(0, relaxed);
+  }
+};
+struct FenceMissing : Fences {
+  void unlock() override { held.store(0, relaxed); }
+};
+
+struct Ticket : Lock {
+  void lock() override {
+    for (const int ticket = next++; served != ticket;) {
+    }
+  }
+  void unlock() override { ++served; }
+  std::atomic<int> next = 0;
+  std::atomic<int> served = 0;
+};
+
+// A thread that polls holds the inner mutex for half of its steps.
+struct Polling : Condition {
+  void wait(std::unique_lock<std::mutex>& guard) override {
+    while (held) {
+      guard.unlock();
+      guard.lock();
+    }
+  }
+};
+
+// The lock is free again only once the table's own thread has seen it let go.
+struct OwnThread : Condition {
+  ~OwnThread() override {
+    stopping = true;
+    keeper.join();
+  }
+  void unlock() override { let_go = true; }
+  void keep() {
+    for (; !stopping; std::this_thread::sleep_for(1s)) {
+      if (let_go.exchange(false)) Condition::unlock();
+    }
+  }
+  std::atomic<bool> let_go = false;
+  std::atomic<bool> stopping = false;
+  std::thread keeper{&OwnThread::keep, this};
+};
+
+struct Pipe : Spin {
+  Pipe() {
+    if (pipe(ends.data()) != 0) std::abort();
+    Pipe::unlock();
+  }
+  ~Pipe() override {
+    for (const int end : ends) close(end);
+  }
+  void lock() override {
+    if (char token = 0; read(ends[0], &token, 1) != 1) std::abort();
+  }
+  void unlock() override {
+    if (write(ends[1], "t", 1) != 1) std::abort();
+  }
+  std::array<int, 2> ends{};
+};
+
+// Reads of this kind reach neither the sanitizer nor the scheduler.
+[[gnu::no_sanitize("thread"), gnu::noinline]] int unseen(const void* word) {
+  return *static_cast<const volatile int*>(word);
+}
+struct UnseenSpin : Spin {
+  void pause() override {
+    while (unseen(&held) != 0) {
+    }
+  }
+};
+struct EndlessLoop : Spin {
+  void pause() override {
+    for (const int always = 1; unseen(&always) != 0;) {
+    }
+  }
+};
+
+template <class Kind>
+Lock* make() {
+  return new Kind;
+}
+struct NamedLock {
+  std::string_view name;
+  Lock* (*make)();
+};
+constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
+                                          {"timed_mutex", make<TimedMutex>},
+                                          {"shared_mutex", make<SharedMutex>},
+                                          {"condition", make<Condition>},
+                                          {"timed_condition", make<TimedCondition>},
+                                          {"posix_semaphore", make<PosixSemaphore>},
+                                          {"standard_semaphore", make<StandardSemaphore>},
+                                          {"call_once", make<CallOnce>},
+                                          {"posix_spin_lock", make<PosixSpinLock>},
+                                          {"c11_mutex", make<C11Mutex>},
+                                          {"spin", make<Spin>},
+                                          {"yield", make<Yield>},
+                                          {"sleep", make<Sleep>},
+                                          {"atomic_wait", make<AtomicWait>},
+                                          {"futex", make<Futex>},
+                                          {"fences", make<Fences>},
+                                          {"ticket", make<Ticket>},
+                                          {"polling", make<Polling>},
+                                          {"own_thread", make<OwnThread>}};
+constexpr NamedLock other_locks[] = {{"pipe", make<Pipe>},
+                                     {"unseen_spin", make<UnseenSpin>},
+                                     {"endless_loop", make<EndlessLoop>},
+                                     {"wait_without_loop", make<WaitWithoutLoop>},
+                                     {"fence_missing", make<FenceMissing>}};
+
+Lock* (*make_lock)() = nullptr;
+
+// A key is its own index.
+class LockedTable {
+ public:
+  std::optional<int> get(signed char key) {
+    const std::shared_lock guard(*lock_);
+    calls_.fetch_add(1, relaxed);
+    return slot(key);
+  }
+  void set(signed char key, int value) {
+    const std::lock_guard guard(*lock_);
+    calls_.fetch_add(1, relaxed);
+    slot(key) = value;
+  }
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      if (values_[index]) visit(static_cast<signed char>(index), *values_[index]);
+    }
+  }
+
+ private:
+  std::optional<int>& slot(signed char key) { return values_[static_cast<unsigned char>(key)]; }
+
+  std::unique_ptr<Lock> lock_{make_lock()};
+  std::array<std::optional<int>, 256> values_;
+  std::atomic<int> calls_ = 0;  // a step, at which a thread may stop with the lock held
+};
+
+}  // namespace
+
+std::vector<std::string_view> controlled() {
+  std::vector<std::string_view> names;
+  for (const NamedLock& lock : controlled_locks) names.push_back(lock.name);
+  return names;
+}
+
+std::unique_ptr<tablefuzz::Subject> make_subject(std::string_view name) {
+  make_lock = nullptr;
+  for (const auto locks : {std::span<const NamedLock>(controlled_locks), {other_locks}}) {
+    for (const NamedLock& lock : locks) {
+      if (lock.name == name) make_lock = lock.make;
+    }
+  }
+  if (make_lock == nullptr) throw std::invalid_argument("no such lock");
+  return tablefuzz::adapter_subject<LockedTable>("locked");
+}
+
+}  // namespace waits

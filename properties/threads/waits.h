@@ -1,0 +1,19 @@
+// One small table, under a lock that is made of each way to wait.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "tablefuzz/subject/subject.h"
+
+namespace waits {
+
+// The names of the locks that are correct, and that the scheduler controls.
+std::vector<std::string_view> controlled();
+
+// There are also "pipe" and "unseen_spin", which are correct but cannot be controlled, and
+// "endless_loop", "wait_without_loop" and "fence_missing", which are wrong.
+std::unique_ptr<tablefuzz::Subject> make_subject(std::string_view lock);
+
+}  // namespace waits
