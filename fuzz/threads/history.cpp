@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "linearizability.h"
-#include "tablefuzz/check/effect.h"
 
 namespace tablefuzz::threads {
 namespace {
@@ -73,8 +72,11 @@ History::History(Table& table, std::span<const ThreadCall> lines, std::vector<En
   for (std::size_t line = 0; line < lines.size(); ++line) {
     events_[line].thread = lines[line].thread;
     events_[line].step = lines[line].step;
-    if (info(lines[line].call.verb).family != Family::schedule)
-      events_[line].call = &lines[line].call;
+    const Call& call = lines[line].call;
+    if (info(call.verb).family != Family::schedule) events_[line].call = &call;
+    const bool has_class = plan.contract.own_types && info(call.verb).takes_key;
+    events_[line].key =
+        has_class ? Datum::integer(table.key_class(call.key.as_integer())) : call.key;
   }
 }
 
@@ -130,14 +132,17 @@ ThreadsOutcome History::judge() {
   const auto changes = [](const Event& event) {
     return info(event.call->verb).change != Change::none;
   };
+  // Which of the calls a full table turns down is its own choice.
+  const std::size_t capacity = plan_.habits.capacity;
+  if (capacity != 0 && contents_.size() + events_.size() > capacity) return {.cut_short = true};
   std::optional<Violation> violation;
   if (std::none_of(events_.begin(), events_.end(), changes)) {
     violation = judge_reads();
   } else if (const auto threw = std::find_if(events_.begin(), events_.end(),
                                              [](const Event& event) { return event.reply.threw; });
              threw != events_.end()) {
-    // A table may give up under a hopeless hash, and what it holds then is unknown.
-    if (progress_.hopeless_hash) return {.cut_short = true};
+    // A table may give up on keys that collide, and what it holds then is unknown.
+    if (Environment::current().settings().hash.kind != HashKind::good) return {.cut_short = true};
     violation = error_in(*threw);
   } else {
     violation = judge_keys();
@@ -181,21 +186,20 @@ std::optional<Violation> History::judge_keys() {
   };
   const auto same_key = [](const Entry& left, const Entry& right) { return left.key == right.key; };
   // Every key, with its value or nil.
-  for (const Event* event : keyed) contents_.push_back({event->call->key, {}});
+  for (const Event* event : keyed) contents_.push_back({event->key, {}});
   std::sort(contents_.begin(), contents_.end(), [&](const Entry& left, const Entry& right) {
     return same_key(left, right) ? right.value.is_nil() && !left.value.is_nil()
                                  : by_key(left, right);
   });
   contents_.erase(std::unique(contents_.begin(), contents_.end(), same_key), contents_.end());
-  std::sort(keyed.begin(), keyed.end(), [&](const Event* left, const Event* right) {
-    return by_key(*left->call, *right->call);
-  });
+  std::sort(keyed.begin(), keyed.end(),
+            [&](const Event* left, const Event* right) { return by_key(*left, *right); });
 
   std::vector<const Event*> events;
   auto next = keyed.begin();
   for (Entry& entry : contents_) {
     events = clears;
-    for (; next != keyed.end() && (*next)->call->key == entry.key; ++next) events.push_back(*next);
+    for (; next != keyed.end() && (*next)->key == entry.key; ++next) events.push_back(*next);
     if (events.empty()) continue;
     if (auto violation = judge_key(entry.key, events, entry.value)) return violation;
   }
@@ -213,13 +217,13 @@ std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>
   std::sort(events.begin(), events.end(),
             [](const Event* left, const Event* right) { return left->began < right->began; });
   events.push_back(&last);
-  if (is_linearizable(events, value, plan_.contract)) {
+  if (is_linearizable(events, value, plan_)) {
     value = last.reply.value;
     return std::nullopt;
   }
 
   const auto culprit = std::find_if(events.rbegin(), events.rend(), [&](const Event* event) {
-    return is_linearizable(events, value, plan_.contract, event);
+    return is_linearizable(events, value, plan_, event);
   });
   progress_.position.step = (culprit != events.rend() ? **culprit : last).step;
   std::vector<std::string> calls;

@@ -24,6 +24,7 @@ class History {
 
   struct Event {
     const Call* call = nullptr;  // null for a line that is no call
+    Datum key;                   // the one that stands for all which the table takes for equal
     int thread = 0;
     std::size_t step = 0;
     std::uint64_t began = 0;

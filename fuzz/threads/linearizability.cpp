@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "tablefuzz/check/effect.h"
-
 namespace tablefuzz::threads {
 namespace {
 
@@ -12,8 +10,8 @@ using Event = History::Event;
 // A depth-first search, after Wing and Gong, that remembers its dead ends.
 class OrderSearch {
  public:
-  OrderSearch(std::span<const Event* const> events, const Contract& contract, const Event* excused)
-      : events_(events), contract_(contract), excused_(excused) {}
+  OrderSearch(std::span<const Event* const> events, const Plan& plan, const Event* excused)
+      : events_(events), plan_(plan), excused_(excused) {}
 
   bool succeeds(Datum held) {
     Places firsts{};
@@ -31,11 +29,12 @@ class OrderSearch {
     return from;
   }
 
-  bool fits(const Event& event, Datum held, const Effect& effect) const {
+  bool fits(const Event& event, Datum held, Datum left) const {
+    // A store gives the entry as it leaves it, and any other call as it finds it.
+    const Datum answered = info(event.call->verb).family == Family::store ? left : held;
     const Reply& reply = event.reply;
-    return &event == excused_ ||
-           ((!reply.matches || *reply.matches == (held.is_nil() ? 0 : 1)) &&
-            (reply.value.is_nil() || reply.value == effect.answered));
+    return &event == excused_ || ((!reply.matches || *reply.matches == (held.is_nil() ? 0 : 1)) &&
+                                  (reply.value.is_nil() || reply.value == answered));
   }
 
   bool extends(const Places& places, Datum held) {
@@ -49,27 +48,27 @@ class OrderSearch {
     for (std::size_t thread = 0; thread < places.size(); ++thread) {
       if (places[thread] == events_.size()) continue;
       const Event& event = *events_[places[thread]];
-      const Effect effect = effect_of(*event.call, held, contract_);
-      if (event.began > first_end || !fits(event, held, effect)) continue;
+      const Datum left = value_after(plan_, event.call->verb, held, event.call->value);
+      if (event.began > first_end || !fits(event, held, left)) continue;
       Places rest = places;
       rest[thread] = next(thread, places[thread] + 1);
-      if (extends(rest, effect.left)) return true;
+      if (extends(rest, left)) return true;
     }
     dead_ends_.insert(state);
     return false;
   }
 
   std::span<const Event* const> events_;
-  const Contract& contract_;
+  const Plan& plan_;
   const Event* excused_;
   std::set<std::tuple<Places, Kind, std::uint64_t>> dead_ends_;
 };
 
 }  // namespace
 
-bool is_linearizable(std::span<const Event* const> events, Datum held, const Contract& contract,
+bool is_linearizable(std::span<const Event* const> events, Datum held, const Plan& plan,
                      const Event* excused) {
-  return OrderSearch(events, contract, excused).succeeds(held);
+  return OrderSearch(events, plan, excused).succeeds(held);
 }
 
 }  // namespace tablefuzz::threads

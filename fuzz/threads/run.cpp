@@ -19,8 +19,9 @@ void refuse_what_cannot_run(std::span<const ThreadCall> lines) {
     exit_unable(fmt::format("a script's threads may have at most {} lines", most_lines));
   for (const ThreadCall& line : lines) {
     if (line.thread > limits::calling_threads && info(line.call.verb).family != Family::schedule) {
-      exit_unable(fmt::format("step {}: t{} is a thread of the table's own, and takes only `switch`",
-                              line.step + 1, line.thread));
+      exit_unable(
+          fmt::format("step {}: t{} is a thread of the table's own, and takes only `switch`",
+                      line.step + 1, line.thread));
     }
   }
 }
@@ -33,22 +34,28 @@ void count_sites(StateCounters& counters) {
   }
 }
 
-Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, RunOptions& options,
+// The set-up too runs under the scheduler, since it may wait for a thread of the table's own.
+Result run_controlled(const Script& script, Subject& subject, const Plan& plan,
+                      const RunOptions& options) {
+  Scheduler::get().begin_run(script, *options.progress);
+  const std::unique_ptr<Scheduler, void (*)(Scheduler*)> ending(
+      &Scheduler::get(), [](Scheduler* scheduler) { scheduler->end_run(); });
+  return tablefuzz::run(script, subject, plan, options);
+}
+
+Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, RunOptions options,
                      bool in_order) {
-  Scheduler& scheduler = Scheduler::get();
   options.run_threads = [&](Table& table, std::span<const ThreadCall> lines,
                             std::vector<Entry>& contents) {
     refuse_what_cannot_run(lines);
     History history(table, lines, contents, plan, *options.progress);
-    scheduler.run_calls(
+    Scheduler::get().run_calls(
         lines, [&history](std::size_t line) { return history.make_call(line); }, in_order);
     if (options.counters != nullptr) count_sites(*options.counters);
     return history.judge();
   };
-  scheduler.begin_run(script, *options.progress);
-  const std::unique_ptr<Scheduler, void (*)(Scheduler*)> ending(
-      &scheduler, [](Scheduler* each) { each->end_run(); });
-  return tablefuzz::run(script, subject, plan, options);
+  timeline().clear();
+  return run_controlled(script, subject, plan, options);
 }
 
 }  // namespace
@@ -71,12 +78,17 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
   bool is_new = false;
   for (const Operation& operation : script.operations)
     is_new |= !std::exchange(has_run[operation.thread], true);
-  if (is_new) {
-    RunOptions unrecorded{.progress = options.progress, .on_blow_up = options.on_blow_up};
-    Result warm_up = run_scheduled(script, subject, plan, unrecorded, true);
-    if (warm_up.failure) return warm_up;
-  }
-  return run_scheduled(script, subject, plan, options, false);
+  const RunOptions unrecorded{.progress = options.progress, .on_blow_up = options.on_blow_up};
+  Result result;
+  if (is_new) result = run_scheduled(script, subject, plan, unrecorded, true);
+  if (!result.failure) result = run_scheduled(script, subject, plan, options, false);
+  if (!result.failure || !plan.habits.may_refuse) return result;
+
+  // Only the checker can tell a call that a table may turn down, as when it is full.
+  const Position position = options.progress->position;
+  const Result alone = run_controlled(script, subject, plan, unrecorded);
+  options.progress->position = position;
+  return !alone.failure && (alone.refused || alone.cut_short) ? alone : result;
 }
 
 }  // namespace tablefuzz::threads

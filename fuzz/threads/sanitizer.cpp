@@ -29,8 +29,8 @@ struct Libraries {
 // Those that the sanitizer knows, and those that only the harness uses.
 bool is_runtime(std::string_view name) {
   constexpr std::array<std::string_view, 19> prefixes{
-      "linux-",   "ld-",       "libc.",     "libm.",   "libdl.",        "librt.",   "libpthread.",
-      "libgcc_s", "libstdc++", "libc++",    "libtsan", "libresolv.",    "libunwind", "libatomic.",
+      "linux-",   "ld-",       "libc.",    "libm.",   "libdl.",       "librt.",    "libpthread.",
+      "libgcc_s", "libstdc++", "libc++",   "libtsan", "libresolv.",   "libunwind", "libatomic.",
       "libfmt.",  "libgtest",  "libgmock", "libtoml", "librapidcheck"};
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [name](std::string_view prefix) { return name.starts_with(prefix); });

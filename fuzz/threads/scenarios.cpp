@@ -77,7 +77,8 @@ Operation Scenarios::pick_call(const std::vector<Verb>& verbs, int thread) {
                  .value = Datum::integer(++last_value_),
                  .thread = static_cast<std::uint8_t>(thread)};
   // Some tables may do anything on `at` of an absent key.
-  if (call.verb == Verb::at) call.key = Datum::integer(random_.between(1, std::max<std::int64_t>(size_, 1)));
+  if (call.verb == Verb::at)
+    call.key = Datum::integer(random_.between(1, std::max<std::int64_t>(size_, 1)));
   if (call.verb == Verb::at && size_ == 0) call.verb = Verb::get;
   for (std::int64_t& number : call.numbers) number = random_.magnitude(4 * size_ + 32);
   normalise(call);
@@ -113,7 +114,8 @@ Script Scenarios::generate() {
   while (!set_up_verbs_.empty() && random_.one_in(only_reads ? 2 : 6))
     script.operations.push_back(pick_call(set_up_verbs_, 0));
 
-  const std::int64_t threads = random_.one_in(2) ? plan_.threads : random_.between(2, plan_.threads);
+  const std::int64_t threads =
+      random_.one_in(2) ? plan_.threads : random_.between(2, plan_.threads);
   const std::int64_t calls = threads + random_.pick({0, 0, 1, 1, 2, 3, 4});
   for (std::int64_t index = 0; index < calls; ++index) {
     const std::int64_t thread = index < threads ? index + 1 : random_.between(1, threads);
@@ -140,7 +142,8 @@ Script Scenarios::mutate(const Script& original) {
   }
   if (calls.empty()) return generate();
   keys_.push_back(random_.between(1, size_ + 3));
-  const Operation call = pick_call(thread_verbs_, static_cast<int>(random_.between(1, plan_.threads)));
+  const Operation call =
+      pick_call(thread_verbs_, static_cast<int>(random_.between(1, plan_.threads)));
   const std::size_t place = random_.pick(calls);
   if (random_.between(2, most_calls) <= std::ssize(calls)) {
     operations[place] = call;

@@ -65,7 +65,7 @@ bool makes_calls(const Thread& thread) {
   return thread.number >= 1 && thread.number <= limits::calling_threads;
 }
 
-bool is_switch(const ThreadCall& line) { return info(line.call.verb).family == Family::schedule; }
+bool is_a_switch(const ThreadCall& line) { return info(line.call.verb).family == Family::schedule; }
 
 }  // namespace
 
@@ -144,7 +144,6 @@ void Scheduler::begin_run(const Script& script, Progress& progress) {
   script_ = &script;
   progress_ = &progress;
   timeline_ = &timeline();
-  timeline_->clear();
   // A thread of the table's may sleep from one run into the next.
   for (Thread& thread : threads()) {
     if (thread.waiting && thread.deadline != never) thread.deadline -= elapsed_;
@@ -384,17 +383,18 @@ Thread* Scheduler::follow_script() {
   while (next_line_ < calls_.size()) {
     const ThreadCall& line = calls_[next_line_];
     Thread& thread = all_threads_[line.thread];
-    if (is_switch(line) || !makes_calls(thread)) {
+    if (is_a_switch(line) || !makes_calls(thread)) {
       ++next_line_;
-      if (!is_switch(line) || in_order_ || !resume(thread)) continue;
+      if (!is_a_switch(line) || in_order_ || !resume(thread)) continue;
       steps_left_ = line.call.numbers[0];
       return &thread;
     }
     // Its call before this one must return first.
-    if (thread.busy) return thread.waiting || thread.last_end == Turn::End::spins ? nullptr : &thread;
+    if (thread.busy)
+      return thread.waiting || thread.last_end == Turn::End::spins ? nullptr : &thread;
     thread.busy = true;
     thread.call = next_line_++;
-    if (next_line_ < calls_.size() && !in_order_ && is_switch(calls_[next_line_]) &&
+    if (next_line_ < calls_.size() && !in_order_ && is_a_switch(calls_[next_line_]) &&
         calls_[next_line_].thread == line.thread) {
       steps_left_ = calls_[next_line_++].call.numbers[0];
     }
@@ -458,7 +458,8 @@ void Scheduler::check_progress() {
 }
 
 std::string Scheduler::describe(const Thread& thread) const {
-  if (makes_calls(thread)) return "`" + to_text(script_->operations[calls_[thread.call].step]) + "`";
+  if (makes_calls(thread))
+    return "`" + to_text(script_->operations[calls_[thread.call].step]) + "`";
   return thread.number == 0 ? "a call outside the threads"
                             : fmt::format("the table's own thread t{}", thread.number);
 }
@@ -511,7 +512,8 @@ void Scheduler::go_on_without(Thread& stuck) {
 void Scheduler::exit_for_uncontrolled_wait(const Thread& thread, std::string_view how) const {
   exit_unable(fmt::format(
       "a wait that the scheduler cannot control: {} {}.\nIt controls atomic operations, futexes, "
-      "and the waits of POSIX, C and C++ threads but for barriers. It does not see inline assembly, "
+      "and the waits of POSIX, C and C++ threads but for barriers. It does not see inline "
+      "assembly, "
       "`volatile`, or the atomic operations of a library that is shared or built without "
       "ThreadSanitizer.",
       describe(thread), how));

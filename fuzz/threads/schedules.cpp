@@ -10,9 +10,8 @@ constexpr int most_switches = 6;
 constexpr std::size_t most_turns = 24;
 
 Operation switch_after(int thread, std::int64_t steps) {
-  return {.verb = Verb::switch_thread,
-          .numbers = {steps},
-          .thread = static_cast<std::uint8_t>(thread)};
+  return {
+      .verb = Verb::switch_thread, .numbers = {steps}, .thread = static_cast<std::uint8_t>(thread)};
 }
 
 // Lets the thread go on until its call returns or it must wait.
@@ -62,8 +61,9 @@ Script& Schedules::next() {
   } else {
     std::vector<Operation>& operations = script_.operations;
     std::erase_if(operations, is_switch);
-    const auto first = std::stable_partition(operations.begin(), operations.end(),
-                                             [](const Operation& each) { return each.thread == 0; });
+    const auto first =
+        std::stable_partition(operations.begin(), operations.end(),
+                              [](const Operation& each) { return each.thread == 0; });
     std::vector<Operation> calls(first, operations.end());
     operations.erase(first, operations.end());
     append_shuffled(calls, 0);
@@ -78,8 +78,9 @@ void Schedules::append_shuffled(std::vector<Operation>& calls, int not_first) {
     const int thread = random_.pick(calls).thread;
     if (thread == not_first && tries < 8) continue;
     not_first = 0;
-    const auto call = std::find_if(calls.begin(), calls.end(),
-                                   [thread](const Operation& each) { return each.thread == thread; });
+    const auto call = std::find_if(calls.begin(), calls.end(), [thread](const Operation& each) {
+      return each.thread == thread;
+    });
     script_.operations.push_back(std::move(*call));
     calls.erase(call);
   }
@@ -89,9 +90,9 @@ void Schedules::append_shuffled(std::vector<Operation>& calls, int not_first) {
 void Schedules::add_switch(const Run& parent) {
   const double chosen =
       parent.points.back().weight * static_cast<double>(random_.bits() >> 11) * 0x1p-53;
-  const Point point = *std::partition_point(
-      parent.points.begin(), parent.points.end() - 1,
-      [chosen](const Point& each) { return each.weight <= chosen; });
+  const Point point =
+      *std::partition_point(parent.points.begin(), parent.points.end() - 1,
+                            [chosen](const Point& each) { return each.weight <= chosen; });
 
   std::vector<Operation>& lines = script_.operations;
   const std::vector<Operation>& old_lines = parent.script.operations;
@@ -145,7 +146,8 @@ std::size_t Schedules::note_steps(const Timeline& timeline) {
       note(std::exchange(last_site, step.site), step.site);
       if (step.address == 0) continue;
       Sharing::Use& use = sharing_[step.address];
-      if (use.last_thread != 0 && use.last_thread != turn.thread && (step.writes || use.writers != 0))
+      if (use.last_thread != 0 && use.last_thread != turn.thread &&
+          (step.writes || use.writers != 0))
         note(~use.last_site, step.site);
       (step.writes ? use.writers : use.readers) |= bit_of_thread(turn.thread);
       use.last_site = step.site;
@@ -200,7 +202,7 @@ std::size_t Schedules::observe() {
   if (turns.empty()) return 0;
   const std::size_t novelties = note_steps(observed);
   latest_.script = script_;
-  latest_.turns.assign(turns.begin(), turns.begin() + std::ssize(turns.first(std::min(turns.size(), most_turns))));
+  latest_.turns.assign(turns.begin(), turns.first(std::min(turns.size(), most_turns)).end());
   latest_.own_threads = std::min(observed.own_threads, limits::threads);
   find_points(observed, latest_);
   const bool is_root = latest_.switches == 0 || roots_.empty() ||

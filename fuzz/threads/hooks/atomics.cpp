@@ -109,35 +109,35 @@ bool compare_exchange(int (*real)(volatile T*, T*, T, int, int), const void* sit
     return modify<T>(__real_##name, TABLEFUZZ_SITE, address, value, order); \
   }
 
-#define TABLEFUZZ_ATOMICS(T, prefix)                                                             \
-  T __real_##prefix##_load(const volatile T*, int);                                              \
-  T __wrap_##prefix##_load(const volatile T* address, int order) {                               \
-    return load<T>(__real_##prefix##_load, TABLEFUZZ_SITE, address, order);                      \
-  }                                                                                              \
-  void __real_##prefix##_store(volatile T*, T, int);                                             \
-  void __wrap_##prefix##_store(volatile T* address, T value, int order) {                        \
-    store<T>(__real_##prefix##_store, TABLEFUZZ_SITE, address, value, order);                    \
-  }                                                                                              \
-  TABLEFUZZ_MODIFY(T, prefix##_exchange)                                                         \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_add)                                                        \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_sub)                                                        \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_and)                                                        \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_or)                                                         \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_xor)                                                        \
-  TABLEFUZZ_MODIFY(T, prefix##_fetch_nand)                                                       \
-  int __real_##prefix##_compare_exchange_strong(volatile T*, T*, T, int, int);                   \
-  int __wrap_##prefix##_compare_exchange_strong(volatile T* address, T* expected, T value,       \
-                                                int order, int failure_order) {                  \
-    return compare_exchange<T>(__real_##prefix##_compare_exchange_strong, TABLEFUZZ_SITE,        \
-                               address, expected, value, order, failure_order);                  \
-  }                                                                                              \
-  int __wrap_##prefix##_compare_exchange_weak(volatile T*, T*, T, int, int)                      \
-      __attribute__((alias("__wrap_" #prefix "_compare_exchange_strong")));                      \
-  T __wrap_##prefix##_compare_exchange_val(volatile T* address, T expected, T value, int order,  \
-                                           int failure_order) {                                  \
-    compare_exchange<T>(__real_##prefix##_compare_exchange_strong, TABLEFUZZ_SITE, address,      \
-                        &expected, value, order, failure_order);                                 \
-    return expected;                                                                             \
+#define TABLEFUZZ_ATOMICS(T, prefix)                                                               \
+  T __real_##prefix##_load(const volatile T*, int);                                                \
+  T __wrap_##prefix##_load(const volatile T* address, int order) {                                 \
+    return load<T>(__real_##prefix##_load, TABLEFUZZ_SITE, address, order);                        \
+  }                                                                                                \
+  void __real_##prefix##_store(volatile T*, T, int);                                               \
+  void __wrap_##prefix##_store(volatile T* address, T value, int order) {                          \
+    store<T>(__real_##prefix##_store, TABLEFUZZ_SITE, address, value, order);                      \
+  }                                                                                                \
+  TABLEFUZZ_MODIFY(T, prefix##_exchange)                                                           \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_add)                                                          \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_sub)                                                          \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_and)                                                          \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_or)                                                           \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_xor)                                                          \
+  TABLEFUZZ_MODIFY(T, prefix##_fetch_nand)                                                         \
+  int __real_##prefix##_compare_exchange_strong(volatile T*, T*, T, int, int);                     \
+  int __wrap_##prefix##_compare_exchange_strong(volatile T* address, T* expected, T value,         \
+                                                int order, int failure_order) {                    \
+    return compare_exchange<T>(__real_##prefix##_compare_exchange_strong, TABLEFUZZ_SITE, address, \
+                               expected, value, order, failure_order);                             \
+  }                                                                                                \
+  int __wrap_##prefix##_compare_exchange_weak(volatile T*, T*, T, int, int)                        \
+      __attribute__((alias("__wrap_" #prefix "_compare_exchange_strong")));                        \
+  T __wrap_##prefix##_compare_exchange_val(volatile T* address, T expected, T value, int order,    \
+                                           int failure_order) {                                    \
+    compare_exchange<T>(__real_##prefix##_compare_exchange_strong, TABLEFUZZ_SITE, address,        \
+                        &expected, value, order, failure_order);                                   \
+    return expected;                                                                               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

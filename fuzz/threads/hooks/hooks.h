@@ -18,11 +18,11 @@ void __tsan_func_exit();
 
 // A hook that has a C library function's name takes its place for the whole program, libstdc++
 // included. This is the function that it displaced: the sanitizer's, or else the library's.
-#define TABLEFUZZ_DISPLACED(name)                                         \
-  ([] {                                                                   \
-    static std::atomic<void*> function = nullptr;                         \
-    return reinterpret_cast<decltype(&::name)>(displaced(function, #name, \
-                                                         "__interceptor_" #name)); \
+#define TABLEFUZZ_DISPLACED(name)                            \
+  ([] {                                                      \
+    static std::atomic<void*> function = nullptr;            \
+    return reinterpret_cast<decltype(&::name)>(              \
+        displaced(function, #name, "__interceptor_" #name)); \
   }())
 
 namespace tablefuzz::threads {

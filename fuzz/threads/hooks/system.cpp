@@ -24,11 +24,13 @@ long futex(Scheduler& scheduler, const void* site, const SyscallArguments& argum
   const auto number = static_cast<std::uint32_t>(arguments[2]);
   const bool wakes = command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET;
   if (!wakes && command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET)
-    scheduler.exit_for_uncontrolled_wait(*controlled_thread, "does more to a futex than wait or wake");
+    scheduler.exit_for_uncontrolled_wait(*controlled_thread,
+                                         "does more to a futex than wait or wake");
   scheduler.step(site, word, wakes);
   // To wake those whose bits do not match is legal, as any spurious wake-up is.
   if (command == FUTEX_WAKE_BITSET) return scheduler.wake(word);
-  if (wakes) return scheduler.wake(word, static_cast<int>(std::min<std::uint32_t>(number, INT32_MAX)));
+  if (wakes)
+    return scheduler.wake(word, static_cast<int>(std::min<std::uint32_t>(number, INT32_MAX)));
   const Time limit = time_of(reinterpret_cast<const timespec*>(arguments[3]));
   if (*word != number) {
     errno = EAGAIN;
