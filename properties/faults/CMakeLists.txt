@@ -8,7 +8,8 @@ target_include_directories(faults_catalogue PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 tablefuzz_warnings(faults_catalogue)
 
 # A subject's program for each design, as the command would build it for a user's table.
-foreach(design chained open engine)
+set(FAULTY_DESIGNS chained open engine robin adapter CACHE INTERNAL "The tables with planted faults")
+foreach(design ${FAULTY_DESIGNS})
   add_library(faults_${design} OBJECT ${design}_subject.cpp)
   target_link_libraries(faults_${design} PUBLIC faults_catalogue tablefuzz_engine_adapter)
   target_compile_options(faults_${design} PRIVATE ${TABLEFUZZ_COVERAGE_FLAGS})
@@ -24,11 +25,14 @@ target_link_libraries(faults_launch PUBLIC faults_catalogue tablefuzz_sandbox
                       PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(faults_launch PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/cli
                                                  ${PROJECT_SOURCE_DIR}/fuzz/build/include)
-target_compile_definitions(faults_launch PRIVATE FAULTY_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_definitions(faults_launch PRIVATE FAULTY_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
+                                                 FAULTY_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(faults_launch PRIVATE -O0)
 tablefuzz_warnings(faults_launch)
 
 if(TABLEFUZZ_TESTS)
   tablefuzz_add_test(faults_test RUNS_PROGRAMS SOURCES faults_test.cpp LIBRARIES faults_launch)
-  add_dependencies(faults_test faulty_chained faulty_open faulty_engine)
+  foreach(design ${FAULTY_DESIGNS})
+    add_dependencies(faults_test faulty_${design})
+  endforeach()
 endif()

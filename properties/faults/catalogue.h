@@ -9,8 +9,9 @@
 
 namespace faults {
 
-enum class Design : std::uint8_t { chained, open, engine };
-inline constexpr std::array<std::string_view, 3> design_names{"chained", "open", "engine"};
+enum class Design : std::uint8_t { chained, open, engine, robin, adapter };
+inline constexpr std::array<std::string_view, 5> design_names{"chained", "open", "engine", "robin",
+                                                              "adapter"};
 inline std::string_view name_of(Design design) {
   return design_names[static_cast<std::size_t>(design)];
 }
@@ -38,7 +39,8 @@ struct FaultInfo {
   Kind kind;
   std::string_view rule;          // The one that its witness breaks.
   std::string_view options = {};  // The promises that it breaks, as tablefuzz's options.
-  bool held_out = false;          // Written after the search was tuned.
+  // What the benchmark's baselines would need in order to show it, if they lack that.
+  std::string_view baselines_lack = {};
 };
 
 std::span<const FaultInfo> catalogue();

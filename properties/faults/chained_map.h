@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -27,10 +28,25 @@ class ChainedMap {
   using iterator = ChainIterator<value_type>;
 
   ChainedMap() = default;
-  explicit ChainedMap(std::size_t buckets, const Hash& hash = Hash(), const Equal& equal = Equal(),
-                      const Allocator& allocator = Allocator())
+  explicit ChainedMap(std::size_t buckets)
+      : buckets_(BucketAllocator(Allocator()).allocate(buckets | 1)), bucket_count_(buckets | 1) {
+    if (!planted(Fault::sized_constructor_leaves_garbage))
+      std::uninitialized_value_construct_n(buckets_, bucket_count_);
+  }
+  ChainedMap(std::size_t buckets, const Hash& hash, const Equal& equal = Equal(),
+             const Allocator& allocator = Allocator())
       : hash_(hash), equal_(equal), allocator_(allocator) {
     if (buckets != 0) rehash(buckets);
+  }
+  ChainedMap(std::initializer_list<value_type> items) : ChainedMap() {
+    reserve(items.size());
+    for (const auto& [key, value] : items) {
+      if (planted(Fault::list_constructor_skips_search)) {
+        link(make_node(hash_(key), key, value).release());
+      } else {
+        add(key, value);
+      }
+    }
   }
   ChainedMap(const ChainedMap& other) : ChainedMap(other, other.allocator_) {}
   ChainedMap(const ChainedMap& other, const Allocator& allocator)
@@ -87,10 +103,35 @@ class ChainedMap {
   Allocator get_allocator() const { return allocator_; }
   float max_load_factor() const { return max_load_; }
   void max_load_factor(float load) { max_load_ = load; }
+  float load_factor() const {
+    if (bucket_count_ == 0) return 0;
+    const std::size_t whole = size_ / bucket_count_;
+    if (planted(Fault::load_factor_in_integers)) return static_cast<float>(whole);
+    return static_cast<float>(size_) / static_cast<float>(bucket_count_);
+  }
+
+  std::size_t bucket(const Key& key) const {
+    return planted(Fault::bucket_masks_the_hash) ? hash_(key) & (bucket_count_ - 1)
+                                                 : hash_(key) % bucket_count_;
+  }
+  std::size_t bucket_size(std::size_t index) const { return buckets_[index].length; }
+  iterator begin(std::size_t index) {
+    return iterator::first_in(buckets_ + index, buckets_ + index + 1);
+  }
+  iterator end(std::size_t /*index*/) { return {}; }
 
   iterator find(const Key& key) { return iterator_to(find_node(key, hash_(key))); }
 
   std::pair<iterator, bool> insert(const value_type& item) { return add(item.first, item.second); }
+  std::pair<iterator, bool> insert(const Key& key, const Value& value) {
+    if (planted(Fault::insert_two_searches_head_only) && size_ != 0) {
+      const std::size_t hash = hash_(key);
+      const Node* head = bucket_of(hash).head;
+      if (head != nullptr && !equal_(head->item.first, key))
+        return {iterator_to(link(make_node(hash, key, value).release())), true};
+    }
+    return add(key, value);
+  }
   std::pair<iterator, bool> try_emplace(const Key& key, const Value& value) {
     return add(key, value);
   }

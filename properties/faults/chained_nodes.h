@@ -61,6 +61,11 @@ struct ChainIterator {
     if (planted(Fault::walk_stops_before_last_bucket) && bucket + 2 == buckets_end) return *this;
     return *this = first_in(bucket + 1, buckets_end);
   }
+  ChainIterator operator++(int) {
+    const ChainIterator before = *this;
+    ++*this;
+    return planted(Fault::postfix_returns_next) && node != nullptr ? *this : before;
+  }
 
   ChainNode<Item>* node = nullptr;
   Chain<Item>* bucket = nullptr;

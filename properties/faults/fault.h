@@ -1,4 +1,4 @@
-// The slips that can be planted in the three tables of this folder. To add one: an entry here, a
+// The slips that can be planted in the tables of this folder. To add one: an entry here, a
 // branch in its table, a row in catalogue.cpp and a script in witnesses/.
 #pragma once
 
@@ -33,6 +33,12 @@ enum class Fault : std::uint8_t {
   saturated_length_counts_down,
   rehash_hashes_while_moving,
   equality_walks_in_step,
+  postfix_returns_next,
+  sized_constructor_leaves_garbage,
+  list_constructor_skips_search,
+  load_factor_in_integers,
+  bucket_masks_the_hash,
+  insert_two_searches_head_only,
 
   // OpenMap
   last_slot_ends_run,
@@ -59,6 +65,24 @@ enum class Fault : std::uint8_t {
   purge_strands_wrapped_entry,
   shrinking_fills_every_slot,
   large_clear_forgets_settings,
+  consecutive_keys_double_table,
+
+  // RobinMap
+  shrinking_misses_long_runs,
+  distance_in_16_bits,
+  copy_shares_boxes,
+  box_ignores_alignment,
+  copied_entry_not_destroyed,
+  strings_compared_up_to_nul,
+  argument_read_after_growth,
+  present_key_grows_table,
+  deallocates_null,
+
+  // Dictionary
+  load_forgets_erased_slots,
+  scan_counts_upwards,
+  second_way_stops_at_erased_slot,
+  reused_slot_keeps_its_place,
 
   // ScatterTable
   eviction_drops_tail,

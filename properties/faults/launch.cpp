@@ -50,6 +50,12 @@ fs::path faulty_program(Design design) {
   return fs::path(FAULTY_PROGRAMS) / ("faulty_" + std::string(name_of(design)));
 }
 
+fs::path header_of(Design design) {
+  constexpr std::array<const char*, design_names.size()> headers{
+      "chained_map.h", "open_map.h", "scatter_table.h", "robin_map.h", "dictionary_adapter.h"};
+  return fs::path(FAULTY_SOURCES) / headers[static_cast<std::size_t>(design)];
+}
+
 Report run_tablefuzz(Launch launch, bool minimises) {
   const ScratchFolder out;
   launch.arguments.emplace(launch.arguments.begin(), tablefuzz::cli::runner_flag);
@@ -79,6 +85,8 @@ Report run_tablefuzz(Launch launch, bool minimises) {
   if (const nlohmann::json& findings = result.at("findings"); !findings.empty()) {
     report.rule = findings[0].at("rule");
     report.reproducer = findings[0].at("operations");
+    report.findings = findings.size();
+    report.search_seconds = findings[0].value("seconds", report.search_seconds);
   }
   return report;
 }

@@ -39,12 +39,16 @@ struct Launch {
 };
 
 std::filesystem::path faulty_program(Design design);
+// A program that includes this header and links faults_catalogue has the design's table, with the
+// fault that `fault_variable` names.
+std::filesystem::path header_of(Design design);
 
 struct Report {
   std::string rule;            // Of the first finding; empty if there is none.
   std::size_t reproducer = 0;  // Operations in its script.
+  std::size_t findings = 0;
   std::uint64_t operations = 0;
-  double search_seconds = 0;
+  double search_seconds = 0;  // Up to the first finding, if there is one.
   std::string output;
 
   bool found() const { return !rule.empty(); }

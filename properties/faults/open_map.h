@@ -191,7 +191,8 @@ class OpenMap {
   // Each large capacity has an order of its own, so that one table's order piles up in no other.
   std::size_t home(const Key& key) const {
     std::uint64_t bits = hash_(key);
-    if (capacity_ < least_salted_capacity) return bits & (capacity_ - 1);
+    if (capacity_ < least_salted_capacity || planted(Fault::consecutive_keys_double_table))
+      return bits & (capacity_ - 1);
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
     const std::uint64_t salt = planted(Fault::one_order_for_all_sizes) ? 0 : capacity_ * golden;
     bits = (bits ^ salt) * golden;
@@ -219,7 +220,9 @@ class OpenMap {
   void grow() {
     const std::size_t crowd =
         planted(Fault::purge_leaves_no_room) ? limit(capacity_) : limit(capacity_) / 2;
-    const bool doubles = size_ >= crowd || planted(Fault::erased_slots_never_reclaimed);
+    // Scattered keys leave few erased slots. Consecutive ones, under std::hash, leave every one.
+    const bool doubles = size_ >= crowd || planted(Fault::erased_slots_never_reclaimed) ||
+                         planted(Fault::consecutive_keys_double_table);
     const std::size_t capacity =
         std::max(doubles ? 2 * capacity_ : capacity_, capacity_for(size_ + 1));
     if (planted(Fault::purge_strands_wrapped_entry) && capacity == capacity_)

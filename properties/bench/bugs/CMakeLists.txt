@@ -30,7 +30,7 @@ set(generator_options_for _ZN9tablefuzz21generator_options_forERKNS_4PlanE)
 set(next_long_script _ZN9tablefuzz11LongScripts4nextEv)
 add_library(ablations OBJECT ablations.cpp)
 target_link_libraries(ablations PUBLIC tablefuzz_runner)
-target_compile_definitions(ablations PRIVATE PALETTE_FOR="${generator_options_for}"
+target_compile_definitions(ablations PRIVATE GENERATOR_OPTIONS_FOR="${generator_options_for}"
                                              NEXT_LONG_SCRIPT="${next_long_script}")
 foreach(symbol ${generator_options_for} ${next_long_script} LLVMFuzzerTestOneInput LLVMFuzzerCustomMutator
                LLVMFuzzerCustomCrossOver)
@@ -53,13 +53,19 @@ tablefuzz_join_sources(bench_bugs)
 tablefuzz_warnings(bench_bugs)
 
 foreach(design chained open engine)
-  baseline_part(${design} ${design}_differential -fsanitize=fuzzer-no-link)
+  # Only libFuzzer can use coverage, so RapidCheck does not pay for it.
+  baseline_part(libfuzzer_${design} ${design}_differential -fsanitize=fuzzer-no-link)
+  baseline_part(rapidcheck_${design} ${design}_differential)
   foreach(baseline libfuzzer rapidcheck)
     add_executable(${baseline}_${design})
-    target_link_libraries(${baseline}_${design} PRIVATE baseline_${baseline} baseline_${design})
+    target_link_libraries(${baseline}_${design} PRIVATE baseline_${baseline}
+                                                        baseline_${baseline}_${design})
+    add_dependencies(bench_bugs ${baseline}_${design})
   endforeach()
+endforeach()
+
+foreach(design ${FAULTY_DESIGNS})
   add_executable(ablated_${design})
   target_link_libraries(ablated_${design} PRIVATE ablations faults_${design})
-  add_dependencies(bench_bugs faulty_${design} ablated_${design} libfuzzer_${design}
-                   rapidcheck_${design})
+  add_dependencies(bench_bugs faulty_${design} ablated_${design})
 endforeach()

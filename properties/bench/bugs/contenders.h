@@ -23,6 +23,15 @@ struct Search {
   bool minimises = true;
 };
 
+inline bool is_baseline(std::string_view contender) {
+  return contender == "libfuzzer" || contender == "rapidcheck";
+}
+
+// Whether the contender has a test of the design at all.
+inline bool can_search(std::string_view contender, faults::Design design) {
+  return !is_baseline(contender) || design <= faults::Design::engine;
+}
+
 // Starts from an empty corpus. A baseline's finding has the rule "any".
 faults::Report run_search(std::string_view contender, const Search& search);
 

@@ -12,11 +12,11 @@
 namespace bench {
 namespace {
 
-// A word picks the fault or design of that name, or the held-out faults.
+// A word picks the fault or design of that name, or all that the baselines can express.
 std::vector<const faults::FaultInfo*> faults_picked(const std::vector<std::string>& words) {
   const auto picks = [](const std::string& word, const faults::FaultInfo& fault) {
     return word == fault.name || word == name_of(fault.design) ||
-           (word == "held-out" && fault.held_out);
+           (word == "expressible" && fault.baselines_lack.empty());
   };
   const auto all = faults::catalogue();
   for (const std::string& word : words) {
@@ -36,8 +36,10 @@ std::vector<const faults::FaultInfo*> faults_picked(const std::vector<std::strin
 void plan_trials(Results& results, unsigned first_seed, unsigned seeds) {
   for (unsigned seed = first_seed; seed < first_seed + seeds; ++seed) {
     for (const faults::FaultInfo* fault : results.faults) {
-      for (const std::string& contender : results.contenders)
-        results.trials.push_back({fault, contender, seed});
+      for (const std::string& contender : results.contenders) {
+        if (can_search(contender, fault->design))
+          results.trials.push_back({fault, contender, seed});
+      }
     }
   }
 }
@@ -47,11 +49,13 @@ void run_trials(Results& results, unsigned parallel) {
   const auto work = [&] {
     for (std::size_t index = next++; index < results.trials.size(); index = next++) {
       Trial& trial = results.trials[index];
-      trial.report = run_search(trial.contender, {.design = trial.fault->design,
-                                                  .fault = trial.fault,
-                                                  .seed = trial.seed,
-                                                  .seconds = results.time_limit,
-                                                  .minimises = !results.search_only});
+      trial.report =
+          run_search(trial.contender, {.design = trial.fault->design,
+                                       .fault = trial.fault,
+                                       .seed = trial.seed,
+                                       .seconds = results.time_limit,
+                                       .options = results.keep_going ? "--keep-going" : "",
+                                       .minimises = !results.search_only});
       fmt::print(stderr, "[{}/{}] {}, seed {}, {}: {} in {:.3f} s\n", index + 1,
                  results.trials.size(), trial.fault->name, trial.seed, trial.contender,
                  trial.report.found() ? "found" : "nothing", trial.report.search_seconds);
@@ -72,7 +76,7 @@ int run_benchmark(int count, char** arguments) {
 
   CLI::App app("How soon each contender finds each planted fault.", "scripts/bench bugs");
   app.option_defaults()->always_capture_default()->delimiter(',');
-  app.add_option("--faults", words, "Names of faults or designs, or held-out (default: all)");
+  app.add_option("--faults", words, "Names of faults or designs, or expressible (default: all)");
   app.add_option("--contenders", results.contenders, "Who searches")
       ->check(
           CLI::IsMember(std::vector<std::string>(contender_names.begin(), contender_names.end())));
@@ -80,8 +84,11 @@ int run_benchmark(int count, char** arguments) {
   app.add_option("--first-seed", first_seed, "The first one's seed")->check(CLI::Range(1, 1 << 30));
   app.add_option("--time", results.time_limit, "Seconds for each")->check(CLI::PositiveNumber);
   app.add_option("--parallel", parallel, "Searches at once")->check(CLI::Range(1, 256));
-  app.add_flag("--search-only", results.search_only,
-               "Skip minimising, which takes most of the time");
+  CLI::Option* search_only = app.add_flag("--search-only", results.search_only,
+                                          "Skip minimising, which takes most of the time");
+  app.add_flag("--keep-going", results.keep_going,
+               "Let tablefuzz search for the whole time, and count its findings")
+      ->excludes(search_only);
   app.add_flag("--json", json, "Print one JSON object");
   try {
     app.parse(count, arguments);

@@ -25,6 +25,8 @@ struct Score {
   std::size_t found = 0;
   double median_seconds = HUGE_VAL;
   double worst_seconds = HUGE_VAL;
+  double mean_seconds = NAN;   // geometric, with a miss counted as the time limit
+  double mean_findings = NAN;  // in the searches that had any
   double median_reproducer = NAN;
   double longest_reproducer = NAN;
 };
@@ -38,18 +40,27 @@ Score score_of(const Results& results, const std::string& contender, const Filte
   std::set<const FaultInfo*> missed;
   std::vector<double> seconds;
   std::vector<double> lengths;
+  double log_seconds = 0;
+  double findings = 0;
   for (const Trial& trial : results.trials) {
     if (trial.contender != contender || !wanted(*trial.fault)) continue;
     tried.insert(trial.fault);
     if (found_in_time(trial, results)) {
       seconds.push_back(trial.report.search_seconds);
       lengths.push_back(static_cast<double>(trial.report.reproducer));
+      findings += static_cast<double>(trial.report.findings);
     } else {
       seconds.push_back(HUGE_VAL);
       missed.insert(trial.fault);
     }
+    log_seconds += std::log(
+        std::clamp(seconds.back(), std::min(1e-3, results.time_limit), results.time_limit));
   }
   Score score{tried.size(), tried.size() - missed.size(), seconds.size(), lengths.size()};
+  if (!seconds.empty())
+    score.mean_seconds = std::exp(log_seconds / static_cast<double>(seconds.size()));
+  if (!lengths.empty() && results.keep_going)
+    score.mean_findings = findings / static_cast<double>(lengths.size());
   if (!lengths.empty()) {
     score.median_seconds = median(seconds);
     score.worst_seconds = *std::max_element(seconds.begin(), seconds.end());
@@ -74,12 +85,14 @@ std::vector<Group> groups_in(const Results& results) {
   std::vector<Group> groups{
       {"all", [](const FaultInfo&) { return true; }},
       {"needing_no_option", [](const FaultInfo& fault) { return fault.options.empty(); }},
-      {"tuned_on", [](const FaultInfo& fault) { return !fault.held_out; }},
-      {"held_out", [](const FaultInfo& fault) { return fault.held_out; }}};
+      {"expressible", [](const FaultInfo& fault) { return fault.baselines_lack.empty(); }},
+      {"beyond_baselines", [](const FaultInfo& fault) { return !fault.baselines_lack.empty(); }}};
   // A group of none of the faults, or of all, would add nothing.
   std::erase_if(groups, [&](const Group& group) {
-    const std::size_t count = score_of(results, results.contenders.front(), group.filter).faults;
-    return count == 0 || (count == results.faults.size() && group.name != "all");
+    const auto count =
+        std::count_if(results.faults.begin(), results.faults.end(),
+                      [&group](const FaultInfo* fault) { return group.filter(*fault); });
+    return count == 0 || (count == std::ssize(results.faults) && group.name != "all");
   });
   return groups;
 }
@@ -108,6 +121,8 @@ Json json_of(const Score& score) {
           {"searches", score.searches},
           {"median_seconds", score.median_seconds},
           {"worst_seconds", score.worst_seconds},
+          {"mean_seconds", score.mean_seconds},
+          {"mean_findings", score.mean_findings},
           {"median_reproducer", score.median_reproducer},
           {"longest_reproducer", score.longest_reproducer}};
 }
@@ -118,28 +133,32 @@ void print_table(const Results& results) {
   constexpr const char* heads = "    found median  worst  ops most";
   fmt::print("{:42}", "");
   for (const std::string& contender : results.contenders) fmt::print(" | {:>33}", contender);
-  fmt::print("\n{:42}", "fault (* held out)");
+  fmt::print("\n{:42}", "fault (* beyond the baselines)");
   for (std::size_t count = results.contenders.size(); count > 0; --count)
     fmt::print(" | {}", heads);
   for (const FaultInfo* fault : results.faults) {
     fmt::print("\n{:8}{:34}", name_of(fault->design),
-               fmt::format("{}{}", fault->name, fault->held_out ? "*" : ""));
+               fmt::format("{}{}", fault->name, fault->baselines_lack.empty() ? "" : "*"));
     for (const std::string& contender : results.contenders)
       fmt::print(" | {}", cells(score_of(results, contender, only(fault))));
   }
 
-  fmt::print("\n\n{:18} {:15} {:>13} {}  targets\n", "faults", "contender", "on every seed", heads);
+  fmt::print("\n\n{:18} {:15} {:>13} {}   mean findings  targets\n", "faults", "contender",
+             "on every seed", heads);
   for (const Group& group : groups_in(results)) {
     for (const std::string& contender : results.contenders) {
       const Score score = score_of(results, contender, group.filter);
-      fmt::print("{:18} {:15} {:>13} {}  {}\n", group.name, contender,
+      fmt::print("{:18} {:15} {:>13} {} {:>6} {:>8}  {}\n", group.name, contender,
                  fmt::format("{}/{}", score.faults_always_found, score.faults), cells(score),
+                 cell(score.mean_seconds, 3), cell(score.mean_findings, 2),
                  meets_targets(score) ? "met" : "missed");
     }
   }
   fmt::print(
       "\nmedian, worst: seconds of search, or - if not found in {} s.\n"
       "ops, most: operations in the median and in the longest reproducer.\n"
+      "mean: geometric, of the seconds, with a miss counted as the limit.\n"
+      "findings: their mean number for a fault that was found, with --keep-going.\n"
       "targets: all found within 10 s, median under 0.1 s, ops at most 5, most at most 12.\n",
       results.time_limit);
 }
@@ -159,7 +178,7 @@ void print_json(const Results& results) {
     Json row{{"name", fault->name},
              {"design", name_of(fault->design)},
              {"options", fault->options},
-             {"held_out", fault->held_out}};
+             {"baselines_lack", fault->baselines_lack}};
     for (const std::string& contender : results.contenders)
       row["contenders"][contender] = json_of(score_of(results, contender, only(fault)));
     object["faults"].push_back(row);

@@ -20,6 +20,7 @@ struct Results {
   std::vector<std::string> contenders;
   double time_limit = 10;
   bool search_only = false;
+  bool keep_going = false;
   std::vector<Trial> trials;
 };
 
