@@ -7,6 +7,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # Each package, and how to tell that it, or its like on another system, is there.
 declare -A evidence=(
   [clang]='program clang++' [libclang-rt-dev]='runtime clang++' [llvm]='program llvm-cov'
+  [lld]='program ld.lld'
   [cmake]='program cmake' [ninja-build]='program ninja' [g++]='program g++'
   [libfmt-dev]='header fmt/format.h' [libcli11-dev]='header CLI/CLI.hpp'
   [nlohmann-json3-dev]='header nlohmann/json.hpp' [libtomlplusplus-dev]='header toml++/toml.h'
@@ -29,8 +30,9 @@ declare -A evidence=(
 compiler=${TABLEFUZZ_CXX:-}
 compiler_name=${compiler##*/}
 build_suffix=${compiler:+-$compiler_name}
+linker=() # optional: it shortens the wait after an edit
 case $compiler in
-  '' | clang++) compiler_packages=(clang libclang-rt-dev llvm) ;;
+  '' | clang++) compiler_packages=(clang libclang-rt-dev llvm) linker=(lld) ;;
   clang++-[0-9]*)
     version=${compiler#*-}
     compiler_packages=("clang-$version" "libclang-rt-$version-dev" "llvm-$version")
@@ -45,7 +47,7 @@ command_packages=("${compiler_packages[@]}" cmake ninja-build libfmt-dev libcli1
   nlohmann-json3-dev libtomlplusplus-dev)
 lua_packages=(liblua5.1-0-dev liblua5.4-dev libluajit-5.1-dev)
 # shellcheck disable=SC2034  # for the scripts that source this one
-dev_packages=("${command_packages[@]}" "${lua_packages[@]}" libgtest-dev librapidcheck-dev
+dev_packages=("${command_packages[@]}" "${linker[@]}" "${lua_packages[@]}" libgtest-dev librapidcheck-dev
   libbenchmark-dev libabsl-dev libboost-dev robin-map-dev uthash-dev libcuckoo-dev libtbb-dev pkgconf
   lua5.1 lua5.2 lua5.3 lua5.4 luajit)
 

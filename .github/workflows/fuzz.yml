@@ -15,6 +15,8 @@ jobs:
       matrix:
         sanitizer: [address, undefined]
     steps:
+      # Without this, ClusterFuzzLite does not see base_os_version in project.yaml.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++

@@ -18,8 +18,10 @@ endfunction()
 
 add_shell_tests(EntryPoint entry_point_test.sh)
 add_shell_tests(Package package_test.sh)
-set_tests_properties(Package.FetchContentGivesAFuzzTargetUnderClang PROPERTIES COST 100)
+set_tests_properties(Package.FetchContentGivesTheCommandAndAFuzzTargetUnderClang PROPERTIES COST 100)
 
 # Never built here: it shows the user's sources to clang-tidy.
-add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/engine_user.cpp consumer/map_test.cpp)
+add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/engine_user.cpp
+            consumer/locked_table.cpp consumer/map_test.cpp)
+target_compile_definitions(consumer_sources PRIVATE TABLEFUZZ_OMIT="at" FAULT_VARIABLE="")
 target_link_libraries(consumer_sources PRIVATE luatable tablefuzz_testing)

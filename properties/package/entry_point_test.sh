@@ -25,6 +25,18 @@ RunsInTheCallersFolderWithItsOwnOutputApart() {
   lacks err .
 }
 
+NamesBoostAsThisSystemDoes() {
+  check_out
+  path_without apt-get
+  sed -i 's|boost/unordered/|no/such/|' checkout/scripts/setup.sh
+  for system in bookworm:libboost1.81-dev noble:libboost-dev; do
+    echo "VERSION_CODENAME=${system%:*}" >os-release
+    sed -i 's|/etc/os-release|os-release|' checkout/scripts/setup.sh
+    PATH=$PWD/path expect 1 checkout/scripts/tablefuzz fuzz --include boost/unordered_map.hpp </dev/null
+    holds err "going on without ${system#*:}$"
+  done
+}
+
 BuildsOnlyTheSubjectThatIsNamed() {
   check_out
   expect 1 checkout/scripts/tablefuzz fuzz --subject=lua5.1 </dev/null

@@ -14,7 +14,7 @@ install_and_move() {
 }
 
 configure_consumer() {
-  cp -r "$SOURCE_DIR/properties/package/consumer" .
+  [[ -d consumer ]] || cp -r "$SOURCE_DIR/properties/package/consumer" .
   expect 0 cmake -G Ninja -S consumer -B built -DCMAKE_CXX_FLAGS='-Wall -Wextra -Wconversion -Werror' "$@"
 }
 
@@ -28,27 +28,41 @@ configure_fetching_consumer() {
   configure_consumer -DURL="file://$PWD/origin" "$@"
 }
 
+# Tries --map, --threads and --lua with the given command.
+runs_each_kind_of_subject() {
+  SMALL_MAP_FAULT=wrong expect 1 "$1" check --map small::Map --include consumer/small_map.h --seed 1 \
+    --out map
+  holds out erase
+  LOCKED_TABLE_RACES=1 expect 1 "$1" check --adapter consumer/locked_table.cpp --threads 2 --seed 1 \
+    --out threads -- '-DFAULT_VARIABLE="LOCKED_TABLE_RACES"'
+  holds out race
+  expect 0 "$1" check --lua lua5.4 --runs 20 --seed 1 --json --out lua
+  holds out '"status": ?"passed"'
+}
+
 TheInstalledCommandWorksWhereverItIsMoved() {
   install_and_move
-  cp "$SOURCE_DIR/properties/package/consumer/small_map.h" .
   ln -s prefix/bin/tablefuzz link
   expect 0 ./link "$SEARCH" --runs 200 --seed 1 --json
   holds out '"status": ?"passed"'
-  SMALL_MAP_FAULT=wrong expect 1 ./link "$SEARCH" --map small::Map --include small_map.h --seed 1
-  holds out erase
 }
 
 FindPackageGivesPropertiesAndRegressionsUnderGcc() {
   install_and_move
   configure_consumer -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_COMPILER=g++
   expect 0 cmake --build built -j 1
+  holds out 'not tested, since they do not compile: at$'
   expect 0 built/engine_user
   expect 0 built/map_test
   holds out 'PASSED.* 3 tests'
+  RC_PARAMS=max_success=5 expect 0 built/threads_test
+  LOCKED_TABLE_RACES=1 expect 1 built/threads_test --gtest_filter='*Short*'
+  holds out race
 
   for fault in wrong crash; do
     SMALL_MAP_FAULT=$fault expect 1 built/map_test --gtest_filter='*Regressions*'
     holds out 'erase-in-the-last-slot.ops:1: Failure'
+    [[ $fault != crash ]] || holds out 'small_map.h:[0-9]+'
 
     RC_PARAMS=seed=7 SMALL_MAP_FAULT=$fault expect 1 built/map_test --gtest_filter='*Short*'
     holds out "RC_PARAMS='seed=7 "
@@ -66,12 +80,42 @@ FindPackageGivesPropertiesAndRegressionsUnderGcc() {
   expect 1 built/map_test --gtest_filter='*Regressions*'
 }
 
-FetchContentGivesAFuzzTargetUnderClang() {
+FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
+  install_and_move
+  configure_consumer -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_COMPILER=clang++
+  cp built/threads_test_tablefuzz.cpp clean.cpp
+  holds clean.cpp 'options.threads = 2;'
+  refuses() {
+    expect 1 cmake built "${@:2}"
+    tr -s ' \n' ' ' <err >message
+    holds message "$1"
+  }
+
+  local toml=consumer/tablefuzz.toml
+  sed -i 's/$/\r/; 1s/^/\xEF\xBB\xBF/' "$toml"
+  expect 0 cmake built
+  expect 0 cmp clean.cpp built/threads_test_tablefuzz.cpp
+  sed -i 's/^threads/thread/' "$toml"
+  refuses 'tablefuzz.toml:12: no option is called thread '
+  sed -i 's/^thread/threads/; s/"locked"/other/' "$toml"
+  refuses 'one of its subjects: small, other'
+  sed -i 's/other/locked/' "$toml"
+
+  refuses 'Use _GLIBCXX_ASSERTIONS' -DCMAKE_CXX_FLAGS=-D_GLIBCXX_DEBUG
+  refuses 'needs RapidCheck' -DCMAKE_CXX_FLAGS= -U 'TABLEFUZZ_RAPIDCHECK*' -DCMAKE_IGNORE_PATH=/usr/include\;/include
+}
+
+FetchContentGivesTheCommandAndAFuzzTargetUnderClang() {
   # Unoptimised, the harness compiles in half the time.
   export CCC_OVERRIDE_OPTIONS='#O0'
-  configure_fetching_consumer -DCMAKE_CXX_COMPILER=clang++ \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json}=ON
-  expect 0 cmake --build built -j 2 --target map_fuzzer
+  # Until the command is asked for, fmt is all that is needed, and the project's own will do.
+  configure_fetching_consumer -DCMAKE_CXX_COMPILER=clang++ -DOWN_FMT=9 \
+    -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11,nlohmann_json,tomlplusplus}=ON
+  expect 0 cmake built -DTABLEFUZZ_CLI=ON -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json,tomlplusplus}=OFF
+  expect 0 cmake --build built -j 2 --target map_fuzzer tablefuzz
+  unset CCC_OVERRIDE_OPTIONS
+  runs_each_kind_of_subject built/_deps/tablefuzz-build/bin/tablefuzz
+
   expect 0 built/map_fuzzer -seed=1 -runs=200
   SMALL_MAP_FAULT=wrong expect 77 built/map_fuzzer -seed=1 -runs=100000
   holds err '^tablefuzz 1'
@@ -80,7 +124,7 @@ FetchContentGivesAFuzzTargetUnderClang() {
 }
 
 TheEngineAloneNeedsNoneOfTheHarnesssDependencies() {
-  local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11,nlohmann_json,GTest,rapidcheck}"=ON")
+  local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11,nlohmann_json,tomlplusplus,GTest,rapidcheck}"=ON")
   configure_fetching_consumer "${without[@]}"
   expect 0 cmake --build built
   expect 0 built/engine_user
@@ -94,12 +138,15 @@ TheEngineAloneNeedsNoneOfTheHarnesssDependencies() {
 }
 
 TheDebHoldsTheCommandAndDependsOnItsCompiler() {
-  expect 0 cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$PWD"
+  expect 0 cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$PWD" \
+    -D CPACK_DEBIAN_COMPRESSION_TYPE=zstd
   expect 0 dpkg-deb --field tablefuzz_*.deb Depends
   holds out 'libstdc\+\+6'
   holds out 'clang|g\+\+'
   expect 0 dpkg-deb --extract tablefuzz_*.deb root
   expect 1 root/usr/bin/tablefuzz "$SEARCH" --subject tutorial --seed 1
+  cp -r "$SOURCE_DIR/properties/package/consumer" .
+  runs_each_kind_of_subject root/usr/bin/tablefuzz
 }
 
 run_test "$1"

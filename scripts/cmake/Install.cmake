@@ -55,7 +55,7 @@ if(PROJECT_IS_TOP_LEVEL)
       "It checks a table against a model, and cuts a failure down to a few lines.")
   if(TABLEFUZZ_CLI)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, libgtest-dev, librapidcheck-dev")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, lld, pkgconf, libgtest-dev, librapidcheck-dev")
     # To measure the source coverage of a built-in Lua subject.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS "liblua5.1-0-dev, liblua5.4-dev, libluajit-5.1-dev")
     set(CPACK_TABLEFUZZ_TOOLS ${CMAKE_C_COMPILER} ${CMAKE_CXX_COMPILER} ${TABLEFUZZ_LIBFUZZER}

@@ -46,6 +46,7 @@ function(tablefuzz_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;APART;USES")
   tablefuzz_static_library(${name} ${arg_SOURCES} ${arg_APART})
   tablefuzz_join_sources(tablefuzz_${name})
+  tablefuzz_precompile_for(tablefuzz_${name} library)
   set_property(SOURCE ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM arg_USES PREPEND tablefuzz_)
   target_link_libraries(tablefuzz_${name} PUBLIC ${arg_USES}

@@ -12,8 +12,8 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   file(REAL_PATH ${CMAKE_CXX_COMPILER} real_compiler)
   cmake_path(GET real_compiler PARENT_PATH llvm_tools)
   find_program(TABLEFUZZ_SYMBOLIZER llvm-symbolizer HINTS ${llvm_tools})
-  # It links a subject in a fifth of GNU ld's time.
-  find_program(TABLEFUZZ_LLD ld.lld PATHS ${llvm_tools} NO_DEFAULT_PATH)
+  # Where it is installed, it links a subject in a fifth of GNU ld's time.
+  set(TABLEFUZZ_LLD ${llvm_tools}/ld.lld)
   # A profile's format changes with LLVM's version, so these two must be the compiler's own.
   set(TABLEFUZZ_LLVM_COV ${llvm_tools}/llvm-cov)
   set(TABLEFUZZ_LLVM_PROFDATA ${llvm_tools}/llvm-profdata)

@@ -1,4 +1,4 @@
-// Checked operations a second, against the libFuzzer baseline. docs/harness-speed.md has the
+// How fast the harness checks, and how long a user waits for it. docs/harness-speed.md has the
 // method.
 #include <fmt/core.h>
 
@@ -8,6 +8,8 @@
 #include <nlohmann/json.hpp>
 
 #include "contenders.h"
+#include "tablefuzz/sandbox/process.h"
+#include "waits.h"
 
 namespace bench {
 namespace {
@@ -32,8 +34,9 @@ struct Ratio {
   std::size_t under;
 };
 
-constexpr std::array ratios{Ratio{"without_bulk_vs_libfuzzer", 1, 0},
-                            Ratio{"with_bulk_vs_libfuzzer", 2, 0}, Ratio{"two_jobs_vs_one", 3, 1}};
+constexpr std::array ratios{Ratio{"with_bulk_vs_libfuzzer", 2, 0},
+                            Ratio{"without_bulk_vs_libfuzzer", 1, 0},
+                            Ratio{"two_jobs_vs_one", 3, 1}};
 
 // A figure for each round.
 using Series = std::vector<double>;
@@ -64,20 +67,57 @@ nlohmann::ordered_json spread_of(const Series& series) {
 }
 
 // A ratio is taken within each round, where both sides met the same machine.
-nlohmann::ordered_json summarise(const Rates& rates) {
-  nlohmann::ordered_json summary;
+nlohmann::ordered_json spread_of(Series over, const Series& under) {
+  for (std::size_t round = 0; round < over.size(); ++round) over[round] /= under[round];
+  return spread_of(over);
+}
+
+void add_rates(nlohmann::ordered_json& summary, const Rates& rates) {
   for (std::size_t index = 0; index < setups.size(); ++index)
     summary["operations_per_second"][setups[index].name] = spread_of(rates[index]);
-  for (const Ratio& ratio : ratios) {
-    Series series = rates[ratio.over];
-    for (std::size_t round = 0; round < series.size(); ++round)
-      series[round] /= rates[ratio.under][round];
-    summary["ratios"][ratio.name] = spread_of(series);
+  for (const Ratio& ratio : ratios)
+    summary["ratios"][ratio.name] = spread_of(rates[ratio.over], rates[ratio.under]);
+}
+
+void add_schedules(nlohmann::ordered_json& summary, unsigned rounds) {
+  Series rates;
+  for (unsigned round = 1; round <= rounds; ++round) {
+    tablefuzz::Child child(std::vector<std::string>{TABLEFUZZ_BENCH_THREADS});
+    if (!child.wait().success()) throw std::runtime_error(child.output);
+    rates.push_back(std::stod(child.output));
   }
-  return summary;
+  summary["schedules_per_second"]["striped"] = spread_of(rates);
+}
+
+void add_edits(nlohmann::ordered_json& summary, unsigned rounds) {
+  for (const std::string_view name : edited_maps) {
+    EditedMap map(name);
+    Series edits;
+    Series builds;
+    for (unsigned round = 1; round <= rounds; ++round) {
+      builds.push_back(map.build_plainly());
+      edits.push_back(map.edit_and_fuzz());
+      fmt::print(stderr, "[{}/{}] {}: {:.2f} s from an edit, {:.2f} s to build plainly\n", round,
+                 rounds, name, edits.back(), builds.back());
+    }
+    summary["seconds"][fmt::format("edit_{}", name)] = spread_of(edits);
+    summary["seconds"][fmt::format("plain_{}", name)] = spread_of(builds);
+    summary["ratios"][fmt::format("edit_vs_plain_{}", name)] = spread_of(edits, builds);
+  }
+}
+
+void add_first_run(nlohmann::ordered_json& summary, const std::string& commit) {
+  fmt::print(stderr, "building a fresh copy\n");
+  const Series ours{first_run()};
+  summary["seconds"]["first_run"] = spread_of(ours);
+  if (commit.empty()) return;
+  const Series theirs{first_run(commit)};
+  summary["seconds"]["first_run_of_commit"] = spread_of(theirs);
+  summary["ratios"]["first_run_vs_commit"] = spread_of(ours, theirs);
 }
 
 void print_rows(const char* title, const nlohmann::ordered_json& rows, double unit) {
+  if (rows.is_null()) return;
   fmt::print("{:28} {:>7} {:>7} {:>7}\n", title, "median", "least", "most");
   for (const auto& row : rows.items()) {
     fmt::print("  {:26}", row.key());
@@ -90,11 +130,18 @@ int run_benchmark(int count, char** arguments) {
   unsigned rounds = 5;
   double seconds = 10;
   bool json = false;
-  CLI::App app("Checked operations a second, against a plain libFuzzer target.",
+  const std::vector<std::string> all_parts{"operations", "schedules", "edit", "first-run"};
+  std::vector<std::string> parts = all_parts;
+  std::string commit;
+  CLI::App app("How fast the harness checks, and how long a user waits for it.",
                "scripts/bench harness");
   app.option_defaults()->always_capture_default();
   app.add_option("--rounds", rounds, "Turns for each setup")->check(CLI::Range(1, 1000));
   app.add_option("--time", seconds, "Seconds for each turn")->check(CLI::PositiveNumber);
+  app.add_option("--only", parts, "What to measure")
+      ->delimiter(',')
+      ->check(CLI::IsMember(all_parts));
+  app.add_option("--against", commit, "A commit whose first run is timed too");
   app.add_flag("--json", json, "Print one JSON object");
   try {
     app.parse(count, arguments);
@@ -102,11 +149,19 @@ int run_benchmark(int count, char** arguments) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  const nlohmann::ordered_json summary = summarise(measure(rounds, seconds));
+  nlohmann::ordered_json summary;
+  for (const std::string& part : parts) {
+    if (part == "operations") add_rates(summary, measure(rounds, seconds));
+    if (part == "schedules") add_schedules(summary, rounds);
+    if (part == "edit") add_edits(summary, rounds);
+    if (part == "first-run") add_first_run(summary, commit);
+  }
   if (json) {
     fmt::print("{}\n", summary.dump(2));
   } else {
     print_rows("million operations a second", summary["operations_per_second"], 1e6);
+    print_rows("thousand schedules a second", summary["schedules_per_second"], 1e3);
+    print_rows("seconds", summary["seconds"], 1);
     print_rows("ratios", summary["ratios"], 1);
   }
   return 0;

@@ -2,6 +2,15 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer CXX)
 
+# Stands for a copy of fmt that the project builds itself.
+if(OWN_FMT)
+  add_library(fmt-header-only INTERFACE)
+  add_library(fmt::fmt-header-only ALIAS fmt-header-only)
+  target_compile_definitions(fmt-header-only INTERFACE FMT_HEADER_ONLY=1)
+  add_library(fmt INTERFACE)
+  set_target_properties(fmt PROPERTIES VERSION ${OWN_FMT})
+endif()
+
 if(URL)
   include(FetchContent)
   FetchContent_Declare(tablefuzz GIT_REPOSITORY ${URL} GIT_TAG main)
@@ -19,7 +28,9 @@ if(TARGET tablefuzz::testing)
   target_link_libraries(map_test PRIVATE tablefuzz::testing GTest::gtest_main)
   tablefuzz_enable_sanitizers(map_test)
 
+  tablefuzz_add_gtest(threads_test SUBJECT locked)
+
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    tablefuzz_add_fuzzer(map_fuzzer MAP small::Map INCLUDE small_map.h SKIP size)
+    tablefuzz_add_fuzzer(map_fuzzer SUBJECT small SKIP size key=0)
   endif()
 endif()

@@ -5,6 +5,8 @@
 #include <functional>
 #include <list>
 #include <optional>
+#include <stdexcept>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -31,6 +33,12 @@ class Map {
   std::size_t size() const { return has_fault("size") ? 0 : entries_.size(); }
 
   iterator find(const Key& key) { return slots_[slot_for(key)].value_or(end()); }
+
+  // This compiles only where keys are numbers.
+  Value& at(const Key& key) {
+    if (find(key) == end()) throw std::out_of_range(std::to_string(key));
+    return find(key)->second;
+  }
 
   std::pair<iterator, bool> insert(const value_type& entry) {
     if (2 * entries_.size() >= slots_.size()) grow();
