@@ -170,14 +170,20 @@ bool was_refused(CheckedTable& checked, const Call& call, std::size_t needed) {
 }
 
 void check_update(CheckedTable& checked, const Call& call) {
+  Record* record = checked.model.find(call.key);
+  const Datum sum = record != nullptr
+                        ? value_after(checked.context.plan, call.verb, record->value, call.value)
+                        : Datum{};
+  // A sum that wraps round may be undefined in the table's type.
+  if (record != nullptr &&
+      (sum.as_integer() < record->value.as_integer()) != (call.value.as_integer() < 0))
+    return;
   checked.end_traversals();
   checked.context.tick(Change::overwrite);
   Answer answer;
   if (checked.call(call, {}, [&] { answer = checked.table->store(call); }) != Ending::returned)
     return;
-  Record* record = checked.model.find(call.key);
-  if (record != nullptr)
-    record->value = value_after(checked.context.plan, call.verb, record->value, call.value);
+  if (record != nullptr) record->value = sum;
   check_matches(checked, call, answer, record != nullptr ? 1 : 0);
   checked.changed();
 }

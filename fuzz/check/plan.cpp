@@ -6,8 +6,6 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "tablefuzz/check/projection.h"
-
 namespace tablefuzz {
 namespace {
 
@@ -90,7 +88,8 @@ Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given) {
   if (verb == Verb::update) {
     if (held.is_nil()) return held;
     const std::uint64_t sum = fingerprint(held) + fingerprint(given);
-    return project_value(Datum::integer(static_cast<std::int64_t>(sum)), plan.contract);
+    const int spare_bits = 64 - plan.contract.value_bits;
+    return Datum::integer(static_cast<std::int64_t>(sum << spare_bits) >> spare_bits);
   }
   if (change == Change::resize) return held;
   if (held.is_nil()) return verb == Verb::index ? Datum::integer(0) : given;

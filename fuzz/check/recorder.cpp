@@ -42,6 +42,7 @@ struct Trace::Storage {
   bool contents_chosen;
   bool overflowed;
   bool finished;
+  bool has_failure;
   Expectation expectation;
   Stack<TracedCall, most_calls> calls;
   Stack<Start, most_calls> starts;
@@ -71,6 +72,7 @@ const Expectation& Trace::expectation() const {
 }
 
 bool Trace::contents_chosen() const { return storage_->contents_chosen; }
+bool Trace::has_failure() const { return storage_->has_failure; }
 bool Trace::overflowed() const { return storage_->overflowed; }
 
 namespace check {
@@ -119,7 +121,7 @@ Recorder::~Recorder() { detail::source_recorder = nullptr; }
 
 void Recorder::restart() {
   if (storage_.calls.size != 0) drop_from(0);
-  storage_.contents_chosen = storage_.overflowed = storage_.finished = false;
+  storage_.contents_chosen = storage_.overflowed = storage_.finished = storage_.has_failure = false;
   storage_.expectation = {};
   last_is_open_ = false;
   broken_.reset();
@@ -253,6 +255,7 @@ void Recorder::finish() {
   close_last_call();
   if (broken_) storage_.calls.size = storage_.starts.size = failed_call_ + 1;
   storage_.finished = true;
+  storage_.has_failure = broken_.has_value();
 }
 
 }  // namespace check

@@ -1,9 +1,12 @@
+# A trace as C++ or as Lua.
+tablefuzz_library(reproduce SOURCES cpp_body.cpp cpp_program.cpp cpp_statements.cpp cpp_text.cpp USES sandbox)
+tablefuzz_unoptimised(tablefuzz_reproduce)
+if(NOT TABLEFUZZ_CLI)
+  return()
+endif()
+
 # `show --as cpp`, for each subject's program.
-tablefuzz_library(
-  reproducer
-  SOURCES adapter_writer.cpp cost_functions.cpp engine_writer.cpp evidence.cpp map_entries.cpp
-          map_stores.cpp map_tables.cpp map_types.cpp map_walks.cpp map_writer.cpp play.cpp
-          program.cpp show_cpp.cpp stencil.cpp writer.cpp
-  USES campaign build)
-target_include_directories(tablefuzz_reproducer PUBLIC . PRIVATE ../subjects/include ../cli)
+tablefuzz_library(reproducer SOURCES show_cpp.cpp USES reproduce campaign build)
+target_include_directories(tablefuzz_reproducer PUBLIC . PRIVATE ../cli)
 tablefuzz_unoptimised(tablefuzz_reproducer)
+include(lua.cmake)

@@ -1,126 +1,209 @@
 #include "show_cpp.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <cstdlib>
 #include <fstream>
-#include <iterator>
-#include <utility>
+#include <sstream>
 
-#include "adapter_writer.h"
-#include "engine_writer.h"
-#include "map_writer.h"
+#include "tablefuzz/build/builder.h"
+#include "tablefuzz/reproduce/cpp.h"
+#include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
 
 namespace tablefuzz::cli {
 namespace {
 
-using reproducer::Evidence;
+// From worst to best.
+enum class Outcome : std::uint8_t { does_not_compile, passes, fails_otherwise, fails_alike };
 
-// Runs the script, and then simpler forms of it, to learn what the reproducer can do without.
-void investigate(Evidence& evidence, Script script, detail::TemplateSubject* map,
-                 const Judge& judge) {
-  evidence.failure = judge(script);
-  // Comparing after each of many steps would only make the program long.
-  constexpr std::size_t most_compared_steps = 200;
-  if (!evidence.failure) {
-    evidence.compares_often = evidence.steps.size() <= most_compared_steps;
-    return;
-  }
-  const auto fails_alike = [&] {
-    const std::optional<Failure> failure = judge(script);
-    return failure && failure->identity() == evidence.failure->identity() &&
-           failure->position.step == evidence.failure->position.step;
-  };
-  if (map != nullptr) {
-    map->give_functors_state(false);
-    evidence.stateful = !fails_alike();
-    map->give_functors_state(evidence.stateful);
-  }
-  // An address is known only from an earlier comparison.
-  evidence.compares_often =
-      evidence.wants("reference") ||
-      (!std::exchange(script.settings.compare_rarely, true) && !fails_alike());
-  if (map != nullptr) map->give_functors_state(true);
-}
+struct Attempt {
+  std::string program;
+  Outcome outcome = Outcome::does_not_compile;
+  std::string output;
+};
 
-void report_on(const Evidence& evidence, const std::string& title) {
-  std::vector<std::string_view> skipped;
-  for (const VerbInfo& verb : all_verbs()) {
-    if (evidence.skipped.has(verb.verb)) skipped.push_back(verb.name);
-  }
-  if (!skipped.empty()) {
-    fmt::print(stderr, "left out, as the subject or the options leave them out: {}\n",
-               fmt::join(skipped, ", "));
-  }
-  if (!evidence.failure) {
-    fmt::print(stderr, "the script passes on {}, so the program checks every rule\n", title);
-  }
-}
-
-// Such a file cannot be linked without the harness.
-bool defines_subject(const std::string& adapter_file) {
-  std::ifstream stream(adapter_file);
-  const std::string text(std::istreambuf_iterator<char>(stream), {});
-  return text.find("make_subject") != std::string::npos;
-}
-
-[[noreturn]] void refuse_subject(const Contract& contract) {
+[[noreturn]] void refuse_subject(const Plan& plan) {
   throw std::runtime_error(
-      fmt::format("{} has no reproducer in C++: {}", contract.name,
-                  contract.lua_rules()
+      fmt::format("{} has no reproducer in C++: {}", plan.contract.name,
+                  plan.kind.holds_any_datum
                       ? "use --as lua"
                       : "only a struct Adapter has one, and this file defines make_subject()"));
+}
+
+// An adapter that includes our hooks is pasted in without that line, and the program defines them.
+CppSources sources_of(const SubjectChoice& choice, const Plan& plan) {
+  CppSources sources{choice.includes, "", choice.compiler_arguments};
+  if (choice.adapter.empty()) return sources;
+  std::ifstream file(choice.adapter);
+  bool includes_hooks = false;
+  for (std::string line; std::getline(file, line);) {
+    if (line.find("make_subject") != line.npos) refuse_subject(plan);
+    const bool is_hooks =
+        line.find("include") != line.npos && line.find("tablefuzz/hooks.h") != line.npos;
+    includes_hooks |= is_hooks;
+    if (!is_hooks) sources.pasted += line + '\n';
+  }
+  const std::filesystem::path folder = std::filesystem::path(choice.adapter).parent_path();
+  if (!includes_hooks) {
+    sources.pasted.clear();
+    sources.headers.push_back(choice.adapter);
+  } else if (!folder.empty()) {
+    sources.flags.push_back("-I" + folder.string());
+  }
+  return sources;
+}
+
+Attempt attempt(const SubjectChoice& choice, std::string program, const TracedRun& run) {
+  const Reproducer built = build_reproducer(choice, program);
+  if (built.program.empty()) return {std::move(program), Outcome::does_not_compile, built.errors};
+  // A table with a random seed may not fail each time.
+  constexpr int most_tries = 3;
+  constexpr std::chrono::seconds longest_wait(120);
+  Attempt result{std::move(program), Outcome::passes};
+  for (int tries = 0; tries < most_tries && result.outcome == Outcome::passes; ++tries) {
+    // The options that our own programs run under would turn off its leak check.
+    Child child([&built](int) {
+      setenv("ASAN_OPTIONS", "symbolize=0", 1);
+      return execute({built.program.string()});
+    });
+    const auto deadline = std::chrono::steady_clock::now() + longest_wait;
+    std::optional<Exit> exit;
+    while (!exit && !interrupted() && std::chrono::steady_clock::now() < deadline)
+      exit = child.wait_for(std::chrono::milliseconds(100));
+    if (!exit) break;
+    if (exit->success()) continue;
+    const bool asserts = run.trace.expectation().kind != Expectation::Kind::returns;
+    const bool alike = !asserts || child.output.find("int main(): Assertion") != std::string::npos;
+    result.outcome = alike ? Outcome::fails_alike : Outcome::fails_otherwise;
+  }
+  return result;
+}
+
+class Simplest {
+ public:
+  Simplest(const Options& options, Subject& subject, Backend& backend, const Script& script,
+           const Failure& failure)
+      : choice_(options.subject),
+        subject_(subject),
+        backend_(backend),
+        script_(script),
+        failure_(failure),
+        sources_(sources_of(choice_, backend.plan())) {}
+
+  // Tries ever more faithful programs until one fails as the script does.
+  Attempt find() {
+    const Plan& plan = backend_.plan();
+    Trace trace;
+    Trace with_comparisons(true);
+    record(trace);
+    if (needs_comparisons(trace)) {
+      record(with_comparisons);
+      if (try_each_syntax({plan, script_, trace, &failure_, &with_comparisons})) return best_;
+    }
+    if (try_each_syntax({plan, script_, trace, &failure_})) return best_;
+    // The table may remember the checker's own reads.
+    if (with_comparisons.calls().empty()) record(with_comparisons);
+    if (best_.outcome < Outcome::fails_otherwise &&
+        with_comparisons.calls().size() < most_statements) {
+      try_each_syntax({plan, script_, with_comparisons, &failure_});
+    }
+    return best_;
+  }
+
+ private:
+  // A compiler takes minutes over a function of more.
+  static constexpr std::size_t most_statements = 5000;
+
+  // A flaky failure must show in the very run that is recorded.
+  void record(Trace& trace) {
+    constexpr int most_tries = 200;
+    const bool dies =
+        failure_.rule() <= Rule::memory || failure_.position.step == script_.operations.size();
+    for (int tries = 0; tries < most_tries && !interrupted(); ++tries) {
+      backend_.record(script_, failure_, trace);
+      if (dies || trace.has_failure()) break;
+    }
+  }
+
+  bool try_each_syntax(const TracedRun& run) {
+    const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject_, run);
+    if (syntaxes.empty()) refuse_subject(run.plan);
+    if (run.trace.overflowed())
+      throw std::runtime_error("the script makes too many calls to print: minimise it first");
+    if (run.trace.calls().size() > most_statements) {
+      best_ = {cpp_program(run, syntaxes.back(), sources_), Outcome::fails_alike};
+      fmt::print(stderr, "warning: the program is too long to try; minimise the script first\n");
+      return true;
+    }
+    for (const detail::CppSyntax& syntax : syntaxes) {
+      Attempt next = attempt(choice_, cpp_program(run, syntax, sources_), run);
+      if (best_.program.empty() || next.outcome > best_.outcome) best_ = std::move(next);
+      if (best_.outcome == Outcome::fails_alike) return true;
+    }
+    return false;
+  }
+
+  const SubjectChoice& choice_;
+  Subject& subject_;
+  Backend& backend_;
+  const Script& script_;
+  const Failure& failure_;
+  CppSources sources_;
+  Attempt best_;
+};
+
+std::string passing_program(const Options& options, Subject& subject, Backend& backend,
+                            const Script& script) {
+  Trace trace;
+  backend.record(script, std::nullopt, trace);
+  const TracedRun run{backend.plan(), script, trace, nullptr};
+  const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject, run);
+  if (syntaxes.empty()) refuse_subject(run.plan);
+  return cpp_program(run, syntaxes.back(), sources_of(options.subject, run.plan));
 }
 
 }  // namespace
 
 Choices choices_to_show(Choices choices, const Contract& contract) {
   choices.cost = true;
-  if (!choices.exceptions && contract.exceptions == Exceptions::none) {
+  if (!choices.exceptions && contract.exceptions == Exceptions::none)
     choices.exceptions = Exceptions::basic;
-  }
   return choices;
 }
 
-std::string cpp_reproducer(const Script& script, const SubjectChoice& choice, Subject& subject,
-                           const Plan& plan, const Judge& judge) {
-  auto* map = choice.adapter.empty() ? dynamic_cast<detail::TemplateSubject*>(&subject) : nullptr;
-  const auto* adapter = dynamic_cast<detail::AdapterSubject*>(&subject);
-  Evidence evidence(script, plan);
-  const bool is_engine =
-      !choice.needs_compiling() && reproducer::is_engine(evidence.plan.contract.name);
-  const bool stands_alone = adapter != nullptr && !defines_subject(choice.adapter);
-  if (map == nullptr && !is_engine && !stands_alone) {
-    refuse_subject(evidence.plan.contract);
-  }
-  investigate(evidence, script, map, judge);
-
-  std::vector<std::string> headers = choice.includes;
-  std::unique_ptr<reproducer::Writer> writer;
-  if (map != nullptr) {
-    writer = std::make_unique<reproducer::MapWriter>(
-        evidence, map->flavour(evidence.settings.elements), headers);
-  } else if (adapter != nullptr) {
-    headers.push_back(choice.adapter);
-    writer = adapter_writer(evidence, adapter->dialect(), headers);
-  } else {
-    writer = engine_writer(evidence);
-  }
-  std::string flags = writer->compiler_flags();
-  for (const std::string& argument : choice.compiler_arguments)
-    flags += ' ' + shell_quoted(argument);
-  const std::string& title = plan.contract.name;
-  report_on(evidence, title);
-  return write_program(*writer, title, flags);
-}
-
 int show_as_cpp(const Options& options, Subject& subject, Backend& backend) {
-  const Judge judge = [&backend](const Script& script) {
-    return backend.judge(script, Patience::full).failure;
-  };
-  fmt::print("{}", cpp_reproducer(load_script(options.paths.front()), options.subject, subject,
-                                  backend.plan(), judge));
+  const Script script = load_script(options.paths.front());
+  const Result result = backend.judge(script, Patience::full);
+  std::vector<std::string_view> skipped;
+  for (const VerbInfo& verb : all_verbs()) {
+    if (result.skipped.has(verb.verb)) skipped.push_back(verb.name);
+  }
+  if (!skipped.empty()) {
+    fmt::print(stderr, "left out, as the subject or the options leave them out: {}\n",
+               fmt::join(skipped, ", "));
+  }
+  const std::optional<Failure> failure = result.failure ? result.failure : recheck(backend, script);
+  if (!failure) {
+    fmt::print("{}", passing_program(options, subject, backend, script));
+    fmt::print(stderr,
+               "the script passes on {}, so the program makes its calls and checks nothing\n",
+               backend.plan().contract.name);
+    return exit_passed;
+  }
+  const Attempt best = Simplest(options, subject, backend, script, *failure).find();
+  fmt::print("{}", best.program);
+  if (best.outcome == Outcome::does_not_compile) {
+    constexpr std::size_t most_bytes = 2000;
+    fmt::print(stderr, "warning: the script fails, but this program does not compile:\n{}\n",
+               best.output.substr(0, most_bytes));
+  } else if (best.outcome == Outcome::passes) {
+    fmt::print(
+        stderr,
+        "warning: the script fails, but this program does not; `replay` shows the failure\n");
+  }
   return exit_passed;
 }
 

@@ -10,10 +10,6 @@ namespace {
 
 }  // namespace
 
-void detail::record(Line kind, std::string_view text) {
-  if (SourceRecorder* recorder = source_recorder) recorder->record(kind, text);
-}
-
 Answer Table::remove(const Call& /*call*/) { unserved("remove"); }
 void Table::erase_range(const Call& /*call*/, std::vector<Entry>& /*erased*/) {
   unserved("erase_range");

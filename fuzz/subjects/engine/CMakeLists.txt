@@ -1,3 +1,7 @@
+tablefuzz_library(engine_syntax SOURCES engine_syntax.cpp USES subject)
+tablefuzz_unoptimised(tablefuzz_engine_syntax)
+target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_engine_syntax)
+
 # For any table of luatable's values: the engine's own, the tutorial's, and those with planted faults.
 add_library(tablefuzz_engine_adapter INTERFACE)
 target_link_libraries(tablefuzz_engine_adapter INTERFACE tablefuzz_adapters luatable)

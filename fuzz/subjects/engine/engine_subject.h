@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "engine_adapter.h"
+#include "engine_syntax.h"
 #include "policies.h"
 #include "tablefuzz/subject/subject.h"
 
@@ -22,8 +23,10 @@ class EngineSubject final : public Subject {
   using Adapter = EngineAdapter<Engine>;
 
  public:
-  EngineSubject(std::string name, std::string summary)
-      : name_(std::move(name)), summary_(std::move(summary)) {}
+  EngineSubject(std::string name, std::string summary, EngineNames names = {})
+      : name_(std::move(name)), summary_(std::move(summary)), names_(std::move(names)) {
+    if (names_.table.empty()) names_.table = name_;
+  }
 
   Contract contract() const override {
     VerbSet verbs{Verb::get,        Verb::contains,    Verb::set,       Verb::erase,
@@ -41,20 +44,28 @@ class EngineSubject final : public Subject {
             .follows_hash = true,
             .follows_allocators = true,
             .weak_own_hash = !std::is_same_v<OwnHash, RepeatableSeededHash>,
-            .exceptions = Exceptions::strong};
+            .exceptions = Exceptions::strong,
+            .concurrent_verbs = {Verb::get, Verb::contains, Verb::size, Verb::length, Verb::next,
+                                 Verb::walk}};
+  }
+
+  std::vector<detail::CppSyntax> cpp_syntaxes(const detail::CppNeeds& needs) const override {
+    return engine_syntaxes(names_, needs);
   }
 
   std::unique_ptr<Table> make_table(Environment& environment, int index) override {
     auto heap = heap_.lock();
     if (!heap) heap_ = heap = std::make_shared<typename Adapter::Heap>();
     const Allocator allocator(environment.settings().unequal_allocators ? index : 0);
+    record_call(index == 0 ? "Table $table;" : "Table $table$arena;");
     return std::make_unique<Adapter>(std::make_unique<Engine>(Hash(environment), allocator),
-                                     std::move(heap));
+                                     std::move(heap), index);
   }
 
  private:
   std::string name_;
   std::string summary_;
+  EngineNames names_;
   std::weak_ptr<typename Adapter::Heap> heap_;  // Lives as long as a run's tables do.
 };
 

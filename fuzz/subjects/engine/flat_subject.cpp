@@ -6,7 +6,9 @@ namespace tablefuzz {
 
 std::unique_ptr<Subject> make_subject() {
   return std::make_unique<EngineSubject<luatable::BasicFlatTable, RepeatableSeededHash>>(
-      "engine-flat", "FlatTable: an array part and SIMD group probing");
+      "engine-flat", "FlatTable: an array part and SIMD group probing",
+      EngineNames{"<luatable/flat_table.h>", "luatable::BasicFlatTable", "luatable::SeededHash",
+                  true});
 }
 
 }  // namespace tablefuzz

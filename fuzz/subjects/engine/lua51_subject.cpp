@@ -6,7 +6,8 @@ namespace tablefuzz {
 
 std::unique_ptr<Subject> make_subject() {
   return std::make_unique<EngineSubject<luatable::BasicLua51Table, luatable::Lua51Hash>>(
-      "engine", "Lua51Table: an array part and chained nodes, in Lua 5.1's exact order");
+      "engine", "Lua51Table: an array part and chained nodes, in Lua 5.1's exact order",
+      EngineNames{"<luatable/lua51_table.h>", "luatable::BasicLua51Table"});
 }
 
 }  // namespace tablefuzz

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine_syntax.h"
 #include "policies.h"
 #include "tablefuzz/subject/subject.h"
 #include "tutorial_table.h"
@@ -23,25 +24,37 @@ class TutorialAdapter final : public Table {
   explicit TutorialAdapter(Environment& environment) : table_(Hash(environment)) {}
 
   Answer lookup(const Call& call) override {
-    const Value value = is_edge_case(call.key) ? Value() : table_.get(to_value(call.key, pool_));
+    if (is_edge_case(call.key)) return {.matches = 0};
+    record_value("auto value = $table.get($key);");
+    const Value value = table_.get(to_value(call.key, pool_));
     return {.matches = value.is_nil() ? 0 : 1, .value = to_datum(value)};
   }
 
   Answer store(const Call& call) override {
     if (is_edge_case(call.key)) throw KeyRefused("table index is nil or NaN");
+    record_call("$table.set($key, $value);");
     table_.set(to_value(call.key, pool_), to_value(call.value, pool_));
     return {};
   }
 
   void walk(const Call& /*call*/, Visitor& visitor) override {
+    record_entry(
+        "for (auto entry = $table.next(Value()); entry; entry = $table.next(entry->key)) "
+        "{\n$visit\n}");
     for (auto pair = table_.next(Value()); pair; pair = table_.next(pair->key)) {
       if (visitor.visit(to_datum(pair->key), to_datum(pair->value)) == Visitor::Action::stop) break;
     }
   }
 
-  Entry next(Datum key) override { return to_entry(table_.next(to_value(key, pool_))); }
+  Entry next(Datum key) override {
+    record_entry("auto entry = $table.next($key);");
+    return to_entry(table_.next(to_value(key, pool_)));
+  }
 
-  std::int64_t size() override { return static_cast<std::int64_t>(table_.size()); }
+  std::int64_t size() override {
+    record_count("auto size = $table.size();", "size");
+    return static_cast<std::int64_t>(table_.size());
+  }
 
   std::optional<Shape> shape() override { return Shape{.hash_slots = table_.capacity()}; }
 
@@ -74,7 +87,17 @@ class TutorialSubject final : public Subject {
   }
 
   std::unique_ptr<Table> make_table(Environment& environment, int /*index*/) override {
+    record_call("Table $table;");
     return std::make_unique<TutorialAdapter>(environment);
+  }
+
+  std::vector<detail::CppSyntax> cpp_syntaxes(const detail::CppNeeds& needs) const override {
+    return engine_syntaxes({.header = "<tutorial_table.h>",
+                            .table = "tablefuzz::TutorialTable",
+                            .own_hash = "tablefuzz::TutorialHash",
+                            .takes_allocator = false,
+                            .flags = {"-IPREFIX/share/tablefuzz/subjects/tutorial"}},
+                           needs);
   }
 };
 

@@ -97,6 +97,8 @@ class Trace {
 
   // It ends with the call that failed, if one did.
   std::span<const TracedCall> calls() const;
+  // Whether a rule was broken in a run that went on to its end.
+  bool has_failure() const;
   // For the last call, under the rule that the failure is named after.
   const Expectation& expectation() const;
   // After an injected failure the table was free to choose its contents, so a correct one may hold

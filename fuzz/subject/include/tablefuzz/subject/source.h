@@ -69,6 +69,8 @@ struct CppNeeds {
   // adds 1.
   bool counts_work = false;
   bool default_hash = false;  // the run had Environment::uses_default_hash
+  std::vector<Datum> keys;    // those of the calls; of a loop, only the first
+  bool has_strings = false;   // some key or value is of Kind::string
   std::string_view source;  // every line that was recorded, so that unused helpers can be left out
 };
 
@@ -86,5 +88,11 @@ struct CppSyntax {
   std::string final_check;         // statements for after the tables are destroyed
   std::vector<std::string> flags;  // for the compiler, besides the user's
 };
+
+std::string string_literal(std::string_view bytes);
+
+// Statements that return hash_of(hash, bits, salt), given a variable `std::uint64_t bits`. `salt`
+// is an expression, or empty for none.
+std::string hash_source(HashBehaviour hash, std::string_view salt, std::string_view indent);
 
 }  // namespace tablefuzz::detail

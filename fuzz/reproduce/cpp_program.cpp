@@ -1,0 +1,196 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "cpp_body.h"
+#include "cpp_statements.h"
+#include "cpp_text.h"
+#include "tablefuzz/check/projection.h"
+#include "tablefuzz/reproduce/cpp.h"
+#include "tablefuzz/sandbox/process.h"
+
+namespace tablefuzz {
+namespace {
+
+using namespace reproduce;
+using Expected = Expectation::Kind;
+
+bool is_wide(Datum datum, std::int64_t stride, std::int64_t rounds) {
+  if (datum.kind() != Kind::integer) return false;
+  const auto fits = [](std::int64_t number) { return number >= INT32_MIN && number <= INT32_MAX; };
+  return !fits(datum.as_integer()) || !fits(datum.as_integer() + stride * (rounds - 1));
+}
+
+bool any_call(const TracedRun& run, bool (*predicate)(const TracedCall&)) {
+  return std::any_of(run.trace.calls().begin(), run.trace.calls().end(), predicate);
+}
+
+bool fails_by(const TracedRun& run, Rule rule) {
+  return run.failure != nullptr && run.failure->rule() == rule;
+}
+
+// A line comment that no text can break out of.
+std::string comment(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+  while (text.ends_with('\\') || text.ends_with(' ')) text.pop_back();
+  return "// " + text + '\n';
+}
+
+std::string opening_comment(const TracedRun& run, std::vector<std::string> flags) {
+  std::string text;
+  if (run.failure != nullptr) {
+    const Violation& violation = run.failure->violations.front();
+    text += comment(fmt::format("{}: {}", run.plan.contract.name, run.failure->identity()));
+    text += comment(fmt::format("Expected {}; got {}.", violation.expected, violation.got));
+  }
+  for (std::string& flag : flags) flag = ' ' + shell_quoted(flag);
+  return text +
+         comment(fmt::format(
+             "c++ -std=c++20 -g -fsanitize={} -fno-sanitize-recover=all repro.cpp{} && ./a.out",
+             run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
+}
+
+// What the statements themselves need declared.
+void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
+                   std::string& declarations) {
+  const Expected expected = run.trace.expectation().kind;
+  if (expected != Expected::returns) includes.insert("<cassert>");
+  if (expected == Expected::refuses) includes.insert("<stdexcept>");
+  if (fails_by(run, Rule::hang)) includes.insert("<unistd.h>");
+  if (fails_by(run, Rule::memory)) {
+    declarations +=
+        "extern \"C\" const char* __asan_default_options() { return "
+        "\"max_allocation_size_mb=1024:hard_rss_limit_mb=2048\"; }\n";
+  }
+  if (any_call(run, [](const TracedCall& call) { return call.injected.has_value(); })) {
+    includes.insert("<string_view>");
+    declarations +=
+        "std::string_view failing;\nint countdown;\n"
+        "bool fails(const char* what) { return failing == what && --countdown == 0; }\n";
+  }
+  if (any_call(run,
+               [](const TracedCall& call) { return call.keys == TracedCall::Keys::scattered; })) {
+    declarations += scattered_key_source;
+  }
+  if (any_call(run,
+               [](const TracedCall& call) { return call.keys == TracedCall::Keys::other_table; }))
+    includes.insert("<vector>");
+  if (expected == Expected::bytes) {
+    declarations += "extern \"C\" unsigned long __sanitizer_get_current_allocated_bytes();\n";
+  }
+  if (expected == Expected::work) {
+    declarations += fmt::format(
+        "long work;  // hashes, comparisons, copies, and one for each {0} bytes allocated\n"
+        "void count_bytes(const volatile void*, unsigned long bytes) {{ work += bytes / {0}; }}\n"
+        "extern \"C\" int __sanitizer_install_malloc_and_free_hooks(decltype(count_bytes)*, void "
+        "(*)(const volatile void*));\n",
+        bytes_per_work);
+  }
+}
+
+}  // namespace
+
+bool needs_comparisons(const Trace& trace) {
+  const Expected expected = trace.expectation().kind;
+  return trace.contents_chosen() || expected == Expected::same_address ||
+         expected == Expected::same_shape;
+}
+
+std::vector<detail::CppSyntax> cpp_syntaxes(const Subject& subject, const TracedRun& run) {
+  const Expectation& expected = run.trace.expectation();
+  const bool is_cost = expected.kind == Expected::work || expected.kind == Expected::bytes;
+  detail::CppNeeds needs{
+      .settings = project_settings(run.script.settings, run.plan.contract),
+      .rule = run.failure != nullptr ? name_of(run.failure->rule()) : "",
+      .loops = is_cost,
+      .wide_numbers = is_wide(expected.key, 0, 1) || is_wide(expected.value, 0, 1),
+      .counts_work = expected.kind == Expected::work};
+  std::set<std::string_view> lines{expected.condition};
+  for (const TracedCall& call : run.trace.calls()) {
+    needs.loops |= call.key_stride != 0 || call.value_stride != 0;
+    needs.wide_numbers |= is_wide(call.call.key, call.key_stride, call.rounds) ||
+                          is_wide(call.call.value, call.value_stride, call.rounds);
+    needs.default_hash |= is_cost && call.keys == TracedCall::Keys::literal && call.key_stride != 0;
+    if (call.injected) needs.injected.add(call.injected->first);
+    needs.has_strings |=
+        call.call.key.kind() == Kind::string || call.call.value.kind() == Kind::string;
+    if (!call.call.key.is_nil()) needs.keys.push_back(call.call.key);
+    for (const SourceLine& line : call.source) lines.insert(line.text);
+  }
+  const std::string source = fmt::format("{}", fmt::join(lines, "\n"));
+  needs.source = source;
+  return subject.cpp_syntaxes(needs);
+}
+
+std::string cpp_calls(const Subject& subject, const Plan& plan, const Script& script,
+                      const Trace& trace, const Failure& failure) {
+  const TracedRun run{plan, script, trace, &failure};
+  const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject, run);
+  return syntaxes.empty() ? "" : indented(cpp_body(run, syntaxes.front()), 0);
+}
+
+std::vector<CppCall> cpp_each_call(const TracedRun& run, const detail::CppSyntax& syntax,
+                                   std::size_t first_read) {
+  StatementPrinter printer(run, syntax);
+  const std::span<const TracedCall> calls = run.trace.calls();
+  std::vector<CppCall> printed(calls.size());
+  for (std::size_t index = 0; index < calls.size(); index += calls[index].loop_calls) {
+    const TracedCall& call = calls[index];
+    std::array answers{reading(call, detail::Line::matches), reading(call, detail::Line::value)};
+    if (call.rounds > 1) {
+      printed[index].statements = printer.loop(calls.subspan(index, call.loop_calls));
+    } else if (call.step < first_read) {
+      printed[index].statements = printer.call(call);
+    } else {
+      const std::string statements = printer.call_reading(call, answers);
+      printed[index] = {statements, answers[0], answers[1]};
+    }
+  }
+  return printed;
+}
+
+std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
+                         const CppSources& sources) {
+  std::set<std::string> includes(syntax.includes.begin(), syntax.includes.end());
+  std::string declarations;
+  add_own_needs(run, includes, declarations);
+  std::vector<std::string> flags = syntax.flags;
+  flags.insert(flags.end(), sources.flags.begin(), sources.flags.end());
+
+  std::string text;
+  for (const std::string& include : includes) text += "#include " + include + '\n';
+  for (const std::string& header : sources.headers) {
+    // No #include can hold these.
+    if (header.find_first_of("\">\r\n") != header.npos) {
+      flags.insert(flags.end(), {"-include", header});
+    } else {
+      text += std::filesystem::exists(header) ? fmt::format("#include \"{}\"\n", header)
+                                              : fmt::format("#include <{}>\n", header);
+    }
+  }
+  for (const std::string& part : {declarations + syntax.declarations, sources.pasted}) {
+    if (!part.empty()) text += '\n' + part + (part.ends_with('\n') ? "" : "\n");
+  }
+  return opening_comment(run, flags) + text;
+}
+
+std::string cpp_program(const TracedRun& run, const detail::CppSyntax& syntax,
+                        const CppSources& sources) {
+  std::string body = cpp_body(run, syntax);
+  if (!syntax.final_check.empty()) body = "{\n" + body + "}\n" + syntax.final_check + '\n';
+  if (fails_by(run, Rule::hang)) {
+    constexpr std::int64_t calls_per_second = 2000;
+    std::int64_t calls = 0;
+    for (const TracedCall& call : run.trace.calls()) calls += call.rounds;
+    body = fmt::format("alarm({});  // ends the program if it hangs\n{}",
+                       3 + calls / calls_per_second, body);
+  }
+  return fmt::format("{}\nint main() {{\n{}}}\n", cpp_preamble(run, syntax, sources),
+                     indented(body, 1));
+}
+
+}  // namespace tablefuzz
