@@ -6,103 +6,154 @@
 #include <list>
 
 #include "job.h"
+#include "little_tested.h"
 #include "tablefuzz/script/load.h"
+#include "tablefuzz/search/slow_scripts.h"
 
 namespace tablefuzz {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
 
 class Campaign {
  public:
-  Campaign(Backend& backend, CrashTriage& triage, const CampaignOptions& options,
-           const CampaignListener& listener)
-      : backend_(backend), options_(options), listener_(listener), folder_(options.out) {
+  Campaign(Replayer& replayer, const CampaignOptions& options, const CampaignListener& listener)
+      : replayer_(replayer),
+        backend_(replayer.backend()),
+        options_(options),
+        listener_(listener),
+        folder_(options.out),
+        causes_(backend_) {
     folder_.lock();
-    earlier_ = folder_.tally(options.subject);
+    earlier_ = folder_.tally(replayer.subject());
+    folder_.gather_incoming();
+    std::vector<std::string> corpus;
+    if (options.guided)
+      corpus = {options.preview ? folder_.make_scratch() : folder_.incoming(), folder_.corpus()};
     for (unsigned index = 0; index < options.jobs; ++index)
-      jobs_.emplace_back(backend, triage, options, folder_, index);
+      jobs_.emplace_back(backend_, options, corpus, index);
   }
 
   CampaignResult run() {
+    try {
+      result_.warnings = add_known(options_.known, replayer_, causes_, true);
+      resume();
+      judge_seeds();
+      search();
+      stop_jobs();
+      take_stock();
+      if (!causes_.has_new() && !options_.preview) {
+        for (std::string& warning : why_little_was_tested(backend_, result_.tally))
+          result_.warnings.push_back(std::move(warning));
+      }
+    } catch (const Interrupted&) {
+      stop_jobs();
+      take_stock();
+    }
     folder_.gather_incoming();
-    resume();
-    judge_seeds();
-    search();
-    stop_jobs();
-    folder_.gather_incoming();
-    take_stock();
-    folder_.save(options_.subject, result_.total);
+    if (causes_.has_new() || !options_.preview) folder_.save(replayer_.subject(), result_.total);
+    result_.known = causes_.findings(true);
     result_.interrupted = interrupted();
     return std::move(result_);
   }
 
  private:
-  bool going() const { return !interrupted() && (options_.keep_going || result_.findings.empty()); }
-  bool is_known(const Failure& failure) const {
-    return known_.identities.contains(failure.identity());
-  }
+  bool going() const { return !interrupted() && (options_.keep_going || !causes_.has_new()); }
 
   void stop_jobs() {
     for (Job& job : jobs_) job.stop();
+    if (slow_job_) slow_job_->stop();
   }
 
-  void announce(Finding finding) {
-    const Failure& failure = finding.failure;
-    const bool costly = failure.rule() == Rule::crash || failure.rule() == Rule::hang ||
-                        failure.rule() == Rule::memory;
-    known_.identities.emplace(failure.identity(), result_.findings.size());
-    known_.filter.add(finding.script, costly, failure.position.change == Change::overwrite);
-    listener_.found(result_.findings.emplace_back(std::move(finding)));
+  // About as long as the search, and less once the findings together have had that.
+  Seconds minimising_budget() const {
+    const Seconds whole = std::clamp<Seconds>(Seconds(options_.seconds), 5s, 60s);
+    return minimised_ < whole ? whole : std::max<Seconds>(whole / 10, 2s);
+  }
+
+  void announce(const Failure& failure, const Finding& cause, bool is_new) {
+    if (is_new) return listener_.found(cause);
+    listener_.note(fmt::format("{} has the same cause as {}{}", failure.identity(),
+                               cause.known ? "the known " : "", cause.file.string()));
   }
 
   // The script is on disk before the work of minimising it begins.
-  void adopt(const Script& script, const Failure& failure,
-             std::vector<std::filesystem::path> inputs = {}) {
-    const std::filesystem::path pending = folder_.save_pending(script, failure);
-    listener_.note(fmt::format("found {}; minimising {} operation{}", failure.identity(),
-                               script.operations.size(), script.operations.size() == 1 ? "" : "s"));
-    Finding finding = minimise(backend_, script, failure);
-    finding.inputs = std::move(inputs);
+  void adopt(Finding found, bool minimises = true) {
+    const std::filesystem::path pending =
+        folder_.save(Shelf::pending, replayer_.origin_of(found, backend_), found.script);
+    const std::size_t size = found.original_operations = found.script.operations.size();
+    listener_.note(fmt::format("found {}; minimising {} operation{}", found.failure.identity(),
+                               size, size == 1 ? "" : "s"));
+    const auto start = Clock::now();
+    Finding finding =
+        minimises ? minimise(backend_, found.script, found.failure, minimising_budget()) : found;
+    minimised_ += Clock::now() - start;
+    finding.inputs = std::move(found.inputs);
     finding.seconds = searched_.count();
-    folder_.save(finding);
-    if (!interrupted()) folder_.settle_pending(pending);
-    announce(std::move(finding));
+    const auto [cause, is_new] = causes_.add(finding);
+    // What an interrupt leaves half done, the next run finishes.
+    const Shelf shelf = interrupted() ? Shelf::pending
+                        : is_new      ? Shelf::findings
+                                      : Shelf::duplicates;
+    const std::filesystem::path file =
+        folder_.save(shelf, replayer_.origin_of(finding, backend_), finding.script);
+    if (file != pending) folder_.move(pending, Shelf::originals);
+    if (is_new) cause.file = file;
+    announce(finding.failure, cause, is_new);
   }
 
-  std::optional<Script> load_saved(const std::filesystem::path& file) {
-    try {
-      return load_script(file);
-    } catch (const ScriptError& error) {
-      listener_.note(fmt::format("passing over {}", error.what()));
-      return std::nullopt;
+  // This subject's, the shortest first.
+  std::vector<SavedScript> saved_on(Shelf shelf) {
+    std::vector<SavedScript> scripts;
+    for (const std::filesystem::path& file : folder_.files(shelf)) {
+      try {
+        SavedScript saved = load_finding(file);
+        if (replayer_.may_own(saved)) scripts.push_back(std::move(saved));
+      } catch (const ScriptError& error) {
+        listener_.note(fmt::format("passing over {}", error.what()));
+      }
     }
+    std::stable_sort(scripts.begin(), scripts.end(), [](const auto& left, const auto& right) {
+      return left.script.operations.size() < right.script.operations.size();
+    });
+    return scripts;
   }
 
   void resume() {
-    // These come first, since a finding of theirs may have been saved half minimised.
-    for (const std::filesystem::path& file : folder_.pending()) {
-      const std::optional<Script> script = interrupted() ? std::nullopt : load_saved(file);
-      const std::optional<Failure> failure = script ? recheck(backend_, *script) : std::nullopt;
-      if (!failure) continue;
-      if (!is_known(*failure)) adopt(*script, *failure);
-      if (!interrupted() && std::filesystem::exists(file)) folder_.settle_pending(file);
-    }
-    for (const std::filesystem::path& file : folder_.findings()) {
-      const std::optional<Script> script = interrupted() ? std::nullopt : load_saved(file);
-      if (!script) continue;
-      const std::optional<Failure> failure = recheck(backend_, *script);
-      if (!failure) {
-        listener_.note(fmt::format("{} does not fail in this run", file.string()));
-      } else if (!is_known(*failure)) {
-        announce({*script,
-                  *failure,
-                  reproduce(backend_, *script, *failure),
-                  script->operations.size(),
-                  file,
-                  {},
-                  true});
+    // Pending scripts come first, since version 0.1.0 may have saved one half minimised.
+    for (const Shelf shelf : {Shelf::pending, Shelf::findings, Shelf::duplicates}) {
+      for (const SavedScript& saved : saved_on(shelf)) {
+        // A search checks what it is asked to, so dropping an option drops its findings.
+        const Verdict verdict =
+            replayer_.replay(saved, {.adds_checks = false, .time_for_flaky = 15s});
+        if (verdict.result.failure) {
+          take_up(saved, verdict, shelf);
+        } else if (shelf == Shelf::findings && verdict.status == Verdict::Status::passed) {
+          listener_.note(fmt::format("{} does not fail in this run", saved.file.string()));
+        } else if (shelf == Shelf::findings) {
+          result_.warnings.push_back(
+              fmt::format("{} was not rechecked. {}", saved.file.string(), verdict.reason));
+        }
       }
+    }
+  }
+
+  void take_up(const SavedScript& saved, const Verdict& verdict, Shelf shelf) {
+    const Failure& failure = verdict.result.failure.value();
+    const bool is_met = causes_.find(failure) != nullptr;
+    if (shelf == Shelf::pending) {
+      if (!is_met) adopt({saved.script, failure});
+      if (!interrupted() && std::filesystem::exists(saved.file))
+        folder_.move(saved.file, Shelf::originals);
+    } else if (!is_met) {
+      Finding finding = finding_of(saved, verdict);
+      finding.earlier = true;
+      const auto [cause, is_new] = causes_.add(std::move(finding));
+      // It has outlived the finding that it was listed under, and so is a bug of its own.
+      if (is_new && shelf == Shelf::duplicates && !interrupted())
+        cause.file = folder_.move(saved.file, Shelf::findings);
+      if (is_new) listener_.found(cause);
     }
   }
 
@@ -113,21 +164,35 @@ class Campaign {
       const Result result = backend_.judge(script, Patience::full);
       seeds_.operations += result.operations;
       ++seeds_.scripts;
-      if (result.failure && !is_known(*result.failure)) adopt(script, *result.failure, {file});
-      if (!result.failure && options_.guided) folder_.add_to_corpus(script);
+      if (result.failure && causes_.find(*result.failure) == nullptr)
+        adopt({.script = script, .failure = *result.failure, .inputs = {file}});
+      if (!result.failure && options_.guided && !options_.preview) folder_.add_to_corpus(script);
     }
   }
 
   // The search saw it fail, perhaps for its own impatience or for what earlier scripts left behind.
   void judge_suspect(const Suspect& suspect) {
-    const std::string seen_as = suspect.failure.identity();
-    stop_jobs();
-    std::optional<Failure> failure = recheck(backend_, suspect.script);
-    if (!failure && suspect.failure.rule() == Rule::hang) return;
-    if (!failure) failure = suspect.failure;
-    if (!is_known(*failure)) adopt(suspect.script, *failure);
+    // What seems a hang may be slowness or a blow-up, even if hangs are known or skipped.
+    const bool seems_hung = suspect.failure.rule() == Rule::hang;
+    if (seems_hung && options_.preview) return;
+    std::optional<Failure> failure = suspect.failure;
+    if (seems_hung || causes_.failures.find(*failure) == nullptr) {
+      const auto start = Clock::now();
+      failure = recheck(backend_, suspect.script, seems_hung ? 1 : 5);
+      if (!failure && !seems_hung) failure = suspect.failure;
+      if (failure && causes_.find(*failure) == nullptr) {
+        stop_jobs();
+        adopt({suspect.script, *failure});
+      } else {
+        searched_ += Clock::now() - start;
+      }
+    }
+    KnownFailures::Entry* known = failure ? causes_.failures.find(*failure) : nullptr;
+    if (known == nullptr) return;
+    ++known->repeats;
     // A search need not stop for it again, whatever it looks like there.
-    known_.identities.emplace(seen_as, known_.identities.at(failure->identity()));
+    if (!seems_hung && causes_.failures.find(suspect.failure) == nullptr)
+      known->identities.push_back(suspect.failure.identity());
   }
 
   void take_stock() {
@@ -136,6 +201,7 @@ class Campaign {
     CoverageSample best;
     for (const Job& job : jobs_) {
       job.add_to(tally);
+      result_.full_at = std::max(result_.full_at, job.full_at());
       if (job.coverage().features > best.features) best = job.coverage();
     }
     tally.search_seconds = best.seconds = searched_.count();
@@ -146,59 +212,81 @@ class Campaign {
         best.seconds < sample_spacing * timeline[timeline.size() - 2].seconds)
       timeline.pop_back();
     if (best.features != 0) timeline.push_back(best);
+    result_.findings = causes_.findings();
     result_.enumerated = jobs_.front().enumerated();
     result_.total = earlier_;
     result_.total.extend(tally);
   }
 
+  // Scripts that take seconds run beside the search, one at a time and each in a process of its
+  // own. They are short already, and too slow to minimise.
+  void poll_slow_scripts(std::vector<SlowScript>& waiting) {
+    if (!slow_job_ || slow_job_->done()) {
+      if (waiting.empty() || searched_ < waiting.front().due) return;
+      slow_job_.emplace(backend_, options_, waiting.front().script);
+      waiting.erase(waiting.begin());
+    }
+    const auto start = Clock::now();
+    const bool ended = slow_job_->watch(causes_.failures, 1ms);
+    searched_ += Clock::now() - start;
+    std::optional<Suspect> suspect = ended ? slow_job_->finish() : std::nullopt;
+    if (!suspect || !backend_.plan().checks(suspect->failure.rule()) ||
+        causes_.find(suspect->failure) != nullptr)
+      return;
+    std::vector<Operation>& operations = suspect->script.operations;
+    operations.resize(std::min(operations.size(), suspect->failure.position.step + 1));
+    stop_jobs();
+    adopt({suspect->script, suspect->failure}, false);
+  }
+
   void search() {
-    using namespace std::chrono_literals;
     const auto moment = std::max(Supervisor::interval / options_.jobs, 1ms);
-    std::chrono::duration<double> next_report = 0s;
-    std::chrono::duration<double> next_save = 1s;
+    std::vector<SlowScript> slow;
+    if (!options_.runs && backend_.plan().threads == 1)
+      slow = slow_scripts(generator_options_for(backend_.plan()));
+    Seconds next_report = 0s;
+    Seconds next_save = 1s;
     const auto is_done = [](const Job& job) { return job.done(); };
     while (going() && searched_.count() < options_.seconds &&
            !std::all_of(jobs_.begin(), jobs_.end(), is_done)) {
       for (Job& job : jobs_) {
+        if (!going()) break;
         const auto start = Clock::now();
-        const bool ended = job.tend(known_, moment);
+        const bool ended = job.watch(causes_.failures, moment);
         searched_ += Clock::now() - start;
-        const std::optional<Suspect> suspect = ended ? job.wind_up() : std::nullopt;
-        if (!suspect) continue;
-        if (is_known(suspect->failure)) {
-          known_.filter.met_again(known_.identities.at(suspect->failure.identity()));
-        } else {
-          judge_suspect(*suspect);
-          break;
-        }
+        if (const auto suspect = ended ? job.finish() : std::nullopt) judge_suspect(*suspect);
       }
+      if (going()) poll_slow_scripts(slow);
       if (searched_ < next_report) continue;
       next_report = searched_ + 100ms;
       take_stock();
       listener_.progress(result_);
-      if (searched_ < next_save) continue;
+      if (searched_ < next_save || options_.preview) continue;
       next_save = searched_ + 5s;
-      folder_.save(options_.subject, result_.total);
+      folder_.save(replayer_.subject(), result_.total);
     }
   }
 
+  Replayer& replayer_;
   Backend& backend_;
   const CampaignOptions& options_;
   const CampaignListener& listener_;
   Folder folder_;
   Tally earlier_;
   Tally seeds_;
-  Known known_;
+  Causes causes_;
   std::list<Job> jobs_;
-  std::chrono::duration<double> searched_{};
+  std::optional<Job> slow_job_;
+  Seconds searched_{};
+  Seconds minimised_{};
   CampaignResult result_;
 };
 
 }  // namespace
 
-CampaignResult run_campaign(Backend& backend, CrashTriage& triage, const CampaignOptions& options,
+CampaignResult run_campaign(Replayer& replayer, const CampaignOptions& options,
                             const CampaignListener& listener) {
-  return Campaign(backend, triage, options, listener).run();
+  return Campaign(replayer, options, listener).run();
 }
 
 }  // namespace tablefuzz

@@ -26,26 +26,8 @@ std::string contents_of(const fs::path& file) {
   return contents.str();
 }
 
-fs::path save_script(const fs::path& folder, const Script& script, const Failure& failure) {
-  std::string comment = failure.identity();
-  std::replace_if(
-      comment.begin(), comment.end(), [](char letter) { return letter == '\n' || letter == '\r'; },
-      ' ');
-  const std::string text = fmt::format("# {}\n{}", comment, to_text(script));
-  // The name is short for people's sake, so it can be another script's.
-  for (std::size_t digits = 4;; digits += 4) {
-    fs::path file =
-        folder / fmt::format("{}-{}.ops", name_of(failure.rule()), digest(text, digits));
-    if (digits < 16 && fs::exists(file) && contents_of(file) != text) continue;
-    try {
-      write_file(file, text);
-    } catch (const std::system_error& error) {
-      throw std::runtime_error(
-          fmt::format("{}\nThis failing script is not saved:\n{}", error.what(), text));
-    }
-    return file;
-  }
-}
+constexpr std::array shelf_names{"findings", "duplicates", "originals", "pending"};
+const char* name_of(Shelf shelf) { return shelf_names[static_cast<std::size_t>(shelf)]; }
 
 bool is_whole(const std::string& bytes) {
   try {
@@ -66,7 +48,20 @@ fs::path corpus_name(std::string_view bytes) { return digest(bytes, 16); }
 
 }  // namespace
 
+SavedScript load_finding(const fs::path& file) {
+  SavedScript saved = load_saved(file);
+  const fs::path shelf = fs::absolute(file).lexically_normal().parent_path();
+  if (std::count(shelf_names.begin(), shelf_names.end(), shelf.filename().string()) == 0)
+    return saved;
+  saved.origin.is_finding = true;
+  if (saved.origin.subjects.empty())
+    saved.origin.subjects = Folder(shelf.parent_path()).subjects_of_unnamed_findings();
+  return saved;
+}
+
 Folder::~Folder() {
+  std::error_code ignored;
+  if (!scratch_.empty()) fs::remove_all(scratch_, ignored);
   if (lock_ >= 0) close(lock_);
 }
 
@@ -93,19 +88,38 @@ std::vector<fs::path> Folder::inputs_in(const char* name) const {
   return fs::exists(root_ / name) ? list_inputs(root_ / name) : std::vector<fs::path>{};
 }
 
-fs::path Folder::save_pending(const Script& script, const Failure& failure) {
-  return save_script(root_ / "pending", script, failure);
+fs::path Folder::make_scratch() {
+  scratch_ = root_ / ".scratch";
+  make_folder(scratch_);
+  return scratch_;
 }
 
-void Folder::settle_pending(const fs::path& file) {
-  const fs::path folder = root_ / "originals";
-  make_folder(folder);
-  fs::rename(file, folder / fmt::format("{}-{}.ops", file.stem().string(),
-                                        digest(contents_of(file), 16).substr(8)));
+std::vector<fs::path> Folder::files(Shelf shelf) const { return inputs_in(name_of(shelf)); }
+
+fs::path Folder::save(Shelf shelf, const Origin& origin, const Script& script) {
+  const std::string text = to_text(origin, script);
+  const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
+  // The name is short for people's sake, so it can be another script's.
+  for (std::size_t digits = 4;; digits += 4) {
+    fs::path file = root_ / name_of(shelf) / fmt::format("{}-{}.ops", rule, digest(text, digits));
+    if (digits < 16 && fs::exists(file) && contents_of(file) != text) continue;
+    try {
+      write_file(file, text);
+    } catch (const std::system_error& error) {
+      throw std::runtime_error(
+          fmt::format("{}\nThis failing script is not saved:\n{}", error.what(), text));
+    }
+    return file;
+  }
 }
 
-void Folder::save(Finding& finding) {
-  finding.file = save_script(root_ / "findings", finding.script, finding.failure);
+fs::path Folder::move(const fs::path& file, Shelf shelf) {
+  make_folder(root_ / name_of(shelf));
+  fs::path moved =
+      root_ / name_of(shelf) /
+      fmt::format("{}-{}.ops", file.stem().string(), digest(contents_of(file), 16).substr(8));
+  fs::rename(file, moved);
+  return moved;
 }
 
 void Folder::add_to_corpus(const Script& script) {

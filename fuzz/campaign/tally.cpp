@@ -16,6 +16,7 @@ using nlohmann::json;
 
 constexpr int campaign_version = 1;
 constexpr const char* campaign_file = "campaign.json";
+constexpr const char* unnamed_key = "subjects_of_unnamed_findings";
 
 std::runtime_error damaged(const std::filesystem::path& file) {
   return std::runtime_error(file.string() +
@@ -24,11 +25,18 @@ std::runtime_error damaged(const std::filesystem::path& file) {
 
 json read_campaign(const std::filesystem::path& file) {
   if (!std::filesystem::exists(file))
-    return {{"version", campaign_version}, {"subjects", json::object()}};
+    return {
+        {"version", campaign_version}, {"subjects", json::object()}, {unnamed_key, json::array()}};
   json campaign = json::parse(std::ifstream(file), nullptr, false);
   if (!campaign.is_object() || !campaign["subjects"].is_object()) throw damaged(file);
   if (campaign["version"] != campaign_version) {
     throw std::runtime_error(file.string() + " is from a later release of tablefuzz");
+  }
+  // Without this key, all that ran here was run by version 0.1.0.
+  if (!campaign.contains(unnamed_key)) {
+    campaign[unnamed_key] = json::array();
+    for (const auto& subject : campaign["subjects"].items())
+      campaign[unnamed_key].push_back(subject.key());
   }
   return campaign;
 }
@@ -96,6 +104,12 @@ void Folder::save(const std::string& subject, const Tally& tally) {
       {"cut_short", tally.cut_short}, {"search_seconds", tally.search_seconds},
       {"timeline", tally.timeline},   {"states", states}};
   write_file(root_ / campaign_file, campaign.dump() + '\n');
+}
+
+std::vector<std::string> Folder::subjects_of_unnamed_findings() const try {
+  return read_campaign(root_ / campaign_file).at(unnamed_key);
+} catch (const json::exception&) {
+  throw damaged(root_ / campaign_file);
 }
 
 std::string Folder::latest_subject() const {

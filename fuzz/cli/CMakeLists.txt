@@ -1,12 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # The commands that run a subject, for the command itself and for each subject's program.
 tablefuzz_library(
   commands
-  SOURCES command_line.cpp commands.cpp console.cpp file_commands.cpp json_output.cpp junit.cpp
-          list_command.cpp options.cpp report_command.cpp search_command.cpp
+  SOURCES command_line.cpp commands.cpp console.cpp json_output.cpp junit.cpp
+          list_command.cpp options.cpp replay_commands.cpp report_command.cpp search_command.cpp
   USES campaign build report)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
 target_include_directories(tablefuzz_commands PUBLIC .)
@@ -22,11 +23,11 @@ endif()
 
 add_executable(
   tablefuzz
-  hand_over.cpp main.cpp script_sizes.cpp size_command.cpp)
+  launch.cpp main.cpp project_file.cpp script_sizes.cpp size_command.cpp subject_selection.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
-target_sources(tablefuzz PRIVATE lua_commands.cpp report_start.cpp)
-target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs)
+target_sources(tablefuzz PRIVATE lua_commands.cpp)
+target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tomlplusplus::tomlplusplus)
 add_dependencies(tablefuzz tablefuzz_runner tablefuzz_adapter)
 set_target_properties(tablefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})

@@ -1,10 +1,56 @@
 // Options, turned back into words.
+#include <algorithm>
 #include <cstdlib>
 
 #include "options.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {
+namespace {
+
+void append(std::vector<std::string>& arguments, const OptionWords& option) {
+  const std::string name = "--" + option.name;
+  const bool is_flag = option.kind == OptionWords::Kind::flag;
+  for (const std::string& value : option.values) {
+    if (is_flag && value == "true") {
+      arguments.push_back(name);
+    } else if (is_flag || value.starts_with('-')) {
+      arguments.push_back(name + '=');
+      arguments.back() += value;
+    } else {
+      arguments.insert(arguments.end(), {name, value});
+    }
+  }
+}
+
+void append_flags(std::vector<std::string>& arguments, std::span<const std::string> flags) {
+  if (!flags.empty()) arguments.emplace_back("--");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+}
+
+std::string path_word(const std::filesystem::path& path) {
+  return path.string().starts_with('-') ? "./" + path.string() : path.string();
+}
+
+}  // namespace
+
+OptionWords* Options::words_of(std::string_view name) {
+  const auto found = std::find_if(words.begin(), words.end(),
+                                  [&](const OptionWords& each) { return each.name == name; });
+  return found == words.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> arguments_of(const Options& options) {
+  std::vector<std::string> arguments{options.command_word};
+  for (const std::filesystem::path& path : options.paths) arguments.push_back(path_word(path));
+  for (const OptionWords& option : options.words) append(arguments, option);
+  append_flags(arguments, options.subject.compiler_arguments);
+  return arguments;
+}
+
+Options parsed_again(const Options& options) {
+  return parse_command_line(arguments_of(options)).value();
+}
 
 std::string label_of(const SubjectChoice& subject) {
   if (!subject.lua.empty()) return "--lua " + shell_quoted(subject.lua);
@@ -14,41 +60,33 @@ std::string label_of(const SubjectChoice& subject) {
   return "engine";
 }
 
+std::vector<std::string> subject_names(const Options& options) {
+  std::vector<std::string> names{label_of(options.subject)};
+  if (!options.name_in_file.empty()) names.insert(names.begin(), options.name_in_file);
+  // The same file may be reached by another path.
+  if (const std::filesystem::path adapter = options.subject.adapter; !adapter.empty())
+    names.insert(names.end(), {adapter.lexically_normal(), absolute(adapter).lexically_normal(),
+                               proximate(adapter)});
+  return names;
+}
+
 std::string command_line_for(const Options& options, std::string_view command,
                              const std::filesystem::path& file) {
+  const auto from_file = [&](const std::string& name) {
+    return std::count(options.from_file.begin(), options.from_file.end(), name);
+  };
+  std::vector<std::string> arguments{std::string(command), path_word(file)};
+  if (!options.name_in_file.empty())
+    arguments.insert(arguments.end(), {"--subject", options.name_in_file});
+  for (const OptionWords& option : options.words) {
+    if (option.describes_subject && from_file(option.name) == 0) append(arguments, option);
+  }
+  const std::span flags(options.subject.compiler_arguments);
+  append_flags(arguments, flags.subspan(std::min<std::size_t>(from_file("flags"), flags.size())));
+
   const char* called_as = std::getenv("TABLEFUZZ_COMMAND");
   std::string line = shell_quoted(called_as != nullptr ? called_as : "tablefuzz");
-  const auto word = [&line](std::string_view text) { line += ' ' + shell_quoted(text); };
-  const auto option = [&word](std::string_view name, std::string_view value) {
-    if (value.empty()) return;
-    word(name);
-    word(value);
-  };
-  const auto flag = [&word](std::string_view name, bool given) {
-    if (given) word(name);
-  };
-  const SubjectChoice& subject = options.subject;
-  const Choices& choices = options.choices;
-  word(command);
-  word(file.string().starts_with('-') ? "./" + file.string() : file.string());
-  option("--subject", subject.name);
-  option("--map", subject.map);
-  option("--set", subject.set);
-  option("--adapter", subject.adapter);
-  option("--lua", subject.lua);
-  for (const std::string& header : subject.includes) option("--include", header);
-  if (choices.exceptions) option("--exceptions", name_of(*choices.exceptions));
-  flag("--stable-references", choices.stable_references);
-  flag("--stable-reserve", choices.stable_reserve);
-  if (choices.order) option("--order", order_names[static_cast<std::size_t>(*choices.order)]);
-  flag("--strict", choices.strict);
-  if (choices.threads > 1) option("--threads", std::to_string(choices.threads));
-  flag("--move-only", subject.move_only);
-  flag("--cost", choices.cost);
-  flag("--stress-jit", options.stress_jit);
-  for (const std::string& name : choices.skip) option("--skip", name);
-  flag("--", !subject.compiler_arguments.empty());
-  for (const std::string& argument : subject.compiler_arguments) word(argument);
+  for (const std::string& argument : arguments) line += ' ' + shell_quoted(argument);
   return line;
 }
 

@@ -1,50 +1,69 @@
 #include "commands.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 
-#include "json_output.h"
 #include "tablefuzz/script/load.h"
 
 namespace tablefuzz::cli {
+namespace {
 
-int run_command(const Options& options, Backend& backend, CrashTriage& triage) {
+// Otherwise the next file to be opened would take the place of a closed one.
+void check_standard_files() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) >= 0) continue;
+    if (descriptor == STDOUT_FILENO) throw std::runtime_error("standard output is closed");
+    open("/dev/null", O_RDWR);
+  }
+}
+
+}  // namespace
+
+Replayer replayer_for(const Options& options, Replayer::MakeBackend make) {
+  return {subject_names(options), options.choices, std::move(make),
+          options.stress_jit ? Checks{stress_jit_check} : Checks{}};
+}
+
+int run_command(const Options& options, Replayer& replayer, Subject* subject) {
   catch_interrupts();
   switch (options.command) {
-    case Command::list: return list_command(options, backend.plan());
+    case Command::list: return list_command(options, replayer.backend().plan());
     case Command::fuzz:
-    case Command::check: return search_command(options, backend, triage);
-    case Command::replay: return replay_command(options, backend);
-    case Command::minimise: return minimise_command(options, backend);
-    case Command::merge: return merge_command(options, backend);
+    case Command::check: return search_command(options, replayer, subject);
+    case Command::replay: return replay_command(options, replayer);
+    case Command::minimise: return minimise_command(options, replayer);
+    case Command::merge: return merge_command(options, replayer.backend());
+    case Command::report: return report_command(options, &replayer, subject);
     case Command::show:
-    case Command::report: break;
+    case Command::init: break;
   }
-  throw std::runtime_error("this command does not work with " + label_of(options.subject));
+  throw std::runtime_error("this command does not work with " + replayer.subject());
 }
 
 std::vector<std::filesystem::path> inputs_of(const Options& options) {
-  const bool searches = options.command == Command::fuzz || options.command == Command::check;
   std::vector<std::filesystem::path> inputs;
   for (const std::filesystem::path& path : options.paths) {
     const std::vector<std::filesystem::path> files = list_inputs(path);
     inputs.insert(inputs.end(), files.begin(), files.end());
-    if (files.empty() && !searches)
+    if (files.empty() && !searches(options))
       throw std::runtime_error(path.string() + ": the folder holds no scripts");
   }
   return inputs;
 }
 
-int conclude(const Options& options, const Summary& summary) {
-  if (options.json) print_json(summary, options);
-  return summary.findings.empty() ? exit_passed : exit_failed;
+std::vector<std::filesystem::path> known_of(const Options& options) {
+  return inputs_of({.command = Command::fuzz, .paths = options.known});
 }
 
 int guarded(const std::function<int()>& body) {
   // A limit on file size then fails a write, as a full disk does, instead of ending the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);
   try {
+    check_standard_files();
     const int status = body();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error("cannot write to standard output");

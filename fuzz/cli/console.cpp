@@ -7,22 +7,13 @@
 #include <algorithm>
 #include <utility>
 
+#include "json_output.h"
 #include "tablefuzz/script/text.h"
 
 namespace tablefuzz::cli {
 namespace {
 
 using namespace std::chrono_literals;
-
-std::string indented(std::string_view text, std::string_view margin) {
-  std::string result;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    result += fmt::format("{}{}\n", line.empty() ? "" : margin, line);
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-  return result;
-}
 
 // As a file would have it, but of a long script only what leads up to the failure.
 std::string listing(const Script& script, std::size_t failing_step) {
@@ -43,6 +34,7 @@ std::string listing(const Script& script, std::size_t failing_step) {
 
 Console::Console(const Options& options)
     : options_(options),
+      holding_(options.preview),
       on_terminal_(isatty(STDERR_FILENO) != 0),
       started_(std::chrono::steady_clock::now()),
       next_progress_(started_ + (on_terminal_ ? 0s : 5s)) {}
@@ -57,11 +49,19 @@ void Console::say(std::string_view text) {
   write(options_.json ? stderr : stdout, fmt::format("{}\n", text));
 }
 
-void Console::note(std::string_view text) { write(stderr, fmt::format("{}\n", text)); }
+void Console::note(std::string_view text) {
+  held_ += fmt::format("{}\n", text);
+  if (!holding_) release();
+}
+
+void Console::release() {
+  holding_ = false;
+  write(stderr, std::exchange(held_, ""));
+}
 
 void Console::progress(std::string_view text) {
   const auto now = std::chrono::steady_clock::now();
-  if (now < next_progress_) return;
+  if (holding_ || now < next_progress_) return;
   if (!on_terminal_) {
     // Further apart as the run goes on, so that a night's log stays short.
     next_progress_ = now + std::clamp<std::chrono::nanoseconds>((now - started_) / 4, 5s, 5min);
@@ -76,15 +76,11 @@ void Console::progress(std::string_view text) {
 
 void Console::show(const Finding& finding) {
   const Failure& failure = finding.failure;
+  release();
   std::string text = fmt::format("\nFAILED {}{}\n\n{}\n{}", failure.identity(),
                                  finding.earlier ? " (found earlier)" : "",
                                  indented(listing(finding.script, failure.position.step), "    "),
-                                 indented(describe(failure, finding.script), "  "));
-  if (!failure.log.empty()) text += '\n' + indented(failure.log, "  | ") + '\n';
-  if (!finding.reproduction.steady()) {
-    text += fmt::format("  It does not always reproduce: it failed in {} of {} runs.\n",
-                        finding.reproduction.failures, finding.reproduction.tries);
-  }
+                                 indented(explain(finding), "  "));
   text += fmt::format("  script: {}", finding.file.string());
   if (finding.original_operations > finding.script.operations.size()) {
     text += fmt::format(" (cut from {})", counted(finding.original_operations, "operation"));
@@ -98,7 +94,20 @@ void Console::list(const std::vector<Finding>& findings) {
         finding.inputs.empty() ? "" : counted(finding.inputs.size(), "input") + ", ";
     say(fmt::format("  {} ({}{}): {}", finding.failure.identity(), inputs,
                     counted(finding.script.operations.size(), "operation"), finding.file.string()));
+    for (const std::string& identity : finding.also) say("    also " + identity);
   }
+}
+
+int Console::conclude(const Summary& summary) {
+  for (const Finding& known : summary.known) {
+    say(fmt::format("  known, and still failing: {} ({})", known.file.string(),
+                    known.failure.identity()));
+    for (const std::string& identity : known.also) say("    also " + identity);
+  }
+  for (const std::string& warning : summary.warnings) say("  warning: " + warning);
+  if (options_.json) print_json(summary, options_);
+  if (!summary.findings.empty()) return exit_failed;
+  return summary.incomplete() ? exit_unable : exit_passed;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "options.h"
-#include "tablefuzz/sandbox/finding.h"
+#include "summary.h"
 
 namespace tablefuzz::cli {
 
@@ -19,6 +19,8 @@ class Console {
   void say(std::string_view text);
   // A remark along the way.
   void note(std::string_view text);
+  // A preview holds its remarks back until this, or until it shows a finding.
+  void release();
   // One line that is redrawn on a terminal, and elsewhere repeated now and then.
   void progress(std::string_view text);
 
@@ -26,11 +28,16 @@ class Console {
   void show(const Finding& finding);
   // One line for each.
   void list(const std::vector<Finding>& findings);
+  // Ends a summary with what is known and the warnings, prints it as JSON if that is asked for, and
+  // gives the exit status.
+  int conclude(const Summary& summary);
 
  private:
   void write(std::FILE* stream, std::string_view text);
 
   const Options& options_;
+  bool holding_;
+  std::string held_;
   bool on_terminal_;
   bool progress_showing_ = false;
   std::chrono::steady_clock::time_point started_;

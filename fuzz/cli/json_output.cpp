@@ -34,7 +34,9 @@ Json json_of(const Finding& finding, const std::string& replay) {
           {"inputs", std::vector<std::string>(finding.inputs.begin(), finding.inputs.end())},
           {"replay", replay},
           {"seconds", finding.seconds},
-          {"also", finding.also}};
+          {"also", finding.also},
+          {"calls", finding.calls},
+          {"log", failure.log}};
 }
 
 }  // namespace
@@ -43,7 +45,14 @@ void print_json(const Summary& summary, const Options& options) {
   Json findings = Json::array();
   for (const Finding& finding : summary.findings)
     findings.push_back(json_of(finding, command_line_for(options, "replay", finding.file)));
-  Json object{{"status", summary.findings.empty() ? "passed" : "failed"},
+  Json known = Json::array();
+  for (const Finding& each : summary.known)
+    known.push_back({{"script", each.file.string()},
+                     {"identity", each.failure.identity()},
+                     {"also", each.also}});
+  Json object{{"status", !summary.findings.empty() ? "failed"
+                         : summary.incomplete()    ? "incomplete"
+                                                   : "passed"},
               {"subject", summary.subject},
               {"scripts", summary.scripts},
               {"operations", summary.operations},
@@ -52,10 +61,13 @@ void print_json(const Summary& summary, const Options& options) {
               {"skipped", names_of(summary.skipped)},
               {"habits", summary.habits},
               {"warnings", summary.warnings},
+              {"unchecked", summary.unchecked},
+              {"known", known},
               {"findings", findings}};
   if (summary.seed) {
     object["seed"] = *summary.seed;
     object["never_reached"] = summary.never_reached;
+    object["never_called"] = summary.never_called;
   }
   print(object);
 }

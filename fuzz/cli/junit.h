@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,8 +8,9 @@ namespace tablefuzz::cli {
 struct TestCase {
   std::string name;
   double seconds = 0;
-  // Both empty for one that passed.
+  // At most one of these two: its identity, or why it neither passed nor failed.
   std::string failure;
+  std::string skipped;
   std::string details;
 };
 

@@ -8,7 +8,4 @@ namespace tablefuzz::cli {
 // `show --as lua`.
 int show_as_lua(const Options& options);
 
-// Any other command, with `--lua COMMAND` as its subject.
-int run_with_interpreter(const Options& options);
-
 }  // namespace tablefuzz::cli

@@ -5,12 +5,12 @@
 #include <cstdlib>
 
 #include "commands.h"
-#include "hand_over.h"
+#include "launch.h"
 #include "lua_commands.h"
-#include "report_command.h"
 #include "size_command.h"
+#include "subject_selection.h"
 #include "tablefuzz/build/installation.h"
-#include "tablefuzz/sandbox/process.h"
+#include "tablefuzz/lua_programs/backend.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 
@@ -19,13 +19,18 @@ namespace {
 
 // Before anything is built or run, so that a mistake is refused at once.
 void check_inputs(const Options& options) {
+  check_together(options);
   make_plan({}, options.choices);
-  std::vector<std::string> errors;
+  std::vector<std::filesystem::path> files = known_of(options);
+  // A merge goes on past what it cannot read.
   for (const std::filesystem::path& file : inputs_of(options)) {
-    // A pipe can be read only once, and a merge goes on past what it cannot read.
-    if (std::filesystem::is_fifo(file) || options.command == Command::merge) continue;
+    if (options.command != Command::merge) files.push_back(file);
+  }
+  std::vector<std::string> errors;
+  for (const std::filesystem::path& file : files) {
     try {
-      load_script(file);
+      // A pipe can be read only once.
+      if (!std::filesystem::is_fifo(file)) load_script(file);
     } catch (const ScriptError& error) {
       errors.emplace_back(error.what());
     }
@@ -34,40 +39,64 @@ void check_inputs(const Options& options) {
     throw std::runtime_error(fmt::format("{}", fmt::join(errors, "\ntablefuzz: ")));
 }
 
-int list_built_in(const Options& options) {
-  const Installation installation = Installation::of_this_command();
+int list_built_in(Options options, const ProjectFile& file) {
   std::vector<std::string> entries;
-  for (const std::string& name : installation.subject_names()) {
-    std::vector<std::string> command{installation.subject_program(name), std::string(runner_flag),
-                                     "list"};
-    if (options.json) command.emplace_back("--json");
-    Child child(command);
-    if (!child.wait().success()) throw std::runtime_error(child.output);
-    entries.push_back(child.output);
+  for (const std::string& name : Installation::of_this_command().subject_names()) {
+    options.words_of("subject")->values = {name};
+    entries.push_back(output_of_subject(parsed_again(options)));
   }
   if (options.json) {
     fmt::print("{{\"subjects\":[\n{}]}}\n", fmt::join(entries, ","));
-  } else {
-    fmt::print("{}", fmt::join(entries, "\n"));
+    return exit_passed;
   }
+  if (!file.names().empty())
+    entries.push_back(
+        fmt::format("in {}: {}\n", file.path().string(), fmt::join(file.names(), ", ")));
+  fmt::print("{}", fmt::join(entries, "\n"));
   return exit_passed;
 }
 
+int run_interpreter(const Options& options) {
+  if (options.command == Command::show)
+    throw std::runtime_error("an interpreter has no reproducer in C++: use --as lua");
+  Replayer replayer = replayer_for(options, [&](const Choices& choices, const Checks& checks) {
+    return make_lua_backend(options.subject.lua, choices, checks.contains(stress_jit_check));
+  });
+  return run_command(options, replayer, nullptr);
+}
+
+int run_subject(const Options& options, const ProjectFile& file) {
+  if (options.show_as == "lua") return show_as_lua(options);
+  if (!options.subject.lua.empty()) return run_interpreter(options);
+  if (options.command == Command::list && !options.subject.given())
+    return list_built_in(options, file);
+  if (options.command == Command::report && !options.subject.given()) {
+    std::fputs("give the campaign's subject options to have its findings run again\n", stderr);
+    return report_command(options, nullptr, nullptr);
+  }
+  return launch_subject(options);
+}
+
 int run(const std::vector<std::string>& arguments) {
-  const std::optional<Options> options = parse_command_line(arguments, add_size_command);
-  if (!options) return exit_passed;
-  if (options->command == Command::show && options->show_as == "text") {
-    fmt::print("{}", to_text(load_script(options->paths.front())));
+  const std::optional<Options> given = parse_command_line(arguments, add_size_command);
+  if (!given) return exit_passed;
+  if (given->command == Command::init) return init_command(*given);
+  if (given->command == Command::show && given->show_as == "text") {
+    fmt::print("{}", to_text(load_script(given->paths.front())));
     return exit_passed;
   }
-  check_inputs(*options);
-  if (options->command == Command::report) return start_report(*options, arguments);
-  if (options->show_as == "lua") return show_as_lua(*options);
-  if (!options->subject.lua.empty()) return run_with_interpreter(*options);
-  prepare_for_subjects();
-  if (options->command == Command::list && !options->subject.given())
-    return list_built_in(*options);
-  hand_over(program_for(options->subject), arguments);
+  const ProjectFile file = ProjectFile::find();
+  const std::vector<Options> runs = select_subjects(*given, file);
+  for (const Options& options : runs) check_inputs(options);
+  if (runs.size() == 1) return run_subject(runs.front(), file);
+
+  int status = exit_passed;
+  for (const Options& options : runs) {
+    const Attached ended = run_attached([&] { return run_subject(options, file); });
+    if (status != exit_failed && ended.status != exit_passed) status = ended.status;
+    if (ended.interrupted) return status == exit_failed ? status : exit_unable;
+  }
+  return status;
 }
 
 }  // namespace

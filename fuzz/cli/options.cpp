@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "tablefuzz/script/script.h"
+
 namespace tablefuzz::cli {
 namespace {
 
@@ -24,16 +26,33 @@ const CLI::Validator whole_number(
     },
     "");
 
+constexpr const char* subject_group =
+    "Subject: one of the first five (compiler and linker arguments follow --)";
+constexpr const char* promise_group = "What the subject promises, and what is checked";
+
+// An option whose value is the enumerator of that name.
+template <class Enum, std::size_t count>
+CLI::Option* add_choice(CLI::App& command, const char* name, std::optional<Enum>& choice,
+                        const std::array<std::string_view, count>& names, const char* help) {
+  const auto set = [&](const std::string& word) {
+    choice = static_cast<Enum>(std::find(names.begin(), names.end(), word) - names.begin());
+  };
+  return command.add_option_function<std::string>(name, set, help)
+      ->transform(
+          CLI::IsMember(std::vector<std::string>(names.begin(), names.end()), CLI::ignore_case));
+}
+
 void add_subject_options(CLI::App& command, Options& options) {
-  constexpr const char* group =
-      "Subject: one of the first five (compiler and linker arguments follow --)";
+  constexpr const char* group = subject_group;
   SubjectChoice& subject = options.subject;
   const std::array choices{
       command
-          .add_option("--subject", subject.name, "A built-in subject; see `list` (default: engine)")
+          .add_option("--subject", subject.name,
+                      "One of tablefuzz.toml, or a built-in one; see `list`")
           ->type_name("NAME")
           ->transform([](const std::string& name) { return CLI::detail::to_lower(name); }),
-      command.add_option("--map", subject.map, "A class template shaped like std::unordered_map")
+      command
+          .add_option("--map", subject.map, "A class or template shaped like std::unordered_map")
           ->type_name("TEMPLATE"),
       command.add_option("--set", subject.set, "One shaped like std::unordered_set")
           ->type_name("TEMPLATE"),
@@ -51,19 +70,10 @@ void add_subject_options(CLI::App& command, Options& options) {
 }
 
 void add_promise_options(CLI::App& command, Options& options) {
-  constexpr const char* group = "What the subject promises, and what is checked";
+  constexpr const char* group = promise_group;
   Choices& choices = options.choices;
-  command
-      .add_option_function<std::string>(
-          "--exceptions",
-          [&choices](const std::string& name) {
-            const auto* found = std::find(exceptions_names.begin(), exceptions_names.end(), name);
-            choices.exceptions = static_cast<Exceptions>(found - exceptions_names.begin());
-          },
-          "What holds after an allocation, a hash or an element throws; none injects no failure")
-      ->transform(
-          CLI::IsMember(std::vector<std::string>(exceptions_names.begin(), exceptions_names.end()),
-                        CLI::ignore_case))
+  add_choice(command, "--exceptions", choices.exceptions, exceptions_names,
+             "What holds after an allocation, a hash or an element throws; none injects no failure")
       ->group(group);
   command
       .add_flag("--stable-references", choices.stable_references,
@@ -71,16 +81,7 @@ void add_promise_options(CLI::App& command, Options& options) {
       ->group(group);
   command.add_flag("--stable-reserve", choices.stable_reserve, "No rehash after reserve")
       ->group(group);
-  command
-      .add_option_function<std::string>(
-          "--order",
-          [&choices](const std::string& name) {
-            const auto* found = std::find(order_names.begin(), order_names.end(), name);
-            choices.order = static_cast<Order>(found - order_names.begin());
-          },
-          "The order of a traversal is promised")
-      ->transform(CLI::IsMember(std::vector<std::string>(order_names.begin(), order_names.end()),
-                                CLI::ignore_case))
+  add_choice(command, "--order", choices.order, order_names, "The order of a traversal is promised")
       ->group(group);
   command
       .add_flag("--strict", choices.strict,
@@ -90,7 +91,7 @@ void add_promise_options(CLI::App& command, Options& options) {
       .add_option("--threads", choices.threads, "Make calls from this many threads at once, 2 to 4")
       ->type_name("N")
       ->transform(whole_number)
-      ->check(CLI::Range(1, 4).description(""))
+      ->check(CLI::Range(1, int{limits::calling_threads}).description(""))
       ->group(group);
   command.add_flag("--move-only", options.subject.move_only, "The map takes move-only values")
       ->group(group);
@@ -124,8 +125,6 @@ void add_search_options(CLI::App& command, Options& options) {
       ->type_name("N")
       ->transform(whole_number)
       ->check(CLI::Range(1U, most_jobs).description(""));
-  command.add_option("PATH", options.paths,
-                     "Scripts, or folders of them, to replay first and to start from");
 }
 
 CLI::App& add_command(CLI::App& app, Options& options, Command command, const char* name,
@@ -139,9 +138,18 @@ CLI::App& add_command(CLI::App& app, Options& options, Command command, const ch
       .add_option("--out", options.out, "Where findings and the corpus go (default: tablefuzz-out)")
       ->type_name("DIR")
       ->check(not_empty);
+  subcommand
+      .add_option("--known", options.known,
+                  "Scripts, or folders of them, whose failures are no findings (repeatable)")
+      ->type_name("PATH")
+      ->allow_extra_args(false)
+      ->check(not_empty);
   subcommand.add_flag("--keep-going", options.keep_going,
-                      "Search on past failures, and fold duplicates");
+                      "Search on past failures, with one finding for each cause");
   subcommand.add_flag("--json", options.json, "Print the result as one JSON object");
+  subcommand.add_option("--name-in-file", options.name_in_file)->group("");
+  subcommand.add_option("--from-file", options.from_file)->allow_extra_args(false)->group("");
+  subcommand.add_flag("--preview", options.preview)->group("");
   return subcommand;
 }
 
@@ -153,12 +161,13 @@ void add_commands(CLI::App& app, Options& options) {
     command.add_option("PATH", options.paths, "Scripts, or folders of them")->required();
     return command;
   };
-  add_search_options(
-      add(Command::fuzz, "fuzz", "Search for bugs, guided by coverage, and minimise them"),
-      options);
-  add_search_options(
-      add(Command::check, "check", "Search at random and exhaustively; needs no libFuzzer"),
-      options);
+  for (CLI::App* search :
+       {&add(Command::fuzz, "fuzz", "Search for bugs, guided by coverage, and minimise them"),
+        &add(Command::check, "check", "Search at random and exhaustively; needs no libFuzzer")}) {
+    add_search_options(*search, options);
+    search->add_option("PATH", options.paths,
+                       "Scripts, or folders of them, to replay first and to start from");
+  }
   with_paths(add(Command::replay, "replay", "Run saved scripts, each apart from the rest"))
       .add_option("--junit", options.junit, "Also write the results as JUnit XML")
       ->type_name("FILE")
@@ -175,12 +184,30 @@ void add_commands(CLI::App& app, Options& options) {
       .add_flag("--edges-only", options.edges_only, "Keep only what covers the subject's code");
   add(Command::report, "report", "Write one HTML page on the campaign in --out");
   add(Command::list, "list", "Show the built-in subjects, or one subject, and what each promises");
+  add_search_options(add(Command::init, "init", "Save a subject's options in tablefuzz.toml"),
+                     options);
 }
+
+std::vector<OptionWords> words_in(const CLI::App& command) {
+  std::vector<OptionWords> words;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_lnames().empty() || option == command.get_help_ptr()) continue;
+    using Kind = OptionWords::Kind;
+    const int most = option->get_items_expected_max();
+    words.push_back({option->get_lnames().front(),
+                     most == 0   ? Kind::flag
+                     : most == 1 ? Kind::single
+                                 : Kind::list,
+                     option->get_group() == subject_group || option->get_group() == promise_group,
+                     option->results()});
+  }
+  return words;
+}
+
+}  // namespace
 
 void check_together(const Options& options) {
   const SubjectChoice& subject = options.subject;
-  if (!(options.seconds >= 0))
-    throw std::runtime_error("--time takes a number of seconds from 0 up");
   const std::array names{subject.name, subject.map, subject.set, subject.adapter, subject.lua};
   if (std::count(names.begin(), names.end(), "") + 1 < std::ssize(names)) {
     throw std::runtime_error("give only one of --subject, --map, --set, --adapter and --lua");
@@ -188,6 +215,8 @@ void check_together(const Options& options) {
   if (options.stress_jit && subject.lua.empty() && options.show_as != "lua") {
     throw std::runtime_error("--stress-jit goes with --lua or `show --as lua`");
   }
+  if (subject.threads && !subject.lua.empty())
+    throw std::runtime_error("--threads does not go with --lua");
   if (subject.needs_compiling()) return;
   if (!subject.includes.empty()) throw std::runtime_error("--include goes with --map or --set");
   if (subject.move_only) throw std::runtime_error("--move-only goes with --map");
@@ -195,8 +224,6 @@ void check_together(const Options& options) {
     throw std::runtime_error("compiler arguments after -- go with --map, --set or --adapter");
   }
 }
-
-}  // namespace
 
 std::optional<Options> parse_command_line(std::vector<std::string> arguments,
                                           void (*extend)(CLI::App&)) {
@@ -230,7 +257,10 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments,
   if (command.get_option_no_throw("--subject") == nullptr) return std::nullopt;
   if (options.runs && command.count("--time") == 0) options.seconds = HUGE_VAL;
   options.subject.threads = options.choices.threads > 1;
-  check_together(options);
+  if (!(options.seconds >= 0))
+    throw std::runtime_error("--time takes a number of seconds from 0 up");
+  options.command_word = command.get_name();
+  options.words = words_in(command);
   return options;
 }
 

@@ -1,7 +1,6 @@
-#include "report_command.h"
-
 #include <nlohmann/json.hpp>
 
+#include "commands.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/report/report.h"
@@ -46,19 +45,19 @@ std::string report_json(const report::Report& report, const std::filesystem::pat
 
 }  // namespace
 
-int report_command(const Options& options, Backend* backend, Subject* subject) {
-  catch_interrupts();
+int report_command(const Options& options, Replayer* replayer, Subject* subject) {
+  Backend* const backend = replayer != nullptr ? &replayer->backend() : nullptr;
   report::Report report =
-      report::read_report(options.out, backend != nullptr ? label_of(options.subject)
+      report::read_report(options.out, backend != nullptr ? replayer->subject()
                                                           : report::campaign_subject(options.out));
   if (backend != nullptr) {
-    report::recheck_findings(report, *backend);
+    report::recheck_findings(report, *replayer);
     for (report::SavedFinding& finding : report.findings)
       finding.replay = command_line_for(options, "replay", finding.file);
-    if (subject != nullptr) report::film_scripts(report, *subject, backend->plan());
+    if (subject != nullptr) report::capture_layouts(report, *subject, backend->plan());
   }
   report.sources = source_coverage(options, report, backend, subject);
-  if (interrupted()) throw std::runtime_error("interrupted; the page is not written");
+  stop_if_interrupted();
 
   const std::filesystem::path page = options.out / "report.html";
   write_file(page, report::render_page(report));

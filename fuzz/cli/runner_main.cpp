@@ -1,9 +1,11 @@
 // The main of each subject's program. The command runs it with runner_flag; on its own it is a
 // libFuzzer target.
+#include <unistd.h>
+
 #include <cstdio>
+#include <iostream>
 
 #include "commands.h"
-#include "report_command.h"
 #include "show_cpp.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/campaign.h"
@@ -26,30 +28,54 @@ const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 namespace tablefuzz::cli {
 namespace {
 
-std::vector<std::string> symbolizer_command() {
-  const std::filesystem::path& symbolizer = toolchain().symbolizer;
-  if (symbolizer.empty()) return {"addr2line"};
-  return {symbolizer.string(), "--output-style=GNU"};
+#ifdef TABLEFUZZ_HAS_LIBFUZZER
+constexpr LinkedBackend::GuidedSearch guided_search = search_with_libfuzzer;
+constexpr bool has_libfuzzer = true;
+#else
+constexpr LinkedBackend::GuidedSearch guided_search = nullptr;
+constexpr bool has_libfuzzer = false;
+#endif
+
+// Sends standard output to the descriptor from now on.
+void redirect_output(int descriptor) {
+  std::cout.flush();
+  std::fflush(stdout);
+  dup2(descriptor, STDOUT_FILENO);
 }
 
-int run_linked(const Options& options) {
-#ifdef TABLEFUZZ_HAS_LIBFUZZER
-  constexpr LinkedBackend::GuidedSearch guided_search = search_with_libfuzzer;
-#else
-  constexpr LinkedBackend::GuidedSearch guided_search = nullptr;
-  if (options.command == Command::fuzz) {
-    throw std::runtime_error("`fuzz` needs libFuzzer, which comes with Clang; `check` does not");
-  }
-#endif
+int run_linked(const std::vector<std::string>& arguments) {
   const std::unique_ptr<Subject> subject = make_subject();
-  CrashTriage triage(symbolizer_command());
-  const bool shows = options.command == Command::show;
-  const Contract contract = subject->contract();
-  const Choices choices = shows ? choices_to_show(options.choices, contract) : options.choices;
-  LinkedBackend backend(*subject, make_plan(contract, choices), triage, guided_search);
-  if (shows) return show_as_cpp(options, *subject, backend);
-  if (options.command == Command::report) return report_command(options, &backend, subject.get());
-  return run_command(options, backend, triage);
+  LinkedBackend::serve_if_restarted(*subject, guided_search, search_after_restart);
+  // The command only wants to see that this program starts.
+  if (arguments.empty()) return exit_passed;
+  if (const char* output = std::getenv(output_variable)) {
+    redirect_output(std::stoi(output));
+    close(std::stoi(output));
+    unsetenv(output_variable);
+  }
+  const std::optional<Options> options = parse_command_line(arguments);
+  if (!options) return exit_passed;
+  if (options->command == Command::fuzz && !has_libfuzzer)
+    throw std::runtime_error("`fuzz` needs libFuzzer, which comes with Clang; `check` does not");
+
+  const auto make_backend = [&](const Choices& choices, const Checks& /*checks*/) {
+    const std::filesystem::path& symbolizer = toolchain().symbolizer;
+    return std::make_unique<LinkedBackend>(
+        *subject, make_plan(subject->contract(), choices),
+        CrashTriage({symbolizer.empty() ? "addr2line" : symbolizer.string()}), guided_search,
+        Restart{true, {std::string(runner_flag)}, choices});
+  };
+  if (options->command == Command::show) {
+    const Checks checks = std::filesystem::is_fifo(options->paths.front())
+                              ? Checks()
+                              : load_saved(options->paths.front()).checks();
+    return show_as_cpp(
+        *options, *subject,
+        *make_backend(choices_to_show(with_checks(options->choices, checks), subject->contract()),
+                      {}));
+  }
+  Replayer replayer = replayer_for(*options, make_backend);
+  return run_command(*options, replayer, subject.get());
 }
 
 }  // namespace
@@ -58,10 +84,10 @@ int run_linked(const Options& options) {
 int main(int count, char** arguments) {
   using namespace tablefuzz::cli;
   if (count > 1 && arguments[1] == runner_flag) {
-    return guarded([&] {
-      const std::optional<Options> options = parse_command_line({arguments + 2, arguments + count});
-      return options ? run_linked(*options) : exit_passed;
-    });
+    const int status = guarded([&] { return run_linked({arguments + 2, arguments + count}); });
+    // What the subject prints as the program ends is no part of the result.
+    redirect_output(STDERR_FILENO);
+    return status;
   }
 #ifdef TABLEFUZZ_HAS_LIBFUZZER
   return LLVMFuzzerRunDriver(&count, &arguments, LLVMFuzzerTestOneInput);

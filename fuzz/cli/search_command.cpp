@@ -5,7 +5,8 @@
 
 #include "commands.h"
 #include "console.h"
-#include "json_output.h"
+#include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/search/enumerator.h"
 
 namespace tablefuzz::cli {
@@ -38,12 +39,13 @@ std::string enumeration_line(const Plan& plan, std::uint64_t enumerated) {
 void summarise(Console& console, const Options& options, const Plan& plan,
                const CampaignResult& result, const Summary& summary) {
   const Tally& tally = result.tally;
-  console.say(fmt::format(
-      "{}{}: {} in {:.2f} s of search ({}, {}; seed {})", result.interrupted ? "Interrupted. " : "",
-      summary.subject,
-      result.findings.empty() ? "nothing found" : counted(result.findings.size(), "finding"),
-      tally.search_seconds, counted(tally.scripts, "script"),
-      counted(tally.operations, "operation"), *summary.seed));
+  console.say(fmt::format("{}{}: {} in {:.2f} s of search ({}, {}; seed {})",
+                          result.interrupted ? "Interrupted. " : "", summary.subject,
+                          result.findings.empty()
+                              ? (result.known.empty() ? "nothing found" : "nothing new found")
+                              : counted(result.findings.size(), "finding"),
+                          tally.search_seconds, counted(tally.scripts, "script"),
+                          counted(tally.operations, "operation"), *summary.seed));
   console.list(result.findings);
   if (!result.findings.empty() && !options.keep_going)
     return console.say("  --keep-going searches on past a finding.");
@@ -54,9 +56,11 @@ void summarise(Console& console, const Options& options, const Plan& plan,
   }
   if (!summary.never_reached.empty()) {
     console.say(wrapped("never reached", summary.never_reached));
-  } else if (result.total.grid != StateGrid{}) {
+  } else if (result.total.grid != StateGrid{} && summary.warnings.empty()) {
     console.say("  never reached: nothing; every table state that can be seen was reached");
   }
+  if (!summary.never_called.empty())
+    console.say(wrapped("public members never called", summary.never_called));
   if (!plan.uninjected.empty()) {
     console.say(
         wrapped("--exceptions basic would add injected failures", names_of(plan.uninjected)));
@@ -65,36 +69,54 @@ void summarise(Console& console, const Options& options, const Plan& plan,
 
 }  // namespace
 
-int search_command(const Options& options, Backend& backend, CrashTriage& triage) {
+int search_command(const Options& options, Replayer& replayer, Subject* /*subject*/) {
   Console console(options);
-  const Plan& plan = backend.plan();
-  const CampaignOptions campaign{.subject = label_of(options.subject),
-                                 .out = options.out,
-                                 .seeds = inputs_of(options),
-                                 .guided = options.command == Command::fuzz,
-                                 .seconds = options.seconds,
-                                 .runs = options.runs,
-                                 .seed = options.seed ? *options.seed : std::random_device()(),
-                                 .jobs = options.jobs,
-                                 .keep_going = options.keep_going};
-  if (options.subject.needs_compiling()) console.note(describe_plan(plan));
+  const Plan& plan = replayer.backend().plan();
+  CampaignOptions campaign{.out = options.out,
+                           .seeds = inputs_of(options),
+                           .known = known_of(options),
+                           .guided = options.command == Command::fuzz,
+                           .seconds = options.seconds,
+                           .runs = options.runs,
+                           .seed = options.seed ? *options.seed : std::random_device()(),
+                           .jobs = options.jobs,
+                           .keep_going = options.keep_going,
+                           .preview = options.preview};
+  if (options.preview) {
+    // Bounded by a count, so that a seed finds the same however long the next build takes.
+    constexpr std::uint64_t preview_scripts = 5000;
+    campaign.runs = preview_scripts;
+    campaign.seconds = std::min(options.seconds, 2.0);
+    campaign.jobs = 1;
+  }
+  if (options.subject.needs_compiling()) {
+    console.note(describe_plan(plan));
+  } else {
+    for (const std::string& habit : plan.habits.notes) console.note("habit: " + habit);
+  }
   const CampaignResult result = run_campaign(
-      backend, triage, campaign,
+      replayer, campaign,
       {.note = [&](const std::string& text) { console.note(text); },
        .found = [&](const Finding& finding) { console.show(finding); },
        .progress = [&](const CampaignResult& so_far) { console.progress(progress_line(so_far)); }});
+  if (options.preview && result.findings.empty() && !result.interrupted) return exit_passed;
+  console.release();
 
-  const Summary summary{.subject = campaign.subject,
-                        .findings = result.findings,
-                        .scripts = result.tally.scripts,
-                        .operations = result.tally.operations,
-                        .search_seconds = result.tally.search_seconds,
-                        .interrupted = result.interrupted,
-                        .seed = campaign.seed,
-                        .never_reached = never_reached(result.total.grid, plan.contract),
-                        .habits = plan.habits.notes};
+  Summary summary{.subject = replayer.subject(),
+                  .findings = result.findings,
+                  .known = result.known,
+                  .scripts = result.tally.scripts,
+                  .operations = result.tally.operations,
+                  .search_seconds = result.tally.search_seconds,
+                  .interrupted = result.interrupted,
+                  .seed = campaign.seed,
+                  .never_reached = never_reached(result.total.grid, plan.contract),
+                  .habits = plan.habits.notes,
+                  .warnings = result.warnings};
+  if (result.full_at != 0 && plan.habits.capacity == 0)
+    console.note("habit: " + summary.habits.emplace_back(full_table_note(result.full_at)));
   summarise(console, options, plan, result, summary);
-  return conclude(options, summary);
+  return console.conclude(summary);
 }
 
 }  // namespace tablefuzz::cli

@@ -9,9 +9,9 @@ inline constexpr char page_style[] = R"css(@style@)css";
 
 tablefuzz_library(
   report
-  SOURCES film.cpp finding_section.cpp gather.cpp grid_section.cpp html.cpp page.cpp
+  SOURCES finding_section.cpp gather.cpp grid_section.cpp html.cpp layouts.cpp page.cpp
           slot_picture.cpp snapshot.cpp source_section.cpp sources.cpp timeline_section.cpp
-          watched.cpp
+          supervised.cpp
   USES campaign)
 target_include_directories(tablefuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # Not hot, and slow to optimise.

@@ -37,24 +37,24 @@ Html picture_legend() {
   return Html().add("<ul class='legend'>{}</ul>", {items});
 }
 
-Html step_list(const Story& story, const std::optional<Failure>& failure) {
-  const std::vector<Operation>& operations = story.script.operations;
-  const auto [first, end] = shown_steps(story.script, failure);
+Html step_list(const Pictured& pictured, const std::optional<Failure>& failure) {
+  const std::vector<Operation>& operations = pictured.script.operations;
+  const auto [first, end] = shown_steps(pictured.script, failure);
   Html steps;
   const auto remark = [&steps](const std::string& text) {
     steps.add("<li class='remark'><code>{}</code></li>", {text});
   };
-  std::string settings = to_text(Script{story.script.settings, {}});
+  std::string settings = to_text(Script{pictured.script.settings, {}});
   settings.pop_back();
   remark(settings);
   if (first > 0) remark("# " + counted(first, "earlier operation") + " not shown");
   for (std::size_t step = first; step < end; ++step) {
     const bool fails = failure && failure->position.step == step;
-    const auto picture = story.pictures.find(step);
+    const auto picture = pictured.pictures.find(step);
     steps.add("<li{} data-step='{}'><code>{}</code><div class='slots'>{}</div>{}</li>",
               {Html::trusted(fails ? " class='fails'" : ""), step + 1,
                clipped(to_text(operations[step]), most_line_bytes),
-               picture == story.pictures.end() ? Html() : picture->second,
+               picture == pictured.pictures.end() ? Html() : picture->second,
                fails ? violation_list(*failure) : Html()});
   }
   if (end < operations.size())
@@ -63,7 +63,7 @@ Html step_list(const Story& story, const std::optional<Failure>& failure) {
     steps.add("<li class='fails'><code># as the tables are destroyed</code>{}</li>",
               {violation_list(*failure)});
   }
-  if (story.pictures.empty()) return Html().add("<ol class='steps'>{}</ol>", {steps});
+  if (pictured.pictures.empty()) return Html().add("<ol class='steps'>{}</ol>", {steps});
   return Html().add("<ol class='steps pictured'>{}</ol>{}", {steps, picture_legend()});
 }
 
@@ -78,8 +78,9 @@ Html remarks_on(const SavedFinding& finding, const Report& report) {
   }
   if (!finding.minimised) remark("The campaign has not finished minimising it.");
   if (!finding.failure) return remarks;
-  if (!finding.saved_as.empty() && finding.saved_as != finding.failure->identity())
-    remark("It was saved as “{}”.", {finding.saved_as});
+  if (!finding.origin.identity.empty() && finding.origin.identity != finding.failure->identity())
+    remark("It was saved as “{}”.", {finding.origin.identity});
+  for (const std::string& identity : finding.also) remark("It also shows as “{}”.", {identity});
   if (finding.failure->position.injected) remark("It needs an injected failure.");
   if (!finding.reproduction.steady()) {
     remark("It does not always reproduce: it failed in {} of {} runs.",
@@ -93,16 +94,20 @@ Html finding_card(const SavedFinding& finding, const Report& report) {
   constexpr std::array tones{"bad", "unsure", "unsure", "good"};
   const auto status = static_cast<std::size_t>(finding.status);
   const std::optional<Failure>& failure = finding.failure;
-  const std::size_t size = finding.story.script.operations.size();
+  const std::size_t size = finding.pictured.script.operations.size();
 
-  std::string title = failure ? failure->identity() : finding.saved_as;
+  std::string title = failure ? failure->identity() : finding.origin.identity;
   if (title.empty()) title = finding.file.filename();
   std::string length = finding.status == Status::unreadable ? "" : counted(size, "operation");
   if (failure && failure->position.step < size)
     length = "at step " + grouped(failure->position.step + 1) + " of " + grouped(size);
 
   Html body = remarks_on(finding, report);
-  if (finding.status != Status::unreadable) body += step_list(finding.story, failure);
+  if (finding.status != Status::unreadable) body += step_list(finding.pictured, failure);
+  if (!finding.calls.empty()) {
+    body.add("<details class='log' open><summary>The calls</summary><pre>{}</pre></details>",
+             {clipped(finding.calls, most_log_bytes)});
+  }
   if (failure && !failure->log.empty()) {
     body.add("<details class='log' open><summary>Log</summary><pre>{}</pre></details>",
              {clipped(failure->log, most_log_bytes)});
@@ -133,7 +138,7 @@ Html findings_section(const Report& report) {
   return section;
 }
 
-Html sample_section(const Story& sample) {
+Html sample_section(const Pictured& sample) {
   return Html().add(
       "<p class='lead'>The start of one input of the corpus, with the table after each step.</p>"
       "<div class='card'>{}</div>",

@@ -1,6 +1,5 @@
 // Reads a campaign's folder, and runs its findings again.
 #include <algorithm>
-#include <fstream>
 #include <tuple>
 
 #include "tablefuzz/report/report.h"
@@ -14,18 +13,12 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_findings = 100;
 
-// A campaign saves each failure under a comment that names it.
-std::string opening_comment(const fs::path& file) {
-  std::array<char, 300> start{};
-  std::ifstream(file, std::ios::binary).get(start.data(), start.size());
-  const std::string_view line = start.data();
-  return std::string(line.starts_with("# ") ? line.substr(2, line.find('\r') - 2) : "");
-}
-
 SavedFinding read_finding(const fs::path& file, bool minimised) {
-  SavedFinding finding{.file = file, .minimised = minimised, .saved_as = opening_comment(file)};
+  SavedFinding finding{.file = file, .minimised = minimised};
   try {
-    finding.story.script = load_script(file);
+    SavedScript saved = load_finding(file);
+    finding.origin = std::move(saved.origin);
+    finding.pictured.script = std::move(saved.script);
   } catch (const ScriptError& error) {
     finding.status = Status::unreadable;
     finding.reason = error.what();
@@ -33,36 +26,39 @@ SavedFinding read_finding(const fs::path& file, bool minimised) {
   return finding;
 }
 
-// Why passing under this plan says nothing of the finding, if that is so.
-std::string blind_spot(const SavedFinding& finding, const Result& result, const Plan& plan) {
-  for (const VerbInfo& verb : all_verbs()) {
-    if (!result.skipped.has(verb.verb)) continue;
-    const std::string operation = "Its operation " + std::string(verb.name);
-    if (plan.uninjected.has(verb.verb)) return operation + " needs --exceptions basic or strong.";
-    if (verb.family == Family::cost) return operation + " needs --cost.";
-    return operation + " is left out by this subject or these options.";
-  }
-  const std::string rule = finding.saved_as.substr(0, finding.saved_as.find(':'));
-  if (rule == "reference" && !plan.contract.stable_references)
-    return "Its rule needs --stable-references.";
-  if (rule == "reserve" && !plan.contract.stable_reserve) return "Its rule needs --stable-reserve.";
-  if (!plan.checks(find_rule(rule).value_or(Rule::error)))
-    return "Its rule, " + rule + ", is turned off.";
-  if (result.cut_short) return "The subject turned down one of its operations, which is legal.";
-  return "";
+// True if it fails.
+bool recheck_finding(SavedFinding& finding, Replayer& replayer) {
+  const SavedScript saved{finding.file, finding.pictured.script, finding.origin};
+  const Verdict verdict = replayer.replay(saved);
+  finding.reason = verdict.reason;
+  if (verdict.status == Verdict::Status::passed) finding.status = Status::fixed;
+  if (verdict.status != Verdict::Status::failed) return false;
+  Finding failing = finding_of(saved, verdict);
+  finding.status = Status::failing;
+  finding.failure = std::move(failing.failure);
+  finding.reproduction = failing.reproduction;
+  finding.calls = std::move(failing.calls);
+  finding.plan = &verdict.backend->plan();
+  return true;
 }
 
-void recheck_finding(SavedFinding& finding, Backend& backend) {
-  const Script& script = finding.story.script;
-  const Result result = backend.judge(script, Patience::full);
-  finding.failure = result.failure ? result.failure : recheck(backend, script);
-  if (finding.failure) {
-    finding.status = Status::failing;
-    finding.reproduction = reproduce(backend, script, *finding.failure);
-    return;
+// Lists each script of duplicates/ that still fails under its cause, or else as a finding.
+void add_duplicates(Report& report, Replayer& replayer) {
+  Causes causes(replayer.backend());
+  for (const SavedFinding& each : report.findings) {
+    if (each.failure)
+      causes.add({.script = each.pictured.script, .failure = *each.failure, .file = each.file});
   }
-  finding.reason = blind_spot(finding, result, backend.plan());
-  if (finding.reason.empty()) finding.status = Status::fixed;
+  for (const fs::path& file : report.duplicates) {
+    SavedFinding duplicate = read_finding(file, true);
+    if (duplicate.status == Status::unreadable || !recheck_finding(duplicate, replayer)) continue;
+    const auto [cause, is_new] = causes.add(
+        {.script = duplicate.pictured.script, .failure = *duplicate.failure, .file = file});
+    for (SavedFinding& each : report.findings) {
+      if (each.file == cause.file) each.also = cause.also;
+    }
+    if (is_new) report.findings.push_back(std::move(duplicate));
+  }
 }
 
 }  // namespace
@@ -87,7 +83,7 @@ std::string campaign_subject(const fs::path& folder) {
     throw std::runtime_error(folder.string() + ": not a folder" + advice);
   const Folder saved(folder);
   if (fs::exists(folder / "campaign.json")) return saved.latest_subject();
-  if (saved.findings().empty() && saved.pending().empty())
+  if (saved.files(Shelf::findings).empty() && saved.files(Shelf::pending).empty())
     throw std::runtime_error(folder.string() + " holds no campaign" + advice);
   return "";
 }
@@ -96,9 +92,10 @@ Report read_report(const fs::path& folder, const std::string& subject) {
   const Folder saved(folder);
   Report report{.subject = subject,
                 .latest_subject = campaign_subject(folder),
-                .tally = saved.tally(subject)};
+                .tally = saved.tally(subject),
+                .duplicates = saved.files(Shelf::duplicates)};
   for (const bool minimised : {true, false}) {
-    for (const fs::path& file : minimised ? saved.findings() : saved.pending()) {
+    for (const fs::path& file : saved.files(minimised ? Shelf::findings : Shelf::pending)) {
       if (report.findings.size() < most_findings) {
         report.findings.push_back(read_finding(file, minimised));
       } else {
@@ -113,13 +110,14 @@ Report read_report(const fs::path& folder, const std::string& subject) {
   return report;
 }
 
-void recheck_findings(Report& report, Backend& backend) {
-  report.contract = backend.plan().contract;
+void recheck_findings(Report& report, Replayer& replayer) {
+  report.contract = replayer.backend().plan().contract;
   for (SavedFinding& finding : report.findings) {
-    if (finding.status != Status::unreadable && !interrupted()) recheck_finding(finding, backend);
+    if (finding.status != Status::unreadable) recheck_finding(finding, replayer);
   }
+  add_duplicates(report, replayer);
   const auto place = [](const SavedFinding& finding) {
-    return std::tuple(finding.status, finding.story.script.operations.size(), finding.file);
+    return std::tuple(finding.status, finding.pictured.script.operations.size(), finding.file);
   };
   std::sort(report.findings.begin(), report.findings.end(),
             [&](const SavedFinding& left, const SavedFinding& right) {

@@ -52,8 +52,8 @@ Html notices(const Report& report) {
   }
   if (!report.latest_subject.empty() && report.latest_subject != report.subject) {
     list.add(
-        "<p class='notice'>The latest campaign in this folder was on <b>{}</b>. A finding that "
-        "passes here may be one of that subject&#39;s.</p>",
+        "<p class='notice'>The latest campaign in this folder was on <b>{}</b>. Its findings "
+        "are rechecked only by a report on that subject.</p>",
         {report.latest_subject});
   }
   return list;

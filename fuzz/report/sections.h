@@ -6,7 +6,7 @@
 namespace tablefuzz::report {
 
 Html findings_section(const Report& report);
-Html sample_section(const Story& sample);
+Html sample_section(const Pictured& sample);
 Html timeline_section(const Tally& tally);
 Html grid_section(const Report& report);
 Html source_section(const SourceCoverage& coverage);

@@ -61,31 +61,31 @@ std::set<std::size_t> cells_to_show(const std::vector<Cell>& cells) {
 
 }  // namespace
 
-Snapshot Camera::take(const std::vector<Slot>& slots, Datum key) {
+Snapshot LayoutDiff::take(const std::vector<Slot>& slots, Datum key) {
   // How many slots hold each key.
   std::unordered_map<std::uint64_t, int> before;
   std::unordered_map<std::uint64_t, int> now;
-  for (const std::vector<Trace>* traces : {&array_, &hash_}) {
-    for (const Trace& trace : *traces) before[trace.key] += trace.live ? 1 : 0;
+  for (const std::vector<SlotDigest>* traces : {&array_, &hash_}) {
+    for (const SlotDigest& trace : *traces) before[trace.key] += trace.live ? 1 : 0;
   }
   for (const Slot& slot : slots) now[trace_of(slot.entry.key)] += is_live(slot) ? 1 : 0;
 
-  const bool blind = std::exchange(missed_a_step_, false);
-  const auto mark_for = [&](const Trace& was, const Trace& is) {
+  const bool blind = std::exchange(skipped_step_, false);
+  const auto mark_for = [&](const SlotDigest& was, const SlotDigest& is) {
     if (blind) return Mark::none;
     if (!is.live) return was.live && now[was.key] < before[was.key] ? Mark::emptied : Mark::none;
     if (was.live && was.key == is.key)
       return was.value == is.value ? Mark::none : Mark::overwritten;
     return now[is.key] > before[is.key] ? Mark::added : Mark::moved;
   };
-  const auto take_part = [&](bool in_array, std::vector<Trace>& traces) {
+  const auto take_part = [&](bool in_array, std::vector<SlotDigest>& traces) {
     std::vector<Entry> entries;
     std::vector<Cell> cells;
     Part part{.slots_before = blind ? 0 : traces.size()};
     for (const Slot& slot : slots) {
       if (slot.in_array != in_array) continue;
       const std::size_t index = part.slots++;
-      const Trace trace{trace_of(slot.entry.key), trace_of(slot.entry.value), is_live(slot)};
+      const SlotDigest trace{trace_of(slot.entry.key), trace_of(slot.entry.value), is_live(slot)};
       if (index == traces.size()) traces.emplace_back();
       cells.push_back({.index = index,
                        .next = slot.next,

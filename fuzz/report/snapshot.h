@@ -36,23 +36,23 @@ struct Snapshot {
 inline constexpr std::size_t most_cells = 16;
 
 // Follows one table from step to step.
-class Camera {
+class LayoutDiff {
  public:
   // `key` is the operation's, or nil.
   Snapshot take(const std::vector<Slot>& slots, Datum key);
   // What has changed by the next snapshot is then not known, and nothing in it is marked.
-  void miss_a_step() { missed_a_step_ = true; }
+  void skip_step() { skipped_step_ = true; }
 
  private:
   // What a slot holds, as numbers, since a layout's strings do not last.
-  struct Trace {
+  struct SlotDigest {
     std::uint64_t key = 0;
     std::uint64_t value = 0;
     bool live = false;
   };
-  std::vector<Trace> array_;
-  std::vector<Trace> hash_;
-  bool missed_a_step_ = false;
+  std::vector<SlotDigest> array_;
+  std::vector<SlotDigest> hash_;
+  bool skipped_step_ = false;
 };
 
 Html slot_picture(const Snapshot& snapshot);

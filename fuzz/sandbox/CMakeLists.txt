@@ -1,6 +1,7 @@
 # Judging and minimising in child processes: all that a user's tests need.
 tablefuzz_library(
   sandbox
-  SOURCES crash_triage.cpp finding.cpp generator_options.cpp linked_backend.cpp process.cpp run_features.cpp shared_memory.cpp supervisor.cpp
-          wire.cpp
-  USES check search)
+  SOURCES causes.cpp crash_triage.cpp finding.cpp generator_options.cpp known_failures.cpp
+          linked_backend.cpp process.cpp replayer.cpp restart.cpp run_features.cpp saved_script.cpp
+          shared_memory.cpp supervisor.cpp symbolizer.cpp wire.cpp
+  USES check schedules search)

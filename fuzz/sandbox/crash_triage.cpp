@@ -7,38 +7,15 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
-#include <sstream>
+#include <set>
+
+#include "tablefuzz/threads/threads.h"
+#include "text.h"
 
 namespace tablefuzz {
 namespace {
 
 constexpr int blow_up_status = 86;
-
-bool has(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
-
-// What stands between `after` and `before`, or the end.
-std::string between(std::string_view text, std::string_view after, std::string_view before) {
-  const std::size_t start = text.find(after);
-  if (start == text.npos) return "";
-  text.remove_prefix(start + after.size());
-  return std::string(text.substr(0, text.find(before)));
-}
-
-std::vector<std::string> lines_of(std::string_view text) {
-  std::vector<std::string> lines;
-  std::istringstream stream{std::string(text)};
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
-}
-
-bool is_frame(std::string_view line) { return line.starts_with("    #"); }
-
-// The harness is built without lines, and its frames say nothing about the subject.
-bool is_harness_frame(std::string_view frame) {
-  return (frame.starts_with("tablefuzz::") || frame.starts_with("std::function ")) &&
-         (has(frame, "??") || has(frame, ":0"));
-}
 
 // The sanitizer's report up to its summary, after the last few things that the subject said.
 std::vector<std::string> report_in(std::string_view output) {
@@ -62,32 +39,29 @@ std::vector<std::string> report_in(std::string_view output) {
   return report;
 }
 
-// "file:line" without folders or column, or "module+offset".
-std::string short_place(std::string_view frame) {
-  frame = frame.substr(0, frame.find(" (BuildId"));
-  frame = frame.substr(0, frame.find(" (discriminator"));
-  frame.remove_prefix(frame.find_last_of("/ ") + 1);
-  return std::string(
-      frame.substr(0, std::min(frame.find(':', frame.find(':') + 1), frame.find(')'))));
+// The place of the first stack from `line` on.
+std::string place_after(const std::vector<std::string>& report, std::string_view line) {
+  return place_of({std::find_if(report.begin(), report.end(),
+                                [&](const std::string& each) { return has(each, line); }),
+                   report.end()});
 }
 
-// The innermost frame of the subject's own code, failing that of the standard library's.
-std::string place_of(const std::vector<std::string>& report) {
-  constexpr std::array<std::string_view, 10> runtime{
-      "/libc.so",           "/libstdc++.so", "/libasan.so",
-      "/libubsan.so",       "libsanitizer/", "compiler-rt/",
-      " in __interceptor_", " in __asan",    " in __clang_call_terminate",
-      " in operator "};
-  std::string in_library;
-  for (auto line = std::find_if(report.begin(), report.end(), is_frame);
-       line != report.end() && is_frame(*line); ++line) {
-    const auto names = [&line](std::string_view part) { return has(*line, part); };
-    if (std::any_of(runtime.begin(), runtime.end(), names) || names("??:") || names(":?")) continue;
-    if (names("/include/tablefuzz/") && !in_library.empty()) break;
-    if (!names("/include/c++/")) return short_place(*line);
-    if (in_library.empty()) in_library = short_place(*line);
+// " at FILE:LINE" in the table's code. Where our own code touched what the table handed it, that is
+// where the table freed or allocated the memory.
+std::string where(const std::vector<std::string>& report) {
+  for (const auto& [line, words] : {std::pair("", " at "),
+                                    {"freed by ", " of memory freed at "},
+                                    {"allocated by ", " of memory allocated at "}}) {
+    if (const std::string place = place_after(report, line); !place.empty()) return words + place;
   }
-  return in_library;
+  return "";
+}
+
+Violation race_in(const std::vector<std::string>& report) {
+  // Either access may be the first.
+  const std::set<std::string> places{place_of(report), place_after(report, "  Previous ")};
+  const std::string symptom = fmt::format("data race at {}", fmt::join(places, " and "));
+  return {Rule::race, symptom, "no two threads to touch the same memory unordered", symptom};
 }
 
 Violation violation_for(const Exit& exit, const std::vector<std::string>& report) {
@@ -100,10 +74,13 @@ Violation violation_for(const Exit& exit, const std::vector<std::string>& report
     return {Rule::crash, how, no_crash, how};
   }
   if (has(*headline, ": runtime error: ")) {
-    const std::string place = short_place(headline->substr(0, headline->find(": runtime error: ")));
-    return {Rule::crash, "undefined behaviour at " + place, no_crash,
+    const std::string source = headline->substr(0, headline->find(": runtime error: "));
+    const std::string place =
+        author_of(source) == Author::user ? " at " + short_place(source) : where(report);
+    return {Rule::crash, "undefined behaviour" + place, no_crash,
             between(*headline, "runtime error: ", "\n")};
   }
+  if (has(*headline, "Sanitizer: data race")) return race_in(report);
   std::string kind = between(*headline, "Sanitizer: ", " ");
   if (kind == "attempting") kind = has(*headline, "double-free") ? "double-free" : "bad-free";
   if (kind == "ABRT") kind = "abort";
@@ -112,8 +89,7 @@ Violation violation_for(const Exit& exit, const std::vector<std::string>& report
             between(*headline, "Sanitizer: ", "\n")};
   }
   // Which frame finds the stack full is chance.
-  const std::string place = kind == "stack-overflow" ? "" : place_of(report);
-  const std::string symptom = place.empty() ? kind : fmt::format("{} at {}", kind, place);
+  const std::string symptom = kind == "stack-overflow" ? kind : kind + where(report);
   return {Rule::crash, symptom, no_crash, symptom};
 }
 
@@ -135,73 +111,24 @@ bool opens_report(std::string_view text) {
 
 void exit_on_blow_up() { _exit(blow_up_status); }
 
-void CrashTriage::look_up(const std::string& module, const std::vector<std::string>& offsets) {
-  for (const std::string& offset : offsets) frames_[{module, offset}];
-  if (symbolizer_.empty()) return;
-  std::vector<std::string> command = symbolizer_;
-  command.insert(command.end(), {"-a", "-f", "-i", "-C", "-e", module});
-  command.insert(command.end(), offsets.begin(), offsets.end());
-  Child child(command);
-  if (!child.wait().success()) return;
-  // Each address is echoed, and followed by two lines for each frame: a function and a place.
-  const std::vector<std::string> lines = lines_of(child.output);
-  std::size_t echoed = 0;
-  for (std::size_t line = 0; line + 1 < lines.size(); ++line) {
-    if (lines[line].starts_with("0x")) {
-      ++echoed;
-    } else if (echoed > 0 && echoed <= offsets.size()) {
-      // A map's functions have names a screen long.
-      const std::string& name = lines[line];
-      const std::string function = name.substr(0, name.find_first_of("<(", 1));
-      const std::string place = std::filesystem::path(lines[++line]).lexically_normal();
-      frames_[{module, offsets[echoed - 1]}].push_back(fmt::format("{} {}", function, place));
-    }
-  }
-}
-
-std::vector<std::string> CrashTriage::symbolized(const std::vector<std::string>& lines) {
-  const auto address_in = [](const std::string& line) {
-    const bool is_raw = is_frame(line) && !has(line, " in ") && has(line, "+0x");
-    return is_raw ? Address{between(line, "(", "+0x"), "0x" + between(line, "+0x", ")")}
-                  : Address{};
-  };
-  std::map<std::string, std::vector<std::string>> unknown;
-  for (const std::string& line : lines) {
-    const Address address = address_in(line);
-    // The system's libraries have no lines to give, and are slow to say so.
-    if (!address.first.empty() && !frames_.contains(address) && !has(address.first, "/libc.so") &&
-        !has(address.first, "/libstdc++.so") && !has(address.first, "san.so")) {
-      unknown[address.first].push_back(address.second);
-    }
-  }
-  for (const auto& [module, offsets] : unknown) look_up(module, offsets);
-
-  std::vector<std::string> named;
-  for (const std::string& line : lines) {
-    const auto known = frames_.find(address_in(line));
-    if (known == frames_.end() || known->second.empty()) {
-      named.push_back(line.substr(0, line.find(" (BuildId")));
-      continue;
-    }
-    for (const std::string& frame : known->second) {
-      if (is_harness_frame(frame)) continue;
-      named.push_back(fmt::format("    #{} in {}", between(line, "#", " "), frame));
-    }
-  }
-  // A symbolizer may give an inlined call twice.
-  named.erase(std::unique(named.begin(), named.end()), named.end());
-  return named;
+bool is_fatal(const Failure& failure) {
+  constexpr std::array fatal{Rule::crash, Rule::hang,     Rule::memory,
+                             Rule::race,  Rule::deadlock, Rule::livelock};
+  return std::count(fatal.begin(), fatal.end(), failure.rule()) != 0;
 }
 
 Result CrashTriage::examine(const Exit& exit, std::string_view output, const Progress& progress,
                             const Plan& plan) {
+  if (const auto violation =
+          plan.threads > 1 ? threads::violation_of_exit(exit.code, output) : std::nullopt)
+    return result_of(*violation, progress, plan);
   if (exit.code == blow_up_status) {
     return result_of(
         {Rule::memory, "blow-up", "memory in proportion to the entries",
          fmt::format("hundreds of MiB for at most {} entries", progress.entries.load())},
         progress, plan);
   }
-  const std::vector<std::string> report = symbolized(report_in(output));
+  const std::vector<std::string> report = symbolizer.name_frames(report_in(output));
   return result_of(violation_for(exit, report), progress, plan,
                    fmt::format("{}", fmt::join(report, "\n")));
 }

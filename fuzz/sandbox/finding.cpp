@@ -1,10 +1,14 @@
 #include "tablefuzz/sandbox/finding.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/search/shrinker.h"
 #include "tablefuzz/search/work.h"
+#include "tablefuzz/threads/threads.h"
+#include "text.h"
 
 namespace tablefuzz {
 namespace {
@@ -12,10 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr int steady_tries = 5;
 constexpr int unsteady_tries = 20;
-// Repeating a run is cut short after this long.
-constexpr auto repeating_time = 1s;
 
 std::optional<Failure> same_failure(Backend& backend, const Script& script,
                                     const std::string& identity, Patience patience, int tries) {
@@ -26,6 +27,29 @@ std::optional<Failure> same_failure(Backend& backend, const Script& script,
   return std::nullopt;
 }
 
+// Counts the failure that is at hand, and then those of further runs, forked or in new processes.
+Reproduction count_failures(Backend& backend, const Script& script, const Failure& failure,
+                            bool anew) {
+  constexpr int steady_tries = 5;
+  constexpr int most_tries = 400;
+  constexpr int enough_failures = 6;
+  const Patience patience = failure.rule() == Rule::hang ? Patience::brief : Patience::full;
+  const auto start = Clock::now();
+  Reproduction seen;
+  const auto is_measured = [&] {
+    if (seen.steady()) return seen.tries >= steady_tries || Clock::now() > start + 1s;
+    return (seen.tries >= unsteady_tries && seen.failures >= enough_failures) ||
+           seen.tries >= most_tries || Clock::now() > start + 10s;
+  };
+  while (!is_measured()) {
+    const Result result =
+        anew ? backend.judge_anew(script, patience) : backend.judge(script, patience);
+    ++seen.tries;
+    seen.failures += result.failure && result.failure->identity() == failure.identity() ? 1 : 0;
+  }
+  return seen;
+}
+
 // A failure that is slow to come, as a blow-up of memory is, passes for a hang in a brief run.
 bool shows_briefly(Backend& backend, const Script& script, const Failure& failure) {
   if (failure.rule() == Rule::hang) return true;
@@ -34,10 +58,9 @@ bool shows_briefly(Backend& backend, const Script& script, const Failure& failur
   return !seen || seen->rule() != Rule::hang;
 }
 
+// Keeps `best` up to date, for an interrupt.
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
-                   Patience patience, int tries) {
-  // Enough for the largest scripts; a finding must come out in the end.
-  const auto deadline = Clock::now() + 5min;
+                   Patience patience, int tries, Clock::time_point deadline, Finding& best) {
   std::optional<Clock::time_point> varying_since;
   // For large or slow candidates that are no shorter. The last digits of a count take long to
   // settle, and are worth little to a reader.
@@ -54,65 +77,90 @@ Script shrink_with(Backend& backend, const Script& script, const std::string& id
           polishing_left -= taken;
         if (!failure) return std::nullopt;
         fewest_operations = candidate.operations.size();
+        best.script = candidate;
+        best.failure = *failure;
         return failure->position.step;
       },
-      .may_go_on = [&] { return !interrupted() && Clock::now() < deadline; },
+      .may_go_on = [&] { return Clock::now() < deadline; },
       .may_vary =
           [&](std::size_t operations) {
             constexpr std::size_t a_few_lines = 8;
             if (!varying_since) varying_since = Clock::now();
             return Clock::now() < *varying_since + (operations > a_few_lines ? 8s : 1s);
           }};
-  return shrink(script, generator_options_for(backend.plan()), options);
+  const GeneratorOptions allowed = generator_options_for(backend.plan());
+  return backend.plan().threads > 1 ? threads::shrink(script, allowed, options)
+                                    : shrink(script, allowed, options);
+}
+
+void cut_down(Backend& backend, Finding& finding, Seconds budget) {
+  const Script script = finding.script;
+  const Failure failure = finding.failure;
+  finding.reproduction = count_failures(backend, script, failure, false);
+  const auto [failures, tries] = finding.reproduction;
+  if (failures == 1 && tries > 1) return;
+
+  // Often enough that a candidate which fails as often as the script is seldom turned down.
+  const int candidate_tries =
+      failures == tries ? 1 : std::min(3 * tries / failures, 3 * unsteady_tries);
+  const int final_tries =
+      failure.rule() == Rule::hang ? candidate_tries : unsteady_tries + 2 * candidate_tries;
+  const std::string identity = failure.identity();
+  const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(budget);
+  // Brief runs share a process and wait less. If that misled the search, it is done again without.
+  for (const Patience patience : {Patience::brief, Patience::full}) {
+    if (patience == Patience::brief && !shows_briefly(backend, script, failure)) continue;
+    const Script smaller =
+        shrink_with(backend, script, identity, patience, candidate_tries, deadline, finding);
+    const auto confirmed = same_failure(backend, smaller, identity, Patience::full, final_tries);
+    finding.script = confirmed ? smaller : script;
+    finding.failure = confirmed.value_or(failure);
+    if (confirmed) return;
+  }
 }
 
 }  // namespace
 
 Reproduction reproduce(Backend& backend, const Script& script, const Failure& failure) {
-  const Patience patience = failure.rule() == Rule::hang ? Patience::brief : Patience::full;
-  const auto start = Clock::now();
-  Reproduction seen;
-  while (!interrupted() &&
-         (seen.steady()
-              ? seen.tries < steady_tries && Clock::now() < start + repeating_time
-              : seen.tries < unsteady_tries && Clock::now() < start + 10 * repeating_time)) {
-    ++seen.tries;
-    seen.failures += same_failure(backend, script, failure.identity(), patience, 1) ? 1 : 0;
-  }
-  return seen;
+  return count_failures(backend, script, failure, true);
 }
 
-std::optional<Failure> recheck(Backend& backend, const Script& script) {
-  const auto deadline = Clock::now() + repeating_time;
+std::optional<Failure> recheck(Backend& backend, const Script& script, int tries) {
+  const auto deadline = Clock::now() + 1s;
   std::optional<Failure> failure;
-  for (int tries = 0; !failure && tries < steady_tries && Clock::now() < deadline; ++tries) {
+  for (; !failure && tries > 0 && Clock::now() < deadline; --tries)
     failure = backend.judge(script, Patience::full).failure;
-  }
   return failure;
 }
 
-Finding minimise(Backend& backend, const Script& script, const Failure& failure) {
-  Finding finding{script, failure, reproduce(backend, script, failure), script.operations.size()};
-  const auto [failures, tries] = finding.reproduction;
-  if (failures == 1 && tries > 1) return finding;
-
-  // Often enough that a candidate which fails as often as the script is seldom turned down.
-  const int candidate_tries =
-      failures == tries ? 1 : std::min(3 * tries / failures, unsteady_tries);
-  const std::string identity = failure.identity();
-  // Brief runs share a process and wait less. If that misled the search, it is done again without.
-  for (const Patience patience : {Patience::brief, Patience::full}) {
-    if (patience == Patience::brief && !shows_briefly(backend, script, failure)) continue;
-    const Script smaller = shrink_with(backend, script, identity, patience, candidate_tries);
-    const int final_tries = failure.rule() == Rule::hang ? candidate_tries : unsteady_tries;
-    if (auto confirmed = same_failure(backend, smaller, identity, Patience::full, final_tries)) {
-      finding.script = smaller;
-      finding.failure = *std::move(confirmed);
-      finding.reproduction = reproduce(backend, smaller, finding.failure);
-      break;
-    }
+Finding minimise(Backend& backend, const Script& script, const Failure& failure, Seconds budget) {
+  Finding finding{script, failure, {}, script.operations.size()};
+  try {
+    cut_down(backend, finding, budget);
+    finding.reproduction = reproduce(backend, finding.script, finding.failure);
+    finding.calls = backend.calls(finding.script, finding.failure);
+  } catch (const Interrupted&) {
+    // The finding holds the best so far.
   }
   return finding;
+}
+
+std::string indented(std::string_view text, std::string_view margin) {
+  std::string result;
+  for (const std::string& line : lines_of(text))
+    result += fmt::format("{}{}\n", line.empty() ? "" : margin, line);
+  return result;
+}
+
+std::string explain(const Finding& finding) {
+  std::string text;
+  if (!finding.calls.empty()) text += "the calls:\n\n" + indented(finding.calls, "  ") + '\n';
+  text += describe(finding.failure, finding.script);
+  if (!finding.failure.log.empty()) text += '\n' + indented(finding.failure.log, "| ") + '\n';
+  if (const auto [failures, tries] = finding.reproduction; failures != tries)
+    text +=
+        fmt::format("It does not always reproduce: it failed in {} of {} runs.\n", failures, tries);
+  return text;
 }
 
 }  // namespace tablefuzz

@@ -1,5 +1,7 @@
 #include "tablefuzz/sandbox/linked_backend.h"
 
+#include <unistd.h>
+
 #include "run_features.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/sandbox/shared_memory.h"
@@ -8,6 +10,7 @@
 #include "tablefuzz/search/enumerator.h"
 #include "tablefuzz/search/long_scripts.h"
 #include "tablefuzz/search/mutator.h"
+#include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz {
 namespace {
@@ -32,15 +35,52 @@ void search_blindly(Worker& worker, const RunScript& run_script) {
   }
 }
 
+Result run_here(const Script& script, Subject& subject, const Plan& plan,
+                const RunOptions& options) {
+  return plan.threads > 1 ? threads::run(script, subject, plan, options)
+                          : run(script, subject, plan, options);
+}
+
+struct SandboxState {
+  Progress progress;
+  bool serving = false;
+};
+
+// In a child: runs the scripts that it is sent.
+int serve(Subject& subject, const Plan& plan, int socket, SandboxState& state, Trace* trace) {
+  state.serving = true;
+  while (const std::optional<std::string> message = wire::receive(socket)) {
+    const auto request = wire::unpack<wire::Request>(*message);
+    const Script script = decode(request.script);
+    if (request.wants_features) clear_features();
+    wire::Reply reply;
+    reply.result = run_here(script, subject, plan,
+                            {.progress = &state.progress,
+                             .counters = &state_counters(),
+                             .stop_tick = request.stop_tick,
+                             .work_limit = request.work_limit,
+                             .on_blow_up = exit_on_blow_up,
+                             .trace = trace});
+    if (request.wants_features) reply.features = collect_features();
+    wire::send(socket, wire::pack(std::move(reply)));
+  }
+  return 0;
+}
+
 }  // namespace
 
-// A fork that runs the scripts it is sent.
+// A child that runs the scripts it is sent: a fork, or this program started anew.
 class LinkedBackend::Sandbox {
  public:
-  explicit Sandbox(LinkedBackend& backend, Trace* trace = nullptr)
+  explicit Sandbox(LinkedBackend& backend, bool anew = false, Trace* trace = nullptr)
       : backend_(backend),
-        trace_(trace),
-        supervisor_(*progress_, {}, [this](int socket) { return serve(socket); }) {}
+        restarted_((anew && backend.restart_.possible) || !backend.forks_),
+        supervisor_(state_->progress, {}, [&](int socket) {
+          if (!restarted_) return serve(backend.subject_, backend.plan_, socket, *state_, trace);
+          return restart_program(
+              backend.restart_.arguments,
+              {socket, state_.descriptor(), backend.restart_.choices, backend.habit_trials_});
+        }) {}
 
   // Whether it can be asked again. Abandoned tables leak, so it is not kept for ever.
   bool usable() const {
@@ -48,86 +88,131 @@ class LinkedBackend::Sandbox {
     return alive_ && failures_ < most_failures;
   }
 
-  wire::Reply ask(wire::Request request, Patience patience) {
-    supervisor_.child.output.clear();
+  wire::Reply ask(const wire::Request& request, Patience patience) {
+    std::string& output = supervisor_.child.output;
+    output.clear();
     supervisor_.limit = call_limit(patience);
     alive_ = false;
-    wire::send(supervisor_.child.message_socket(), wire::pack(std::move(request)));
+    wire::send(supervisor_.child.message_socket(), wire::pack(request));
     const Supervisor::Event event = supervisor_.wait();
+    if (event == Supervisor::Event::message) {
+      auto reply = wire::unpack<wire::Reply>(supervisor_.message);
+      alive_ = true;
+      failures_ += reply.result.failure || reply.result.cut_short ? 1 : 0;
+      return reply;
+    }
     if (event == Supervisor::Event::hung)
-      return {CrashTriage::hang(*progress_, supervisor_.allowed_seconds(), backend_.plan_), {}};
-    if (event == Supervisor::Event::exited)
-      return {backend_.triage_.examine(supervisor_.exit, supervisor_.child.output, *progress_,
-                                       backend_.plan_),
-              {}};
-    alive_ = true;
-    wire::Reply reply = wire::unpack_reply(supervisor_.message);
-    failures_ += reply.result.failure || reply.result.cut_short ? 1 : 0;
-    return reply;
+      return {CrashTriage::hang(state_->progress, supervisor_.allowed_seconds(), backend_.plan_)};
+    if (state_->serving)
+      return {backend_.triage_.examine(supervisor_.exit, output, state_->progress, backend_.plan_)};
+    if (!restarted_ || !backend_.forks_)
+      throw std::runtime_error("cannot start a process for the subject:\n" + output);
+    // A test program with a main of its own may not find its way back to the test.
+    backend_.restart_.possible = false;
+    return Sandbox(backend_).ask(request, patience);
   }
 
  private:
-  int serve(int socket) {
-    while (const std::optional<std::string> message = wire::receive(socket)) {
-      const wire::Request request = wire::unpack_request(*message);
-      const Script script = decode(request.script);
-      if (request.wants_features) clear_features();
-      wire::Reply reply;
-      reply.result = run(script, backend_.subject_, backend_.plan_,
-                         {.progress = &*progress_,
-                          .counters = &state_counters(),
-                          .stop_tick = request.stop_tick,
-                          .work_limit = request.work_limit,
-                          .on_blow_up = exit_on_blow_up,
-                          .trace = trace_});
-      if (request.wants_features) reply.features = collect_features();
-      wire::send(socket, wire::pack(std::move(reply)));
-    }
-    return 0;
-  }
-
   LinkedBackend& backend_;
-  Trace* trace_;
-  Shared<Progress> progress_;
+  bool restarted_;
+  Shared<SandboxState> state_;
   bool alive_ = true;
   int failures_ = 0;
   Supervisor supervisor_;
 };
 
+LinkedBackend::LinkedBackend(Subject& subject, GuidedSearch guided_search, Plan learned)
+    : subject_(subject), plan_(std::move(learned)), guided_search_(guided_search) {}
+
 LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,
-                             GuidedSearch guided_search)
+                             GuidedSearch guided_search, Restart restart)
     : subject_(subject),
-      plan_(std::move(plan)),
       triage_(std::move(triage)),
-      guided_search_(guided_search) {
-  plan_ = learn_habits(plan_, [this](const Script& script, const Plan& trial) {
+      guided_search_(guided_search),
+      restart_(std::move(restart)) {
+  if (plan.threads > 1) {
+    threads::require_sanitizer();
+    // The scheduler reports through memory that only a fork shares.
+    restart_.possible = false;
+  }
+  forks_ = !restart_.possible || !has_other_threads();
+  plan_ = learn_habits(std::move(plan), [this](const Script& script, const Plan& trial) {
     plan_ = trial;
-    return Sandbox(*this).ask({encode(script)}, Patience::full).result;
+    Result result = Sandbox(*this).ask({encode(script)}, Patience::full).result;
+    habit_trials_.push_back(result);
+    return result;
   });
 }
 
 LinkedBackend::~LinkedBackend() = default;
 
-Result LinkedBackend::judge(const Script& script, Patience patience) {
-  return judge_within(script, patience, std::nullopt);
+void LinkedBackend::serve_if_restarted(Subject& subject, GuidedSearch guided_search,
+                                       RestartedSearch search) {
+  const std::optional<Handover> handover = take_handover();
+  if (!handover) return;
+  const auto serve_under = [&](const Plan& plan) {
+    const Shared<SandboxState> state(handover->shared_memory);
+    return serve(subject, plan, handover->socket, *state, nullptr);
+  };
+  auto answer = handover->habit_trials.begin();
+  Plan plan = learn_habits(make_plan(subject.contract(), handover->choices),
+                           [&](const Script&, const Plan& trial) {
+                             // The first trial that has no result yet is the one that this process
+                             // is for.
+                             if (answer == handover->habit_trials.end()) _exit(serve_under(trial));
+                             return *answer++;
+                           });
+  if (handover->search.empty()) _exit(serve_under(plan));
+  LinkedBackend backend(subject, guided_search, std::move(plan));
+  _exit(search(backend, *handover));
 }
 
-Result LinkedBackend::judge_within(const Script& script, Patience patience,
-                                   std::optional<std::uint64_t> work_limit) {
-  const std::string bytes = encode(script);
+std::optional<int> LinkedBackend::restart_search(int socket, int shared_memory,
+                                                 const std::string& orders) {
+  if (forks_) return std::nullopt;
+  return restart_program(restart_.arguments,
+                         {socket, shared_memory, restart_.choices, habit_trials_, orders});
+}
+
+Result LinkedBackend::judge(const Script& script, Patience patience) {
+  std::unique_ptr<Sandbox> own;
+  return judge_in(patience == Patience::brief ? shared_sandbox_ : own, script, patience, false);
+}
+
+Result LinkedBackend::judge_anew(const Script& script, Patience patience) {
+  std::unique_ptr<Sandbox> own;
+  return judge_in(own, script, patience, true);
+}
+
+Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& script,
+                               Patience patience, bool anew) {
+  wire::Request request{.script = encode(script)};
+  if (work_limit_for != nullptr) request.work_limit = work_limit_for(script);
+  // Under full patience each look back has a fork to itself. A new process is kept for them all,
+  // since another would draw another seed.
+  const bool reuses = patience == Patience::brief || anew || !forks_;
   const auto run_to = [&](std::optional<std::uint64_t> stop_tick) {
-    const wire::Request request{.script = bytes, .stop_tick = stop_tick, .work_limit = work_limit};
-    if (patience == Patience::full) return Sandbox(*this).ask(request, patience).result;
-    if (!shared_sandbox_ || !shared_sandbox_->usable())
-      shared_sandbox_ = std::make_unique<Sandbox>(*this);
-    return shared_sandbox_->ask(request, patience).result;
+    request.stop_tick = stop_tick;
+    if (!reuses || !sandbox || !sandbox->usable()) sandbox = std::make_unique<Sandbox>(*this, anew);
+    return sandbox->ask(request, patience).result;
   };
+  std::optional<threads::Recording> recording;
+  if (plan_.threads > 1 && patience == Patience::full) recording.emplace(plan_);
   Result result = run_to(std::nullopt);
-  if (!result.failure) return result;
+  if (result.failure && recording) {
+    const auto places = [this](const std::vector<std::vector<std::string>>& stacks) {
+      return triage_.symbolizer.places_of(stacks);
+    };
+    result.failure->log.insert(0, recording->picture(script, places) + '\n');
+  }
+  if (!result.failure || plan_.threads > 1) return result;
   // A call that is known not to return need not be waited for again at each look back.
   if (result.failure->rule() == Rule::hang) patience = Patience::brief;
-  result.failure = pinpoint(*std::move(result.failure),
-                            [&](std::uint64_t tick) { return run_to(tick).failure; });
+  // Where runs are slow, the place at which the failure was seen will do.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  result.failure = pinpoint(*std::move(result.failure), [&](std::uint64_t tick) {
+    return std::chrono::steady_clock::now() < deadline ? run_to(tick).failure : std::nullopt;
+  });
   return result;
 }
 
@@ -136,12 +221,37 @@ void LinkedBackend::record(const Script& script, const std::optional<Failure>& f
   wire::Request request{.script = encode(script)};
   if (failure) request.stop_tick = failure->position.tick;
   const bool hangs = failure && failure->rule() == Rule::hang;
-  Sandbox(*this, &trace).ask(request, hangs ? Patience::brief : Patience::full);
+  if (forks_) {
+    Sandbox(*this, false, &trace).ask(request, hangs ? Patience::brief : Patience::full);
+  } else if (!failure || !is_fatal(*failure)) {
+    // Only a fork shares a trace's memory, and only this process has the subject's threads.
+    run(script, subject_, plan_, {.stop_tick = request.stop_tick, .trace = &trace});
+  }
 }
 
 std::pair<Result, std::vector<std::uint32_t>> LinkedBackend::cover(const Script& script) {
   wire::Reply reply = Sandbox(*this).ask({encode(script), std::nullopt, true}, Patience::full);
   return {std::move(reply.result), std::move(reply.features)};
+}
+
+std::map<std::uint32_t, std::string> LinkedBackend::places_of(
+    const std::set<std::uint32_t>& edges) {
+  const std::string program = own_program();
+  std::vector<std::string> frames;
+  for (const std::uint32_t edge : edges) frames.push_back(frame_of_edge(edge, program));
+  // Once for them all, so that the symbolizer starts only once.
+  triage_.symbolizer.name_frames(frames);
+  std::map<std::uint32_t, std::string> places;
+  auto frame = frames.begin();
+  for (const std::uint32_t edge : edges) {
+    for (const std::string& named : triage_.symbolizer.name_frames({*frame++})) {
+      const Author author = author_of(named);
+      if (author == Author::user && named.find(" in ") != named.npos)
+        places[edge] = named.substr(named.find_last_of("/ ") + 1);
+      if (author != Author::standard_library) break;
+    }
+  }
+  return places;
 }
 
 void LinkedBackend::search(Worker& worker) {
@@ -150,10 +260,16 @@ void LinkedBackend::search(Worker& worker) {
   const RunScript run_one = [&](Script& script, std::string_view bytes) {
     if (!worker.going()) return;
     worker.prepare(script, bytes);
-    worker.ran(script, setup.pinpoints
+    worker.ran(script, setup.pinpoints && plan_.threads == 1
                            ? run_and_pinpoint(script, subject_, plan_, setup.run_options)
-                           : run(script, subject_, plan_, setup.run_options));
+                           : run_here(script, subject_, plan_, setup.run_options));
   };
+  if (setup.only_script) return run_one(*setup.only_script, {});
+  if (plan_.threads > 1) {
+    return threads::search(
+        plan_, worker.seed(), setup.corpus_folders, [&] { return worker.going(); },
+        [&](Script& script) { run_one(script, {}); });
+  }
   LongScripts long_scripts(worker.allowed(), worker.seed());
   const RunScript run_script = [&](Script& script, std::string_view bytes) {
     long_scripts.keep_up_with(script);

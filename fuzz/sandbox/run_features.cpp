@@ -1,5 +1,8 @@
 #include "run_features.h"
 
+#include <fmt/core.h>
+#include <link.h>
+
 #include <algorithm>
 #include <span>
 
@@ -9,6 +12,8 @@
 extern "C" {
 [[gnu::weak]] extern std::uint8_t __start___sancov_cntrs[];
 [[gnu::weak]] extern std::uint8_t __stop___sancov_cntrs[];
+// For each of those an address and some flags.
+[[gnu::weak]] extern const std::uintptr_t __start___sancov_pcs[];
 }
 
 namespace tablefuzz {
@@ -24,6 +29,21 @@ std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop
 }  // namespace
 
 StateCounters& state_counters() { return extra_counters; }
+
+bool has_edge_counters() { return !edge_counters().empty() && __start___sancov_pcs != nullptr; }
+
+std::string frame_of_edge(std::uint32_t edge, const std::string& program) {
+  // The first module is the program itself.
+  std::uintptr_t base = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t, void* result) {
+        *static_cast<std::uintptr_t*>(result) = module->dlpi_addr;
+        return 1;
+      },
+      &base);
+  return fmt::format("    #0 ({}+{:#x})", program,
+                     __start___sancov_pcs[2 * (edge - state_counters().size())] - base);
+}
 
 void clear_features() {
   std::fill(edge_counters().begin(), edge_counters().end(), 0);

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "tablefuzz/sandbox/restart.h"
+
 namespace tablefuzz::wire {
 namespace {
 
@@ -24,10 +26,10 @@ struct Unpacker {
   }
 };
 
-template <class Archive, class T>
-void plain(Archive& archive, T& value) {
-  static_assert(std::is_trivially_copyable_v<T>);
-  archive.bytes(&value, sizeof value);
+template <class Archive, class... T>
+void plain(Archive& archive, T&... values) {
+  static_assert((std::is_trivially_copyable_v<T> && ...));
+  (archive.bytes(&values, sizeof values), ...);
 }
 
 template <class Archive, class Sequence>
@@ -52,9 +54,7 @@ void fields(Archive& archive, Request& request) {
 }
 
 template <class Archive>
-void fields(Archive& archive, Reply& reply) {
-  Result& result = reply.result;
-  sequence(archive, reply.features);
+void fields(Archive& archive, Result& result) {
   plain(archive, result.operations);
   plain(archive, result.skipped);
   plain(archive, result.cut_short);
@@ -75,19 +75,39 @@ void fields(Archive& archive, Reply& reply) {
   }
 }
 
-template <class Message>
-std::string packed(Message& message) {
-  Packer packer;
-  fields(packer, message);
-  return std::move(packer.message);
+template <class Archive>
+void fields(Archive& archive, Reply& reply) {
+  sequence(archive, reply.features);
+  fields(archive, reply.result);
 }
 
-template <class Message>
-Message unpacked(std::string_view bytes) {
-  Unpacker unpacker{bytes};
-  Message message;
-  fields(unpacker, message);
-  return message;
+template <class Archive>
+void strings(Archive& archive, std::vector<std::string>& texts) {
+  length_of(archive, texts);
+  for (std::string& text : texts) sequence(archive, text);
+}
+
+template <class Archive>
+void fields(Archive& archive, SearchOrders& orders) {
+  strings(archive, orders.corpus_folders);
+  length_of(archive, orders.known.entries);
+  for (auto& [identities, script, fatal, overwrites, repeats] : orders.known.entries) {
+    strings(archive, identities);
+    sequence(archive, script);
+    plain(archive, fatal, overwrites, repeats);
+  }
+}
+
+template <class Archive>
+void fields(Archive& archive, Handover& handover) {
+  // By position, so that a new member of Choices does not compile until it is sent too.
+  auto& [exceptions, references, reserve, cost, skip, strict, order, threads] = handover.choices;
+  plain(archive, exceptions, references, reserve, cost, strict, order, threads);
+  strings(archive, skip);
+  plain(archive, handover.socket, handover.shared_memory);
+  sequence(archive, handover.search);
+  length_of(archive, handover.habit_trials);
+  for (Result& result : handover.habit_trials) fields(archive, result);
 }
 
 bool read_exactly(int descriptor, void* data, std::size_t size) {
@@ -126,9 +146,28 @@ std::optional<std::string> take(std::string& collected) {
   return message;
 }
 
-std::string pack(Request request) { return packed(request); }
-std::string pack(Reply reply) { return packed(reply); }
-Request unpack_request(std::string_view message) { return unpacked<Request>(message); }
-Reply unpack_reply(std::string_view message) { return unpacked<Reply>(message); }
+template <class Message>
+std::string pack(Message message) {
+  Packer packer;
+  fields(packer, message);
+  return std::move(packer.message);
+}
+
+template <class Message>
+Message unpack(std::string_view bytes) {
+  Unpacker unpacker{bytes};
+  Message message;
+  fields(unpacker, message);
+  return message;
+}
+
+template std::string pack(Request);
+template Request unpack(std::string_view);
+template std::string pack(Reply);
+template Reply unpack(std::string_view);
+template std::string pack(SearchOrders);
+template SearchOrders unpack(std::string_view);
+template std::string pack(Handover);
+template Handover unpack(std::string_view);
 
 }  // namespace tablefuzz::wire

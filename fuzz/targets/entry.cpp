@@ -1,12 +1,8 @@
 #include "tablefuzz/targets/entry.h"
 
-#include <cstdio>
-#include <cstdlib>
-
-#include "tablefuzz/sandbox/linked_backend.h"
+#include "bare_target.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/load.h"
-#include "tablefuzz/script/text.h"
 #include "tablefuzz/search/mutator.h"
 
 namespace tablefuzz {
@@ -20,25 +16,12 @@ struct Target {
 };
 Target* current_target = nullptr;
 
-// On its own, a target shows a failure as a fuzzer expects one: by aborting.
-void run_bare(const Script& script, Subject& subject, const Plan& plan) {
-  const Result result = run_and_pinpoint(script, subject, plan, {.counters = &state_counters()});
-  if (!result.failure) return;
-  std::fprintf(stderr, "tablefuzz: %s\n%s%s", result.failure->identity().c_str(),
-               to_text(script).c_str(), describe(*result.failure, script).c_str());
-  std::abort();
-}
-
 Target& target() {
   if (current_target == nullptr) {
-    const std::shared_ptr<Subject> subject = make_subject();
-    const Plan plan =
-        LinkedBackend(*subject, make_plan(subject->contract(), default_choices())).plan();
-    for (const std::string& habit : plan.habits.notes)
-      std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
-    take_over_entry(generator_options_for(plan),
-                    [subject, plan](Script& script, std::string_view /*bytes*/) {
-                      run_bare(script, *subject, plan);
+    const auto bare = std::make_shared<BareTarget>();
+    take_over_entry(generator_options_for(bare->plan()),
+                    [bare](Script& script, std::string_view /*bytes*/) {
+                      bare->run(script, entry_has_mutated());
                     });
   }
   return *current_target;
@@ -65,6 +48,7 @@ std::size_t hand_back(const Script& script, std::uint8_t* data, std::size_t most
 }  // namespace
 
 [[gnu::weak]] Choices default_choices() { return {}; }
+[[gnu::weak]] std::vector<std::string> default_known() { return {}; }
 
 void take_over_entry(const GeneratorOptions& allowed, RunScript run) {
   // Never destroyed: a fuzzer may exit from any thread or signal.
@@ -72,6 +56,12 @@ void take_over_entry(const GeneratorOptions& allowed, RunScript run) {
 }
 
 bool entry_has_mutated() { return target().has_mutated; }
+
+// Before the fuzzer has threads or timers of its own. A target may define this instead.
+extern "C" [[gnu::weak]] int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+  target();
+  return 0;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view input = as_text(data, size);

@@ -2,35 +2,33 @@
 
 #include <fmt/format.h>
 
-#include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/linked_backend.h"
+#include "tablefuzz/sandbox/replayer.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/search/enumerator.h"
 #include "tablefuzz/search/long_scripts.h"
 #include "tablefuzz/search/mutator.h"
 #include "tablefuzz/search/work.h"
+#include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::detail {
 namespace {
 
 constexpr int random_scripts_per_case = 40;
 constexpr int enumerated_scripts_per_case = 60;
+constexpr int explored_scripts_per_case = 100;
 constexpr int least_draws_per_long_case = 10;
 // Some correct tables pass over a whole run of colliding keys for each key in it. Unchecked, they
 // would hold a test up for many minutes.
 constexpr std::uint64_t most_work_per_estimate = 32;
 constexpr std::uint64_t spare_work = 100'000;
 
-Plan plan_for(const Subject& subject, const TestOptions& options) {
-  return make_plan(subject.contract(), {.exceptions = options.exceptions,
-                                        .stable_references = options.stable_references,
-                                        .stable_reserve = options.stable_reserve,
-                                        .cost = options.cost,
-                                        .skip = options.skip,
-                                        .strict = options.strict,
-                                        .order = options.order,
-                                        .threads = options.threads});
+Choices choices_of(const TestOptions& options) {
+  return {options.exceptions,     options.stable_references,
+          options.stable_reserve, options.cost,
+          options.skip,           options.strict,
+          options.order,          options.threads};
 }
 
 GeneratorOptions short_allowed(GeneratorOptions allowed) {
@@ -47,20 +45,26 @@ std::optional<std::uint64_t> work_limit_for(const Script& script) {
   return most_work_per_estimate * estimate_work(script) + spare_work;
 }
 
-// The script ends at a blank line, so that it can be cut out of a log.
-std::string report_of(const Script& script, const Failure& failure) {
-  return fmt::format("{}\n{}{}", to_text(script), describe(failure, script), failure.log);
-}
-
 }  // namespace
 
 struct Suite::Parts {
-  Parts(std::unique_ptr<Subject> given, const TestOptions& options)
+  Parts(std::unique_ptr<Subject> given, const TestOptions& options,
+        std::vector<std::string> own_test)
       : subject(std::move(given)),
-        backend(*subject, plan_for(*subject, options), CrashTriage({"addr2line"})),
+        replayer({subject->contract().name}, choices_of(options),
+                 [this, own_test = std::move(own_test)](const Choices& choices,
+                                                        const Checks& /*checks*/) {
+                   return std::make_unique<LinkedBackend>(
+                       *subject, make_plan(subject->contract(), choices),
+                       CrashTriage({"addr2line"}), nullptr,
+                       Restart{!own_test.empty(), own_test, choices});
+                 }),
+        backend(static_cast<LinkedBackend&>(replayer.backend())),
         enumerator(allowed),
         short_mutator(short_allowed(allowed)),
-        bulk_mutator(allowed) {}
+        bulk_mutator(allowed) {
+    if (options.threads > 1) explorer.emplace(backend.plan(), options.seed);
+  }
 
   std::vector<Script> short_scripts(std::uint64_t seed) {
     std::vector<Script> scripts;
@@ -87,35 +91,70 @@ struct Suite::Parts {
     return scripts;
   }
 
+  // With threads, each script is chosen by what the one before it did.
+  std::function<std::optional<Script>()> scripts_of_case(Length length, std::uint64_t seed,
+                                                         int size) {
+    if (explorer) {
+      return [this, left = explored_scripts_per_case]() mutable {
+        return left-- > 0 ? std::optional(explorer->next()) : std::nullopt;
+      };
+    }
+    return [scripts =
+                length == Length::short_sequences ? short_scripts(seed) : long_scripts(seed, size),
+            next = std::size_t{0}]() mutable {
+      return next < scripts.size() ? std::optional(std::move(scripts[next++])) : std::nullopt;
+    };
+  }
+
   Result result_of(const Script& script) {
-    const std::optional<std::uint64_t> work_limit = work_limit_for(script);
-    Result result = backend.judge_within(script, Patience::brief, work_limit);
+    backend.work_limit_for = work_limit_for;
+    Result result = backend.judge(script, Patience::brief);
     // On a busy machine, only full patience tells a hang from a slow call.
     if (result.failure && result.failure->rule() == Rule::hang)
-      return backend.judge_within(script, Patience::full, work_limit);
+      result = backend.judge(script, Patience::full);
+    backend.work_limit_for = nullptr;
     return result;
   }
 
   std::unique_ptr<Subject> subject;
-  LinkedBackend backend;
+  Replayer replayer;
+  LinkedBackend& backend;
+  Causes causes{backend};
   GeneratorOptions allowed = generator_options_for(backend.plan());
   Enumerator enumerator;
   Mutator short_mutator;
   Mutator bulk_mutator;
   std::optional<LongScripts> long_source;
+  std::optional<threads::Explorer> explorer;
 };
 
-Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options)
-    : parts_(std::make_unique<Parts>(std::move(subject), options)) {}
+Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
+             std::vector<std::string> own_test) {
+  LinkedBackend::serve_if_restarted(*subject);
+  parts_ = std::make_unique<Parts>(std::move(subject), options, std::move(own_test));
+  for (const std::string& habit : parts_->backend.plan().habits.notes)
+    notes.push_back("habit: " + habit);
+  for (const std::filesystem::path& path : options.known) {
+    for (const std::string& warning :
+         add_known(list_inputs(path), parts_->replayer, parts_->causes, false))
+      notes.push_back("warning: " + warning);
+  }
+  for (const Finding& known : parts_->causes.findings(true))
+    notes.push_back(fmt::format("known, and still failing: {} ({})", known.file.string(),
+                                known.failure.identity()));
+}
 
 Suite::~Suite() = default;
 
 std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int size) {
-  const std::vector<Script> scripts = length == Length::short_sequences
-                                          ? parts_->short_scripts(seed)
-                                          : parts_->long_scripts(seed, size);
+  const auto next_script = parts_->scripts_of_case(length, seed, size);
+  Causes& causes = parts_->causes;
+  KnownFailureFilter filter = causes.failures.filter();
+  filter.choose(seed);
   bool spares_hashes = false;
-  for (const Script& script : scripts) {
+  while (std::optional<Script> next = next_script()) {
+    Script& script = *next;
+    filter.apply(script);
     if (spares_hashes && script.settings.hash.kind != HashKind::good) continue;
     const Result result = parts_->result_of(script);
     spares_hashes |= result.cut_short && length == Length::long_sequences;
@@ -123,22 +162,31 @@ std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int 
       if (on_pass) on_pass(script);
       continue;
     }
-    const Finding finding = minimise(parts_->backend, script, *result.failure);
-    std::string report = "This script fails. Save it as a .ops file to keep it as a test.\n\n" +
-                         report_of(finding.script, finding.failure);
-    if (const auto [failures, tries] = finding.reproduction; failures != tries) {
-      report += fmt::format("It failed in {} of {} runs.\n", failures, tries);
-    }
-    return report;
+    const Finding* cause = causes.find(*result.failure);
+    if (cause == nullptr)
+      cause = &causes.add(minimise(parts_->backend, script, *result.failure)).first;
+    if (cause->known) continue;
+    // The script ends at a blank line, so that it can be cut out of a log.
+    return fmt::format("This script fails. Save it as a .ops file to keep it as a test.\n\n{}\n{}",
+                       to_text(parts_->replayer.origin_of(*cause, parts_->backend), cause->script),
+                       explain(*cause));
   }
   return std::nullopt;
 }
 
 std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
   try {
-    const Script script = load_script(file);
-    const Result result = parts_->backend.judge(script, Patience::full);
-    if (result.failure) return describe(*result.failure, script) + result.failure->log;
+    SavedScript saved = load_saved(file);
+    // A test's folder holds its own table's findings, by whatever name the command knew it.
+    if (!saved.origin.subjects.empty()) saved.origin.subjects = {parts_->replayer.subject()};
+    const Verdict verdict = parts_->replayer.replay(saved);
+    if (verdict.status == Verdict::Status::unchecked)
+      unchecked.push_back(fmt::format("{} was not checked. {}", file.string(), verdict.reason));
+    if (!verdict.result.failure) return std::nullopt;
+    const Finding* cause = parts_->causes.find(*verdict.result.failure);
+    if (cause == nullptr || !cause->known) return explain(finding_of(saved, verdict));
+    unchecked.push_back(
+        fmt::format("{} has the known failure of {}.", file.string(), cause->file.string()));
     return std::nullopt;
   } catch (const ScriptError& error) {
     return error.what();

@@ -61,15 +61,18 @@ class StubbornSubject final : public Subject {
 class ReportPage : public WithCampaignFolder {
  protected:
   Report examined() {
-    LinkedBackend backend(subject, plan);
     Report report = read_report(out, "stubborn");
-    recheck_findings(report, backend);
-    film_scripts(report, subject, plan);
+    recheck_findings(report, replayer);
+    capture_layouts(report, subject, plan);
     return report;
   }
 
   StubbornSubject subject;
   Plan plan = make_plan(subject.contract());
+  Replayer replayer{{"stubborn"}, {}, [this](const Choices& choices, const Checks&) {
+                      return std::make_unique<LinkedBackend>(
+                          subject, make_plan(subject.contract(), choices));
+                    }};
 };
 
 TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
@@ -135,10 +138,10 @@ TEST_F(ReportPage, KeepsThePicturesBeforeTheSubjectDiesOrHangs) {
   Report report = read_report(out, "stubborn");
   // Known already, which saves the wait.
   report.findings[1].failure = Failure{{{.rule = Rule::hang}}, {.step = 2}};
-  film_scripts(report, subject, plan);
+  capture_layouts(report, subject, plan);
   ASSERT_EQ(report.findings.size(), 3U);
   for (const SavedFinding& finding : report.findings)
-    EXPECT_EQ(finding.story.pictures.size(), 2U) << finding.file;
+    EXPECT_EQ(finding.pictured.pictures.size(), 2U) << finding.file;
 }
 
 TEST_F(ReportPage, StaysSmallForAHugeScriptAndTable) {
@@ -211,10 +214,9 @@ Slot slot_with(int key, int value) {
 }
 
 TEST(ReportSnapshot, MarksWhatAStepChanged) {
-  Camera camera;
-  camera.take({slot_with(1, 1), slot_with(2, 2), slot_with(3, 3), slot_with(4, 4), {}}, {});
-  const Part part = camera
-                        .take({slot_with(1, 1),
+  LayoutDiff diff;
+  diff.take({slot_with(1, 1), slot_with(2, 2), slot_with(3, 3), slot_with(4, 4), {}}, {});
+  const Part part = diff.take({slot_with(1, 1),
                                slot_with(2, 9),
                                {},
                                {},
@@ -234,8 +236,8 @@ TEST(ReportSnapshot, MarksWhatAStepChanged) {
                                 Mark::moved, Mark::added, Mark::added}));
   EXPECT_EQ(part.slots_before, 5U);
 
-  camera.miss_a_step();
-  EXPECT_EQ(camera.take({slot_with(8, 8)}, {}).hash.cells.front().mark, Mark::none);
+  diff.skip_step();
+  EXPECT_EQ(diff.take({slot_with(8, 8)}, {}).hash.cells.front().mark, Mark::none);
 }
 
 TEST(ReportSnapshot, OfALargeTableHasTheWholeChainOfTheKey) {
@@ -244,9 +246,9 @@ TEST(ReportSnapshot, OfALargeTableHasTheWholeChainOfTheKey) {
   slots[500] = {.entry = slot_with(2, 2).entry, .next = 900, .home = 100};
   slots[900] = {.entry = slot_with(3, 3).entry, .next = 700, .home = 100};
   slots[700] = {.entry = slot_with(4, 4).entry, .next = 500, .home = 100};  // a loop
-  Camera camera;
-  camera.take(slots, {});
-  const Snapshot snapshot = camera.take(slots, Datum::integer(3));
+  LayoutDiff diff;
+  diff.take(slots, {});
+  const Snapshot snapshot = diff.take(slots, Datum::integer(3));
   std::string keys;
   for (const Cell& cell : snapshot.hash.cells) keys += cell.key;
   EXPECT_EQ(keys, "1243");

@@ -13,6 +13,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <iostream>
 #include <sstream>
 
 #include "tablefuzz/map.h"
@@ -77,11 +78,16 @@ class RegisteredTest : public ::testing::Test {
 };
 
 inline bool register_tests(const char* name, const char* file, int line,
-                           std::unique_ptr<Subject> (*make)(), const TestOptions& options) {
+                           std::unique_ptr<Subject> (*make)(), TestOptions options) {
+  const std::filesystem::path here = std::filesystem::path(file).parent_path();
+  for (std::filesystem::path& known : options.known) known = here / known;
   const auto add = [&](const char* test, const std::function<void(Suite&)>& body) {
     ::testing::RegisterTest(name, test, nullptr, nullptr, file, line, [=] {
       return new RegisteredTest([=] {
-        Suite suite(make(), options);
+        Suite suite(make(), options,
+                    {std::string("--gtest_filter=") + name + '.' + test,
+                     "--gtest_also_run_disabled_tests"});
+        for (const std::string& note : suite.notes) std::cout << "tablefuzz: " << note << '\n';
         body(suite);
       });
     });
@@ -98,13 +104,16 @@ inline bool register_tests(const char* name, const char* file, int line,
 
   // One test for the whole folder: CTest lists tests when they are built, and would miss a file
   // that was added since.
-  const auto folder = std::filesystem::path(file).parent_path() / options.regressions;
+  const auto folder = here / options.regressions;
   add("RegressionsPass", [=](Suite& suite) {
     const std::vector<std::filesystem::path> inputs = Suite::inputs(folder);
     if (inputs.empty()) GTEST_SKIP() << folder << " holds no scripts yet";
     for (const std::filesystem::path& input : inputs) {
       if (const auto report = suite.replay(input)) ADD_FAILURE_AT(input.c_str(), 1) << *report;
     }
+    std::string unchecked;
+    for (const std::string& each : suite.unchecked) unchecked += each + '\n';
+    if (!unchecked.empty()) GTEST_SKIP() << unchecked;
   });
   return true;
 }

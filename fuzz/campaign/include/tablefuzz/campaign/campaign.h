@@ -2,29 +2,36 @@
 #pragma once
 
 #include "tablefuzz/campaign/folder.h"
-#include "tablefuzz/sandbox/crash_triage.h"
+#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/sandbox/restart.h"
 
 namespace tablefuzz {
 
 struct CampaignOptions {
-  std::string subject;  // a label
   std::filesystem::path out;
   // Inputs to judge before searching, and then to search from.
   std::vector<std::filesystem::path> seeds;
-  bool guided = true;  // by coverage; otherwise random and exhaustive
+  std::vector<std::filesystem::path> known;  // scripts whose failures are no findings
+  bool guided = true;                        // by coverage; otherwise random and exhaustive
   double seconds = 30;
   std::optional<std::uint64_t> runs;
   std::uint64_t seed = 1;
   unsigned jobs = 1;
   bool keep_going = false;
+  // A first look, on a build that is not optimised. It passes over what seems to hang, and unless
+  // it finds something it leaves the folder as it was.
+  bool preview = false;
 };
 
 struct CampaignResult {
   std::vector<Finding> findings;
+  std::vector<Finding> known;
   Tally tally;  // of this run
   Tally total;  // with the earlier runs in the folder
   std::uint64_t enumerated = 0;
+  std::size_t full_at = 0;  // the size at which the table was seen to be full, if it was
   bool interrupted = false;
+  std::vector<std::string> warnings;
 };
 
 struct CampaignListener {
@@ -35,8 +42,10 @@ struct CampaignListener {
 
 // A LinkedBackend::GuidedSearch. Only a program that links libFuzzer can name it.
 void search_with_libfuzzer(Worker& worker, const RunScript& run);
+// A LinkedBackend::RestartedSearch.
+int search_after_restart(Backend& backend, const Handover& handover);
 
-CampaignResult run_campaign(Backend& backend, CrashTriage& triage, const CampaignOptions& options,
+CampaignResult run_campaign(Replayer& replayer, const CampaignOptions& options,
                             const CampaignListener& listener);
 
 }  // namespace tablefuzz

@@ -1,6 +1,7 @@
 // The folder that a campaign keeps all it has in:
 //
-//   findings/RULE-ID.ops   each distinct failure, minimised
+//   findings/RULE-ID.ops   one minimised script for each cause
+//   duplicates/            those of the other identities of a cause
 //   originals/             the scripts that those were cut from
 //   pending/               failing scripts that have yet to be minimised
 //   corpus/                inputs worth mutating; it only grows
@@ -14,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/sandbox/saved_script.h"
 
 namespace tablefuzz {
 
@@ -39,6 +40,12 @@ struct Tally {
   void extend(const Tally& later);
 };
 
+// The subfolders that hold failing scripts.
+enum class Shelf : std::uint8_t { findings, duplicates, originals, pending };
+
+// As load_saved, and adds what the folder that holds the file says of it.
+SavedScript load_finding(const std::filesystem::path& file);
+
 class Folder {
  public:
   explicit Folder(std::filesystem::path root) : root_(std::move(root)) {}
@@ -52,13 +59,13 @@ class Folder {
   const std::filesystem::path& root() const { return root_; }
   std::filesystem::path corpus() const { return root_ / "corpus"; }
   std::filesystem::path incoming() const { return root_ / "incoming"; }
-  std::vector<std::filesystem::path> findings() const { return inputs_in("findings"); }
-  std::vector<std::filesystem::path> pending() const { return inputs_in("pending"); }
+  // A hidden folder that goes with this object.
+  std::filesystem::path make_scratch();
 
-  std::filesystem::path save_pending(const Script& script, const Failure& failure);
-  void settle_pending(const std::filesystem::path& file);
-  // Sets its `file`.
-  void save(Finding& finding);
+  std::vector<std::filesystem::path> files(Shelf shelf) const;
+  // Each returns the new file.
+  std::filesystem::path save(Shelf shelf, const Origin& origin, const Script& script);
+  std::filesystem::path move(const std::filesystem::path& file, Shelf shelf);
   void add_to_corpus(const Script& script);
   // Moves what libFuzzer wrote into the corpus, but for any file that a kill or a full disk cut.
   void gather_incoming();
@@ -68,11 +75,14 @@ class Folder {
   void save(const std::string& subject, const Tally& tally);
   // The subject of the latest campaign. Throws if there has been none.
   std::string latest_subject() const;
+  // Those that version 0.1.0 ran here, whose findings name no subject.
+  std::vector<std::string> subjects_of_unnamed_findings() const;
 
  private:
   std::vector<std::filesystem::path> inputs_in(const char* name) const;
 
   std::filesystem::path root_;
+  std::filesystem::path scratch_;
   int lock_ = -1;
 };
 

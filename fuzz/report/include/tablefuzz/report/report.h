@@ -7,11 +7,12 @@
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/report/html.h"
 #include "tablefuzz/report/sources.h"
+#include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::report {
 
 // A script, with the picture of its table after some of its steps.
-struct Story {
+struct Pictured {
   Script script;
   std::map<std::size_t, Html> pictures;
 };
@@ -30,25 +31,29 @@ enum class Status : std::uint8_t { failing, unchecked, unreadable, fixed };
 struct SavedFinding {
   std::filesystem::path file;
   bool minimised = true;
-  std::string saved_as;  // the identity that its first line gives
-  Story story;
+  Origin origin;
+  Pictured pictured;
   Status status = Status::unchecked;
   std::string reason;  // why it is unreadable, or could not be checked with these options
   std::optional<Failure> failure;
   Reproduction reproduction;
-  std::string replay;  // a shell command
+  std::vector<std::string> also;
+  std::string calls;
+  const Plan* plan = nullptr;  // that it fails under
+  std::string replay;          // a shell command
 };
 
 struct Report {
   std::string subject;         // a label; empty if it is not known
   std::string latest_subject;  // that of the folder's latest campaign, if it has had one
   Tally tally;
+  std::vector<std::filesystem::path> duplicates;
   std::vector<SavedFinding> findings;
   std::size_t findings_left_out = 0;
   std::vector<std::filesystem::path> corpus;
 
   std::optional<Contract> contract;  // once the subject has been run
-  std::optional<Story> sample;       // from the corpus, where no finding has pictures
+  std::optional<Pictured> sample;    // from the corpus, where no finding has pictures
   SourceCoverage sources;
 
   std::size_t count(Status status) const;
@@ -61,10 +66,10 @@ std::string campaign_subject(const std::filesystem::path& folder);
 // What is saved on `subject`. It takes no lock, so a campaign may be running.
 Report read_report(const std::filesystem::path& folder, const std::string& subject);
 
-void recheck_findings(Report& report, Backend& backend);
+void recheck_findings(Report& report, Replayer& replayer);
 
 // Adds the pictures, if the subject shows its layout. It is run only in children.
-void film_scripts(Report& report, Subject& subject, const Plan& plan);
+void capture_layouts(Report& report, Subject& subject, const Plan& plan);
 
 // One HTML document, with no script and no reference to another file.
 std::string render_page(const Report& report);

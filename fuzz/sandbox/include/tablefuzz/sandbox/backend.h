@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,9 @@ GeneratorOptions generator_options_for(const Plan& plan);
 // Where the table states of a run go, for libFuzzer to read beside its own counters.
 StateCounters& state_counters();
 
+// Whether the subject's code was compiled with counters for its edges.
+bool has_edge_counters();
+
 // What a search in this program's own process needs besides.
 struct SearchSetup {
   // For libFuzzer, which adds to the first. With none, the search is random and exhaustive.
@@ -31,6 +36,8 @@ struct SearchSetup {
   RunOptions run_options;
   // How far the enumeration has got, if this worker does it.
   std::uint64_t* enumerated = nullptr;
+  // If set, the search runs this and ends.
+  std::optional<Script> only_script;
 };
 
 // A search, as its own child process sees it.
@@ -60,6 +67,10 @@ class Backend {
 
   // Runs one script apart from this process: a crash or a hang is a failure like any other.
   virtual Result judge(const Script& script, Patience patience) = 0;
+  // The same, in a process that shares nothing with earlier ones, not even a hash's random seed.
+  virtual Result judge_anew(const Script& script, Patience patience) {
+    return judge(script, patience);
+  }
 
   // Runs the script apart from this process, as far as its failure if it has one, and records the
   // calls that are made.
@@ -75,6 +86,23 @@ class Backend {
   // Judges the script, and also gives a number for each thing that its run covered.
   virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/) {
     throw std::runtime_error("this subject gives no coverage to merge by");
+  }
+  // The place in the table's own source of each edge that has one. None without coverage.
+  virtual std::map<std::uint32_t, std::string> places_of(const std::set<std::uint32_t>& /*edges*/) {
+    return {};
+  }
+
+  // In a child that is about to search. If the subject cannot run in a fork, this becomes a new
+  // process that carries out the orders, and returns an exit status only if it cannot.
+  virtual std::optional<int> restart_search(int /*socket*/, int /*shared_memory*/,
+                                            const std::string& /*orders*/) {
+    return std::nullopt;
+  }
+
+  // For the deaths of searching processes.
+  virtual CrashTriage& triage() {
+    static CrashTriage plain;
+    return plain;
   }
 };
 

@@ -7,7 +7,7 @@
 
 namespace tablefuzz {
 
-// In how many of how many fresh processes a script failed in the same way.
+// In how many of how many processes a script failed in the same way.
 struct Reproduction {
   int failures = 1;
   int tries = 1;
@@ -23,18 +23,27 @@ struct Finding {
   // The inputs that were given and have this failure.
   std::vector<std::filesystem::path> inputs;
   bool earlier = false;           // found by an earlier run in the same folder
+  bool known = false;             // named by --known
   double seconds = 0;             // of search, until it was found
   std::vector<std::string> also;  // the other identities of its cause
+  std::string calls;              // see Backend::calls
 };
 
-// Runs the script again, a few times or, if it does not always fail, more.
+// Runs the script in new processes: a few times or, if it does not always fail, many.
 Reproduction reproduce(Backend& backend, const Script& script, const Failure& failure);
 
-// The script's failure, if it has one in any of a few tries.
-std::optional<Failure> recheck(Backend& backend, const Script& script);
+// The script's failure, if it has one in any of the tries that fit in a second.
+std::optional<Failure> recheck(Backend& backend, const Script& script, int tries = 5);
 
 // Accepts only candidates whose failure has the identity of `failure`. A failure that will not come
-// back is kept as it is. When interrupted, this returns the best so far.
-Finding minimise(Backend& backend, const Script& script, const Failure& failure);
+// back is kept as it is. When interrupted or out of time, this returns the best so far.
+Finding minimise(Backend& backend, const Script& script, const Failure& failure,
+                 Seconds budget = std::chrono::minutes(5));
+
+// All that follows a finding's script, for people: the real calls, the failing step, expected and
+// got, the log, and how often it fails.
+std::string explain(const Finding& finding);
+
+std::string indented(std::string_view text, std::string_view margin);
 
 }  // namespace tablefuzz

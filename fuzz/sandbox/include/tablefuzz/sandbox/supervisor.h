@@ -6,6 +6,8 @@
 
 namespace tablefuzz {
 
+using Seconds = std::chrono::duration<double>;
+
 // How long a call may go without returning before it counts as a hang. Searching and minimising
 // are `brief`, to be fast; nothing is reported until it has also failed with `full` patience.
 enum class Patience : std::uint8_t { brief, full };
@@ -50,8 +52,6 @@ class Supervisor {
   Exit exit;            // once it has exited
 
  private:
-  using Seconds = std::chrono::duration<double>;
-
   // What has been seen of the current call.
   struct CallTimes {
     std::optional<std::uint64_t> beats;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/sandbox/known_failures.h"
 
 namespace tablefuzz::wire {
 
@@ -27,9 +28,16 @@ struct Reply {
   std::vector<std::uint32_t> features;
 };
 
-std::string pack(Request request);
-std::string pack(Reply reply);
-Request unpack_request(std::string_view message);
-Reply unpack_reply(std::string_view message);
+// What a campaign's job is told, beyond what it finds in shared memory.
+struct SearchOrders {
+  std::vector<std::string> corpus_folders;
+  KnownFailures known;
+};
+
+// For each of those, and for Handover.
+template <class Message>
+std::string pack(Message message);
+template <class Message>
+Message unpack(std::string_view bytes);
 
 }  // namespace tablefuzz::wire

@@ -33,6 +33,8 @@ struct TestOptions {
   bool strict = false;
   std::optional<Order> order = {};
   int threads = 1;
+  // As --known: scripts, or folders of them, relative to the test's source file.
+  std::vector<std::filesystem::path> known = {};
 };
 
 namespace detail {
@@ -44,7 +46,10 @@ enum class Length : std::uint8_t { short_sequences, long_sequences };
 class Suite {
  public:
   // Throws std::invalid_argument for a name to skip that means nothing.
-  Suite(std::unique_ptr<Subject> subject, const TestOptions& options);
+  // `own_test` are the arguments that make this program run only the test that this is made in.
+  // With them, scripts can also run in new processes.
+  Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
+        std::vector<std::string> own_test = {});
   ~Suite();
   Suite(const Suite&) = delete;
   Suite& operator=(const Suite&) = delete;
@@ -55,6 +60,10 @@ class Suite {
 
   // A file that cannot be read is a failure too.
   std::optional<std::string> replay(const std::filesystem::path& file);
+  // What there is to say beside failures: habits, and known scripts that no longer fail.
+  std::vector<std::string> notes;
+  // For each file that `replay` could say nothing of, why not.
+  std::vector<std::string> unchecked;
   // Throws if there is no such folder.
   static std::vector<std::filesystem::path> inputs(const std::filesystem::path& folder);
 

@@ -3,38 +3,39 @@
 #include <set>
 
 #include "snapshot.h"
+#include "supervised.h"
 #include "tablefuzz/report/report.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/load.h"
-#include "watched.h"
 
 namespace tablefuzz::report {
 namespace {
 
-constexpr std::size_t most_slots_in_a_film = 1 << 19;  // shared among its steps
-constexpr std::size_t most_picture_bytes = 2 << 20;    // then no more findings are filmed
+constexpr std::size_t most_slots_in_a_script = 1 << 19;  // shared among its steps
+constexpr std::size_t most_picture_bytes = 2 << 20;      // then no more findings get pictures
 constexpr std::size_t sample_steps = 12;
 constexpr std::size_t most_sample_candidates = 500;
 
-Html picture_of(Table& table, Datum key, std::size_t most_slots, Camera& camera,
+Html picture_of(Table& table, Datum key, std::size_t most_slots, LayoutDiff& diff,
                 Progress& progress) {
   const Shape shape = table.shape().value_or(Shape{});
   if (const std::size_t room = shape.array_slots + shape.hash_slots; room > most_slots) {
-    camera.miss_a_step();
+    diff.skip_step();
     return Html().add("<figure><figcaption>{}: too many to draw</figcaption></figure>",
                       {counted(room, "slot")});
   }
   const std::vector<Slot> slots = table.layout();
   // The time that drawing takes is not the subject's.
   progress.running = false;
-  Html picture = slot_picture(camera.take(slots, key));
+  Html picture = slot_picture(diff.take(slots, key));
   ++progress.beats;
   progress.running = true;
   return picture;
 }
 
-void film(Story& story, const std::optional<Failure>& failure, Subject& subject, const Plan& plan) {
-  Script script = story.script;
+void add_pictures(Pictured& pictured, const std::optional<Failure>& failure, Subject& subject,
+                  const Plan& plan) {
+  Script script = pictured.script;
   const StepRange shown = shown_steps(script, failure);
   std::optional<std::uint64_t> stop_tick;
   if (failure && failure->position.step < script.operations.size()) {
@@ -51,15 +52,15 @@ void film(Story& story, const std::optional<Failure>& failure, Subject& subject,
       step_before[operation.table] = step;
   }
 
-  const auto shoot = [&](RunOptions options, int socket) {
-    std::array<Camera, 2> cameras;
+  const auto run_and_draw = [&](RunOptions options, int socket) {
+    std::array<LayoutDiff, 2> diffs;
     options.stop_tick = stop_tick;
     options.after_step = [&](std::size_t step, Table& table) {
       const Operation& operation = script.operations[step];
       if (step < shown.first && step != step_before[operation.table]) return;
-      const std::size_t most_slots = most_slots_in_a_film / (shown.end - shown.first);
+      const std::size_t most_slots = most_slots_in_a_script / (shown.end - shown.first);
       const Html picture = picture_of(table, operation.key.view(), most_slots,
-                                      cameras[operation.table], *options.progress);
+                                      diffs[operation.table], *options.progress);
       if (step >= shown.first && !picture.markup().empty())
         wire::send(socket, std::to_string(step) + ' ' + picture.markup());
     };
@@ -67,8 +68,8 @@ void film(Story& story, const std::optional<Failure>& failure, Subject& subject,
   };
   const Patience patience =
       failure && failure->rule() == Rule::hang ? Patience::brief : Patience::full;
-  for (const std::string& message : run_watched(patience, shoot).messages)
-    story.pictures[std::stoul(message)] = Html::trusted(message.substr(message.find(' ') + 1));
+  for (const std::string& message : run_supervised(patience, run_and_draw).messages)
+    pictured.pictures[std::stoul(message)] = Html::trusted(message.substr(message.find(' ') + 1));
 }
 
 // How much there is to see: different keys, short enough to read, that come and go one at a time.
@@ -88,8 +89,8 @@ std::size_t interest_of(const Script& script) {
   return changes.size();
 }
 
-std::optional<Story> choose_sample(const std::vector<std::filesystem::path>& corpus) {
-  std::optional<Story> best;
+std::optional<Pictured> choose_sample(const std::vector<std::filesystem::path>& corpus) {
+  std::optional<Pictured> best;
   for (std::size_t index = 0; index < std::min(corpus.size(), most_sample_candidates); ++index) {
     try {
       Script script = load_script(corpus[index]);
@@ -104,17 +105,18 @@ std::optional<Story> choose_sample(const std::vector<std::filesystem::path>& cor
 
 }  // namespace
 
-void film_scripts(Report& report, Subject& subject, const Plan& plan) {
+void capture_layouts(Report& report, Subject& subject, const Plan& plan) {
   std::size_t bytes = 0;
   for (SavedFinding& finding : report.findings) {
     if (finding.status == Status::unreadable || bytes > most_picture_bytes) continue;
-    film(finding.story, finding.failure, subject, plan);
-    for (const auto& [step, picture] : finding.story.pictures) bytes += picture.markup().size();
+    add_pictures(finding.pictured, finding.failure, subject,
+                 finding.plan != nullptr ? *finding.plan : plan);
+    for (const auto& [step, picture] : finding.pictured.pictures) bytes += picture.markup().size();
   }
   if (bytes != 0) return;
   report.sample = choose_sample(report.corpus);
   if (!report.sample) return;
-  film(*report.sample, std::nullopt, subject, plan);
+  add_pictures(*report.sample, std::nullopt, subject, plan);
   if (report.sample->pictures.empty()) report.sample.reset();
 }
 

@@ -1,4 +1,4 @@
-#include "watched.h"
+#include "supervised.h"
 
 #include "tablefuzz/sandbox/crash_triage.h"
 #include "tablefuzz/sandbox/shared_memory.h"
@@ -7,7 +7,7 @@
 
 namespace tablefuzz::report {
 
-Watched run_watched(Patience patience, const std::function<void(RunOptions, int)>& body) {
+Supervised run_supervised(Patience patience, const std::function<void(RunOptions, int)>& body) {
   const Shared<Progress> progress;
   const Shared<bool> returned;
   Supervisor supervisor(*progress, call_limit(patience), [&](int socket) {
@@ -15,11 +15,11 @@ Watched run_watched(Patience patience, const std::function<void(RunOptions, int)
     *returned = true;
     return 0;
   });
-  Watched watched;
+  Supervised supervised;
   while (supervisor.wait() == Supervisor::Event::message)
-    watched.messages.push_back(supervisor.message);
-  watched.returned = *returned;
-  return watched;
+    supervised.messages.push_back(supervisor.message);
+  supervised.returned = *returned;
+  return supervised;
 }
 
 }  // namespace tablefuzz::report

@@ -1,0 +1,24 @@
+// From the command to the program of a subject.
+#pragma once
+
+#include <functional>
+
+#include "options.h"
+
+namespace tablefuzz::cli {
+
+// Builds the subject's program if it is a user's, and replaces this process with it. Returns an
+// exit status only if a quicker build has given the verdict, or the program cannot be run.
+int launch_subject(const Options& options);
+
+// Runs `body` in a child that has this process's terminal, and is passed its interrupts.
+struct Attached {
+  int status = exit_unable;
+  bool interrupted = false;
+};
+Attached run_attached(const std::function<int()>& body);
+
+// What the subject's program prints for these options.
+std::string output_of_subject(const Options& options);
+
+}  // namespace tablefuzz::cli

@@ -1,0 +1,153 @@
+#include "subject_selection.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "commands.h"
+#include "tablefuzz/build/installation.h"
+#include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/report/report.h"
+#include "tablefuzz/script/load.h"
+
+namespace tablefuzz::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Options with_option(Options options, const char* name, const std::string& value) {
+  options.words_of(name)->values = {value};
+  return parsed_again(options);
+}
+
+// A saved name only picks among the user's file's subjects and our own programs.
+std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
+                                     const std::string& name) {
+  if (const auto found = file.find_name(name)) return file.apply(options, *found);
+  for (const std::string& each : file.names()) {
+    const Options candidate = file.apply(options, each);
+    const std::vector<std::string> names = subject_names(candidate);
+    if (std::count(names.begin(), names.end(), name) != 0) return candidate;
+  }
+  if (is_built_in(name)) return file.apply(with_option(options, "subject", name));
+  return std::nullopt;
+}
+
+Options named_outright(const Options& options, const ProjectFile& file) {
+  const SubjectChoice& subject = options.subject;
+  if (const auto found = file.find_name(subject.name)) return file.apply(options, *found);
+  // Another template from the headers of the file's only subject.
+  if (const auto names = file.names();
+      names.size() == 1 && !(subject.map + subject.set).empty() && subject.includes.empty()) {
+    Options inheriting = file.apply(options, names.front());
+    if (!inheriting.subject.includes.empty()) return inheriting;
+  }
+  return file.apply(options);
+}
+
+Options by_default(const Options& options, const ProjectFile& file) {
+  const std::vector<std::string> names = file.names();
+  if (names.size() > 1) {
+    throw std::runtime_error(fmt::format("{} has several subjects; give --subject with one of {}",
+                                         file.path().string(), fmt::join(names, ", ")));
+  }
+  return file.apply(options, names.empty() ? "" : names.front());
+}
+
+Options for_report(const Options& options, const ProjectFile& file) {
+  const std::vector<std::string> names = file.names();
+  const Options plain = file.apply(options, names.size() == 1 ? names.front() : "");
+  return by_saved_name(options, file, report::campaign_subject(plain.out)).value_or(plain);
+}
+
+// What a saved script says that it needs.
+struct Needs {
+  std::string subject;
+  bool threads = false;
+  auto operator<=>(const Needs&) const = default;
+};
+
+struct Group {
+  std::vector<fs::path> files;
+  int threads = 1;
+};
+
+std::string subject_of(const SavedScript& saved, const ProjectFile& file) {
+  const std::vector<std::string>& subjects = saved.origin.subjects;
+  if (subjects.size() == 1) return subjects.front();
+  if (subjects.size() > 1) {
+    throw std::runtime_error(fmt::format("{} was found on one of {}; name its subject",
+                                         saved.file.string(), fmt::join(subjects, ", ")));
+  }
+  if (file.names().empty() && absolute(saved.file).parent_path().filename() == "findings")
+    throw std::runtime_error(saved.file.string() +
+                             " does not say what it was found on; name its subject");
+  return "";
+}
+
+std::vector<Options> for_scripts(const Options& options, const ProjectFile& file) {
+  const bool outright = options.subject.given();
+  std::map<Needs, Group> groups;
+  for (const fs::path& input : inputs_of(options)) {
+    std::optional<SavedScript> saved;
+    try {
+      // A pipe can be read only once.
+      if (!fs::is_fifo(input)) saved = load_finding(input);
+    } catch (const ScriptError&) {
+      // It is reported with the other wrong inputs.
+    }
+    const int threads = saved ? saved->threads() : 1;
+    std::string subject = saved && !outright ? subject_of(*saved, file) : "";
+    if (subject.empty() && !outright && file.names().size() == 1) subject = file.names().front();
+    Group& group = groups[{subject, threads > 1 && options.choices.threads == 1}];
+    group.files.push_back(input);
+    group.threads = std::max(group.threads, threads);
+  }
+
+  std::vector<Options> chosen;
+  for (const auto& [needs, group] : groups) {
+    Options own = options;
+    if (groups.size() > 1) own.paths = group.files;
+    if (needs.threads) own = with_option(own, "threads", std::to_string(group.threads));
+    if (needs.subject.empty()) {
+      chosen.push_back(outright ? named_outright(own, file) : by_default(own, file));
+    } else if (const std::optional<Options> found = by_saved_name(own, file, needs.subject)) {
+      chosen.push_back(*found);
+    } else {
+      throw std::runtime_error(fmt::format(
+          "{} was found on {}; give that subject's options, or name it once with `tablefuzz init`",
+          group.files.front().string(), needs.subject));
+    }
+  }
+  if (chosen.size() > 1 && (options.json || !options.junit.empty())) {
+    std::vector<std::string> names;
+    for (const Options& each : chosen)
+      names.push_back(subject_names(each).front() +
+                      (each.subject.threads ? " with --threads" : ""));
+    throw std::runtime_error(
+        fmt::format("--json and --junit describe one subject, and these scripts are for {}",
+                    fmt::join(names, ", ")));
+  }
+  return chosen;
+}
+
+}  // namespace
+
+bool is_built_in(const std::string& name) {
+  const std::vector<std::string> names = Installation::of_this_command().subject_names();
+  return std::count(names.begin(), names.end(), name) != 0;
+}
+
+std::vector<Options> select_subjects(const Options& options, const ProjectFile& file) {
+  const bool outright = options.subject.given();
+  // Plain Lua needs no subject.
+  if (options.show_as == "lua" && !outright) return {options};
+  if (!searches(options) && !options.paths.empty()) return for_scripts(options, file);
+  if (outright) return {named_outright(options, file)};
+  if (options.command == Command::report) return {for_report(options, file)};
+  if (options.command == Command::list && file.names().size() > 1) return {options};
+  return {by_default(options, file)};
+}
+
+}  // namespace tablefuzz::cli

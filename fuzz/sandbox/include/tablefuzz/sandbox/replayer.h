@@ -1,0 +1,74 @@
+// Runs saved scripts on one subject. It alone says that a script has passed: for `replay`,
+// `report`, a resumed campaign, --known and GoogleTest.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "tablefuzz/sandbox/causes.h"
+#include "tablefuzz/sandbox/saved_script.h"
+
+namespace tablefuzz {
+
+struct Verdict {
+  enum class Status : std::uint8_t {
+    failed,
+    passed,
+    passed_elsewhere,  // it is another subject's finding, and this says nothing of that one
+    unchecked,         // it did not fail, but that shows nothing
+  };
+  Status status = Status::passed;
+  Result result;
+  std::string reason;          // a sentence, unless it failed or passed
+  Backend* backend = nullptr;  // the one that ran it
+};
+
+struct ReplayOptions {
+  // Whether a finding also gets the checks that found it.
+  bool adds_checks = true;
+  // Whether any script is expected to fail, and so is tried again as a finding is.
+  bool expects_failure = false;
+  bool tries_again = true;  // at all
+  Seconds time_for_flaky = std::chrono::minutes(1);
+};
+
+class Replayer {
+ public:
+  using MakeBackend = std::function<std::unique_ptr<Backend>(const Choices&, const Checks&)>;
+
+  // `names` are those that the subject goes by, the best first. `checks` adds to the choices' own.
+  Replayer(std::vector<std::string> names, Choices choices, MakeBackend make, Checks checks = {});
+
+  // With the choices as they were given.
+  Backend& backend() { return backend_with({}); }
+  const std::string& subject() const { return names_.front(); }
+  // False only if the script is known to be another subject's finding.
+  bool may_own(const SavedScript& saved) const;
+  // What to save with a finding of this backend's.
+  Origin origin_of(const Finding& finding, const Backend& finder) const;
+
+  // Throws Interrupted.
+  Verdict replay(const SavedScript& saved, const ReplayOptions& options = {});
+
+ private:
+  Backend& backend_with(Checks checks);
+  std::string why_unchecked(const SavedScript& saved, const Result& result,
+                            const Backend& runner) const;
+  const Checks& checks_in(const Backend& runner) const;
+
+  std::vector<std::string> names_;
+  Choices choices_;
+  Checks checks_;
+  MakeBackend make_;
+  std::map<Checks, std::unique_ptr<Backend>> backends_;
+};
+
+// Runs the scripts of --known, and adds their failures to the causes. Returns a warning for each
+// that does not fail.
+std::vector<std::string> add_known(const std::vector<std::filesystem::path>& files,
+                                   Replayer& replayer, Causes& causes, bool searches);
+
+// The finding of a script that has failed, confirmed in new processes.
+Finding finding_of(const SavedScript& saved, const Verdict& verdict);
+
+}  // namespace tablefuzz

@@ -1,0 +1,196 @@
+#include "tablefuzz/sandbox/replayer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace tablefuzz {
+namespace {
+
+// Enough to make a miss rarer than 1 in 1,000, even if it fails half as often as it was seen to.
+// Its first failure is the one that found it, which is no sample.
+int tries_for_flaky(Reproduction seen) {
+  constexpr double tries_per_rarity = 14;
+  constexpr double least_tries = 20;
+  return static_cast<int>(
+      std::clamp(tries_per_rarity * seen.tries / std::max(seen.failures - 1, 1), least_tries, 1e6));
+}
+
+// Tries a script again that has just passed. Returns why that was not enough, if it was not.
+std::string try_again(const SavedScript& saved, const ReplayOptions& options, Verdict& verdict) {
+  constexpr int steady_tries = 3;
+  constexpr int forked_tries = 80;
+  const Reproduction seen = saved.origin.reproduction;
+  const int wanted = seen.steady() ? steady_tries : tries_for_flaky(seen);
+  const auto deadline =
+      std::chrono::steady_clock::now() + (seen.steady() ? Seconds(0.5) : options.time_for_flaky);
+  std::optional<Failure>& failure = verdict.result.failure;
+  int tries = 0;
+  for (; !failure && tries < wanted && std::chrono::steady_clock::now() < deadline; ++tries)
+    failure = verdict.backend->judge_anew(saved.script, Patience::full).failure;
+  // Nothing has measured how often a script that was typed fails.
+  if (!failure && !saved.origin.is_finding)
+    failure = recheck(*verdict.backend, saved.script, forked_tries);
+  if (seen.steady() || tries == wanted) return "";
+  return fmt::format(
+      "It failed in {} of {} runs when it was found, and {} more are too few to tell.",
+      seen.failures, seen.tries, tries);
+}
+
+std::string why_skipped(const VerbInfo& verb, const Plan& plan) {
+  const char* reason = "is left out by this subject or these options";
+  if (plan.uninjected.has(verb.verb)) reason = "needs --exceptions basic or strong";
+  if (verb.family == Family::cost) reason = "needs --cost";
+  return fmt::format("Its operation {} {}.", verb.name, reason);
+}
+
+bool has_family(const Script& script, Family family) {
+  return std::any_of(script.operations.begin(), script.operations.end(),
+                     [&](const Operation& each) { return info(each.verb).family == family; });
+}
+
+}  // namespace
+
+Replayer::Replayer(std::vector<std::string> names, Choices choices, MakeBackend make, Checks checks)
+    : names_(std::move(names)),
+      choices_(std::move(choices)),
+      checks_(std::move(checks)),
+      make_(std::move(make)) {}
+
+Backend& Replayer::backend_with(Checks checks) {
+  checks.insert(checks_.begin(), checks_.end());
+  const Choices choices = with_checks(choices_, checks);
+  Checks all = checks_of(choices);
+  if (checks.contains(stress_jit_check)) all.insert(stress_jit_check);
+  if (!backends_.contains(all)) backends_.emplace(all, make_(choices, all));
+  return *backends_.at(all);
+}
+
+const Checks& Replayer::checks_in(const Backend& runner) const {
+  return std::find_if(backends_.begin(), backends_.end(),
+                      [&](const auto& each) { return each.second.get() == &runner; })
+      ->first;
+}
+
+bool Replayer::may_own(const SavedScript& saved) const {
+  const std::vector<std::string>& subjects = saved.origin.subjects;
+  return subjects.empty() || std::find_first_of(subjects.begin(), subjects.end(), names_.begin(),
+                                                names_.end()) != subjects.end();
+}
+
+Origin Replayer::origin_of(const Finding& finding, const Backend& finder) const {
+  return {finding.failure.identity(), {subject()}, checks_in(finder), finding.reproduction};
+}
+
+std::string Replayer::why_unchecked(const SavedScript& saved, const Result& result,
+                                    const Backend& runner) const {
+  const Plan& plan = runner.plan();
+  const Origin& origin = saved.origin;
+  const std::vector<Operation>& operations = saved.script.operations;
+  const auto was_skipped = [&](const Operation& each) { return result.skipped.has(each.verb); };
+  const auto skipped = std::find_if(operations.begin(), operations.end(), was_skipped);
+  const bool is_own_finding = origin.is_finding && may_own(saved);
+  // A corpus, whose files have no extension, rightly holds scripts for other options.
+  if (skipped != operations.end() &&
+      (is_own_finding || (saved.file.has_extension() &&
+                          std::all_of(operations.begin(), operations.end(), was_skipped)))) {
+    return why_skipped(info(skipped->verb), plan);
+  }
+  if (!is_own_finding) return "";
+
+  const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
+  if (find_rule(rule) && !plan.checks(*find_rule(rule)))
+    return "Its rule, " + rule + ", is turned off.";
+  for (const std::string& check : saved.checks()) {
+    const bool is_promised =
+        check.starts_with("exceptions") && (plan.contract.exceptions == Exceptions::strong ||
+                                            !has_family(saved.script, Family::fault));
+    if (!is_promised && !checks_in(runner).contains(check))
+      return "It was found with --" + check + '.';
+  }
+  if (plan.threads > 1 && saved.threads() == 1) return "It was found without --threads.";
+  if (!origin.checks && !choices_.exceptions && plan.contract.exceptions == Exceptions::basic &&
+      has_family(saved.script, Family::fault)) {
+    return "It does not say which --exceptions found it, so give that option.";
+  }
+  const std::vector<Elements>& kinds = plan.contract.elements;
+  if (const Elements kind = saved.script.settings.elements;
+      kind != Elements::plain && kinds.size() + choices_.skip.size() > 1 &&
+      std::count(kinds.begin(), kinds.end(), kind) == 0) {
+    return fmt::format("Its elements, {}, are left out.",
+                       elements_names[static_cast<std::size_t>(kind)]);
+  }
+  if (result.cut_short) return "The subject turned down one of its operations, which is legal.";
+  if (origin.subjects.size() > 1) {
+    return fmt::format("It does not say which of {} it was found on.",
+                       fmt::join(origin.subjects, ", "));
+  }
+  return "";
+}
+
+Verdict Replayer::replay(const SavedScript& saved, const ReplayOptions& options) {
+  using Status = Verdict::Status;
+  Verdict verdict{.backend = &backend_with(options.adds_checks ? saved.checks() : Checks())};
+  if (saved.threads() > 1 && choices_.threads == 1) {
+    verdict.status = Status::unchecked;
+    verdict.reason = fmt::format("It needs --threads {}.", saved.threads());
+    return verdict;
+  }
+  verdict.result = verdict.backend->judge(saved.script, Patience::full);
+  if (!verdict.result.failure)
+    verdict.reason = why_unchecked(saved, verdict.result, *verdict.backend);
+  const bool expected = saved.origin.is_finding ? may_own(saved) : options.expects_failure;
+  if (!verdict.result.failure && verdict.reason.empty() && expected && options.tries_again)
+    verdict.reason = try_again(saved, options, verdict);
+
+  if (verdict.result.failure) {
+    verdict.status = Status::failed;
+    verdict.reason.clear();
+  } else if (!verdict.reason.empty()) {
+    verdict.status = Status::unchecked;
+  } else if (!may_own(saved)) {
+    verdict.status = Status::passed_elsewhere;
+    verdict.reason = fmt::format("It passes on {}, but was found on {}.", subject(),
+                                 fmt::join(saved.origin.subjects, " or "));
+  }
+  return verdict;
+}
+
+std::vector<std::string> add_known(const std::vector<std::filesystem::path>& files,
+                                   Replayer& replayer, Causes& causes, bool searches) {
+  std::vector<std::string> warnings;
+  for (const std::filesystem::path& file : files) {
+    const SavedScript saved = load_saved(file);
+    const Verdict verdict = replayer.replay(saved, {.expects_failure = true});
+    if (const std::optional<Failure>& failure = verdict.result.failure) {
+      // If it needs checks that the search lacks, a failure there with its identity is another bug.
+      if (searches && verdict.backend != &replayer.backend() &&
+          !replayer.replay(saved, {.adds_checks = false}).result.failure)
+        continue;
+      causes.add({.script = saved.script, .failure = *failure, .file = file, .known = true});
+    } else if (verdict.status == Verdict::Status::passed) {
+      warnings.push_back(fmt::format(
+          "the known {} no longer fails; keep it as a regression test instead", file.string()));
+    } else if (replayer.may_own(saved)) {
+      warnings.push_back(
+          fmt::format("the known {} was not rechecked. {}", file.string(), verdict.reason));
+    }
+  }
+  return warnings;
+}
+
+Finding finding_of(const SavedScript& saved, const Verdict& verdict) {
+  Finding finding{saved.script, verdict.result.failure.value(), saved.origin.reproduction,
+                  saved.script.operations.size(), saved.file};
+  try {
+    if (finding.reproduction.steady())
+      finding.reproduction = reproduce(*verdict.backend, finding.script, finding.failure);
+    finding.calls = verdict.backend->calls(finding.script, finding.failure);
+  } catch (const Interrupted&) {
+    // It has failed all the same.
+  }
+  return finding;
+}
+
+}  // namespace tablefuzz

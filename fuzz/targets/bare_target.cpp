@@ -1,0 +1,79 @@
+#include "bare_target.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "tablefuzz/sandbox/linked_backend.h"
+#include "tablefuzz/script/load.h"
+#include "tablefuzz/script/text.h"
+
+namespace tablefuzz {
+namespace {
+
+Replayer replayer_of(Subject& subject) {
+  LinkedBackend::serve_if_restarted(subject);
+  return {{subject.contract().name},
+          default_choices(),
+          [&subject](const Choices& choices, const Checks& /*checks*/) {
+            // Only a table with threads needs a restart, and a fuzzer's driver might take one for
+            // its own.
+            return std::make_unique<LinkedBackend>(subject, make_plan(subject.contract(), choices),
+                                                   CrashTriage({"addr2line"}), nullptr,
+                                                   Restart{has_other_threads(), {}, choices});
+          }};
+}
+
+}  // namespace
+
+BareTarget::BareTarget()
+    : subject_(make_subject()), replayer_(replayer_of(*subject_)), known_(replayer_.backend()) {
+  for (const std::string& habit : plan().habits.notes)
+    std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
+  for (const std::string& path : default_known()) {
+    for (const std::string& warning : add_known(list_inputs(path), replayer_, known_, true))
+      std::fprintf(stderr, "tablefuzz: warning: %s\n", warning.c_str());
+  }
+}
+
+bool BareTarget::is_known(const Script& script, const Failure& failure) {
+  using namespace std::chrono_literals;
+  if (known_.failures.entries.empty()) return false;
+  const Finding* cause = known_.find(failure);
+  return (cause != nullptr ? *cause
+                           : known_.add(minimise(replayer_.backend(), script, failure, 5s)).first)
+      .known;
+}
+
+// A legal blow-up, or a known crash or hang, would end this process. So a script that may meet one
+// runs in a child first.
+bool BareTarget::survives_in_child(const Script& script, bool searching) {
+  const bool forces_hash = script.settings.hash.kind != HashKind::good;
+  const bool may_blow_up =
+      plan().habits.grows_under_collisions && (forces_hash || plan().contract.weak_own_hash);
+  const auto& known = known_.failures.entries;
+  if (!may_blow_up &&
+      std::none_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; }))
+    return true;
+  // Each blow-up takes as long as hundreds of scripts.
+  constexpr int spared_per_blow_up = 200;
+  if (searching && forces_hash && scripts_to_spare_ > 0 && scripts_to_spare_-- > 0) return false;
+
+  Result result = replayer_.backend().judge(script, Patience::brief);
+  if (result.failure && result.failure->rule() == Rule::hang)
+    result = replayer_.backend().judge(script, Patience::full);
+  if (result.cut_short) scripts_to_spare_ = spared_per_blow_up;
+  return !result.cut_short && !(result.failure && is_known(script, *result.failure));
+}
+
+void BareTarget::run(Script& script, bool searching) {
+  if (!survives_in_child(script, searching)) return;
+  const Result result =
+      run_and_pinpoint(script, *subject_, plan(), {.counters = &state_counters()});
+  if (!result.failure || is_known(script, *result.failure)) return;
+  std::fprintf(stderr, "tablefuzz: %s\n%s%s", result.failure->identity().c_str(),
+               to_text(script).c_str(), describe(*result.failure, script).c_str());
+  std::abort();
+}
+
+}  // namespace tablefuzz
