@@ -150,7 +150,7 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
 std::vector<Elements> default_elements(const SubjectChoice& choice,
                                        const std::vector<std::string>& skip) {
   std::vector<Elements> kinds;
-  for (std::size_t index = 0; index < 3; ++index) {
+  for (std::size_t index = 0; index < elements_names.size(); ++index) {
     const auto kind = static_cast<Elements>(index);
     const auto names_it = [kind](const std::string& word) {
       return std::ranges::equal(word, name_of(kind), [](unsigned char given, char letter) {

@@ -169,28 +169,16 @@ std::string_view name_of(Elements kind) { return elements_names[static_cast<std:
 std::string BuildRequest::map_source(const std::vector<Elements>& kinds,
                                      const std::vector<Elements>& failed) const {
   std::string text;
-  for (const Elements elements : kinds) {
-    text += fmt::format(
-        "tablefuzz::detail::Flavour tablefuzz_{0}() {{\n"
-        "  return tablefuzz::detail::flavour_of<{1}, tablefuzz::Elements::{0}>(\n"
-        "      TABLEFUZZ_DETAIL_NAMER({2}));\n}}\n",
-        enumerator(elements), is_set, title);
+  for (const Elements kind : kinds) {
+    text += fmt::format("TABLEFUZZ_DETAIL_ADD({}, {}, {});\n", is_set, enumerator(kind), title);
   }
-  for (const Elements elements : failed) {
-    text += fmt::format(
-        "tablefuzz::detail::Flavour tablefuzz_{0}() {{ return {{tablefuzz::Elements::{0}}}; }}\n",
-        enumerator(elements));
+  for (const Elements kind : failed) {
+    text += fmt::format("TABLEFUZZ_DETAIL_ADD_FAILED({});\n", enumerator(kind));
   }
   if (kinds.empty() || kinds.front() != Elements::plain) return text;
-  if (kinds.size() == 1) text += "[[gnu::weak]] tablefuzz::detail::Flavour tablefuzz_owning();\n";
   return text + fmt::format(
-                    "[[gnu::weak]] tablefuzz::detail::Flavour tablefuzz_move_only();\n"
                     "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {{\n"
-                    "  if (tablefuzz_move_only) return detail::make_map_subject(\"{0}\", "
-                    "{{tablefuzz_plain(), tablefuzz_owning(), tablefuzz_move_only()}});\n"
-                    "  if (tablefuzz_owning) return detail::make_map_subject(\"{0}\", "
-                    "{{tablefuzz_plain(), tablefuzz_owning()}});\n"
-                    "  return detail::make_map_subject(\"{0}\", {{tablefuzz_plain()}});\n}}\n",
+                    "  return detail::added_map_subject(\"{}\");\n}}\n",
                     title);
 }
 

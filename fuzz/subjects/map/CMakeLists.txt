@@ -1,7 +1,21 @@
-# What the adapters of all map templates share, built beforehand.
-tablefuzz_library(map SOURCES functors.cpp lifetimes.cpp map_base.cpp map_subject.cpp USES subject)
-target_include_directories(tablefuzz_map PRIVATE ../include)
+# What the adapters of all maps share, built beforehand, and the making of values from numbers.
+tablefuzz_library(
+  map
+  SOURCES base.cpp call_source.cpp functors.cpp helpers.cpp lifetimes.cpp numbering.cpp subject.cpp
+          syntaxes.cpp text_tools.cpp texts.cpp value_spelling.cpp
+  USES subject)
+target_include_directories(tablefuzz_map PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_map)
 # Before version 19, Clang needs this to pass a template that has further, defaulted parameters.
 target_compile_options(tablefuzz_map INTERFACE
   $<$<AND:$<COMPILE_LANG_AND_ID:CXX,Clang>,$<VERSION_LESS:$<CXX_COMPILER_VERSION>,19>>:-frelaxed-template-template-args>)
+
+# Reproducers copy definitions from these files.
+set(text "")
+foreach(file ../include/tablefuzz/detail/map/elements.h ../include/tablefuzz/detail/map/functors.h
+             texts.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} more)
+  string(APPEND text "${more}")
+endforeach()
+file(CONFIGURE OUTPUT embedded.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)

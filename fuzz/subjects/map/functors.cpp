@@ -1,59 +1,64 @@
-#include "tablefuzz/detail/functors.h"
+#include "tablefuzz/detail/map/functors.h"
 
-#include <new>
+#include "run_state.h"
+#include "tablefuzz/subject/environment.h"
 
 namespace tablefuzz::detail {
 namespace {
-
-std::uint32_t modulus_in(const Settings& settings, Classes classes) {
-  if (settings.modulus == 0 || classes == Classes::exact) return 0;
-  return settings.modulus + (classes == Classes::script ? 0 : 1);
-}
-
-std::size_t hash_in(const Settings& settings, Tuning tuning, std::int64_t key) {
-  const std::int64_t which = key_class(key, modulus_in(settings, tuning.classes));
-  return hash_of(settings.hash, static_cast<std::uint64_t>(which), tuning.salt);
-}
-
-bool equal_in(const Settings& settings, Tuning tuning, std::int64_t left, std::int64_t right) {
-  const std::uint32_t modulus = modulus_in(settings, tuning.classes);
-  return key_class(left, modulus) == key_class(right, modulus);
-}
-
-}  // namespace
 
 void may_fail(Fault fault) {
   if (Environment::current().fails(fault)) throw InjectedFailure();
 }
 
-void count_move() noexcept { Environment::current().count(Fault::copy); }
-
-std::size_t own_hash(std::int64_t key) { return hash_owning({0, Classes::exact}, key); }
-
-std::uint32_t modulus_of(Classes classes) noexcept {
-  return modulus_in(Environment::current().settings(), classes);
+std::int64_t class_in(const Settings& settings, int salt, std::int64_t key) {
+  if (settings.modulus == 0) return key;
+  return key_class(key, modulus_for(salt, settings.modulus, functor_state.moduli_differ));
 }
 
-std::size_t hash_plain(Tuning tuning, std::int64_t key) noexcept {
+std::size_t hash_in(const Settings& settings, int salt, std::int64_t key) {
+  return hash_of(settings.hash, static_cast<std::uint64_t>(class_in(settings, salt, key)), salt);
+}
+
+bool equal_in(const Settings& settings, int salt, std::int64_t left, std::int64_t right) {
+  return class_in(settings, salt, left) == class_in(settings, salt, right);
+}
+
+}  // namespace
+
+void before_copy() { may_fail(Fault::copy); }
+void before_comparison() { may_fail(Fault::equality); }
+void before_move() noexcept { Environment::current().count(Fault::copy); }
+
+std::size_t own_hash(std::int64_t key) {
+  may_fail(Fault::hash);
+  return hash_of(Environment::current().settings().hash, static_cast<std::uint64_t>(key));
+}
+
+int default_salt() noexcept { return functor_state.default_salt; }
+
+std::size_t hash_plain(int salt, std::int64_t key) noexcept {
   Environment& environment = Environment::current();
   environment.count(Fault::hash);
-  return hash_in(environment.settings(), tuning, key);
+  if (environment.uses_default_hash && functor_state.default_hash != nullptr) {
+    return functor_state.default_hash(class_in(environment.settings(), salt, key));
+  }
+  return hash_in(environment.settings(), salt, key);
 }
 
-std::size_t hash_owning(Tuning tuning, std::int64_t key) {
+std::size_t hash_owning(int salt, std::int64_t key) {
   may_fail(Fault::hash);
-  return hash_in(Environment::current().settings(), tuning, key);
+  return hash_in(Environment::current().settings(), salt, key);
 }
 
-bool equal_plain(Tuning tuning, std::int64_t left, std::int64_t right) noexcept {
+bool equal_plain(int salt, std::int64_t left, std::int64_t right) noexcept {
   Environment& environment = Environment::current();
   environment.count(Fault::equality);
-  return equal_in(environment.settings(), tuning, left, right);
+  return equal_in(environment.settings(), salt, left, right);
 }
 
-bool equal_owning(Tuning tuning, std::int64_t left, std::int64_t right) {
+bool equal_owning(int salt, std::int64_t left, std::int64_t right) {
   may_fail(Fault::equality);
-  return equal_in(Environment::current().settings(), tuning, left, right);
+  return equal_in(Environment::current().settings(), salt, left, right);
 }
 
 void* allocate_array(std::size_t count, std::size_t size, std::size_t alignment, int arena) {

@@ -1,22 +1,22 @@
-#include <sys/mman.h>
-
 #include <cstdio>
 #include <cstdlib>
 
-#include "tablefuzz/detail/elements.h"
-#include "tablefuzz/detail/flavour.h"
+#include "mapped_memory.h"
+#include "tablefuzz/detail/map/base.h"
+#include "tablefuzz/detail/map/elements.h"
 
 // The bounds of the program's static storage, from the linker.
 extern "C" char __executable_start;
 extern "C" char _end;
 
-namespace tablefuzz::detail::lifetimes {
+namespace tablefuzz::detail {
 namespace {
 
+using Ticket = std::uint32_t;
 constexpr std::size_t most_elements = std::size_t{1} << 28;
 
 // Indexed by ticket: a live element's address, or else the next free ticket. Ticket 0 is never
-// issued. The memory is mapped, so that it is not taken for the subject's own heap.
+// issued.
 struct Register {
   std::uintptr_t* entries = nullptr;
   Ticket issued = 0;
@@ -42,12 +42,8 @@ Ticket issue() {
     live.first_free = static_cast<Ticket>(live.entries[ticket]);
     return ticket;
   }
-  if (live.entries == nullptr) {
-    live.entries = static_cast<std::uintptr_t*>(
-        mmap(nullptr, most_elements * sizeof(std::uintptr_t), PROT_READ | PROT_WRITE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  }
-  if (live.entries == MAP_FAILED || live.issued + 1 == most_elements) {
+  if (live.entries == nullptr) live.entries = mapped_array<std::uintptr_t>(most_elements);
+  if (live.issued + 1 == most_elements) {
     std::fputs("tablefuzz: no room to track another element\n", stderr);
     std::abort();
   }
@@ -59,7 +55,7 @@ constexpr const char* dead_element =
 
 }  // namespace
 
-Ticket begin(const void* element) noexcept {
+Ticket begin_life(const void* element) noexcept {
   if (is_static(element)) return 0;
   const Ticket ticket = issue();
   live.entries[ticket] = address_of(element);
@@ -67,25 +63,25 @@ Ticket begin(const void* element) noexcept {
   return ticket;
 }
 
-void check(const void* element, Ticket ticket) noexcept {
+void check_life(const void* element, Ticket ticket) noexcept {
   if (is_live(element, ticket) || is_static(element)) return;
-  complain("lifetime", "dead element used", "only live elements to be used", dead_element);
+  complain("lifetime", "dead element used", "only live elements to be used", dead_element, "");
 }
 
-void end(const void* element, Ticket ticket) noexcept {
+void end_life(const void* element, Ticket ticket) noexcept {
   if (is_live(element, ticket)) {
     live.entries[ticket] = live.first_free;
     live.first_free = ticket;
     --Environment::current().live_elements;
   } else if (!is_static(element)) {
     complain("lifetime", "dead element destroyed", "only live elements to be destroyed",
-             dead_element);
+             dead_element, "");
   }
 }
 
-void forget() noexcept {
+void forget_lives() noexcept {
   live.issued = 0;
   live.first_free = 0;
 }
 
-}  // namespace tablefuzz::detail::lifetimes
+}  // namespace tablefuzz::detail

@@ -5,6 +5,7 @@
 #include "faulty_map.h"
 #include "odd_maps.h"
 #include "subject_support.h"
+#include "tablefuzz/check/habits.h"
 
 namespace tablefuzz {
 namespace {
@@ -18,6 +19,14 @@ std::string parameters_of(const Subject& subject) {
   return note.substr(note.find(": ") + 2);
 }
 
+bool fails_with_habits(Subject& subject, const std::string& text) {
+  const auto judge = [&](const Script& script, const Plan& plan) {
+    return run(script, subject, plan);
+  };
+  const Plan plan = learn_habits(make_plan(subject.contract(), {}), judge);
+  return judge(parse_text(text), plan).failure.has_value();
+}
+
 TEST(MapAdapter, ServesTheWholeStandardInterface) {
   const auto subject = TABLEFUZZ_MAP_OF(std::unordered_map, owning, Elements::move_only);
   EXPECT_EQ(parameters_of(*subject), "key, value, hash, equality, allocator");
@@ -25,9 +34,10 @@ TEST(MapAdapter, ServesTheWholeStandardInterface) {
             "get at count contains equal-range set insert emplace try-emplace insert-or-assign "
             "index insert-list erase erase-at extract erase-range size walk walk-erase walk-set "
             "step clear reserve rehash max-load presize self-assign self-swap copy copy-new move "
-            "move-new swap merge transfer insert-range range-new equal");
+            "move-new swap merge transfer insert-range range-new equal bucket emplace-from "
+            "assign-from buckets-new list-new");
   const Contract contract = subject->contract();
-  EXPECT_EQ(contract.styles, (1 << style::names.size()) - 1);
+  EXPECT_EQ(contract.styles, ((style::repeated << 1) - 1) & ~style::backward);
   EXPECT_TRUE(contract.follows_hash && contract.follows_modulus && contract.follows_allocators);
   // libstdc++ 12's merge loses keys between hashers that differ.
   expect_random_scripts_pass(
@@ -66,7 +76,9 @@ TEST(MapAdapter, LeavesAPolicyAloneAndLetsATwoArgumentInsertOverwrite) {
   const auto subject = TABLEFUZZ_MAP_OF(odd::Overwriting, owning);
   EXPECT_EQ(parameters_of(*subject), "key, value, hash");
   EXPECT_TRUE(subject->contract().verbs.has(Verb::walk_erase));
-  expect_random_scripts_pass(*subject);
+  EXPECT_EQ(verdict_on(*subject, "set 1 1\ninsert-two 1 2"), "get: stale");
+  EXPECT_FALSE(fails_with_habits(*subject, "set 1 1\ninsert-two 1 2"));
+  expect_random_scripts_pass(*subject, {.skip = {"insert-two"}});
 }
 
 template <class K, class V>
@@ -78,9 +90,7 @@ struct OverwritesOddKeys : odd::Overwriting<K, V> {
 
 TEST(MapAdapter, HoldsATwoArgumentInsertToOneHabit) {
   const auto subject = TABLEFUZZ_MAP_OF(OverwritesOddKeys, plain);
-  EXPECT_EQ(verdict_on(*subject, "fill 1 3\ninsert 1 5\ninsert 3 5\ninsert 2 2"), "passed");
-  EXPECT_EQ(verdict_on(*subject, "fill 1 3\ninsert 1 5\ninsert 2 5"),
-            "result: overwrites only sometimes");
+  EXPECT_TRUE(fails_with_habits(*subject, "fill 1 3\ninsert-two 1 5\ninsert-two 2 5"));
 }
 
 template <class K, class V>

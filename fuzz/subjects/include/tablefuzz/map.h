@@ -1,22 +1,26 @@
-// Makes a subject of any class template shaped like std::unordered_map or std::unordered_set.
+// Makes a subject of any template or class shaped like a standard map or set.
 //
 //   std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {
-//     return TABLEFUZZ_MAP(tsl::robin_map);
+//     return TABLEFUZZ_MAP(tsl::robin_map);  // or TABLEFUZZ_MAP(my::map<std::string, Point>)
 //   }
 //
 // docs/maps.md says what is detected and what is checked.
 #pragma once
 
-#include "tablefuzz/detail/map_flavour.h"
+#include "tablefuzz/detail/map/instantiate.h"
 
-// Each is an expression of type std::unique_ptr<tablefuzz::Subject>. These two run the template on
-// plain integers and on owning elements.
-#define TABLEFUZZ_MAP(name) \
-  TABLEFUZZ_MAP_OF(name, ::tablefuzz::Elements::plain, ::tablefuzz::Elements::owning)
-#define TABLEFUZZ_SET(name) \
-  TABLEFUZZ_SET_OF(name, ::tablefuzz::Elements::plain, ::tablefuzz::Elements::owning)
+// Each is an expression of type std::unique_ptr<tablefuzz::Subject>. These two run a template on
+// plain integers and on owning elements, and a class on its own types.
+#define TABLEFUZZ_MAP(...)                                               \
+  (::tablefuzz::detail::map_subject<false, ::tablefuzz::Elements::plain, \
+                                    ::tablefuzz::Elements::owning>(      \
+      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
+#define TABLEFUZZ_SET(...)                                              \
+  (::tablefuzz::detail::map_subject<true, ::tablefuzz::Elements::plain, \
+                                    ::tablefuzz::Elements::owning>(     \
+      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
 
-// These run it on the kinds of tablefuzz::Elements that follow the name.
+// These run a template on the kinds of tablefuzz::Elements that follow the name.
 #define TABLEFUZZ_MAP_OF(name, ...) \
   (::tablefuzz::detail::map_subject<false, __VA_ARGS__>(#name, TABLEFUZZ_DETAIL_NAMER(name)))
 #define TABLEFUZZ_SET_OF(name, ...) \

@@ -12,25 +12,22 @@
 #include <type_traits>
 #include <utility>
 
-#include "tablefuzz/detail/functors.h"
-#include "tablefuzz/detail/members.h"
+#include "tablefuzz/detail/map/types.h"
 
 namespace tablefuzz::detail {
-
-template <class T>
-using Tag = std::type_identity<T>;
-
-template <class... Arguments>
-struct List {};
-
-// Stands for a type that could not be formed or found.
-struct Unknown {};
 
 // With<Template> holds a template that can take `count` types, whatever parameters follow them.
 // `apply` gives it arguments, and `last` finds the last of them in a finished type.
 template <std::size_t count>
 struct Arity {};
 inline constexpr std::size_t most_arguments = 6;
+
+// The name is that of a class.
+template <>
+struct Arity<0> {
+  template <class Class>
+  using With = Tag<Class>;
+};
 
 // The members go through `Self`, so that a variadic alias meets too many arguments only where that
 // is no hard error.
@@ -82,13 +79,6 @@ auto apply_template() {
 template <class Namer, class... Arguments>
 using Applied = typename decltype(apply_template<Namer, Arguments...>())::type;
 
-// Which of our types the template has taken so far.
-struct Taken {
-  bool hash = false;
-  bool equal = false;
-  bool allocator = false;
-};
-
 // A pack of parameters has no defaults, but the map's typedefs tell what it stood in for.
 template <class Map, Taken taken>
 auto next_typedef() {
@@ -120,13 +110,6 @@ auto next_default() {
 }
 
 template <class T>
-inline constexpr bool orders = false;
-template <class T>
-inline constexpr bool orders<std::less<T>> = true;
-template <class T>
-inline constexpr bool orders<std::greater<T>> = true;
-
-template <class T>
 concept hashes_integers = std::is_integral_v<std::invoke_result_t<T&, const std::int64_t&>>;
 template <class T>
 concept compares_integers =
@@ -136,16 +119,17 @@ concept allocates = requires(T& allocator, typename T::value_type* block) {
   allocator.deallocate(block, 1);
 };
 
-template <class Namer, Taken roles, class... Given>
+template <class Finished, Taken roles, class ReplacedHash, class... Given>
 struct Bound {
-  using Map = Applied<Namer, Given...>;
-  using Arguments = List<Given...>;
+  using Map = Finished;
+  using DefaultHash = ReplacedHash;  // for integers
+  static constexpr const char* arguments[] = {signature_with<Given>()..., nullptr};
   static constexpr Taken taken = roles;
 };
 
 // Fills in one parameter after another. A default hasher may exist for integers alone, so each
 // default is judged with the arguments `Plain`, while the map is made with `Real`.
-template <class Namer, class T, Taken taken, class... Plain, class... Real>
+template <class Namer, class T, Taken taken, class DefaultHash, class... Plain, class... Real>
 auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
   using Default = typename decltype(next_default<Namer, taken, Plain...>())::type;
   using RealDefault = typename decltype(next_default<Namer, taken, Real...>())::type;
@@ -154,17 +138,17 @@ auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
   constexpr bool by_position = !finished && sizeof...(Real) < most_arguments;
 
   if constexpr (finished && lists(TABLEFUZZ_OMIT, "parameters")) {
-    return Bound<Namer, taken, Real...>{};
+    return Bound<Applied<Namer, Real...>, taken, DefaultHash, Real...>{};
   } else if constexpr (!taken.hash && (by_position || hashes_integers<Default>)) {
-    return bind_rest<Namer, T, Taken{true, taken.equal, taken.allocator}>(
+    return bind_rest<Namer, T, Taken{true, taken.equal, taken.allocator}, Default>(
         List<Plain..., typename Integers::Hash>{}, List<Real..., typename T::Hash>{});
   } else if constexpr (!taken.equal &&
                        (by_position || std::is_same_v<Default, std::equal_to<std::int64_t>> ||
                         (taken.hash && compares_integers<Default>))) {
-    return bind_rest<Namer, T, Taken{taken.hash, true, taken.allocator}>(
+    return bind_rest<Namer, T, Taken{taken.hash, true, taken.allocator}, DefaultHash>(
         List<Plain..., typename Integers::Equal>{}, List<Real..., typename T::Equal>{});
   } else if constexpr (!taken.allocator && allocates<Default> && allocates<RealDefault>) {
-    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}>(
+    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}, DefaultHash>(
         List<Plain..., Default>{},
         List<Real..., typename T::template Allocator<typename RealDefault::value_type>>{});
   } else if constexpr (!taken.allocator && by_position) {
@@ -172,12 +156,13 @@ auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
                                    const typename T::Key>;
     using Item = std::conditional_t<T::is_set, typename T::Key, std::pair<Key, typename T::Value>>;
     using Allocator = typename T::template Allocator<Item>;
-    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}>(List<Plain..., Allocator>{},
-                                                                     List<Real..., Allocator>{});
+    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}, DefaultHash>(
+        List<Plain..., Allocator>{}, List<Real..., Allocator>{});
   } else if constexpr (!std::is_same_v<Default, Unknown> && !std::is_same_v<RealDefault, Unknown>) {
-    return bind_rest<Namer, T, taken>(List<Plain..., Default>{}, List<Real..., RealDefault>{});
+    return bind_rest<Namer, T, taken, DefaultHash>(List<Plain..., Default>{},
+                                                   List<Real..., RealDefault>{});
   } else {
-    return Bound<Namer, taken, Real...>{};
+    return Bound<Applied<Namer, Real...>, taken, DefaultHash, Real...>{};
   }
 }
 
@@ -185,10 +170,10 @@ auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
 template <class Namer, class T>
 auto bind_template() {
   if constexpr (T::is_set) {
-    return bind_rest<Namer, T, Taken{}>(List<std::int64_t>{}, List<typename T::Key>{});
+    return bind_rest<Namer, T, Taken{}, Unknown>(List<std::int64_t>{}, List<typename T::Key>{});
   } else {
-    return bind_rest<Namer, T, Taken{}>(List<std::int64_t, std::int64_t>{},
-                                        List<typename T::Key, typename T::Value>{});
+    return bind_rest<Namer, T, Taken{}, Unknown>(List<std::int64_t, std::int64_t>{},
+                                                 List<typename T::Key, typename T::Value>{});
   }
 }
 

@@ -1,0 +1,515 @@
+// Makes a key or a value of any type from a script's number, finds the number again, and spells
+// the object in C++.
+//
+// Scalars and strings hold their number. For any other type, and for keys under an equality of the
+// user's, a Numbering remembers which numbers gave equal objects.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "tablefuzz/subject/source.h"
+
+// What the user's `T tablefuzz_make(std::int64_t number, T*)` is called with. Since it is global,
+// the function may stand in the global namespace as well as in that of T.
+template <class T>
+struct TablefuzzNull {
+  operator T*() const { return nullptr; }
+};
+
+namespace tablefuzz::detail {
+
+template <class T>
+using Tag = std::type_identity<T>;
+
+template <class... Types>
+struct List {};
+
+// GCC leaves a function's own namespace out of the names that it gives, so this one holds no type.
+inline namespace naming {
+
+template <class T>
+constexpr const char* signature_with() {
+  return __PRETTY_FUNCTION__;
+}
+
+// An enumerator is printed by its name, and any other value as a number.
+template <auto value>
+constexpr bool is_enumerator() {
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const char first = text[text.find_last_of(" :)") + 1];
+  return first < '0' || first > '9';
+}
+
+}  // namespace naming
+
+// The name of T, from signature_with<T>().
+std::string type_name(const char* signature);
+
+enum class Form : std::uint8_t {
+  unknown,
+  integer,
+  boolean,
+  enumeration,
+  real,
+  pointer,  // to nothing: it must not be dereferenced
+  string,
+  string_view,
+  c_string,
+  // The rest need a Numbering.
+  tuple,
+  aggregate,
+  holder,  // a container or an optional, with one element
+  owner,   // a smart pointer
+  user,    // made by tablefuzz_make
+};
+
+struct ValueType {
+  Form form;
+  const char* signature;  // for type_name
+  int bits;               // a number is cut down to this many
+  bool is_signed;
+  bool has_arrays;                // among its fields
+  const ValueType* const* parts;  // ends with null
+};
+
+// The number of an object that no number gives.
+inline constexpr std::int64_t damaged = -7'777'777'777'777'777'776;
+
+// A different string for each number: empty, on both sides of the limits of short strings, with a
+// long shared start or end, not ASCII, or with a NUL (in whose place stands `nul`).
+std::string text_of(std::int64_t number, char nul = '\0');
+std::int64_t number_of_text(std::string_view text, char nul = '\0');
+// The same string for the low 16 bits of the number. It ends with a NUL, and is never freed.
+std::string_view kept_text(std::int64_t number, char nul);
+
+std::string cpp_literal(const ValueType& type, std::int64_t number);
+// As cpp_literal, but for a message.
+std::string show_value(const ValueType& type, std::int64_t number);
+// An expression of that type, from one of an integer.
+std::string cpp_expression(const ValueType& type, const std::string& number);
+// Sets the syntax's ways to spell keys and values, and adds what they need to its includes and
+// declarations. `key_statements` may change the number `n` before `make(n)` gives a loop's key.
+void spell_values(CppSyntax& syntax, const ValueType& key, const ValueType& value,
+                  const CppNeeds& needs, const std::string& key_statements = "");
+
+// Sorts the numbers of up to 16 bits into classes that give equal objects. It keeps next to nothing
+// on the heap, which is the subject's to answer for.
+class Numbering {
+ public:
+  struct Operations {
+    int bits;
+    void* (*make)(std::int64_t number);
+    void (*destroy)(void* object);
+    // Any of these may be null. Without the last two, objects are equal if their digests are.
+    std::uint64_t (*digest)(const void* object);
+    bool (*same)(const void* left, const void* right);
+    bool (*less)(const void* left, const void* right);
+  };
+
+  constexpr explicit Numbering(Operations operations) : operations_(operations) {}
+
+  std::int64_t class_of(std::int64_t number);
+  // `damaged`, unless class_of has been asked about a number that gives an equal object.
+  std::int64_t number_of(const void* object);
+
+ private:
+  struct Tables;
+  struct Place;
+  Place find(const void* object);
+  Place find_in_order(const void* object);
+  std::int64_t with_sign(int number) const;
+
+  // Each new object is compared with the first few directly. So keys are known to be equal even if
+  // the table's hash tells them apart, which is a bug to find.
+  static constexpr int samples = 24;
+  Operations operations_;
+  Tables* tables_ = nullptr;
+  void* samples_[samples] = {};
+};
+
+// How many fields an aggregate has, as far as each can be set from {}.
+template <class T>
+constexpr int field_count() {
+  if (requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}}; }) return 0;
+  if (requires { T{{}, {}, {}, {}, {}, {}, {}, {}}; }) return 8;
+  if (requires { T{{}, {}, {}, {}, {}, {}, {}}; }) return 7;
+  if (requires { T{{}, {}, {}, {}, {}, {}}; }) return 6;
+  if (requires { T{{}, {}, {}, {}, {}}; }) return 5;
+  if (requires { T{{}, {}, {}, {}}; }) return 4;
+  if (requires { T{{}, {}, {}}; }) return 3;
+  if (requires { T{{}, {}}; }) return 2;
+  return requires { T{{}}; }
+  ? 1 : 0;
+}
+
+template <class T>
+concept tuple_like = requires {
+  std::tuple_size<T>::value;
+};
+
+template <class T, class Use, std::size_t... index>
+auto with_elements(const T& tuple, Use use, std::index_sequence<index...> /*indices*/) {
+  return use(get<index>(tuple)...);
+}
+
+// Calls `use` with the elements of a tuple or the fields of an aggregate.
+template <class T, class Use>
+auto with_fields(const T& object, Use use) {
+#define TABLEFUZZ_FIELDS(count, ...)           \
+  if constexpr (field_count<T>() == (count)) { \
+    const auto& [__VA_ARGS__] = object;        \
+    return use(__VA_ARGS__);                   \
+  }
+  if constexpr (tuple_like<T>) {
+    return with_elements(object, use, std::make_index_sequence<std::tuple_size_v<T>>());
+  } else {
+    TABLEFUZZ_FIELDS(1, a)
+    TABLEFUZZ_FIELDS(2, a, b)
+    TABLEFUZZ_FIELDS(3, a, b, c)
+    TABLEFUZZ_FIELDS(4, a, b, c, d)
+    TABLEFUZZ_FIELDS(5, a, b, c, d, e)
+    TABLEFUZZ_FIELDS(6, a, b, c, d, e, f)
+    TABLEFUZZ_FIELDS(7, a, b, c, d, e, f, g)
+    TABLEFUZZ_FIELDS(8, a, b, c, d, e, f, g, h)
+  }
+#undef TABLEFUZZ_FIELDS
+}
+
+// Of a field that is an array, only the first element is set.
+struct ListFields {
+  template <class... Fields>
+  List<std::remove_all_extents_t<Fields>...> operator()(const Fields&... /*fields*/) const {
+    return {};
+  }
+};
+
+struct FindArrays {
+  template <class... Fields>
+  std::disjunction<std::is_array<Fields>...> operator()(const Fields&... /*fields*/) const {
+    return {};
+  }
+};
+
+template <class T>
+concept owns_one = requires(T owner, typename T::element_type* owned) {
+  T(owned);
+  owner.reset(owned);
+};
+
+template <class T>
+concept holds_some = requires(T holder, const typename T::value_type& element) {
+  requires std::is_copy_constructible_v<typename T::value_type>;
+  T{element};
+  requires requires { holder.has_value(); } || requires {
+    holder.clear();
+  };
+};
+
+// The form that T would have if all its parts can be made.
+template <class T>
+constexpr Form outer_form() {
+  using Pointee = std::remove_cv_t<std::remove_pointer_t<T>>;
+  if constexpr (requires {
+                  requires std::is_same_v<decltype(tablefuzz_make(0, TablefuzzNull<T>())), T>;
+                }) {
+    return Form::user;
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::is_same_v<T, bool> ? Form::boolean : Form::integer;
+  } else if constexpr (std::is_enum_v<T> || std::is_floating_point_v<T>) {
+    return std::is_enum_v<T> ? Form::enumeration : Form::real;
+  } else if constexpr (std::is_pointer_v<T>) {
+    return std::is_same_v<Pointee, char> ? Form::c_string : Form::pointer;
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
+    return std::is_same_v<T, std::string> ? Form::string : Form::string_view;
+  } else if constexpr (tuple_like<T>) {
+    return Form::tuple;
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return field_count<T>() != 0 ? Form::aggregate : Form::unknown;
+  } else if constexpr (owns_one<T>) {
+    return Form::owner;
+  } else if constexpr (holds_some<T>) {
+    return Form::holder;
+  } else {
+    return Form::unknown;
+  }
+}
+
+template <class T>
+auto parts_of() {
+  constexpr Form form = outer_form<T>();
+  if constexpr (form == Form::tuple || form == Form::aggregate) {
+    return decltype(with_fields(std::declval<T>(), ListFields())){};
+  } else if constexpr (form == Form::owner) {
+    return List<std::remove_cv_t<typename T::element_type>>{};
+  } else if constexpr (form == Form::holder) {
+    return List<typename T::value_type>{};
+  } else {
+    return List<>{};
+  }
+}
+
+template <class T>
+constexpr bool has_arrays() {
+  if constexpr (outer_form<T>() == Form::aggregate) {
+    return decltype(with_fields(std::declval<T>(), FindArrays()))::value;
+  }
+  return false;
+}
+
+// The depth ends the search in a type that holds itself.
+template <class T, int depth, class... Parts>
+constexpr bool can_make(List<Parts...> /*parts*/) {
+  if constexpr (outer_form<T>() == Form::unknown || depth == 0) {
+    return false;
+  } else {
+    return (can_make<Parts, depth - 1>(decltype(parts_of<Parts>()){}) && ...);
+  }
+}
+template <class T>
+concept makeable = can_make<T, 6>(decltype(parts_of<T>()){});
+
+// An enumeration without a fixed type holds only as many bits as its enumerators need.
+template <class T, unsigned... value>
+constexpr int enumeration_bits(std::integer_sequence<unsigned, value...> /*values*/) {
+  using Underlying = std::underlying_type_t<T>;
+  const unsigned used = ((is_enumerator<__builtin_bit_cast(T, Underlying{value})>() * value) | ...);
+  return 32 - __builtin_clz(used | 1);
+}
+
+// What tells keys apart. Each is a default-constructible function object, or void.
+template <class SameKey = void, class HashKey = void, class LessKey = void>
+struct KeyRules {
+  using Same = SameKey;
+  using Hash = HashKey;
+  using Less = LessKey;
+};
+
+struct EqualOperator {
+  bool operator()(const auto& left, const auto& right) const { return left == right; }
+};
+struct LessOperator {
+  bool operator()(const auto& left, const auto& right) const { return left < right; }
+};
+
+// Those that a type has of itself.
+template <class T>
+auto own_rules() {
+  if constexpr (outer_form<T>() < Form::tuple) {
+    return KeyRules<>{};
+  } else {
+    constexpr bool same = requires(const T& object) { object == object; };
+    constexpr bool less = requires(const T& object) { object < object; };
+    constexpr bool hash = std::is_default_constructible_v<std::hash<T>>;
+    constexpr bool indexed = (same && hash) || (same && outer_form<T>() != Form::user);
+    return KeyRules<std::conditional_t<same, EqualOperator, void>,
+                    std::conditional_t<same && hash, std::hash<T>, void>,
+                    std::conditional_t<less && !indexed, LessOperator, void>>{};
+  }
+}
+
+// Values that we made part by part are compared part by part.
+template <class T>
+auto value_rules() {
+  if constexpr (outer_form<T>() == Form::user) {
+    return own_rules<T>();
+  } else {
+    return KeyRules<>{};
+  }
+}
+
+// T must be makeable. For keys, see Keys below.
+template <class T, class Rules = decltype(value_rules<T>()), class Parts = decltype(parts_of<T>())>
+class Values;
+
+template <class T, class Rules, class... Parts>
+class Values<T, Rules, List<Parts...>> {
+  using Same = typename Rules::Same;
+  using Hash = typename Rules::Hash;
+  using Less = typename Rules::Less;
+  static constexpr Form form = outer_form<T>();
+  static constexpr bool has_rules = !std::is_void_v<Same> || !std::is_void_v<Less>;
+  static constexpr bool numbered = form >= Form::tuple || has_rules;
+  static constexpr bool by_bytes =
+      form == Form::user && !has_rules && std::has_unique_object_representations_v<T>;
+  static constexpr bool has_digest = !std::is_void_v<Hash> || form != Form::user || by_bytes;
+
+  static constexpr int own_bits() {
+    if constexpr (form == Form::enumeration && !requires { T{0}; }) {
+      return enumeration_bits<T>(std::make_integer_sequence<unsigned, 128>());
+    } else if constexpr (form == Form::integer || form == Form::enumeration) {
+      return sizeof(T) < 8 ? 8 * sizeof(T) : 64;
+    } else if constexpr (form == Form::real) {
+      return sizeof(T) < 8 ? 24 : 53;
+    } else {
+      return form == Form::boolean   ? 1
+             : form == Form::pointer ? 40
+             : form == Form::string  ? 64
+                                     : 16;
+    }
+  }
+  // Objects that have only == are found by trying each.
+  static constexpr int numbered_bits = has_digest || !std::is_void_v<Less> ? 16 : 8;
+  static constexpr const ValueType* parts[] = {&Values<Parts>::type..., nullptr};
+
+ public:
+  // Only a number's low `bits` matter, and `number` gives one that fits that many, with a sign.
+  static constexpr int bits = numbered && numbered_bits < own_bits() ? numbered_bits : own_bits();
+  // If not, all objects count as the same one.
+  static constexpr bool comparable = has_digest || has_rules;
+  // A container says that it can be copied even if its elements cannot.
+  static constexpr bool copyable =
+      (std::is_copy_constructible_v<T> && ... && Values<Parts>::copyable);
+  // An aggregate's own == may leave a field out, and that of a smart pointer compares addresses.
+  static constexpr bool has_plain_equality =
+      ((form <= Form::tuple || form == Form::holder) && ... && Values<Parts>::has_plain_equality);
+  static constexpr bool zero_is_default = !numbered && form != Form::c_string;
+  static constexpr ValueType type{
+      form, signature_with<T>(), bits, std::is_signed_v<T>, has_arrays<T>(), parts};
+
+  static T make(std::int64_t number) {
+    if constexpr (numbered) numbering.class_of(number);
+    return build(number);
+  }
+
+  static std::int64_t number(const T& object) {
+    if constexpr (numbered) {
+      return numbering.number_of(__builtin_addressof(object));
+    } else {
+      return read(object);
+    }
+  }
+
+  // The same for all numbers that give equal objects.
+  static std::int64_t class_of(std::int64_t number) {
+    if constexpr (numbered) {
+      return numbering.class_of(number);
+    } else {
+      return form == Form::string ? number : read(build(number));
+    }
+  }
+
+ private:
+  static constexpr std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits);
+  static constexpr std::int64_t with_sign(std::uint64_t number) {
+    return static_cast<std::int64_t>(number << (64 - bits)) >> (64 - bits);
+  }
+
+  // cpp_literal and cpp_expression spell the same objects.
+  static T build(std::int64_t given) {
+    [[maybe_unused]] const std::int64_t number = with_sign(given);
+    [[maybe_unused]] const auto natural = static_cast<std::int64_t>(given & mask);
+    if constexpr (form == Form::integer) {
+      return static_cast<T>(number);
+    } else if constexpr (form == Form::boolean || form == Form::enumeration) {
+      return static_cast<T>(natural);
+    } else if constexpr (form == Form::real) {
+      return number == 3 ? -T() : static_cast<T>(number) / 2;
+    } else if constexpr (form == Form::pointer) {
+      return reinterpret_cast<T>(natural * 64);
+    } else if constexpr (form == Form::string) {
+      return text_of(number);
+    } else if constexpr (form == Form::string_view) {
+      return kept_text(number, '\0');
+    } else if constexpr (form == Form::c_string) {
+      return const_cast<T>(kept_text(number, '_').data());
+    } else if constexpr (form == Form::user) {
+      return tablefuzz_make(natural, TablefuzzNull<T>());
+    } else if constexpr (form == Form::owner) {
+      return T(new Parts(Values<Parts>::make(natural))...);
+    } else {
+      return build_fields(natural, std::index_sequence_for<Parts...>());
+    }
+  }
+
+  // One field gets the number and the others 1, so that many objects differ in one field alone.
+  template <std::size_t... index>
+  static T build_fields(std::int64_t number, std::index_sequence<index...> /*indices*/) {
+    const std::size_t chosen = static_cast<std::size_t>(number) % sizeof...(Parts);
+    if constexpr (has_arrays<T>()) {
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wbraced-scalar-init"
+#endif
+      return T{{Values<Parts>::make(index == chosen ? number : 1)}...};
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+    } else {
+      return T{Values<Parts>::make(index == chosen ? number : 1)...};
+    }
+  }
+
+  static std::int64_t read(const T& object) {
+    if constexpr (form == Form::real) {
+      constexpr T limit = static_cast<T>(std::int64_t{1} << bits);
+      if (!(object > -limit && object < limit)) return damaged;
+      const auto number = static_cast<std::int64_t>(object * 2);
+      return static_cast<T>(number) == object * 2 ? number : damaged;
+    } else if constexpr (form == Form::pointer) {
+      const auto address = reinterpret_cast<std::uintptr_t>(object);
+      return address % 64 == 0 && address / 64 <= mask ? with_sign(address / 64) : damaged;
+    } else if constexpr (form == Form::c_string) {
+      return object != nullptr ? number_of_text(object, '_') : damaged;
+    } else if constexpr (form == Form::string || form == Form::string_view) {
+      return number_of_text(object);
+    } else {
+      return with_sign(static_cast<std::uint64_t>(object));
+    }
+  }
+
+  template <class Part>
+  static std::uint64_t add_part(std::uint64_t digest, const Part& part) {
+    if constexpr (std::is_array_v<Part>) {
+      return add_part(digest, part[0]);
+    } else {
+      return mix(digest + 1) + static_cast<std::uint64_t>(Values<Part>::number(part));
+    }
+  }
+
+  static std::uint64_t digest(const void* address) {
+    const T& object = *static_cast<const T*>(address);
+    std::uint64_t sum = 0;
+    if constexpr (!std::is_void_v<Hash>) {
+      static Hash hash{};
+      sum = static_cast<std::uint64_t>(hash(object));
+    } else if constexpr (form < Form::tuple) {
+      sum = static_cast<std::uint64_t>(read(object));
+    } else if constexpr (form == Form::tuple || form == Form::aggregate) {
+      with_fields(object, [&sum](const auto&... fields) { ((sum = add_part(sum, fields)), ...); });
+    } else if constexpr (form == Form::holder && requires { object.begin(); }) {
+      for (const auto& element : object) sum = add_part<Parts...>(sum, element);
+    } else if constexpr (form != Form::user) {
+      if (object) sum = add_part(sum, *object);
+    } else if constexpr (by_bytes) {
+      sum = std::hash<std::string_view>()({static_cast<const char*>(address), sizeof(T)});
+    }
+    return sum;
+  }
+
+  template <class Relation>
+  static constexpr auto relation() -> bool (*)(const void*, const void*) {
+    if constexpr (std::is_void_v<Relation>) {
+      return nullptr;
+    } else {
+      return [](const void* left, const void* right) -> bool {
+        return Relation()(*static_cast<const T*>(left), *static_cast<const T*>(right));
+      };
+    }
+  }
+  static void* create(std::int64_t number) { return new T(build(number)); }
+  static void destroy(void* object) { delete static_cast<T*>(object); }
+
+  static inline Numbering numbering{
+      {bits, create, destroy, digest, relation<Same>(), relation<Less>()}};
+};
+
+// Keys are told apart as their table would: by their own == or <, unless it has rules of its own.
+template <class T, class Rules = decltype(own_rules<T>())>
+using Keys = Values<T, Rules>;
+
+}  // namespace tablefuzz::detail

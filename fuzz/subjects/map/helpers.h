@@ -1,0 +1,18 @@
+// The types and functions that a map's reproducer may declare, each after those that it uses.
+#pragma once
+
+#include "tablefuzz/detail/map/instantiation.h"
+#include "text_tools.h"
+
+namespace tablefuzz::detail {
+
+// Hash, Equal and Allocator, in a few lines each, for keys that are integers. If `salted`, the
+// first two have the state of the real ones.
+std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted);
+
+// The real elements, functors and allocator, and small stand-ins for what they call of the harness.
+// With `refuses_null`, deallocate(nullptr) fails.
+std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs,
+                                 bool refuses_null);
+
+}  // namespace tablefuzz::detail

@@ -1,0 +1,213 @@
+// One subject from all the instantiations of a map.
+#include <fmt/core.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "syntaxes.h"
+#include "tablefuzz/detail/map/call_source.h"
+#include "text_tools.h"
+
+namespace tablefuzz::detail {
+namespace {
+
+// An instantiation that lacks one of these has no other way to the same end.
+constexpr Verb irreplaceable_verbs[] = {Verb::erase_range, Verb::size,        Verb::walk_erase,
+                                        Verb::walk_set,    Verb::lower_bound, Verb::upper_bound,
+                                        Verb::insert_two};
+
+std::string_view name_of(Elements elements) {
+  return elements_names[static_cast<std::size_t>(elements)];
+}
+
+std::string parameters_note(const MapInstantiation& map) {
+  std::string note = map.is_set ? "template parameters: key" : "template parameters: key, value";
+  const auto add = [&note](const char* name, bool taken, bool given) {
+    if (taken) note += fmt::format(", {}{}", name, given ? "" : " (without state)");
+  };
+  add("hash", map.taken.hash, map.constructor.hash);
+  add("equality", map.taken.equal, map.constructor.equal);
+  add("allocator", map.taken.allocator, map.constructor.allocator);
+  return note;
+}
+
+class MapSubject final : public Subject {
+ public:
+  MapSubject(const char* name, std::span<const MapInstantiation> instantiations) : name_(name) {
+    for (const MapInstantiation& map : instantiations) {
+      (map.make_table != nullptr ? maps_ : failed_).push_back(map);
+      // A class is the same whatever the kind of elements.
+      if (map.fixed == nullptr) continue;
+      maps_.back().elements = Elements::plain;
+      break;
+    }
+    source::members_called();
+  }
+
+  Contract contract() const override {
+    const MapInstantiation& first = maps_.front();
+    Contract contract;
+    contract.name = name_;
+    contract.summary = fmt::format("a {} {}", first.is_set ? "set" : "map",
+                                   first.fixed != nullptr ? "class" : "template");
+    contract.domain = first.is_set ? Domain::integer_set : Domain::integers;
+    contract.repeated_keys = first.repeats_keys;
+    contract.order = first.sorted ? Order::sorted : Order::none;
+    add_verbs(contract);
+    contract.elements.clear();
+    for (const MapInstantiation& map : maps_) contract.elements.push_back(map.elements);
+    // Without a hash parameter, our elements bring a std::hash that follows the script.
+    contract.follows_hash = first.taken.hash || !first.sorted;
+    contract.weak_own_hash = !first.sorted && !first.taken.hash;
+    contract.follows_modulus = !first.reserves_keys && all([](const MapInstantiation& map) {
+      return map.taken.hash && map.taken.equal;
+    });
+    contract.follows_allocators = all([](const MapInstantiation& map) {
+      return map.constructor.allocator && map.shows_allocator;
+    });
+    if (first.reserves_keys) contract.reserved_keys = {empty_key, deleted_key};
+    if (first.fixed != nullptr) {
+      describe_class(*first.fixed, contract);
+    } else {
+      describe_template(contract.notes);
+    }
+    describe_omissions(contract.notes);
+    return contract;
+  }
+
+  std::unique_ptr<Table> make_table(Environment& environment, int index) override {
+    const MapInstantiation& map = instantiation(environment.settings().elements);
+    return std::unique_ptr<Table>(map.make_table(map, index));
+  }
+
+  std::vector<std::string> members_called() const override { return source::members_called(); }
+
+  std::vector<CppSyntax> cpp_syntaxes(const CppNeeds& needs) const override {
+    return map_syntaxes(name_, instantiation(needs.settings.elements), needs);
+  }
+
+ private:
+  const MapInstantiation& instantiation(Elements elements) const {
+    const auto found = std::find_if(maps_.begin(), maps_.end(), [elements](const auto& map) {
+      return map.elements == elements;
+    });
+    return found == maps_.end() ? maps_.front() : *found;
+  }
+
+  template <class Predicate>
+  bool all(Predicate predicate) const {
+    return std::all_of(maps_.begin(), maps_.end(), predicate);
+  }
+
+  void add_verbs(Contract& contract) const {
+    const MapInstantiation& first = maps_.front();
+    contract.verbs = first.verbs;
+    contract.styles = first.styles;
+    for (const Verb verb : irreplaceable_verbs) {
+      if (!all([verb](const auto& map) { return map.verbs.has(verb); }))
+        contract.verbs.remove(verb);
+    }
+    if (!all([](const auto& map) { return (map.styles & style::backward) != 0; })) {
+      contract.styles &= ~style::backward;
+    }
+    for (const VerbInfo& verb : all_verbs()) {
+      if (verb.is(trait::copies)) contract.copying_verbs.add(verb.verb);
+    }
+    if (all([](const auto& map) { return map.erases_in_stride; })) {
+      contract.stable_verbs.add(Verb::walk_erase);
+    }
+    contract.concurrent_verbs = first.const_verbs;
+  }
+
+  void describe_class(const FixedTypes& fixed, Contract& contract) const {
+    const MapInstantiation& map = maps_.front();
+    contract.own_types = true;
+    contract.integer_bits = fixed.key->bits;
+    contract.value_bits = fixed.value->bits;
+    contract.follows_hash = fixed.chooser.hash != nullptr;
+    std::vector<std::string>& notes = contract.notes;
+    notes.push_back("keys: " + type_name(fixed.key->signature));
+    if (!map.is_set) notes.back() += "; values: " + type_name(fixed.value->signature);
+    if (contract.follows_hash) {
+      notes.push_back("keys are chosen to collide under " + type_name(fixed.chooser.hasher));
+    } else if (!map.sorted && fixed.key->bits >= KeyChooser::least_bits) {
+      notes.emplace_back("it names no `hasher`, so keys collide only by chance");
+    }
+    if (!fixed.compares_values) {
+      notes.emplace_back("not tested: which value an entry holds, since values have no == or <");
+    }
+    notes.emplace_back(
+        "not tested: failed allocations, and lifetimes beyond what sanitizers see; name the "
+        "template for those");
+  }
+
+  void describe_template(std::vector<std::string>& notes) const {
+    const MapInstantiation& first = maps_.front();
+    notes.push_back(parameters_note(first));
+    if (!first.taken.hash && !first.sorted) {
+      notes.emplace_back(
+          "it has no hash parameter: a hash can be forced only on elements of ours, through "
+          "std::hash");
+    }
+    if (!first.taken.allocator) {
+      notes.emplace_back(
+          mentions(first.omitted, "parameters")
+              ? "not tested: its further parameters, as it does not compile with ours"
+              : "not tested: failed allocations, since no parameter defaults to an "
+                "allocator");
+    }
+  }
+
+  void describe_omissions(std::vector<std::string>& notes) const {
+    std::vector<std::string_view> kinds;
+    kinds.reserve(failed_.size());
+    for (const MapInstantiation& map : failed_) kinds.push_back(name_of(map.elements));
+    if (!kinds.empty()) {
+      notes.push_back(fmt::format("not tested: {} elements, with which it does not compile",
+                                  fmt::join(kinds, ", ")));
+    }
+    for (const MapInstantiation& map : maps_) {
+      if (*map.omitted == '\0' || map.omitted == std::string_view("const_key")) continue;
+      notes.push_back(
+          map.omitted == std::string_view("integer_keys")
+              ? fmt::format("with {} elements, keys stay integers", name_of(map.elements))
+              : fmt::format("not tested with {} elements, since they do not compile: {}",
+                            name_of(map.elements), map.omitted));
+    }
+    if (maps_.front().erases_in_stride) {
+      notes.emplace_back(
+          "erase(iterator) returns no iterator, so erasing during a walk, as erase(it++), needs "
+          "--stable-references");
+    }
+  }
+
+  std::string name_;
+  std::vector<MapInstantiation> maps_;
+  std::vector<MapInstantiation> failed_;
+};
+
+std::vector<MapInstantiation>& added() {
+  static std::vector<MapInstantiation> instantiations;
+  return instantiations;
+}
+
+}  // namespace
+
+std::unique_ptr<Subject> make_map_subject(const char* name,
+                                          std::span<const MapInstantiation> instantiations) {
+  return std::make_unique<MapSubject>(name, instantiations);
+}
+
+bool add_instantiation(const MapInstantiation& instantiation) {
+  const auto later = std::find_if(added().begin(), added().end(), [&](const MapInstantiation& map) {
+    return map.elements > instantiation.elements;
+  });
+  added().insert(later, instantiation);
+  return true;
+}
+
+std::unique_ptr<Subject> added_map_subject(const char* name) {
+  return make_map_subject(name, added());
+}
+
+}  // namespace tablefuzz::detail

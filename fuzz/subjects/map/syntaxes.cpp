@@ -1,0 +1,287 @@
+#include "syntaxes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "helpers.h"
+#include "tablefuzz/detail/map/functors.h"
+
+namespace tablefuzz::detail {
+namespace {
+
+// How much of the run a declaration keeps.
+enum class Fidelity : std::uint8_t {
+  defaults,   // the template's own functors, and `int`
+  same_hash,  // short functors with the hash of table a, and integers of the real size
+  salted,     // also each table's salt, and lvalues where there were lvalues
+  real,       // the real types
+};
+
+// The $words of recorded source.
+std::vector<std::string> words_in(std::string_view source) {
+  std::vector<std::string> words;
+  for (std::size_t at = source.find('$'); at != source.npos; at = source.find('$', at)) {
+    const std::size_t start = ++at;
+    while (at < source.size() && is_name_letter(source[at])) ++at;
+    const std::string word(source.substr(start, at - start));
+    if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
+  }
+  return words;
+}
+
+class Declaration {
+ public:
+  Declaration(const std::string& name, const MapInstantiation& map, const CppNeeds& needs,
+              Fidelity fidelity)
+      : name_(name), map_(map), needs_(needs), fidelity_(fidelity) {
+    const bool uses_equal = needs.settings.modulus != 0 || needs.counts_work ||
+                            needs.injected.has(Verb::fail_equal) ||
+                            (fidelity == Fidelity::salted && needs.rule == "settings");
+    if (fidelity == Fidelity::real) {
+      ours_ = map.taken;
+    } else if (fidelity != Fidelity::defaults) {
+      ours_ = {map.taken.hash && !needs.default_hash, map.taken.equal && uses_equal,
+               map.taken.allocator && needs.injected.has(Verb::fail_alloc)};
+    }
+  }
+
+  CppSyntax write(bool refuses_null = false) {
+    spell_elements();
+    std::string users = "using Map = " + map_type() + ";\n";
+    const std::string alias = users;
+    for (const std::string& word : words_in(needs_.source)) {
+      if (const std::optional<std::string> meaning = meaning_of(word)) {
+        syntax_.words.emplace_back(word, *meaning);
+        users += *meaning + '\n';
+      }
+    }
+    std::vector<Helper> helpers;
+    if (map_.fixed == nullptr) {
+      helpers = fidelity_ == Fidelity::real ? real_helpers(map_, needs_, refuses_null)
+                                            : short_helpers(needs_, fidelity_ == Fidelity::salted);
+    }
+    helpers.push_back({"lvalue", "template <class T>\nT& lvalue(T&& object) { return object; }\n"});
+    // A class's name may hold any word.
+    if (map_.fixed != nullptr) users.erase(0, alias.size());
+    const std::string text = needed_helpers(helpers, users, syntax_.includes);
+    syntax_.declarations += text + alias;
+    if (needs_.rule == "leak" && map_.fixed == nullptr) {
+      if (mentions(text, "born")) syntax_.final_check += "assert(born == 0);\n";
+      if (mentions(text, "blocks")) syntax_.final_check += "assert(blocks.empty());\n";
+    }
+    if (mentions(needs_.source, "as_const") || mentions(needs_.source, "move")) {
+      include_once(syntax_.includes, "<utility>");
+    }
+    return std::move(syntax_);
+  }
+
+ private:
+  // The real type of the key or the value is the template's argument with this index.
+  std::string element_type(int index) const {
+    const std::string real = type_name(map_.arguments[index]);
+    if (fidelity_ == Fidelity::real || real == "std::string") return real;
+    return fidelity_ == Fidelity::defaults && !needs_.wide_numbers && !map_.reserves_keys ? "int"
+                                                                                          : "long";
+  }
+
+  void spell_elements() {
+    if (const FixedTypes* fixed = map_.fixed) {
+      const HashBehaviour hash = needs_.settings.hash;
+      spell_values(syntax_, *fixed->key, *fixed->value, needs_,
+                   fixed->chooser.cpp_statements(hash));
+      syntax_.key = [fixed, hash](Datum key) {
+        return cpp_literal(*fixed->key, fixed->chooser.choose(key.as_integer(), hash));
+      };
+      return;
+    }
+    const std::string key = element_type(0);
+    const std::string value = element_type(map_.is_set ? 0 : 1);
+    const auto values_of = [](const std::string& type) -> const ValueType& {
+      if (type == "std::string") return Values<std::string>::type;
+      return type == "int" ? Values<int>::type : Values<long>::type;
+    };
+    spell_values(syntax_, values_of(key), values_of(value), needs_);
+    const auto wrap = [](const std::string& type, auto& literal, std::string& expression) {
+      if (type == "int" || type == "long" || type == "std::string") return;
+      literal = [type](Datum number) {
+        return fmt::format("{}({})", type, show_value(Values<long>::type, number.as_integer()));
+      };
+      expression = type + "({})";
+    };
+    wrap(key, syntax_.key, syntax_.key_of);
+    wrap(value, syntax_.value, syntax_.value_of);
+  }
+
+  // One of the real instantiation's types, as this declaration has it.
+  std::string adapted(const char* signature) const {
+    std::string type = type_name(signature);
+    if (fidelity_ == Fidelity::real) return type;
+    const std::string key = type_name(map_.arguments[0]);
+    for (const char* kind : {"Plain", "Owning"}) {
+      type = replaced(type, fmt::format("{}Hash<{}>", kind, key),
+                      ours_.hash ? "Hash" : fmt::format("std::hash<{}>", key));
+      type = replaced(type, fmt::format("{}Equal<{}>", kind, key),
+                      ours_.equal ? "Equal" : fmt::format("std::equal_to<{}>", key));
+    }
+    if (type.starts_with("ArenaAllocator")) {
+      type = type.substr(0, type.rfind(',')) + '>';
+      type = replaced(type, "ArenaAllocator", ours_.allocator ? "Allocator" : "std::allocator");
+    }
+    for (const int index : {map_.is_set ? 0 : 1, 0}) {
+      type = replaced(type, type_name(map_.arguments[index]), element_type(index));
+    }
+    return type;
+  }
+
+  std::string map_type() const {
+    if (map_.fixed != nullptr) return name_;
+    std::string kept;
+    std::string all;
+    for (int index = 0; map_.arguments[index] != nullptr; ++index) {
+      const std::string type = adapted(map_.arguments[index]);
+      all += (index == 0 ? "" : ", ") + type;
+      const bool is_element = index < (map_.is_set ? 1 : 2);
+      if (is_element || type == "Hash" || type == "Equal" || type.starts_with("Allocator<"))
+        kept = all;
+    }
+    return fmt::format("{}<{}>", name_,
+                       fidelity_ == Fidelity::real || !map_.has_defaults ? all : kept);
+  }
+
+  // The template's argument whose real name holds `role`.
+  std::string argument(const char* role) const {
+    for (const char* const* signature = map_.arguments; *signature != nullptr; ++signature) {
+      if (type_name(*signature).find(role) != std::string::npos) return adapted(*signature);
+    }
+    return "";
+  }
+  std::string functor(const char* role, bool is_ours, int salt) const {
+    if (!is_ours) return "{}";
+    return fmt::format("{}{{{}}}", argument(role),
+                       fidelity_ >= Fidelity::salted ? std::to_string(salt) : "");
+  }
+  std::string hash(int salt) const { return functor("Hash<", ours_.hash, salt); }
+  std::string equal(int salt) const { return functor("Equal<", ours_.equal, salt); }
+  std::string allocator(int arena) const {
+    if (fidelity_ != Fidelity::real) return "Map::allocator_type()";
+    return fmt::format("{}({})", argument("ArenaAllocator<"), arena);
+  }
+
+  // What follows the bucket count in the constructor that takes the most, each after ", ".
+  std::string functors(int hash_salt, int equal_salt, int arena) const {
+    const Constructor& takes = map_.constructor;
+    if (fidelity_ != Fidelity::real && takes.buckets && map_.takes_hash_alone) {
+      if (fidelity_ != Fidelity::salted || !ours_.hash) return "";
+      if (!ours_.equal) return ", " + hash(hash_salt);
+    }
+    return (takes.hash ? ", " + hash(hash_salt) : "") +
+           (takes.equal ? ", " + equal(equal_salt) : "") +
+           (takes.allocator ? ", " + allocator(arena) : "");
+  }
+
+  std::string arguments(int hash_salt, int equal_salt, int arena, int buckets) const {
+    if (fidelity_ < Fidelity::salted && map_.default_constructible) return "";
+    const std::string rest = functors(hash_salt, equal_salt, arena);
+    if (map_.constructor.buckets) return fmt::format("({}{})", buckets, rest);
+    return rest.empty() ? "" : fmt::format(" = Map({})", rest.substr(2));
+  }
+
+  std::optional<std::string> meaning_of(const std::string& word) const {
+    int one = 0;
+    int two = 0;
+    int three = 0;
+    int four = 0;
+    const auto is = [&](const char* pattern) {
+      return std::sscanf(word.c_str(), pattern, &one, &two, &three, &four) > 0;
+    };
+    if (is("arguments_%d_%d_%d_%d")) return arguments(one, two, three, four);
+    if (is("functors_%d_%d_%d")) return functors(one, two, three);
+    if (is("hash_%d")) return hash(one);
+    if (is("equal_%d")) return equal(one);
+    if (is("allocator_%d")) return allocator(one);
+
+    const bool real = fidelity_ == Fidelity::real;
+    const bool foreign = map_.constructor.hash && map_.constructor.equal;
+    if (word == "by_default") {
+      if (real) return foreign ? " = (OwnSalt(), Map())" : "";
+      return fidelity_ == Fidelity::salted && ours_.hash && map_.constructor.hash
+                 ? arguments(0, 0, 0, 0)
+                 : "";
+    }
+    if (word == "salted") return real && foreign ? " = (OwnSalt(), Map" : "";
+    if (word == "salted_end") return real && foreign ? ")" : "";
+    if (word == "lend") return fidelity_ >= Fidelity::salted ? "lvalue(" : "";
+    if (word == "lent") return fidelity_ >= Fidelity::salted ? ")" : "";
+    if (word == "as_view") return real ? "KeyView{number_of(" : "";
+    if (word == "end_view") return real ? ")}" : "";
+    if (word == "zero") return syntax_.value(Datum::integer(0));
+    if (word == "empty_key") return syntax_.key(Datum::integer(empty_key));
+    if (word == "deleted_key") return syntax_.key(Datum::integer(deleted_key));
+    if (word == "item") {
+      if (map_.item == nullptr) return "Map::value_type";
+      return map_.fixed != nullptr ? type_name(map_.item) : adapted(map_.item);
+    }
+    return std::nullopt;
+  }
+
+  const std::string& name_;
+  const MapInstantiation& map_;
+  const CppNeeds& needs_;
+  Fidelity fidelity_;
+  Taken ours_;  // which of the template's parameters get a type that the reproducer declares
+  CppSyntax syntax_;
+};
+
+// Whether a declaration can show the failure, and leaves a correct table's answers as they are.
+bool serves(Fidelity fidelity, const MapInstantiation& map, const CppNeeds& needs) {
+  const Settings& settings = needs.settings;
+  const std::vector<std::string> words = words_in(needs.source);
+  const bool two_salts = std::any_of(words.begin(), words.end(), [](const std::string& word) {
+    return word.starts_with("arguments_1") || word.starts_with("functors_1") || word == "hash_1";
+  });
+  // erase-range erases whatever follows its key in the table's own order.
+  const bool follows_order = mentions(needs.source, "to") && !map.sorted;
+  const bool strings = settings.elements == Elements::strings;
+  const bool counts_elements = needs.counts_work && settings.elements != Elements::plain;
+  if (needs.rule == "lifetime" || needs.rule == "allocator" || needs.rule == "leak" ||
+      (needs.rule == "argument" && settings.elements != Elements::plain && !strings) ||
+      counts_elements || needs.injected.has(Verb::fail_copy) ||
+      (needs.injected.has(Verb::fail_hash) && !map.taken.hash) ||
+      (needs.injected.has(Verb::fail_equal) && !map.taken.equal)) {
+    return false;
+  }
+  const bool same_order = map.taken.hash ? !strings : map.integer_keys || strings;
+  if (fidelity == Fidelity::defaults) {
+    return settings.modulus == 0 && needs.injected.empty() && !needs.counts_work &&
+           !follows_order && !(strings && map.integer_keys);
+  }
+  if (strings || (follows_order && !same_order)) return false;
+  if (fidelity == Fidelity::same_hash)
+    return !two_salts || (settings.modulus == 0 && !follows_order);
+  return settings.modulus == 0;
+}
+
+}  // namespace
+
+std::vector<CppSyntax> map_syntaxes(const std::string& name, const MapInstantiation& map,
+                                    const CppNeeds& needs) {
+  std::vector<CppSyntax> syntaxes;
+  const auto add = [&](Fidelity fidelity, bool refuses_null = false) {
+    CppSyntax syntax = Declaration(name, map, needs, fidelity).write(refuses_null);
+    if (syntaxes.empty() || syntax.declarations != syntaxes.back().declarations ||
+        syntax.words != syntaxes.back().words) {
+      syntaxes.push_back(std::move(syntax));
+    }
+  };
+  for (const Fidelity fidelity : {Fidelity::defaults, Fidelity::same_hash, Fidelity::salted}) {
+    if (map.fixed != nullptr || serves(fidelity, map, needs)) add(fidelity);
+  }
+  if (map.fixed != nullptr) return syntaxes;
+  add(Fidelity::real);
+  if (needs.rule == "allocator") add(Fidelity::real, true);
+  return syntaxes;
+}
+
+}  // namespace tablefuzz::detail
