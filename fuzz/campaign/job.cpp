@@ -101,7 +101,7 @@ void Job::count_giving_up() {
 
 Result Job::last_result() {
   const Progress& progress = state_->progress;
-  if (event_ == Event::message) return wire::unpack<wire::Reply>(supervisor_->message).result;
+  if (event_ == Event::message) return wire::unpack<Result>(supervisor_->message);
   if (event_ == Event::hung) {
     ++state_->scripts;
     // Under a plan that skips no rule, since it may turn out to be no hang.

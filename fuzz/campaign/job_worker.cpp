@@ -65,7 +65,7 @@ class JobWorker final : public Worker {
     if (result.failure->rule() != Rule::hang && orders_.known.find(*result.failure) != nullptr)
       return;
     state_.set_input(encode(script, state_.input.size()));
-    wire::send(socket_, wire::pack(wire::Reply{result, {}}));
+    wire::send(socket_, wire::pack(result));
     reported_ = true;
   }
 

@@ -22,7 +22,8 @@ std::optional<std::size_t> lines_reached(Backend& backend) {
   Mutator mutator(options);
   std::set<std::uint32_t> edges;
   for (std::uint64_t seed = 0; seed < sample; ++seed) {
-    for (const std::uint32_t edge : edges_among(backend.cover(mutator.generate(seed)).second))
+    for (const std::uint32_t edge :
+         edges_among(backend.cover(mutator.generate(seed), Patience::brief).second))
       edges.insert(edge);
   }
   std::set<std::string> lines;

@@ -10,7 +10,7 @@
 #include "cpp_text.h"
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/reproduce/cpp.h"
-#include "tablefuzz/sandbox/process.h"
+#include "tablefuzz/reproduce/shell.h"
 
 namespace tablefuzz {
 namespace {
@@ -126,9 +126,7 @@ std::vector<detail::CppSyntax> cpp_syntaxes(const Subject& subject, const Traced
   return subject.cpp_syntaxes(needs);
 }
 
-std::string cpp_calls(const Subject& subject, const Plan& plan, const Script& script,
-                      const Trace& trace, const Failure& failure) {
-  const TracedRun run{plan, script, trace, &failure};
+std::string cpp_calls(const Subject& subject, const TracedRun& run) {
   const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject, run);
   return syntaxes.empty() ? "" : indented(cpp_body(run, syntaxes.front()), 0);
 }

@@ -4,4 +4,4 @@ tablefuzz_library(
   SOURCES causes.cpp crash_triage.cpp finding.cpp generator_options.cpp known_failures.cpp
           linked_backend.cpp process.cpp replayer.cpp restart.cpp run_features.cpp saved_script.cpp
           shared_memory.cpp supervisor.cpp symbolizer.cpp wire.cpp
-  USES check schedules search)
+  USES check reproduce schedules search)

@@ -1,6 +1,7 @@
 #include "tablefuzz/sandbox/finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -119,6 +120,13 @@ void cut_down(Backend& backend, Finding& finding, Seconds budget) {
   }
 }
 
+std::string last_lines(const std::string& text) {
+  constexpr std::size_t most_lines = 40;
+  const std::vector<std::string> lines = lines_of(text);
+  if (lines.size() <= most_lines) return text;
+  return fmt::format("...\n{}", fmt::join(std::span(lines).last(most_lines), "\n"));
+}
+
 }  // namespace
 
 Reproduction reproduce(Backend& backend, const Script& script, const Failure& failure) {
@@ -131,6 +139,18 @@ std::optional<Failure> recheck(Backend& backend, const Script& script, int tries
   for (; !failure && tries > 0 && Clock::now() < deadline; --tries)
     failure = backend.judge(script, Patience::full).failure;
   return failure;
+}
+
+bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace) {
+  constexpr int most_tries = 200;
+  // The trace cannot say whether the run died, or failed after its last call.
+  const bool ends_unseen = is_fatal(failure) || failure.position.step == script.operations.size();
+  const auto deadline = Clock::now() + 5s;
+  for (int tries = 0; tries < most_tries && Clock::now() < deadline; ++tries) {
+    backend.record(script, failure, trace);
+    if (ends_unseen || trace.has_failure()) return !trace.calls().empty();
+  }
+  return false;
 }
 
 Finding minimise(Backend& backend, const Script& script, const Failure& failure, Seconds budget) {
@@ -154,7 +174,8 @@ std::string indented(std::string_view text, std::string_view margin) {
 
 std::string explain(const Finding& finding) {
   std::string text;
-  if (!finding.calls.empty()) text += "the calls:\n\n" + indented(finding.calls, "  ") + '\n';
+  if (!finding.calls.empty())
+    text += "the calls:\n\n" + indented(last_lines(finding.calls), "  ") + '\n';
   text += describe(finding.failure, finding.script);
   if (!finding.failure.log.empty()) text += '\n' + indented(finding.failure.log, "| ") + '\n';
   if (const auto [failures, tries] = finding.reproduction; failures != tries)

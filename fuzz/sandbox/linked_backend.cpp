@@ -4,6 +4,8 @@
 
 #include "run_features.h"
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/reproduce/cpp.h"
+#include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/bytes.h"
@@ -41,28 +43,36 @@ Result run_here(const Script& script, Subject& subject, const Plan& plan,
                           : run(script, subject, plan, options);
 }
 
+// What a child shares with its parent. A copy of its counters follows.
 struct SandboxState {
   Progress progress;
   bool serving = false;
+
+  std::uint8_t* counters() { return reinterpret_cast<std::uint8_t*>(this + 1); }
 };
 
 // In a child: runs the scripts that it is sent.
 int serve(Subject& subject, const Plan& plan, int socket, SandboxState& state, Trace* trace) {
+  const auto on_blow_up = [] {
+    keep_counters();
+    exit_on_blow_up();
+  };
   state.serving = true;
   while (const std::optional<std::string> message = wire::receive(socket)) {
     const auto request = wire::unpack<wire::Request>(*message);
-    const Script script = decode(request.script);
-    if (request.wants_features) clear_features();
-    wire::Reply reply;
-    reply.result = run_here(script, subject, plan,
-                            {.progress = &state.progress,
-                             .counters = &state_counters(),
-                             .stop_tick = request.stop_tick,
-                             .work_limit = request.work_limit,
-                             .on_blow_up = exit_on_blow_up,
-                             .trace = trace});
-    if (request.wants_features) reply.features = collect_features();
-    wire::send(socket, wire::pack(std::move(reply)));
+    if (request.wants_features) {
+      clear_features();
+      keep_counters_in(state.counters());
+    }
+    const Result result = run_here(decode(request.script), subject, plan,
+                                   {.progress = &state.progress,
+                                    .counters = &state_counters(),
+                                    .stop_tick = request.stop_tick,
+                                    .work_limit = request.work_limit,
+                                    .on_blow_up = on_blow_up,
+                                    .trace = trace});
+    keep_counters();
+    wire::send(socket, wire::pack(result));
   }
   return 0;
 }
@@ -88,7 +98,9 @@ class LinkedBackend::Sandbox {
     return alive_ && failures_ < most_failures;
   }
 
-  wire::Reply ask(const wire::Request& request, Patience patience) {
+  std::vector<std::uint32_t> features() const { return features_in(state_->counters()); }
+
+  Result ask(const wire::Request& request, Patience patience) {
     std::string& output = supervisor_.child.output;
     output.clear();
     supervisor_.limit = call_limit(patience);
@@ -96,15 +108,15 @@ class LinkedBackend::Sandbox {
     wire::send(supervisor_.child.message_socket(), wire::pack(request));
     const Supervisor::Event event = supervisor_.wait();
     if (event == Supervisor::Event::message) {
-      auto reply = wire::unpack<wire::Reply>(supervisor_.message);
+      auto result = wire::unpack<Result>(supervisor_.message);
       alive_ = true;
-      failures_ += reply.result.failure || reply.result.cut_short ? 1 : 0;
-      return reply;
+      failures_ += result.failure || result.cut_short ? 1 : 0;
+      return result;
     }
     if (event == Supervisor::Event::hung)
-      return {CrashTriage::hang(state_->progress, supervisor_.allowed_seconds(), backend_.plan_)};
+      return CrashTriage::hang(state_->progress, supervisor_.allowed_seconds(), backend_.plan_);
     if (state_->serving)
-      return {backend_.triage_.examine(supervisor_.exit, output, state_->progress, backend_.plan_)};
+      return backend_.triage_.examine(supervisor_.exit, output, state_->progress, backend_.plan_);
     if (!restarted_ || !backend_.forks_)
       throw std::runtime_error("cannot start a process for the subject:\n" + output);
     // A test program with a main of its own may not find its way back to the test.
@@ -115,7 +127,7 @@ class LinkedBackend::Sandbox {
  private:
   LinkedBackend& backend_;
   bool restarted_;
-  Shared<SandboxState> state_;
+  Shared<SandboxState> state_{-1, counter_count()};
   bool alive_ = true;
   int failures_ = 0;
   Supervisor supervisor_;
@@ -138,7 +150,7 @@ LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,
   forks_ = !restart_.possible || !has_other_threads();
   plan_ = learn_habits(std::move(plan), [this](const Script& script, const Plan& trial) {
     plan_ = trial;
-    Result result = Sandbox(*this).ask({encode(script)}, Patience::full).result;
+    Result result = Sandbox(*this).ask({encode(script)}, Patience::full);
     habit_trials_.push_back(result);
     return result;
   });
@@ -151,7 +163,7 @@ void LinkedBackend::serve_if_restarted(Subject& subject, GuidedSearch guided_sea
   const std::optional<Handover> handover = take_handover();
   if (!handover) return;
   const auto serve_under = [&](const Plan& plan) {
-    const Shared<SandboxState> state(handover->shared_memory);
+    const Shared<SandboxState> state(handover->shared_memory, counter_count());
     return serve(subject, plan, handover->socket, *state, nullptr);
   };
   auto answer = handover->habit_trials.begin();
@@ -194,7 +206,7 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
   const auto run_to = [&](std::optional<std::uint64_t> stop_tick) {
     request.stop_tick = stop_tick;
     if (!reuses || !sandbox || !sandbox->usable()) sandbox = std::make_unique<Sandbox>(*this, anew);
-    return sandbox->ask(request, patience).result;
+    return sandbox->ask(request, patience);
   };
   std::optional<threads::Recording> recording;
   if (plan_.threads > 1 && patience == Patience::full) recording.emplace(plan_);
@@ -229,9 +241,23 @@ void LinkedBackend::record(const Script& script, const std::optional<Failure>& f
   }
 }
 
-std::pair<Result, std::vector<std::uint32_t>> LinkedBackend::cover(const Script& script) {
-  wire::Reply reply = Sandbox(*this).ask({encode(script), std::nullopt, true}, Patience::full);
-  return {std::move(reply.result), std::move(reply.features)};
+std::string LinkedBackend::calls(const Script& script, const Failure& failure) {
+  // A picture of the threads, in the failure's log, shows their calls.
+  if (plan_.threads > 1) return "";
+  Trace trace;
+  if (!record_failure(*this, script, failure, trace) || trace.overflowed()) return "";
+  Trace with_comparisons(true);
+  const bool compares = needs_comparisons(trace);
+  if (compares) record_failure(*this, script, failure, with_comparisons);
+  const TracedRun run{plan_, script, trace, &failure, compares ? &with_comparisons : nullptr};
+  return cpp_calls(subject_, run);
+}
+
+std::pair<Result, std::vector<std::uint32_t>> LinkedBackend::cover(const Script& script,
+                                                                   Patience patience) {
+  Sandbox sandbox(*this);
+  Result result = sandbox.ask({encode(script), std::nullopt, true}, patience);
+  return {std::move(result), sandbox.features()};
 }
 
 std::map<std::uint32_t, std::string> LinkedBackend::places_of(

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 #include <link.h>
+#include <sys/time.h>
 
 #include <algorithm>
+#include <csignal>
 #include <span>
 
 #include "tablefuzz/sandbox/linked_backend.h"
@@ -14,6 +16,7 @@ extern "C" {
 [[gnu::weak]] extern std::uint8_t __stop___sancov_cntrs[];
 // For each of those an address and some flags.
 [[gnu::weak]] extern const std::uintptr_t __start___sancov_pcs[];
+[[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
 }
 
 namespace tablefuzz {
@@ -23,6 +26,8 @@ constexpr std::array<std::uint8_t, 8> bucket_starts{1, 2, 3, 4, 8, 16, 32, 128};
 
 // libFuzzer finds the section by its name, clears it before each run and reads it after.
 [[gnu::section("__libfuzzer_extra_counters"), gnu::used]] alignas(64) StateCounters extra_counters;
+
+std::uint8_t* kept_counters = nullptr;
 
 std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop___sancov_cntrs}; }
 
@@ -50,18 +55,29 @@ void clear_features() {
   state_counters().fill(0);
 }
 
-std::vector<std::uint32_t> collect_features() {
+std::size_t counter_count() { return state_counters().size() + edge_counters().size(); }
+
+void keep_counters() {
+  if (kept_counters == nullptr) return;
+  std::copy(edge_counters().begin(), edge_counters().end(),
+            std::copy(state_counters().begin(), state_counters().end(), kept_counters));
+}
+
+void keep_counters_in(std::uint8_t* copy) {
+  kept_counters = copy;
+  if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(keep_counters);
+  std::signal(SIGVTALRM, [](int) { keep_counters(); });
+  constexpr timeval period{.tv_usec = 20'000};
+  constexpr itimerval timer{period, period};
+  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
+std::vector<std::uint32_t> features_in(const std::uint8_t* copy) {
   std::vector<std::uint32_t> features;
-  std::uint32_t first_feature = 0;
-  for (const std::span<std::uint8_t> counters :
-       {std::span<std::uint8_t>(state_counters()), edge_counters()}) {
-    for (const std::uint8_t count : counters) {
-      if (count != 0) {
-        const auto* after = std::upper_bound(bucket_starts.begin(), bucket_starts.end(), count);
-        features.push_back(first_feature + (after - 1 - bucket_starts.begin()));
-      }
-      first_feature += bucket_starts.size();
-    }
+  for (std::size_t counter = 0; counter < counter_count(); ++counter) {
+    if (copy[counter] == 0) continue;
+    const auto* after = std::upper_bound(bucket_starts.begin(), bucket_starts.end(), copy[counter]);
+    features.push_back(counter * bucket_starts.size() + (after - 1 - bucket_starts.begin()));
   }
   return features;
 }

@@ -48,20 +48,14 @@ void sequence(Archive& archive, Sequence& items) {
 template <class Archive>
 void fields(Archive& archive, Request& request) {
   sequence(archive, request.script);
-  plain(archive, request.stop_tick);
-  plain(archive, request.wants_features);
-  plain(archive, request.work_limit);
+  plain(archive, request.stop_tick, request.wants_features, request.work_limit);
 }
 
 template <class Archive>
 void fields(Archive& archive, Result& result) {
-  plain(archive, result.operations);
-  plain(archive, result.skipped);
-  plain(archive, result.cut_short);
-  plain(archive, result.refused);
-  plain(archive, result.full_at);
   bool failed = result.failure.has_value();
-  plain(archive, failed);
+  plain(archive, result.operations, result.skipped, result.cut_short, result.refused,
+        result.full_at, failed);
   if (!failed) return;
   if (!result.failure) result.failure.emplace();
   plain(archive, result.failure->position);
@@ -73,12 +67,6 @@ void fields(Archive& archive, Result& result) {
       sequence(archive, *text);
     }
   }
-}
-
-template <class Archive>
-void fields(Archive& archive, Reply& reply) {
-  sequence(archive, reply.features);
-  fields(archive, reply.result);
 }
 
 template <class Archive>
@@ -163,8 +151,8 @@ Message unpack(std::string_view bytes) {
 
 template std::string pack(Request);
 template Request unpack(std::string_view);
-template std::string pack(Reply);
-template Reply unpack(std::string_view);
+template std::string pack(Result);
+template Result unpack(std::string_view);
 template std::string pack(SearchOrders);
 template SearchOrders unpack(std::string_view);
 template std::string pack(Handover);

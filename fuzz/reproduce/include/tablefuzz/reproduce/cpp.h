@@ -27,8 +27,7 @@ bool needs_comparisons(const Trace& trace);
 std::vector<detail::CppSyntax> cpp_syntaxes(const Subject& subject, const TracedRun& run);
 
 // The statements alone, to show beside a finding. Empty if the subject has no C++ form.
-std::string cpp_calls(const Subject& subject, const Plan& plan, const Script& script,
-                      const Trace& trace, const Failure& failure);
+std::string cpp_calls(const Subject& subject, const TracedRun& run);
 
 // What a program needs of the user's.
 struct CppSources {

@@ -84,7 +84,8 @@ class Backend {
   virtual void search(Worker& worker) = 0;
 
   // Judges the script, and also gives a number for each thing that its run covered.
-  virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/) {
+  virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/,
+                                                              Patience /*patience*/) {
     throw std::runtime_error("this subject gives no coverage to merge by");
   }
   // The place in the table's own source of each edge that has one. None without coverage.

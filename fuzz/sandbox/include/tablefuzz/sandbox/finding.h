@@ -35,6 +35,9 @@ Reproduction reproduce(Backend& backend, const Script& script, const Failure& fa
 // The script's failure, if it has one in any of the tries that fit in a second.
 std::optional<Failure> recheck(Backend& backend, const Script& script, int tries = 5);
 
+// Records the script's calls, again and again if it is flaky. False if it never failed.
+bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace);
+
 // Accepts only candidates whose failure has the identity of `failure`. A failure that will not come
 // back is kept as it is. When interrupted or out of time, this returns the best so far.
 Finding minimise(Backend& backend, const Script& script, const Failure& failure,

@@ -32,8 +32,10 @@ class LinkedBackend final : public Backend {
   Result judge(const Script& script, Patience patience) override;
   Result judge_anew(const Script& script, Patience patience) override;
   void record(const Script& script, const std::optional<Failure>& failure, Trace& trace) override;
+  std::string calls(const Script& script, const Failure& failure) override;
   void search(Worker& worker) override;
-  std::pair<Result, std::vector<std::uint32_t>> cover(const Script& script) override;
+  std::pair<Result, std::vector<std::uint32_t>> cover(const Script& script,
+                                                      Patience patience) override;
   std::map<std::uint32_t, std::string> places_of(const std::set<std::uint32_t>& edges) override;
   std::optional<int> restart_search(int socket, int shared_memory,
                                     const std::string& orders) override;

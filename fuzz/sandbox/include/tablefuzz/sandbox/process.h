@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "tablefuzz/reproduce/shell.h"
+
 namespace tablefuzz {
 
 // How a child ended.
@@ -80,8 +82,5 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };
 void stop_if_interrupted();
-
-// The word as a POSIX shell must be given it.
-std::string shell_quoted(std::string_view word);
 
 }  // namespace tablefuzz

@@ -32,9 +32,10 @@ class Shared : public SharedBytes {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
-  Shared() : SharedBytes(sizeof(T)) { new (address()) T(); }
-  // The object that another program made.
-  explicit Shared(int made) : SharedBytes(sizeof(T), made) {}
+  // A new object, or the one that another program `made`. `extra` bytes follow it.
+  explicit Shared(int made = -1, std::size_t extra = 0) : SharedBytes(sizeof(T) + extra, made) {
+    if (made < 0) new (address()) T();
+  }
 
   T& operator*() const { return *operator->(); }
   T* operator->() const { return static_cast<T*>(address()); }

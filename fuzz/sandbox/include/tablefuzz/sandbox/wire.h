@@ -23,18 +23,13 @@ struct Request {
   std::optional<std::uint64_t> work_limit;
 };
 
-struct Reply {
-  Result result;
-  std::vector<std::uint32_t> features;
-};
-
 // What a campaign's job is told, beyond what it finds in shared memory.
 struct SearchOrders {
   std::vector<std::string> corpus_folders;
   KnownFailures known;
 };
 
-// For each of those, and for Handover.
+// For each of those, and for Result and Handover.
 template <class Message>
 std::string pack(Message message);
 template <class Message>

@@ -117,16 +117,7 @@ class Simplest {
   // A compiler takes minutes over a function of more.
   static constexpr std::size_t most_statements = 5000;
 
-  // A flaky failure must show in the very run that is recorded.
-  void record(Trace& trace) {
-    constexpr int most_tries = 200;
-    const bool dies =
-        failure_.rule() <= Rule::memory || failure_.position.step == script_.operations.size();
-    for (int tries = 0; tries < most_tries && !interrupted(); ++tries) {
-      backend_.record(script_, failure_, trace);
-      if (dies || trace.has_failure()) break;
-    }
-  }
+  void record(Trace& trace) { record_failure(backend_, script_, failure_, trace); }
 
   bool try_each_syntax(const TracedRun& run) {
     const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject_, run);
