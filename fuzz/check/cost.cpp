@@ -16,13 +16,11 @@ namespace tablefuzz {
   long bits = index * 0x2c1b3c6d % 0x40000000;          \
   bits = (bits ^ bits >> 15) * 0x297a2d39 % 0x40000000; \
   return -1 - (bits ^ bits >> 14);
-#define TABLEFUZZ_TEXT(...) #__VA_ARGS__
-#define TABLEFUZZ_TEXT_OF(...) TABLEFUZZ_TEXT(__VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
 
 std::int64_t scattered_key(std::int64_t index) { TABLEFUZZ_SCATTER }
 const std::string_view scattered_key_source =
-    "long scattered(long index) {\n  " TABLEFUZZ_TEXT_OF(TABLEFUZZ_SCATTER) "\n}\n";
+    "long scattered(long index) {\n  " TABLEFUZZ_SOURCE_OF(TABLEFUZZ_SCATTER) "\n}\n";
 
 namespace check {
 namespace {

@@ -78,6 +78,8 @@ class Body {
                        replaced(printer_.key(key), "$", "\\044"));
   }
   std::string value_is(const TracedCall& call, Datum value) const {
+    // A set has no values.
+    if (reading(call, Line::value).empty()) return "true";
     return fmt::format("{} == {}", reading(call, Line::value),
                        replaced(printer_.value(value), "$", "\\044"));
   }

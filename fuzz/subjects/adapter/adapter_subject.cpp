@@ -1,52 +1,96 @@
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <charconv>
 
-#include "tablefuzz/detail/adapter_table.h"
+#include "adapter_syntax.h"
 
 // Weak, so that each is null unless the table's own code draws it from the library.
 extern "C" [[gnu::weak]] std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes);
 extern "C" [[gnu::weak]] void* tablefuzz_malloc(std::size_t bytes);
+extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
 
 namespace tablefuzz::detail {
 namespace {
 
-// Longer than any short-string buffer, and than the part of a key that a lazy table looks at.
-constexpr std::string_view padding = "the-same-long-run-of-bytes-in-many-different-keys";
+// Each way to traverse is an Adapter's member, or is one that it has no member for. A new one is to
+// be served in adapter_table.h, or put here.
+static_assert(primitive_verbs({Family::traverse}) ==
+              VerbSet{Verb::walk, Verb::walk_erase, Verb::scan, /* not served: */ Verb::walk_set,
+                      Verb::step});
 
-class SimpleSubject final : public AdapterSubject {
+bool is_plain() { return Environment::current().settings().elements == Elements::plain; }
+
+class AdapterSubject final : public Subject {
  public:
-  SimpleSubject(Contract contract, Table* (*make)(), const AdapterDialect& dialect)
-      : contract_(std::move(contract)), make_(make), dialect_(dialect) {}
+  AdapterSubject(const char* name, const AdapterTraits& traits) : name_(name), traits_(traits) {}
 
-  Contract contract() const override { return contract_; }
-  std::unique_ptr<Table> make_table(Environment& /*environment*/, int /*index*/) override {
-    return std::unique_ptr<Table>(make_());
+  Contract contract() const override {
+    const auto is_own = [](const AdapterType& part) {
+      return !part.is_text && part.type->form != Form::integer;
+    };
+    Contract contract{.name = name_,
+                      .summary = "a table behind an adapter",
+                      .verbs = traits_.verbs,
+                      .domain = traits_.is_set ? Domain::integer_set : Domain::integers,
+                      .integer_bits = traits_.key.type->bits,
+                      .value_bits = traits_.value.type->bits,
+                      .follows_hash = hooks_.hash,
+                      .weak_own_hash = !hooks_.hash,
+                      .own_types = is_own(traits_.key) || is_own(traits_.value),
+                      .ways_to_set = traits_.ways_to_set,
+                      .concurrent_verbs = traits_.concurrent_verbs};
+    for (const VerbInfo& verb : all_verbs()) {
+      if (!traits_.verbs.has(verb.verb)) contract.concurrent_verbs.remove(verb.verb);
+    }
+    // A string with a NUL in it cannot be handed over as a pointer.
+    if ((traits_.key.is_text || traits_.value.is_text) && !traits_.key.is_c_string &&
+        !traits_.value.is_c_string) {
+      contract.elements.push_back(Elements::strings);
+    }
+    if (!hooks_.hash)
+      contract.notes.emplace_back("it does not call tablefuzz_hash, so keys collide only by value");
+    if (hooks_.memory) {
+      contract.verbs.add(Verb::fail_alloc);
+    } else {
+      contract.notes.emplace_back(
+          "not tested: failed allocations, since it does not call tablefuzz_malloc");
+    }
+    return contract;
   }
-  const AdapterDialect& dialect() const override { return dialect_; }
+
+  std::unique_ptr<Table> make_table(Environment& /*environment*/, int /*index*/) override {
+    record(Line::call, "Adapter $table;");
+    return std::unique_ptr<Table>(traits_.make_table());
+  }
+
+  std::vector<CppSyntax> cpp_syntaxes(const CppNeeds& needs) const override {
+    return {adapter_syntax(traits_, hooks_, needs)};
+  }
 
  private:
-  Contract contract_;
-  Table* (*make_)();
-  const AdapterDialect& dialect_;
+  std::string name_;
+  AdapterTraits traits_;
+  UsedHooks hooks_{tablefuzz_hash != nullptr, tablefuzz_malloc != nullptr};
 };
 
 }  // namespace
 
-std::string spell(std::int64_t number) {
-  if (number == 0) return "";
-  std::string digits = std::to_string(number);
-  switch (static_cast<std::uint64_t>(number) % 8) {
-    case 5: return digits.insert(0, padding);
-    case 6: return digits.append(padding);
-    case 7: return digits.append("\xc3\xa9");
-    default: return digits;
-  }
+std::string adapter_text(std::int64_t number) {
+  return is_plain() ? plain_text(number) : text_of(number);
 }
 
-std::int64_t unspell(std::string_view text) {
-  const std::string_view digits = text.substr(text.starts_with(padding) ? padding.size() : 0);
+std::int64_t adapter_number(std::string_view text) {
   std::int64_t number = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (spell(number) != text) {
+  if (is_plain()) {
+    // The padding that may come first ends in a letter, and has no digit.
+    const std::size_t digit = std::min(text.find_first_of("0123456789"), text.size());
+    const std::size_t start = digit > 0 && text[digit - 1] == '-' ? digit - 1 : digit;
+    std::from_chars(text.data() + start, text.data() + text.size(), number);
+  } else {
+    number = number_of_text(text);
+  }
+  if (adapter_text(number) != text) {
     Environment::current().complain({"result", "damaged string",
                                      "a string that the table was given",
                                      to_text(Datum::string(text))});
@@ -54,28 +98,21 @@ std::int64_t unspell(std::string_view text) {
   return number;
 }
 
-std::unique_ptr<Subject> make_adapter_subject(const char* name, VerbSet verbs, bool is_set,
-                                              int key_bits, int value_bits, Table* (*make_table)(),
-                                              const AdapterDialect& dialect) {
-  Contract contract;
-  contract.name = name;
-  contract.summary = "a table behind an adapter";
-  contract.verbs = verbs;
-  contract.domain = is_set ? Domain::integer_set : Domain::integers;
-  contract.integer_bits = key_bits;
-  contract.value_bits = value_bits;
-  contract.follows_hash = tablefuzz_hash != nullptr;
-  contract.weak_own_hash = !contract.follows_hash;
-  if (!contract.follows_hash) {
-    contract.notes.emplace_back("it does not call tablefuzz_hash, so keys collide only by value");
-  }
-  if (tablefuzz_malloc != nullptr) {
-    contract.verbs.add(Verb::fail_alloc);
-  } else {
-    contract.notes.emplace_back(
-        "not tested: failed allocations, since it does not call tablefuzz_malloc");
-  }
-  return std::make_unique<SimpleSubject>(std::move(contract), make_table, dialect);
+void record_traversal(const char* before, bool is_set, bool chooses) {
+  if (source_recorder == nullptr) return;
+  record(Line::call,
+         fmt::format("{}[&](const auto& key{}) {{\n$visit\n{}}});", before,
+                     is_set ? "" : ", const auto& value", chooses ? "return $chosen;\n" : ""));
+  record(Line::key, "$met_key");
+  if (!is_set) record(Line::value, "$met_value");
+}
+
+void abandon_adapter(const void* adapter) {
+  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(adapter);
+}
+
+std::unique_ptr<Subject> make_adapter_subject(const char* name, const AdapterTraits& traits) {
+  return std::make_unique<AdapterSubject>(name, traits);
 }
 
 }  // namespace tablefuzz::detail

@@ -7,7 +7,7 @@
 //     template <class F> void for_each(F visit);  // visit(key, value) for each entry
 //   };
 //
-// docs/adapters.md lists the optional members.
+// docs/adapters.md lists the optional members, and the types that keys and values may have.
 #pragma once
 
 #include "tablefuzz/detail/adapter_table.h"

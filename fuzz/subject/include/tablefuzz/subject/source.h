@@ -27,6 +27,10 @@
 #include "tablefuzz/script/settings.h"
 #include "tablefuzz/script/verb.h"
 
+// The text of what a macro stands for, so that one function can be both run and printed.
+#define TABLEFUZZ_SOURCE_OF(...) TABLEFUZZ_QUOTED(__VA_ARGS__)
+#define TABLEFUZZ_QUOTED(...) #__VA_ARGS__
+
 namespace tablefuzz::detail {
 
 enum class Line : std::uint8_t {

@@ -1,0 +1,103 @@
+#include "adapter_syntax.h"
+
+#include <fmt/core.h>
+
+namespace tablefuzz::detail {
+namespace {
+
+// Sets `bits` as tablefuzz_hash does: to an integer's value, or to the fingerprint of other bytes.
+constexpr const char* integer_bits = R"(  std::uint64_t bits = 0;
+  std::memcpy(&bits, key, bytes);
+  if (bytes > 1) bits = long(bits << (64 - 8 * bytes)) >> (64 - 8 * bytes);
+)";
+constexpr const char* any_bits = R"(  std::uint64_t bits = 0;
+  if (bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8) {
+    std::memcpy(&bits, key, bytes);
+    if (bytes > 1) bits = long(bits << (64 - 8 * bytes)) >> (64 - 8 * bytes);
+  } else {
+    auto mix = [](std::uint64_t bits) {
+      bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+      bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+      return bits ^ bits >> 31;
+    };
+    bits = bytes;
+    for (std::size_t at = 0; at < bytes; ++at) bits = (bits ^ ((const unsigned char*)key)[at]) * 0x100000001b3;
+    bits = mix(mix(bits) + 5);
+  }
+)";
+
+std::string hash_hook(const AdapterTraits& traits, const CppNeeds& needs) {
+  const HashBehaviour hash = needs.settings.hash;
+  const char* bits = traits.key.type->form == Form::integer ? integer_bits : any_bits;
+  return fmt::format(
+      "extern \"C\" std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes) "
+      "{{\n{}{}{}}}\n",
+      needs.counts_work ? "  ++work;\n" : "", hash.kind == HashKind::constant ? "" : bits,
+      hash_source(hash, "", "  "));
+}
+
+std::string memory_hooks(const CppNeeds& needs) {
+  return fmt::format(
+      R"(extern "C" void* tablefuzz_malloc(std::size_t bytes) {{ return {0}std::malloc(bytes); }}
+extern "C" void* tablefuzz_calloc(std::size_t count, std::size_t size) {{ return {0}std::calloc(count, size); }}
+extern "C" void* tablefuzz_realloc(void* block, std::size_t bytes) {{ return {0}std::realloc(block, bytes); }}
+extern "C" void tablefuzz_free(void* block) {{ std::free(block); }}
+)",
+      needs.injected.empty() ? "" : "fails(\"alloc\") ? nullptr : ");
+}
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it is the body of a function, and also that as text.
+// The padding is longer than any short-string buffer, and than the part of a key that a lazy table
+// looks at.
+#define TABLEFUZZ_PLAIN_TEXT                                                 \
+  const std::string digits = number == 0 ? "" : std::to_string(number);      \
+  const char* padding = "the-same-long-run-of-bytes-in-many-different-keys"; \
+  const long form = number & 7;                                              \
+  return form == 5   ? padding + digits                                      \
+         : form == 6 ? digits + padding                                      \
+         : form == 7 ? digits + "\xc3\xa9"                                   \
+                     : digits;
+// NOLINTEND(bugprone-macro-parentheses)
+
+std::string plain_text(std::int64_t number) { TABLEFUZZ_PLAIN_TEXT }
+const std::string_view plain_text_source =
+    "std::string text(long number) {\n  " TABLEFUZZ_SOURCE_OF(TABLEFUZZ_PLAIN_TEXT) "\n}\n";
+
+CppSyntax adapter_syntax(const AdapterTraits& traits, UsedHooks hooks, const CppNeeds& needs) {
+  const bool plain = needs.settings.elements == Elements::plain;
+  const auto spelled_type = [plain](const AdapterType& part) -> const ValueType& {
+    return part.is_text && plain ? Values<int>::type : *part.type;
+  };
+  CppSyntax syntax;
+  spell_values(syntax, spelled_type(traits.key), spelled_type(traits.value), needs);
+  const auto spell_text = [&](const AdapterType& part, std::function<std::string(Datum)>& literal,
+                              std::string& from_number) {
+    if (!part.is_text || !plain) return;
+    literal = [](Datum number) { return string_literal(plain_text(number.as_integer())); };
+    from_number = part.is_c_string ? "text({}).data()" : "text({})";
+  };
+  spell_text(traits.key, syntax.key, syntax.key_of);
+  spell_text(traits.value, syntax.value, syntax.value_of);
+  if (traits.key.is_text || traits.value.is_text) {
+    syntax.includes.emplace_back("<string>");
+    if (plain && needs.loops) syntax.declarations += plain_text_source;
+  }
+  syntax.words = {
+      {"blank_value", traits.value.is_c_string ? "(const char*)nullptr"
+                                               : type_name(traits.value.type->signature) + "{}"},
+      {"met_key", traits.key.is_c_string ? "std::string_view(key)" : "key"},
+      {"met_value", traits.value.is_c_string ? "std::string_view(value)" : "value"}};
+  if (hooks.hash) {
+    syntax.includes.insert(syntax.includes.end(), {"<cstdint>", "<cstring>"});
+    syntax.declarations += hash_hook(traits, needs);
+  }
+  if (hooks.memory) {
+    syntax.includes.emplace_back("<cstdlib>");
+    syntax.declarations += memory_hooks(needs);
+  }
+  return syntax;
+}
+
+}  // namespace tablefuzz::detail
