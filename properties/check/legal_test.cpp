@@ -116,6 +116,34 @@ TEST(Legal, AfterAnExceptionAnyValidContentsWillDoUnlessThePromiseIsStrong) {
   EXPECT_TRUE(result.failure->position.injected);
 }
 
+TEST(Legal, TheStrongGuaranteeExemptsAHashThatThrowsInARehash) {
+  // A failure in an erasure or a rehash empties it.
+  struct Emptied : PlainTable {
+    void may_fail() {
+      Environment& environment = Environment::current();
+      for (const Fault fault : {Fault::hash, Fault::equality, Fault::copy}) {
+        if (!environment.fails(fault)) continue;
+        entries.clear();
+        throw InjectedFailure();
+      }
+    }
+    void adjust(const Call& /*call*/) override { may_fail(); }
+    Answer remove(const Call& call) override {
+      may_fail();
+      return PlainTable::remove(call);
+    }
+  };
+  SubjectOf<Emptied> subject(
+      with({Verb::rehash, Verb::fail_hash, Verb::fail_equal, Verb::fail_copy}));
+  const auto verdict = [&subject](const std::string& failing) {
+    return subject.verdict("fill 1 2\n" + failing, {.exceptions = Exceptions::strong});
+  };
+  EXPECT_EQ(verdict("fail-hash 1\nrehash 14"), "passed");
+  EXPECT_EQ(verdict("fail-equal 1\nrehash 14"), "passed");
+  EXPECT_EQ(verdict("fail-copy 1\nrehash 14"), "get: missing, after resize");
+  EXPECT_EQ(verdict("fail-hash 1\nerase 7"), "get: missing, after erase");
+}
+
 struct Scanning : PlainTable {
   Answer remove(const Call& call) override {
     for (std::size_t left = entries.size(); left > 0; --left) {

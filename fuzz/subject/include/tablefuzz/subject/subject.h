@@ -33,7 +33,7 @@ struct Entry {
   Datum value;
 };
 
-// What a call on one key said. CallPermissions out what it did not say.
+// What a call on one key said. Leave out what it did not say.
 struct Answer {
   // How many entries had the key before the call: found, erased, or not inserted.
   std::optional<std::int64_t> matches;
