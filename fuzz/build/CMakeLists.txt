@@ -1,8 +1,7 @@
 # Compiling a user's table into a subject's program.
 tablefuzz_library(
   build
-  SOURCES builder.cpp cache.cpp compiler.cpp errors.cpp request.cpp tools.cpp
-  APART installation.cpp
+  SOURCES builder.cpp cache.cpp compiler.cpp errors.cpp installation.cpp request.cpp tools.cpp
   USES sandbox)
 target_include_directories(tablefuzz_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
 tablefuzz_unoptimised(tablefuzz_build)

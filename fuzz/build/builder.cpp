@@ -4,7 +4,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <future>
 #include <map>
 
@@ -25,29 +24,10 @@ struct Stage {
   bool operator==(const Stage&) const = default;
 };
 
-// Lets as many threads hold it as this process has processors.
-class Processors {
- public:
-  Processors() {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) idle_ = CPU_COUNT(&allowed);
-  }
-  void lock() {
-    std::unique_lock guard(mutex_);
-    freed_.wait(guard, [this] { return idle_ > 0; });
-    --idle_;
-  }
-  void unlock() {
-    const std::lock_guard guard(mutex_);
-    ++idle_;
-    freed_.notify_one();
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable freed_;
-  int idle_ = 1;
-};
+std::size_t processor_count() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
 
 void before_compiling(const BuildRequest& request) {
   remove_unused_from_cache();
@@ -76,11 +56,21 @@ class Build {
   const BuildRequest& request() const { return compiler_.request(); }
   bool is_class() const { return is_class_; }
 
-  void begin(const Stage& stage, std::chrono::milliseconds delay = {}) {
+  // What is begun after this waits for a moment.
+  void pause(std::chrono::milliseconds delay) {
+    const Pending slept = std::async(std::launch::async, [this, delay] {
+      compiler_.sleep(delay);
+      return ObjectFile();
+    });
+    started_.insert(started_.end(), processors_, slept);
+  }
+
+  void begin(const Stage& stage) {
     for (const Elements kind : stage.kinds) {
       Pending& object = maps_[{kind, stage.effort}];
       if (object.valid() || (is_class_ && kind != Elements::plain)) continue;
-      object = start([=, this] { return compiler_.compile_map({kind}, stage.effort); }, delay);
+      object = start(
+          [this, kind, effort = stage.effort] { return compiler_.compile_map({kind}, effort); });
     }
   }
 
@@ -112,19 +102,22 @@ class Build {
  private:
   using Pending = std::shared_future<ObjectFile>;
 
-  Pending start(std::function<ObjectFile()> compile, std::chrono::milliseconds delay = {}) {
-    return std::async(std::launch::async, [this, compile = std::move(compile), delay] {
-      std::this_thread::sleep_for(delay);
-      const std::lock_guard busy(processors_);
+  // Each compile waits for the one that is as many places before it as there are processors.
+  Pending start(const std::function<ObjectFile()>& compile) {
+    const Pending before =
+        started_.size() < processors_ ? Pending() : started_[started_.size() - processors_];
+    return started_.emplace_back(std::async(std::launch::async, [before, compile] {
+      if (before.valid()) before.wait();
       return compile();
-    });
+    }));
   }
 
   Compiler compiler_;
-  Processors processors_;
+  const std::size_t processors_ = processor_count();
   bool is_class_ = compiler_.request().title.ends_with('>');
   std::set<std::string> printed_notes_;
   // Last, since destroying these waits for threads that use the rest.
+  std::vector<Pending> started_;
   std::vector<Pending> others_;
   std::map<std::pair<Elements, Effort>, Pending> maps_;
 };
@@ -174,8 +167,11 @@ fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options)
   for (std::size_t index = 0;; ++index) {
     fs::path program = build.finish(stages[index]);
     if (index + 1 == stages.size() || (build.is_class() && index > 0)) return program;
-    // Most findings come within this time, and sooner with the processors to themselves.
-    build.begin(stages[index + 1], std::chrono::milliseconds(150));
+    if (index == 0) {
+      // Most findings come within this time, and sooner with the processors to themselves.
+      build.pause(std::chrono::milliseconds(200));
+      for (const Stage& stage : stages) build.begin(stage);
+    }
     if (options.preview(program)) return program;
   }
 }

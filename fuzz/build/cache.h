@@ -45,6 +45,10 @@ Files inputs_of_cached(const std::filesystem::path& file);
 
 void remove_unused_from_cache();
 
+inline bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 // Empty if it cannot be read.
 std::string read_whole(const std::filesystem::path& file);
 void write_whole(const std::filesystem::path& file, const std::string& text);

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 #include <unistd.h>
 
-#include <regex>
+#include <algorithm>
 
 #include "errors.h"
 
@@ -31,10 +31,6 @@ constexpr const char* precompiled_source = R"(#include <{}>
 #include <tuple>
 #include <vector>
 )";
-
-bool holds(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 fs::path source_beside(const fs::path& object) { return object.parent_path() / "generated.cpp"; }
 
@@ -120,18 +116,24 @@ Arguments Compiler::compile_command(bool is_c, Effort effort, const Arguments& l
                                   : joined({{tools.cxx_compiler, "-ftemplate-backtrace-limit=0"},
                                             tools.cxx_flags,
                                             request_.cxx_arguments});
-  return joined({language, flags_, effort == Effort::quick ? Arguments{"-O0"} : Arguments{},
-                 lighter, installation_.include_arguments(), request_.common_arguments});
+  return joined({language,
+                 flags_,
+                 effort == Effort::quick ? Arguments{"-O0"} : Arguments{},
+                 lighter,
+                 {"-I" + installation_.include_folder().string()},
+                 request_.common_arguments});
 }
 
-Arguments Compiler::header_arguments(const Arguments& command, bool precompiled) {
+Arguments Compiler::header_arguments(bool precompiled) {
+  // Optimisation and UBSan's checks make no difference to a header, so all objects share one.
+  const Arguments command = compile_command(false, Effort::optimised);
   Arguments arguments{"-include", request_.our_header};
   // A header that the user forces in may have to come before the standard ones.
   const bool forces_header =
       std::any_of(command.begin(), command.end(), [](const std::string& word) {
         return word.starts_with("-include") || word.starts_with("-imacros");
       });
-  if (precompiled && toolchain().is_clang && !forces_header) {
+  if (precompiled && toolchain().version.starts_with("Clang") && !forces_header) {
     const std::string text = fmt::format(precompiled_source, request_.our_header);
     const Arguments precompile = joined({command, {"-fpch-instantiate-templates", "-xc++-header"}});
     const fs::path header = cached(joined({precompile, {text}}), {}, [&](const fs::path& output) {
@@ -167,7 +169,7 @@ ObjectFile Compiler::compile_file(const fs::path& source) {
 
 ObjectFile Compiler::compile_text(const std::string& text, Effort effort, bool with_headers) {
   Arguments command = compile_command(false, effort);
-  command = joined({command, with_headers ? header_arguments(command, true)
+  command = joined({command, with_headers ? header_arguments(true)
                                           : joined({{"-iquote" + fs::current_path().string()},
                                                     request_.header_folders})});
   return {cached(joined({command, {text}}), {}, [&](const fs::path& output) {
@@ -180,15 +182,13 @@ ObjectFile Compiler::compile_text(const std::string& text, Effort effort, bool w
 ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effort,
                                  const std::vector<Elements>& left_out) {
   const Arguments base = compile_command(false, effort, without_slow_checks(kinds.front(), effort));
-  // The checks that are left out make no difference to a header, so all kinds share one.
-  const Arguments command = joined({base, header_arguments(compile_command(false, effort), true)});
+  const Arguments command = joined({base, header_arguments(true)});
   const std::string text = request_.map_source(kinds, left_out);
   std::string note;
   fs::path object = cached(joined({command, {text}}), {}, [&](const fs::path& output) {
     const auto compile_without = [&](const Omissions& words) {
       const std::string macro = fmt::format("-DTABLEFUZZ_OMIT=\"{}\"", fmt::join(words, " "));
-      return compile_generated(joined({base, {macro}, header_arguments(base, false)}), text,
-                               output);
+      return compile_generated(joined({base, {macro}, header_arguments(false)}), text, output);
     };
     ToolRun run = compile_generated(command, text, output);
     const std::string errors = run.output;
@@ -231,7 +231,7 @@ Arguments Compiler::name_libraries_without_tsan(const Files& linked) {
     if ((file.extension() == ".a" || file.extension() == ".o") &&
         std::any_of(request_.link_arguments.begin(), request_.link_arguments.end(), is_named) &&
         !holds(read_whole(file), "__tsan_")) {
-      names.push_back(std::regex_replace(file.filename().string(), std::regex(R"([^\w.+-])"), "_"));
+      names.push_back(safe_in_quotes(file.filename()));
     }
   }
   if (names.empty()) return {};
@@ -247,10 +247,11 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
   // Linkers differ in what --wrap redirects.
   const bool wraps = holds(fmt::to_string(fmt::join(all, " ")), "--wrap");
   // Before LLVM 17, a sanitizer's memory can overlap a program that is loaded at a random address.
-  const Arguments start = joined({{toolchain().cxx_compiler, "-no-pie"},
-                                  wraps || threads_ ? Arguments{} : toolchain().fast_linker,
-                                  flags_,
-                                  request_.common_arguments});
+  const Arguments start =
+      joined({{toolchain().cxx_compiler, "-no-pie"},
+              wraps || toolchain().lld.empty() ? Arguments{} : Arguments{"-fuse-ld=lld"},
+              flags_,
+              request_.common_arguments});
   Arguments key = joined({start, all, {request_.title}, request_.headers});
   key.push_back(std::to_string(objects.size()));
   return cached(key, objects, [&](const fs::path& output) {

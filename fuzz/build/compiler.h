@@ -41,6 +41,7 @@ class Compiler {
   std::filesystem::path link(const Arguments& objects, bool with_harness);
 
   void cancel() { tools_.cancel(); }
+  void sleep(std::chrono::milliseconds time) const { tools_.sleep(time); }
 
  private:
   // Builds the file that it is given the name of, and returns what that was built from.
@@ -48,7 +49,7 @@ class Compiler {
   std::filesystem::path cached(Arguments command, const Arguments& parts, const Make& make);
 
   Arguments compile_command(bool is_c, Effort effort, const Arguments& lighter = {}) const;
-  Arguments header_arguments(const Arguments& command, bool precompiled);
+  Arguments header_arguments(bool precompiled);
   ToolRun compile_generated(const Arguments& command, const std::string& text,
                             const std::filesystem::path& object) const;
   Arguments name_libraries_without_tsan(const Files& linked);

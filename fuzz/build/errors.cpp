@@ -7,13 +7,10 @@
 #include <cctype>
 #include <sstream>
 
+#include "cache.h"
+
 namespace tablefuzz::cli {
 namespace {
-
-// Messages about templates run to megabytes, which is more than std::regex takes.
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 // What follows the first `marker`, up to one of the characters `stops`.
 std::string text_after(std::string_view text, std::string_view marker, std::string_view stops) {
@@ -54,7 +51,7 @@ std::vector<std::string> refusals_in(const std::string& output) {
   std::vector<std::string> refusals;
   std::istringstream lines(output);
   for (std::string line; std::getline(lines, line);) {
-    if (!mentions(line, "error: static")) continue;
+    if (!holds(line, "error: static")) continue;
     std::string reason = text_after(line, "tablefuzz: ", "\"");
     if (!reason.empty() && std::count(refusals.begin(), refusals.end(), reason) == 0) {
       refusals.push_back(std::move(reason));
@@ -80,7 +77,7 @@ std::string adapter_to_start_from(const BuildRequest& request) {
       "    }}\n"
       "  }};",
       request.is_set ? "--set" : "--map", request.title,
-      mentions(request.title, "<") ? "" : "  // with its arguments, if it is a template");
+      holds(request.title, "<") ? "" : "  // with its arguments, if it is a template");
 }
 
 }  // namespace
@@ -88,7 +85,7 @@ std::string adapter_to_start_from(const BuildRequest& request) {
 std::string first_error(const std::string& output) {
   std::istringstream lines(output);
   for (std::string line; std::getline(lines, line);) {
-    if (mentions(line, "error: ")) return line;
+    if (holds(line, "error: ")) return line;
   }
   return output.substr(0, output.find('\n'));
 }
@@ -106,8 +103,8 @@ std::set<std::string> missing_namespaces(const std::string& output) {
 std::string explain_compile_error(const std::string& title, const std::string& output) {
   const std::string error = first_error(output);
   std::string missing;
-  if (mentions(error, "file not found")) missing = text_after(error, "error: '", "'");
-  if (mentions(error, ": No such file")) missing = text_after(error, "error: ", ":");
+  if (holds(error, "file not found")) missing = text_after(error, "error: '", "'");
+  if (holds(error, ": No such file")) missing = text_after(error, "error: ", ":");
   if (!missing.empty()) {
     return with_output(
         fmt::format("cannot find the header {}: give its path, or add -- -I FOLDER", missing),
@@ -133,8 +130,7 @@ std::string explain_map_error(const BuildRequest& request, const std::filesystem
   }
   std::string explanation = explain_compile_error(request.title, output);
   // These causes name their own remedy.
-  if (explanation.starts_with("cannot find") || mentions(error, "tablefuzz_make"))
-    return explanation;
+  if (explanation.starts_with("cannot find") || holds(error, "tablefuzz_make")) return explanation;
   if (!refusals_in(error).empty()) return explanation + '\n' + adapter_to_start_from(request);
   return explanation +
          "\nIf the table cannot take our keys and values, name it with its own, as "

@@ -11,7 +11,7 @@ namespace tablefuzz::cli {
 // The first line that reports an error.
 std::string first_error(const std::string& output);
 
-// The calls of tablefuzz/detail/members.h that the errors lead back to.
+// The calls of tablefuzz/detail/map/members.h that the errors lead back to.
 std::set<std::string> failed_members(const std::string& output);
 
 // The outermost namespaces of the symbols that the linker did not find.

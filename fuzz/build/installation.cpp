@@ -5,46 +5,23 @@
 #include <stdexcept>
 
 #include "installation_facts.h"
+#include "tools.h"
 
 namespace tablefuzz::cli {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-constexpr const char* link_name = "installation";
-
-fs::path if_present(const fs::path& tool) { return fs::exists(tool) ? tool : fs::path(); }
-
-void append(Arguments& arguments, const Arguments& more) {
-  arguments.insert(arguments.end(), more.begin(), more.end());
-}
-
-}  // namespace
+constexpr const char* installation_link = "installation";
 
 const Toolchain& toolchain() {
-  static const Toolchain tools{
-      .c_compiler = facts::c_compiler,
-      .cxx_compiler = facts::cxx_compiler,
-      .version = facts::compiler_version,
-      .cxx_flags = facts::cxx_flags,
-      .subject_flags = facts::subject_flags,
-      .sanitizer_flags = facts::sanitizer_flags,
-      .thread_flags = facts::thread_flags,
-      .fast_linker = fs::exists(facts::lld) ? Arguments{"-fuse-ld=lld"} : Arguments{},
-      .is_clang = std::string_view(facts::compiler_version).starts_with("Clang"),
-      .coverage_flags = facts::coverage_flags,
-      .source_coverage_flags = facts::source_coverage_flags,
-      .libfuzzer = facts::libfuzzer,
-      .symbolizer = if_present(facts::symbolizer),
-      .llvm_cov = if_present(facts::llvm_cov),
-      .llvm_profdata = if_present(facts::llvm_profdata)};
+  static const Toolchain tools = facts::toolchain();
   return tools;
 }
 
 Installation Installation::of_this_command() {
   const fs::path home = fs::canonical("/proc/self/exe").parent_path();
-  if (fs::is_symlink(home / link_name)) return Installation(fs::canonical(home / link_name));
+  if (fs::is_symlink(home / installation_link))
+    return Installation(fs::canonical(home / installation_link));
   for (fs::path root = home;; root = root.parent_path()) {
     if (fs::exists(root / facts::archives_folder / facts::archives.front())) {
       return Installation(root);
@@ -57,17 +34,16 @@ Installation Installation::of_this_command() {
 }
 
 void Installation::link_from(const fs::path& folder) const {
-  if (!fs::is_symlink(folder / link_name)) fs::create_directory_symlink(root_, folder / link_name);
+  if (!fs::is_symlink(folder / installation_link))
+    fs::create_directory_symlink(root_, folder / installation_link);
 }
-
-fs::path Installation::subjects_folder() const { return root_ / facts::subjects_folder; }
 
 std::vector<std::string> Installation::subject_names() const { return facts::subjects; }
 
 fs::path Installation::subject_program(std::string_view name) const {
   std::string file = "fuzz_" + std::string(name);
   std::replace(file.begin(), file.end(), '.', '_');
-  return subjects_folder() / file;
+  return root_ / facts::subjects_folder / file;
 }
 
 Recipe Installation::recipe(std::string_view name) const {
@@ -89,8 +65,6 @@ Recipe Installation::recipe(std::string_view name) const {
 
 fs::path Installation::include_folder() const { return root_ / facts::include_folder; }
 
-Arguments Installation::include_arguments() const { return {"-I" + include_folder().string()}; }
-
 Arguments Installation::link_arguments(bool threads) const {
   Arguments arguments{"-Wl,--start-group"};
   for (const std::string& name : threads ? facts::threads_archives : facts::archives) {
@@ -98,8 +72,7 @@ Arguments Installation::link_arguments(bool threads) const {
   }
   if (!toolchain().libfuzzer.empty()) arguments.push_back(toolchain().libfuzzer);
   arguments.emplace_back("-Wl,--end-group");
-  append(arguments, threads ? facts::threads_link_options : facts::link_options);
-  return arguments;
+  return joined({arguments, threads ? facts::threads_link_options : facts::link_options});
 }
 
 }  // namespace tablefuzz::cli

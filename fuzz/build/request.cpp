@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
+#include <cctype>
 
 #include "cache.h"
 
@@ -27,6 +27,20 @@ std::string stripped(const std::string& text, const char* edges) {
   const std::size_t first = text.find_first_not_of(edges);
   if (first == std::string::npos) return "";
   return text.substr(first, text.find_last_not_of(edges) + 1 - first);
+}
+
+bool is_name_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
+
+// Names and numbers whole, and each other character but white space alone, all between spaces.
+std::string tokens_of(std::string_view text) {
+  std::string tokens = " ";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (std::isspace(static_cast<unsigned char>(text[at])) != 0) continue;
+    tokens += text[at];
+    if (!is_name_letter(text[at]) || at + 1 == text.size() || !is_name_letter(text[at + 1]))
+      tokens += ' ';
+  }
+  return tokens;
 }
 
 fs::path existing_file(const fs::path& file) {
@@ -102,25 +116,37 @@ void add_header(const std::string& given, BuildRequest& request) {
 // Whether it can only be a name, with or without template arguments. These have no character that
 // could end a declaration, or begin a comment, a string or a directive.
 bool is_type_name(const std::string& text) {
-  constexpr std::size_t longest_name = 1000;
-  if (text.size() > longest_name || !std::regex_match(text, std::regex(R"([\w:<>, *&()[\]+-]+)")) ||
-      std::regex_search(text, std::regex(R"(<:[^:]|:>)"))) {
-    return false;
-  }
   constexpr std::string_view openers = "<([";
   constexpr std::string_view closers = ">)]";
   std::string open;
-  std::string outline;  // with nothing between its outermost brackets
-  for (const char letter : text) {
+  std::string outline;  // with each name as N, and nothing between its outermost brackets
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const std::string_view rest = std::string_view(text).substr(at);
+    const bool is_digraph =
+        rest.starts_with(":>") || (rest.starts_with("<:") && !rest.starts_with("<::"));
+    if (is_digraph || !(is_name_letter(letter) || holds(":<>, *&()[]+-", {&letter, 1})))
+      return false;
     if (const std::size_t index = closers.find(letter); index != std::string_view::npos) {
       if (!open.ends_with(openers[index])) return false;
       open.pop_back();
     }
-    if (open.empty()) outline += letter;
-    if (openers.find(letter) != std::string_view::npos) open += letter;
+    if (open.empty() && !is_name_letter(letter)) outline += letter;
+    if (open.empty() && is_name_letter(letter) && !outline.ends_with('N'))
+      outline += std::isdigit(letter) != 0 ? letter : 'N';
+    if (holds(openers, {&letter, 1})) open += letter;
   }
-  return std::regex_match(outline,
-                          std::regex(R"((::)?[A-Za-z_]\w*( *<>)?(::[A-Za-z_]\w*( *<>)?)*)"));
+  std::string_view rest = outline;
+  const auto take = [&rest](std::string_view part) {
+    const bool is_there = rest.starts_with(part);
+    if (is_there) rest.remove_prefix(part.size());
+    return is_there;
+  };
+  take("::");
+  do {
+    if (!take("N<>") && !take("N <>") && !take("N")) return false;
+  } while (take("::"));
+  return rest.empty();
 }
 
 void add_map(const SubjectChoice& choice, BuildRequest& request) {
@@ -140,10 +166,10 @@ void add_map(const SubjectChoice& choice, BuildRequest& request) {
 void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
   request.title = choice.adapter;
   const fs::path file = existing_file(choice.adapter);
-  const std::string text = read_whole(file);
-  const bool has_struct =
-      std::regex_search(text, std::regex(R"((struct|class|using)\s+Adapter\b)"));
-  if (!has_struct || std::regex_search(text, std::regex(R"(make_subject\s*\(\s*\)\s*\{)"))) {
+  const std::string tokens = tokens_of(read_whole(file));
+  const bool has_struct = holds(tokens, " struct Adapter ") || holds(tokens, " class Adapter ") ||
+                          holds(tokens, " using Adapter ");
+  if (!has_struct || holds(tokens, " make_subject ( ) { ")) {
     request.subject_sources.push_back(file);
     return;
   }
@@ -153,7 +179,7 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
   request.wrapper = fmt::format(
       "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {{\n"
       "  return adapter_subject<::Adapter>(\"{}\");\n}}\n",
-      std::regex_replace(file.stem().string(), std::regex(R"([^\w.-])"), "_"));
+      safe_in_quotes(file.stem()));
 }
 
 std::string enumerator(Elements elements) {
@@ -165,6 +191,13 @@ std::string enumerator(Elements elements) {
 }  // namespace
 
 std::string_view name_of(Elements kind) { return elements_names[static_cast<std::size_t>(kind)]; }
+
+std::string safe_in_quotes(std::string name) {
+  for (char& letter : name) {
+    if (!is_name_letter(letter) && letter != '.' && letter != '-' && letter != '+') letter = '_';
+  }
+  return name;
+}
 
 std::string BuildRequest::map_source(const std::vector<Elements>& kinds,
                                      const std::vector<Elements>& failed) const {

@@ -45,4 +45,7 @@ BuildRequest make_request(const SubjectChoice& choice, const Installation& insta
 
 std::string_view name_of(Elements kind);
 
+// A file's name, changed so that it can stand in a string literal.
+std::string safe_in_quotes(std::string name);
+
 }  // namespace tablefuzz::cli

@@ -2,6 +2,7 @@
 
 #include <iterator>
 #include <sstream>
+#include <thread>
 #include <utility>
 
 #include "tablefuzz/sandbox/process.h"
@@ -11,6 +12,8 @@ namespace tablefuzz::cli {
 namespace fs = std::filesystem;
 
 namespace {
+
+constexpr std::chrono::milliseconds polling_time(2);
 
 // The prerequisites in a rule that a compiler wrote for make.
 Files parse_depfile(const std::string& text) {
@@ -37,12 +40,17 @@ ToolRun Tools::run(const Arguments& command) const {
     // The tools' messages are read, so they must be in English.
     Child child(joined({{"env", "LC_ALL=C"}, command}));
     while (!cancelled_) {
-      if (const std::optional<Exit> exit = child.wait_for(std::chrono::milliseconds(5))) {
+      if (const std::optional<Exit> exit = child.wait_for(polling_time)) {
         return {exit->success(), std::move(child.output)};
       }
     }
   }
   throw std::runtime_error("the build was cancelled");
+}
+
+void Tools::sleep(std::chrono::milliseconds time) const {
+  for (; time.count() > 0 && !cancelled_; time -= polling_time)
+    std::this_thread::sleep_for(polling_time);
 }
 
 ToolRun Tools::compile(const Arguments& command, const fs::path& object) const {

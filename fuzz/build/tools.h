@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <filesystem>
 #include <string>
 
@@ -26,6 +27,8 @@ class Tools {
 
   // Ends the tools that are running. Their callers, and all later ones, get an exception.
   void cancel() { cancelled_ = true; }
+  // Returns early once they are cancelled.
+  void sleep(std::chrono::milliseconds time) const;
 
  private:
   ToolRun run(const Arguments& command) const;

@@ -37,9 +37,6 @@ std::vector<Elements> default_elements(const SubjectChoice& choice,
 // from the cache unless something that it was built from has changed. Progress goes to standard
 // error. Throws std::runtime_error, whose first line is the cause and whose rest is the compiler's.
 std::filesystem::path build_subject(const SubjectChoice& choice, const BuildOptions& options);
-inline std::filesystem::path build_subject(const SubjectChoice& choice, Instrumentation how) {
-  return build_subject(choice, BuildOptions{how, default_elements(choice)});
-}
 
 struct Reproducer {
   std::filesystem::path program;  // empty if it does not build

@@ -27,13 +27,12 @@ struct Toolchain {
   Arguments subject_flags;    // optimisation, debug information and assertions
   Arguments sanitizer_flags;  // ASan and UBSan; to compile and to link
   Arguments thread_flags;     // ThreadSanitizer, in their place
-  Arguments fast_linker;      // the flag that chooses lld, where that is installed
-  bool is_clang = false;
 
   // The rest are empty under GCC, and the tools also where they are not installed.
   Arguments coverage_flags;         // feedback for libFuzzer
   Arguments source_coverage_flags;  // for llvm-cov; to compile and to link
   std::filesystem::path libfuzzer;  // the runtime without a main
+  std::filesystem::path lld;
   std::filesystem::path symbolizer;
   std::filesystem::path llvm_cov;
   std::filesystem::path llvm_profdata;
@@ -45,7 +44,7 @@ const Toolchain& toolchain();
 // Toolchain::source_coverage_flags gives a program whose runs llvm-cov can report on.
 struct Recipe {
   std::vector<std::filesystem::path> sources;
-  Arguments compile_arguments;  // besides Installation::include_arguments
+  Arguments compile_arguments;  // besides the public headers' folder
   Arguments link_arguments;     // besides Installation::link_arguments
 };
 
@@ -56,18 +55,14 @@ class Installation {
   // The one that holds the running program, by whatever link it was called, or that built it.
   static Installation of_this_command();
 
-  const std::filesystem::path& root() const { return root_; }
-
-  std::filesystem::path subjects_folder() const;
   // The names of the built-in subjects, as --subject takes them.
   std::vector<std::string> subject_names() const;
-  // fuzz_lua5_1 in that folder for "lua5.1". It may not exist.
+  // The path of fuzz_lua5_1 for "lua5.1". It may not exist.
   std::filesystem::path subject_program(std::string_view name) const;
   // Throws std::runtime_error if `name` is no built-in subject.
   Recipe recipe(std::string_view name) const;
 
   std::filesystem::path include_folder() const;
-  Arguments include_arguments() const;
 
   // What follows a subject's objects in the link command: the harness, with or without the
   // scheduler of threads.
