@@ -17,8 +17,7 @@ struct Adapter {
   bool insert(int key, int value) { return map.insert({key, value}); }
   bool erase(int key) { return map.erase(key); }
   std::size_t size() { return map.size(); }
-  template <class Visit>
-  void for_each(Visit visit) {
+  void for_each(auto visit) {
     for (const auto& [key, value] : map) visit(key, value);
   }
 };

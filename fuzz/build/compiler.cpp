@@ -85,6 +85,8 @@ Compiler::Compiler(const SubjectChoice& choice, Instrumentation instrumentation,
   flags_ = joined({tools.subject_flags, threads_ ? tools.thread_flags : tools.sanitizer_flags});
   if (instrumentation == Instrumentation::source_coverage) {
     flags_ = joined({flags_, tools.source_coverage_flags});
+    // Under ThreadSanitizer the counters would be atomic, and so steps that move a script's switches.
+    if (threads_) flags_.emplace_back("-fprofile-update=single");
   } else if (!threads_) {  // ThreadSanitizer would report races on the counters
     flags_ = joined({flags_, tools.coverage_flags});
   }
@@ -219,9 +221,11 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
   return {std::move(object), std::move(note)};
 }
 
-// ThreadSanitizer cannot see how such a library orders its accesses, and the scheduler must say so.
-Arguments Compiler::name_libraries_without_tsan(const Files& linked) {
+// ThreadSanitizer cannot see how such code orders its accesses, and the scheduler must say so.
+Arguments Compiler::name_code_without_tsan(const Arguments& objects, const Files& linked) {
   Arguments names;
+  // The sanitizer turns every other atomic operation into a call.
+  if (tools_.has_atomic_instructions(objects)) names.emplace_back("the table's inline assembly");
   for (const fs::path& file : linked) {
     const auto is_named = [&](const std::string& word) {
       const std::string name = word.starts_with("-l") ? word.substr(2) : word;
@@ -274,7 +278,7 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
       if (!found_libraries_.empty()) run = try_with({});
     }
     if (run.succeeded && threads_ && with_harness) {
-      const Arguments names = name_libraries_without_tsan(run.inputs);
+      const Arguments names = name_code_without_tsan(objects, run.inputs);
       if (!names.empty()) run = try_with(names);
     }
     if (!run.succeeded) throw std::runtime_error(explain_link_error(request_.title, run.output));

@@ -52,7 +52,7 @@ class Compiler {
   Arguments header_arguments(bool precompiled);
   ToolRun compile_generated(const Arguments& command, const std::string& text,
                             const std::filesystem::path& object) const;
-  Arguments name_libraries_without_tsan(const Files& linked);
+  Arguments name_code_without_tsan(const Arguments& objects, const Files& linked);
 
   const Installation installation_ = Installation::of_this_command();
   const BuildRequest request_;

@@ -95,6 +95,19 @@ Arguments Tools::libraries_for(const std::set<std::string>& namespaces,
   return {std::istream_iterator<std::string>(words), {}};
 }
 
+bool Tools::has_atomic_instructions(const Arguments& objects) const {
+  std::istringstream lines(run(joined({{"objdump", "-d", "--no-show-raw-insn"}, objects})).output);
+  for (std::string line; std::getline(lines, line);) {
+    const std::string_view text = std::string_view(line).substr(line.find('\t') + 1);
+    if (text.starts_with("xchg") && text.find('(') != text.npos) return true;
+    // x86's prefix, and AArch64's exclusive loads, exchanges and comparisons.
+    for (const char* start : {"lock", "ldxr", "ldaxr", "ldxp", "ldaxp", "swp", "cas"}) {
+      if (text.starts_with(start)) return true;
+    }
+  }
+  return false;
+}
+
 Arguments joined(std::initializer_list<Arguments> parts) {
   Arguments all;
   for (const Arguments& part : parts) all.insert(all.end(), part.begin(), part.end());

@@ -24,6 +24,8 @@ class Tools {
   // The linker flags of installed packages that are named after a missing namespace, alone or with
   // one of the headers, as absl_flat_hash_map is.
   Arguments libraries_for(const std::set<std::string>& namespaces, const Files& headers) const;
+  // False if objdump is missing.
+  bool has_atomic_instructions(const Arguments& objects) const;
 
   // Ends the tools that are running. Their callers, and all later ones, get an exception.
   void cancel() { cancelled_ = true; }

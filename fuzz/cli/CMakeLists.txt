@@ -15,7 +15,7 @@ target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJE
 tablefuzz_unoptimised(tablefuzz_commands)
 
 # With objects that define tablefuzz::make_subject(), this makes a subject's program.
-tablefuzz_library(runner SOURCES runner_main.cpp show_cpp.cpp USES commands)
+tablefuzz_library(runner SOURCES runner_main.cpp show_cpp.cpp USES threads_reproducer commands)
 tablefuzz_unoptimised(tablefuzz_runner)
 if(TABLEFUZZ_LIBFUZZER)
   target_compile_definitions(tablefuzz_runner PRIVATE TABLEFUZZ_HAS_LIBFUZZER)

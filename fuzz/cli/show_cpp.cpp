@@ -12,6 +12,7 @@
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
+#include "tablefuzz/threads/reproducer.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -56,17 +57,19 @@ CppSources sources_of(const SubjectChoice& choice, const Plan& plan) {
   return sources;
 }
 
-Attempt attempt(const SubjectChoice& choice, std::string program, const TracedRun& run) {
+// `asserts` says that the program is meant to fail by an assertion of its own.
+Attempt attempt(const SubjectChoice& choice, std::string program, bool asserts) {
   const Reproducer built = build_reproducer(choice, program);
   if (built.program.empty()) return {std::move(program), Outcome::does_not_compile, built.errors};
-  // A table with a random seed may not fail each time.
-  constexpr int most_tries = 3;
+  // A table with a random seed may not fail each time. A program with threads repeats itself.
+  const int most_tries = choice.threads ? 1 : 3;
   constexpr std::chrono::seconds longest_wait(120);
   Attempt result{std::move(program), Outcome::passes};
   for (int tries = 0; tries < most_tries && result.outcome == Outcome::passes; ++tries) {
     // The options that our own programs run under would turn off its leak check.
     Child child([&built](int) {
       setenv("ASAN_OPTIONS", "symbolize=0", 1);
+      setenv("TSAN_OPTIONS", "symbolize=0:halt_on_error=1", 1);
       return execute({built.program.string()});
     });
     const auto deadline = std::chrono::steady_clock::now() + longest_wait;
@@ -75,7 +78,6 @@ Attempt attempt(const SubjectChoice& choice, std::string program, const TracedRu
       exit = child.wait_for(std::chrono::milliseconds(100));
     if (!exit) break;
     if (exit->success()) continue;
-    const bool asserts = run.trace.expectation().kind != Expectation::Kind::returns;
     const bool alike = !asserts || child.output.find("int main(): Assertion") != std::string::npos;
     result.outcome = alike ? Outcome::fails_alike : Outcome::fails_otherwise;
   }
@@ -129,8 +131,9 @@ class Simplest {
       fmt::print(stderr, "warning: the program is too long to try; minimise the script first\n");
       return true;
     }
+    const bool asserts = run.trace.expectation().kind != Expectation::Kind::returns;
     for (const detail::CppSyntax& syntax : syntaxes) {
-      Attempt next = attempt(choice_, cpp_program(run, syntax, sources_), run);
+      Attempt next = attempt(choice_, cpp_program(run, syntax, sources_), asserts);
       if (best_.program.empty() || next.outcome > best_.outcome) best_ = std::move(next);
       if (best_.outcome == Outcome::fails_alike) return true;
     }
@@ -145,6 +148,14 @@ class Simplest {
   CppSources sources_;
   Attempt best_;
 };
+
+std::string threaded_program(const Options& options, Subject& subject, Backend& backend,
+                             const Script& script) {
+  std::string program = threads::cpp_reproducer(script, subject, backend,
+                                                sources_of(options.subject, backend.plan()));
+  if (program.empty()) refuse_subject(backend.plan());
+  return program;
+}
 
 std::string passing_program(const Options& options, Subject& subject, Backend& backend,
                             const Script& script) {
@@ -177,15 +188,24 @@ int show_as_cpp(const Options& options, Subject& subject, Backend& backend) {
                fmt::join(skipped, ", "));
   }
   const std::optional<Failure> failure = result.failure ? result.failure : recheck(backend, script);
+  const bool threaded = backend.plan().threads > 1 && threads::has_threads(script);
   if (!failure) {
-    fmt::print("{}", passing_program(options, subject, backend, script));
+    fmt::print("{}",
+               (threaded ? threaded_program : passing_program)(options, subject, backend, script));
     fmt::print(stderr,
                "the script passes on {}, so the program makes its calls and checks nothing\n",
                backend.plan().contract.name);
     return exit_passed;
   }
-  const Attempt best = Simplest(options, subject, backend, script, *failure).find();
+  const Attempt best =
+      threaded
+          ? attempt(options.subject, threaded_program(options, subject, backend, script), false)
+          : Simplest(options, subject, backend, script, *failure).find();
   fmt::print("{}", best.program);
+  if (threaded)
+    fmt::print(stderr,
+               "the program leaves its threads' order to chance: only `replay` is certain to "
+               "repeat the failure\n");
   if (best.outcome == Outcome::does_not_compile) {
     constexpr std::size_t most_bytes = 2000;
     fmt::print(stderr, "warning: the script fails, but this program does not compile:\n{}\n",

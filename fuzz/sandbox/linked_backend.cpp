@@ -293,7 +293,7 @@ void LinkedBackend::search(Worker& worker) {
   if (setup.only_script) return run_one(*setup.only_script, {});
   if (plan_.threads > 1) {
     return threads::search(
-        plan_, worker.seed(), setup.corpus_folders, [&] { return worker.going(); },
+        plan_, worker.seed(), setup.corpus_folders, setup.restarted, [&] { return worker.going(); },
         [&](Script& script) { run_one(script, {}); });
   }
   LongScripts long_scripts(worker.allowed(), worker.seed());

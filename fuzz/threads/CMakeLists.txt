@@ -21,3 +21,9 @@ endforeach()
 list(JOIN wrapped ",--wrap=" wraps)
 target_link_options(tablefuzz_threads INTERFACE -Wl,--wrap=${wraps}
                     -Wl,--undefined=tablefuzz_thread_hooks -pthread)
+
+if(TABLEFUZZ_CLI)
+  tablefuzz_library(threads_reproducer SOURCES reproducer.cpp USES sandbox reproduce)
+  target_include_directories(tablefuzz_threads_reproducer PRIVATE ../reproduce)
+  tablefuzz_unoptimised(tablefuzz_threads_reproducer)
+endif()

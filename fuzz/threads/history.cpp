@@ -217,7 +217,12 @@ std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>
   std::sort(events.begin(), events.end(),
             [](const Event* left, const Event* right) { return left->began < right->began; });
   events.push_back(&last);
-  if (is_linearizable(events, value, plan_)) {
+  const bool legal = is_linearizable(events, value, plan_);
+  Timeline& record = timeline();
+  if (!legal) record.last_read_count = 0;
+  if (record.last_read_count < record.last_reads.size())
+    record.last_reads[record.last_read_count++] = {key, last.reply};
+  if (legal) {
     value = last.reply.value;
     return std::nullopt;
   }

@@ -60,6 +60,11 @@ Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, R
 
 }  // namespace
 
+bool has_threads(const Script& script) {
+  return std::any_of(script.operations.begin(), script.operations.end(),
+                     [](const Operation& each) { return each.thread != 0; });
+}
+
 Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions options) {
   [[maybe_unused]] static const bool prepared = [] {
     require_sanitizer();

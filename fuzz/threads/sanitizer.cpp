@@ -14,7 +14,7 @@
 extern "C" {
 // Defined with the hooks.
 [[gnu::weak]] extern const bool tablefuzz_thread_hooks;
-// The builder's list of the archives and objects that have no ThreadSanitizer.
+// The builder's list of the archives, objects and inline assembly that ThreadSanitizer cannot see into.
 [[gnu::weak]] extern const char tablefuzz_without_tsan[];
 }
 
@@ -74,9 +74,9 @@ RacePolicy& race_policy() {
 std::string doubt_about_races() {
   if (libraries().without_sanitizer.empty()) return "";
   return fmt::format(
-      "ThreadSanitizer reports a data race, but it cannot see the synchronisation in {}, built "
-      "without it, so the report may be false.\nGive that library's sources, or build it as an "
-      "archive with -fsanitize=thread. --skip race goes on without this rule.",
+      "ThreadSanitizer reports a data race, which may be false: it cannot see the synchronisation "
+      "in {}.\nGive a library's sources, or build it as an archive with -fsanitize=thread; have a "
+      "table use the compiler's atomics. --skip race goes on without this rule.",
       fmt::join(libraries().without_sanitizer, ", "));
 }
 
@@ -94,7 +94,7 @@ std::vector<std::string> warnings() {
   std::vector<std::string> lines;
   if (!libraries().without_sanitizer.empty()) {
     lines.push_back(fmt::format(
-        "built without ThreadSanitizer: {}. Races there are not seen, and threads do not switch at "
+        "ThreadSanitizer cannot see into {}. Races there are not seen, and threads do not switch at "
         "the atomic operations there",
         fmt::join(libraries().without_sanitizer, ", ")));
   }

@@ -50,6 +50,7 @@ void Scenarios::learn_growth(const Timeline& timeline) {
   for (const Turn& turn : timeline.turns()) {
     if (turn.call == Turn::no_call) continue;
     if (turn.call > 0 &&
+        (growth_sizes_.empty() || std::cmp_less(growth_sizes_.back(), turn.call)) &&
         (turn.largest_allocation > largest_allocation || turn.steps > most_steps * 3 / 2)) {
       growth_sizes_.push_back(static_cast<std::int64_t>(turn.call));
     }
@@ -58,17 +59,12 @@ void Scenarios::learn_growth(const Timeline& timeline) {
   }
 }
 
-std::int64_t Scenarios::pick_size(const Settings& settings) {
-  if (!growth_sizes_.empty() && random_.one_in(2)) {
-    // Each size is about twice the one before, and takes about as much of the time.
-    std::size_t index = 0;
-    while (index + 1 < growth_sizes_.size() && random_.one_in(growth_sizes_[index] < 16 ? 2 : 3))
-      ++index;
-    const std::int64_t size = growth_sizes_[index] - random_.pick({0, 0, 0, 1, 1, 2});
-    if (settings.hash.kind == HashKind::good || size <= most_random_size)
-      return std::max<std::int64_t>(size, 0);
-  }
-  return random_.magnitude(random_.one_in(4) ? most_random_size : 7) - 1;
+// Each size is about twice the one before, and is given less of the time.
+std::int64_t Scenarios::pick_growth_size() {
+  std::size_t index = 0;
+  while (index + 1 < growth_sizes_.size() && random_.one_in(growth_sizes_[index] < 8 ? 2 : 3))
+    ++index;
+  return growth_sizes_[index];
 }
 
 Operation Scenarios::pick_call(const std::vector<Verb>& verbs, int thread) {
@@ -88,7 +84,8 @@ Operation Scenarios::pick_call(const std::vector<Verb>& verbs, int thread) {
 Script Scenarios::generate() {
   const Contract& contract = plan_.contract;
   Script script{{.compare_rarely = true}, {}};
-  if (contract.follows_hash && random_.one_in(2)) {
+  const bool grows = !growth_sizes_.empty() && random_.one_in(2);
+  if (contract.follows_hash && !grows && !random_.one_in(3)) {
     constexpr std::array<HashBehaviour, 4> hashes{
         {{HashKind::identity}, {HashKind::constant}, {HashKind::constant}, {HashKind::few, 2}}};
     script.settings.hash = random_.pick(hashes);
@@ -96,14 +93,15 @@ Script Scenarios::generate() {
   if (const Elements elements = random_.pick(contract.elements); elements == Elements::strings)
     script.settings.elements = elements;
 
-  size_ = pick_size(script.settings);
+  size_ = grows ? pick_growth_size() - (random_.one_in(4) ? 1 : 0)
+                : random_.magnitude(random_.one_in(4) ? most_random_size : 7) - 1;
   last_value_ = first_value;
   if (size_ > 0) script.operations.push_back({.verb = Verb::fill, .numbers = {1, size_, 1}});
   // The table holds the keys up to `size_`. Keys that are 8 or 16 apart share a slot under a weak
   // hash.
   keys_.clear();
   for (std::int64_t count = random_.between(1, 4), fresh = size_; count > 0; --count) {
-    if (size_ > 0 && random_.one_in(2)) {
+    if (size_ > 0 && !random_.one_in(grows ? 3 : 2)) {
       keys_.push_back(random_.between(1, size_));
     } else {
       const bool collides = !keys_.empty() && random_.one_in(4);
@@ -120,6 +118,14 @@ Script Scenarios::generate() {
   for (std::int64_t index = 0; index < calls; ++index) {
     const std::int64_t thread = index < threads ? index + 1 : random_.between(1, threads);
     script.operations.push_back(pick_call(thread_verbs_, static_cast<int>(thread)));
+  }
+  if (grows) {
+    // The very call that made the table grow in the probe.
+    Operation& call = *(script.operations.end() - random_.between(1, calls));
+    call = {.verb = Verb::set,
+            .key = Datum::integer(size_ + 1),
+            .value = Datum::integer(++last_value_),
+            .thread = call.thread};
   }
   return script;
 }

@@ -23,7 +23,7 @@ class Scenarios {
   Script mutate(const Script& script);
 
  private:
-  std::int64_t pick_size(const Settings& settings);
+  std::int64_t pick_growth_size();
   Operation pick_call(const std::vector<Verb>& verbs, int thread);
 
   const Plan& plan_;

@@ -69,26 +69,6 @@ bool is_a_switch(const ThreadCall& line) { return info(line.call.verb).family ==
 
 }  // namespace
 
-void SpinDetector::restart(std::uint64_t salt) {
-  *this = {};
-  extra_patience_ = mix(salt) % 64;
-}
-
-bool SpinDetector::spins_at(const Step& step) {
-  // A loop that reads one counter for each entry of a small table is no spin.
-  constexpr std::uint32_t most_repeats = 192;
-  // This ends the turn of a loop that is too long, or too varied, to be recognised.
-  constexpr std::uint32_t most_steps = 16'384;
-  const std::uintptr_t name = step.address ^ std::uintptr_t{step.site} << 32;
-  if (std::find(recent_.begin(), recent_.end(), name) != recent_.end()) {
-    ++repeats_;
-  } else {
-    recent_[novel_++ % recent_.size()] = name;
-    repeats_ = 0;
-  }
-  return repeats_ > most_repeats + extra_patience_ || ++steps_ > most_steps + extra_patience_;
-}
-
 Scheduler& Scheduler::get() {
   // Never destroyed, since its threads never end.
   static auto* const scheduler = new Scheduler;
@@ -152,7 +132,7 @@ void Scheduler::begin_run(const Script& script, Progress& progress) {
   first_turn_ = turns_;
   stalled_steps_ = stalled_turns_ = changes_ = 0;
   steps_left_ = -1;
-  spin_detector_.restart(0);
+  spin_detector_.restart(0, false);
   checker.busy = true;
   running_ = controlled_thread = &checker;
 }
@@ -347,7 +327,7 @@ void Scheduler::end_turn(Thread& thread, Turn::End end) {
 }
 
 void Scheduler::hand_to(Thread& next) {
-  spin_detector_.restart(turns_ - first_turn_);
+  spin_detector_.restart(turns_ - first_turn_, next.last_end == Turn::End::spins);
   if (makes_calls(next)) progress_->position.step = calls_[next.call].step;
   const bool recorded = !calls_.empty() && next.number != 0;
   if (recorded && timeline_->turn_count < timeline_->all_turns.size()) {
@@ -513,8 +493,7 @@ void Scheduler::exit_for_uncontrolled_wait(const Thread& thread, std::string_vie
   exit_unable(fmt::format(
       "a wait that the scheduler cannot control: {} {}.\nIt controls atomic operations, futexes, "
       "and the waits of POSIX, C and C++ threads but for barriers. It does not see inline "
-      "assembly, "
-      "`volatile`, or the atomic operations of a library that is shared or built without "
+      "assembly, `volatile`, or the atomic operations of a library that is shared or built without "
       "ThreadSanitizer.",
       describe(thread), how));
 }

@@ -14,6 +14,7 @@
 #include <functional>
 #include <span>
 
+#include "spin_detector.h"
 #include "tablefuzz/check/run.h"
 #include "timeline.h"
 
@@ -25,23 +26,6 @@ inline constexpr Time never = Time::max();
 
 // Makes the call with this index, on the calling thread.
 using MakeCall = std::function<Reply(std::size_t)>;
-
-// Tells a thread that spins from one that works: it keeps returning to the same few steps.
-class SpinDetector {
- public:
-  // `salt` varies the patience, so that a loop does not give way at the same step each time.
-  void restart(std::uint64_t salt);
-  bool spins_at(const Step& step);
-  // The last step tried to take something, and failed.
-  void count_failure() { repeats_ += 64; }
-
- private:
-  std::array<std::uintptr_t, 8> recent_{};
-  std::uint32_t novel_ = 0;
-  std::uint32_t repeats_ = 0;
-  std::uint32_t steps_ = 0;
-  std::uint32_t extra_patience_ = 0;
-};
 
 struct Thread {
   // 0 runs the checker, 1 to limits::calling_threads make calls, and the table started the rest.
@@ -86,7 +70,10 @@ class Scheduler {
   // Other threads may run before this returns.
   void step(const void* site, const volatile void* address, bool writes);
   // What the last step did, where that is known.
-  void count_change() { ++changes_; }
+  void count_change() {
+    ++changes_;
+    spin_detector_.count_change();
+  }
   void count_failure() { spin_detector_.count_failure(); }
   void yield();
   // False if the deadline came first. A wait on a condition variable or a futex may end for no

@@ -130,11 +130,12 @@ void Schedules::add_switch(const Run& parent) {
   append_shuffled(rest, interrupted);
 }
 
-std::size_t Schedules::note_steps(const Timeline& timeline) {
-  std::size_t novelties = 0;
+Novelty Schedules::note_steps(const Timeline& timeline) {
+  Novelty novelty;
   const auto note = [&](std::uint64_t first, std::uint64_t second) {
-    auto seen = seen_[mix(first << 32 ^ second) % seen_.size()];
-    novelties += seen ? 0 : 1;
+    const std::uint64_t feature = mix(first << 32 ^ second);
+    auto seen = seen_[feature % seen_.size()];
+    if (!seen && novelty.count++ == 0) novelty.first = feature;
     seen = true;
   };
   sharing_.begin_run();
@@ -154,11 +155,12 @@ std::size_t Schedules::note_steps(const Timeline& timeline) {
       use.last_thread = turn.thread;
     }
   }
-  return novelties;
+  return novelty;
 }
 
 void Schedules::find_points(const Timeline& timeline, Run& run) {
   constexpr double uncontended_weight = 0.1;
+  constexpr double steps_of_full_weight = 4;
   std::size_t first = 0;
   run.switches = 0;
   for (std::size_t index = 0; index < run.turns.size(); ++index) {
@@ -178,6 +180,8 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
     // A loop's many steps share the weight of a few.
     std::array<std::uint16_t, 251> repeats{};
     for (const Step& step : steps) ++repeats[step.site % repeats.size()];
+    const std::size_t first_point = run.points.size();
+    double sum = 0;
     for (std::size_t made = turn.begins_call ? 0 : 1; made < steps.size(); ++made) {
       const Step& step = steps[made];
       const Sharing::Use& use = sharing_[step.address];
@@ -186,29 +190,34 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
       // To stop before a call's first step is much like beginning it later.
       const bool counts = is_contended && made > 0;
       contended += is_contended ? 1 : 0;
-      total += (counts ? 1 : uncontended_weight) * 2 / (1 + repeats[step.site % repeats.size()]);
+      sum += (counts ? 1 : uncontended_weight) * 2 / (1 + repeats[step.site % repeats.size()]);
       run.points.push_back(
-          {static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(made), total});
+          {static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(made), sum});
     }
+    // A short call that a resize overtakes is as likely a victim as the resize, with all its steps.
+    const double scale = sum > steps_of_full_weight ? steps_of_full_weight / sum : 1;
+    for (Point& point : std::span(run.points).subspan(first_point))
+      point.weight = total + scale * point.weight;
+    total += scale * sum;
   }
   if (roots_.empty()) contended_steps_ = std::max(contended_steps_, contended);
 }
 
-std::size_t Schedules::observe() {
+Novelty Schedules::observe() {
   constexpr std::size_t most_roots = 32;
   const Timeline& observed = timeline();
   const std::span<const Turn> turns = observed.turns();
   latest_.points.clear();
-  if (turns.empty()) return 0;
-  const std::size_t novelties = note_steps(observed);
+  if (turns.empty()) return {};
+  const Novelty novelty = note_steps(observed);
   latest_.script = script_;
   latest_.turns.assign(turns.begin(), turns.first(std::min(turns.size(), most_turns)).end());
   latest_.own_threads = std::min(observed.own_threads, limits::threads);
   find_points(observed, latest_);
   const bool is_root = latest_.switches == 0 || roots_.empty() ||
-                       (novelties != 0 && latest_.switches < most_switches);
+                       (novelty.count != 0 && latest_.switches < most_switches);
   if (is_root && !latest_.points.empty() && roots_.size() < most_roots) roots_.push_back(latest_);
-  return novelties;
+  return novelty;
 }
 
 }  // namespace tablefuzz::threads

@@ -35,17 +35,23 @@ class Sharing {
   std::uint64_t run_ = 0;
 };
 
+// The features that a run showed and no earlier one had. A feature is a step after another in one
+// thread, or after another thread's on one address.
+struct Novelty {
+  std::size_t count = 0;
+  std::uint64_t first = 0;
+};
+
 class Schedules {
  public:
   explicit Schedules(std::uint64_t seed) : random_(seed) {}
 
   // Forgets the last scenario. The script may have switches.
   void start_from(const Script& script);
-  // Gives that script, and then others. Before the next call, say what `observe` asks.
+  // Gives that script, and then others. Run each, and call `observe`, before asking for the next.
   Script& next();
-  // Learns from the timeline of the last script's run. Says how much it showed that no run had: a
-  // step after another in one thread, or after another thread's on one address.
-  std::size_t observe();
+  // Learns from the timeline of the last script's run.
+  Novelty observe();
   // How many steps of the scenario's first run another thread contended for.
   std::size_t contended_steps() const { return contended_steps_; }
 
@@ -63,7 +69,7 @@ class Schedules {
     int own_threads = 0;
   };
 
-  std::size_t note_steps(const Timeline& timeline);
+  Novelty note_steps(const Timeline& timeline);
   void find_points(const Timeline& timeline, Run& run);
   void add_switch(const Run& parent);
   void append_shuffled(std::vector<Operation>& calls, int not_first);

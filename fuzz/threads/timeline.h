@@ -62,16 +62,24 @@ struct Turn {
 struct Timeline {
   using Stack = std::array<void*, 24>;  // null after the last frame
 
+  struct LastRead {
+    Datum key;
+    Reply reply;
+  };
+
   // Whatever does not fit is left out.
   std::array<Turn, 2048> all_turns;
   std::array<Step, 16384> all_steps;
   std::array<Stack, 48> stacks;  // where each of the first turns ended, if `wants_stacks`
+  // Of the keys that the threads touched, once they were done; only of one if that was wrong.
+  std::array<LastRead, 32> last_reads;
+  std::size_t last_read_count = 0;
   std::size_t turn_count = 0;
   std::size_t step_count = 0;
   int own_threads = 0;  // the highest number among those that the table started, or 0
   bool wants_stacks = false;
 
-  void clear() { turn_count = step_count = own_threads = 0; }
+  void clear() { last_read_count = turn_count = step_count = own_threads = 0; }
   std::span<const Turn> turns() const { return {all_turns.data(), turn_count}; }
   std::span<const Step> steps_of(const Turn& turn) const {
     return {all_steps.data() + turn.first_step,

@@ -224,7 +224,7 @@ struct Pipe : Spin {
 };
 
 // Reads of this kind reach neither the sanitizer nor the scheduler.
-[[gnu::no_sanitize("thread"), gnu::noinline]] int unseen(const void* word) {
+__attribute__((no_sanitize("thread"), noinline)) int unseen(const void* word) {
   return *static_cast<const volatile int*>(word);
 }
 struct UnseenSpin : Spin {

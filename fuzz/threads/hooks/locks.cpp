@@ -172,11 +172,11 @@ int sem_clockwait(sem_t* semaphore, clockid_t clock, const timespec* until)
   TABLEFUZZ_WAITS(through_errno(take(TABLEFUZZ_SITE, Wait::semaphore, try_count_down, semaphore,
                                      time_of(until))),
                   sem_clockwait, semaphore, clock, until)
-    // clang-format on
 
-    int pthread_mutex_trylock(pthread_mutex_t* mutex) {
+int pthread_mutex_trylock(pthread_mutex_t* mutex) {
   return try_once(TABLEFUZZ_SITE, try_take, mutex);
 }
+// clang-format on
 int pthread_rwlock_tryrdlock(pthread_rwlock_t* lock) {
   return try_once(TABLEFUZZ_SITE, try_read, lock);
 }

@@ -14,6 +14,8 @@
 
 namespace tablefuzz::threads {
 
+bool has_threads(const Script& script);
+
 // Throws unless this program has ThreadSanitizer and the scheduler's hooks. Call it before forking
 // the processes that run scripts: it also sets up the memory that they report through.
 void require_sanitizer();
@@ -46,9 +48,9 @@ class Explorer {
 };
 
 // Runs an Explorer's scripts while `going`. It starts from the scripts in the folders, and adds to
-// the first.
+// the first. `restarted` says that an earlier process of this search has ended.
 void search(const Plan& plan, std::uint64_t seed,
-            const std::vector<std::filesystem::path>& corpus_folders,
+            const std::vector<std::filesystem::path>& corpus_folders, bool restarted,
             const std::function<bool()>& going, const std::function<void(Script&)>& run_one);
 
 // As tablefuzz::shrink. Where a call can go only if the switches move, this moves them.

@@ -1,0 +1,112 @@
+// bench_races [SECONDS [SEEDS [REPLAYS [FAULT]]]]: each planted concurrency fault under the
+// scheduler and on free-running threads, in seconds of processor time.
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "free_running.h"
+#include "hunt.h"
+#include "planted.h"
+#include "tablefuzz/script/text.h"
+
+namespace {
+
+using namespace tablefuzz;
+
+struct Limits {
+  double seconds = 10;
+  int seeds = 5;
+  int replays = 100;
+};
+
+// With that of the children that have ended.
+double processor_seconds() {
+  double seconds = 0;
+  for (const auto whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(whose, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+  }
+  return seconds;
+}
+
+// "found of seeds | median | worst"
+std::string summary(std::vector<double> times, const Limits& limits) {
+  const std::size_t found = times.size();
+  std::sort(times.begin(), times.end());
+  const auto shown = [&](std::size_t rank) {
+    return rank < found ? fmt::format("{:.2f}", times[rank]) : fmt::format(">{}", limits.seconds);
+  };
+  return fmt::format("{} of {} | {} | {}", found, limits.seeds, shown(limits.seeds / 2),
+                     shown(limits.seeds - 1));
+}
+
+// False if the scheduler missed the fault on some seed, or a replay passed.
+bool measure(const planted::Planted& planted, const Limits& limits, bool shows_scripts) {
+  const std::unique_ptr<Subject> subject = planted::make_subject(planted.design, planted.fault);
+  const Plan plan = hunt::plan_for(*subject, planted.threads);
+  std::vector<double> scheduled;
+  std::vector<double> free;
+  std::size_t most_lines = 0;
+  int fewest_replays = limits.replays;
+  for (int seed = 1; seed <= limits.seeds; ++seed) {
+    if (const auto seconds = hunt::run_freely(*subject, plan, seed, limits.seconds))
+      free.push_back(*seconds);
+
+    const double start = processor_seconds();
+    std::optional<hunt::Found> found;
+    {
+      LinkedBackend backend(*subject, plan);
+      // A child's time is known only when it ends, so this bounds the search by the clock.
+      const auto deadline =
+          std::chrono::steady_clock::now() + std::chrono::duration<double>(4 * limits.seconds);
+      found = hunt::first_failure(backend, seed, [deadline](std::size_t /*schedules*/) {
+        return std::chrono::steady_clock::now() < deadline;
+      });
+    }
+    const double seconds = processor_seconds() - start;
+    if (!found || seconds > limits.seconds) continue;
+    scheduled.push_back(seconds);
+
+    LinkedBackend backend(*subject, plan);
+    const Finding finding = minimise(backend, found->script, found->failure);
+    if (shows_scripts) fmt::print("{}\n{}", finding.failure.identity(), to_text(finding.script));
+    most_lines = std::max(most_lines, finding.script.operations.size());
+    int replays = 0;
+    for (int tries = 0; tries < limits.replays; ++tries) {
+      const std::optional<Failure> again = backend.judge(finding.script, Patience::full).failure;
+      replays += again && again->identity() == finding.failure.identity() ? 1 : 0;
+    }
+    fewest_replays = std::min(fewest_replays, replays);
+  }
+  fmt::print("| {} | {} | {} | {} | {} of {} | {} |\n", planted.name, planted.threads,
+             summary(scheduled, limits), most_lines, fewest_replays, limits.replays,
+             summary(free, limits));
+  std::fflush(stdout);
+  return std::ssize(scheduled) == limits.seeds && fewest_replays == limits.replays;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  Limits limits;
+  if (count > 1) limits.seconds = std::stod(arguments[1]);
+  if (count > 2) limits.seeds = std::max(std::stoi(arguments[2]), 1);
+  if (count > 3) limits.replays = std::stoi(arguments[3]);
+  fmt::print(
+      "| fault | threads | scheduled: found | median s | worst s | most lines | fewest replays "
+      "| free-running: found | median s | worst s |\n|---|---|---|---|---|---|---|---|---|---|\n");
+  std::fflush(stdout);
+  bool all_found = true;
+  for (const planted::Planted& planted : planted::catalogue) {
+    if (count <= 4 || planted.name == arguments[4])
+      all_found &= measure(planted, limits, count > 4);
+  }
+  return all_found ? 0 : 1;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "bench_races [SECONDS [SEEDS [REPLAYS [FAULT]]]]: {}\n", error.what());
+  return 2;
+}

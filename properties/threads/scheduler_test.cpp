@@ -1,0 +1,179 @@
+// Scripts with threads, on tables that are linked in: the search, the scheduler and the judgement.
+#include <gtest/gtest.h>
+
+#include <regex>
+
+#include "hunt.h"
+#include "linearizability.h"
+#include "planted.h"
+#include "tablefuzz/script/text.h"
+#include "waits.h"
+
+namespace tablefuzz {
+namespace {
+
+using planted::Design;
+using planted::Fault;
+
+struct Hunted {
+  explicit Hunted(std::unique_ptr<Subject> given, int threads = 2,
+                  std::vector<std::string> skip = {})
+      : subject(std::move(given)),
+        backend(*subject, hunt::plan_for(*subject, threads, std::move(skip)),
+                CrashTriage({"addr2line"})) {}
+
+  std::optional<hunt::Found> search(std::size_t schedules) {
+    return hunt::first_failure(backend, 1, [=](std::size_t count) { return count < schedules; });
+  }
+  std::optional<Failure> judge(std::string_view text) {
+    return backend.judge(parse_text(text), Patience::full).failure;
+  }
+  void expect_nothing_in(std::size_t schedules) {
+    if (const auto found = search(schedules))
+      ADD_FAILURE() << to_text(found->script) << explain({found->script, found->failure});
+  }
+
+  std::unique_ptr<Subject> subject;
+  LinkedBackend backend;
+};
+
+bool matches(const std::string& text, const char* pattern) {
+  return std::regex_search(text, std::regex(pattern));
+}
+
+TEST(Schedules, FindEveryPlantedFault) {
+  for (const planted::Planted& planted : planted::catalogue) {
+    const std::unique_ptr<Subject> subject = make_subject(planted.design, planted.fault);
+    LinkedBackend backend(*subject, hunt::plan_for(*subject, planted.threads));
+    const auto found =
+        hunt::first_failure(backend, 1, [](std::size_t count) { return count < 100'000; });
+    ASSERT_TRUE(found) << planted.name;
+    planted::active_fault = Fault::none;
+    EXPECT_FALSE(backend.judge(found->script, Patience::full).failure) << planted.name;
+  }
+}
+
+TEST(Schedules, FindNothingInTheCorrectTables) {
+  for (const Design design : {Design::striped, Design::lock_free, Design::seqlock})
+    Hunted(make_subject(design), 4).expect_nothing_in(1500);
+}
+
+TEST(Schedules, FindNothingUnderAnyWayToWait) {
+  for (const std::string_view lock : waits::controlled()) {
+    SCOPED_TRACE(lock);
+    Hunted(waits::make_subject(lock), 3).expect_nothing_in(150);
+  }
+}
+
+TEST(Schedules, MinimisingRemovesCallsThreadsAndSwitches) {
+  Hunted table(make_subject(Design::lock_free, Fault::erase_loads_then_stores), 4);
+  const Script script = parse_text(
+      "fill 1 9\nt2: get 3\nt2: switch 1\nt4: erase 5\nt4: switch 2\nt1: set 20 1\nt3: erase 5\n"
+      "t2: get 4\n");
+  const std::optional<Failure> failure = table.backend.judge(script, Patience::full).failure;
+  ASSERT_TRUE(failure);
+  const Finding finding = minimise(table.backend, script, *failure, std::chrono::minutes(5));
+  EXPECT_EQ(finding.script.operations,
+            parse_text("set 1 1\nt1: erase 1\nt1: switch 2\nt2: erase 1\n").operations)
+      << to_text(finding.script);
+  EXPECT_TRUE(finding.reproduction.steady());
+}
+
+TEST(Findings, ShowTheThreadsSideBySideWithTheLineOfEachSwitch) {
+  Hunted table(make_subject(Design::lock_free, Fault::erase_loads_then_stores));
+  EXPECT_FALSE(table.judge("set 1 1\nt1: erase 1\nt2: erase 1\n"));
+  const auto failure = table.judge("set 1 1\nt1: erase 1\nt1: switch 2\nt2: erase 1\n");
+  ASSERT_TRUE(failure);
+  EXPECT_EQ(failure->identity(), "linearizable: erase finds what is not there");
+  EXPECT_TRUE(matches(failure->log,
+                      "^t1 +t2\nerase 1\n  stops at lock_free_table.h:[0-9]+\n +erase 1 -> "
+                      "present\n  goes on, -> present\n"))
+      << failure->log;
+}
+
+TEST(Findings, AreNamedAfterTheirKindAndHaveAPicture) {
+  const std::tuple<Design, Fault, const char*> rows[] = {
+      {Design::striped, Fault::value_read_after_unlock, "^race: data race at striped_table.h:"},
+      {Design::striped, Fault::growth_locks_own_stripe_first, "^deadlock: waiting for a mutex$"},
+      {Design::striped, Fault::retry_keeps_old_size, "^livelock: no call returns$"},
+      {Design::seqlock, Fault::growth_frees_old_slots, "^crash: heap-use-after-free at seqlock"}};
+  for (const auto& [design, fault, identity] : rows) {
+    const bool races = fault == Fault::value_read_after_unlock;
+    Hunted table(
+        make_subject(design, fault), 2,
+        races ? std::vector<std::string>{"erase", "clear"} : std::vector<std::string>{"race"});
+    const auto found = table.search(100'000);
+    ASSERT_TRUE(found) << identity;
+    EXPECT_TRUE(matches(found->failure.identity(), identity)) << found->failure.identity();
+    EXPECT_TRUE(matches(found->failure.log, "^t1 +t2\n")) << found->failure.log;
+  }
+}
+
+TEST(Waits, ThatAreWrongAreFound) {
+  for (const auto& [lock, rule] : {std::pair("wait_without_loop", Rule::race),
+                                   {"fence_missing", Rule::race},
+                                   {"endless_loop", Rule::hang}}) {
+    const auto found = Hunted(waits::make_subject(lock)).search(5000);
+    ASSERT_TRUE(found) << lock;
+    EXPECT_EQ(found->failure.rule(), rule) << lock;
+  }
+}
+
+TEST(Waits, ThatCannotBeControlledAreNoFinding) {
+  for (const auto& [lock, words] :
+       {std::pair("pipe", "sleeps in the kernel"), {"unseen_spin", "spins on memory"}}) {
+    try {
+      Hunted(waits::make_subject(lock)).search(5000);
+      ADD_FAILURE() << lock << " was judged";
+    } catch (const std::runtime_error& error) {
+      EXPECT_TRUE(matches(error.what(), words)) << error.what();
+    }
+  }
+}
+
+// One call on a key that starts absent. `said` is the value found, 0 for absent, or -1 for nothing.
+struct Span {
+  int thread;
+  Verb verb;
+  int value;
+  int said;
+  std::uint64_t began;
+  std::uint64_t ended;
+};
+
+bool is_legal(const std::vector<Span>& spans) {
+  std::vector<Call> calls(spans.size());
+  std::vector<threads::History::Event> events(spans.size());
+  std::vector<const threads::History::Event*> history;
+  for (std::size_t index = 0; index < spans.size(); ++index) {
+    const Span& span = spans[index];
+    calls[index] = {span.verb, 0, Datum::integer(1), Datum::integer(span.value)};
+    threads::History::Event& event = events[index] = {
+        .call = &calls[index], .thread = span.thread, .began = span.began, .ended = span.ended};
+    if (span.said >= 0) event.reply.matches = span.said > 0 ? 1 : 0;
+    if (span.said > 0 && span.verb == Verb::get) event.reply.value = Datum::integer(span.said);
+    history.push_back(&event);
+  }
+  return threads::is_linearizable(history, {}, Plan());
+}
+
+TEST(Histories, MayOrderOverlappingCallsEitherWayButNoOthers) {
+  const Span set{1, Verb::set, 7, -1, 1, 10};
+  EXPECT_TRUE(is_legal({set, {2, Verb::get, 0, 0, 2, 11}}));
+  EXPECT_TRUE(is_legal({set, {2, Verb::get, 0, 7, 2, 3}}));
+  EXPECT_FALSE(is_legal({set, {2, Verb::get, 0, 8, 2, 3}}));
+  EXPECT_FALSE(is_legal({set, {2, Verb::get, 0, 0, 11, 12}}));
+  // Once one thread has seen the key, a later read by another must too.
+  EXPECT_TRUE(is_legal({set, {2, Verb::get, 0, 7, 2, 5}, {3, Verb::get, 0, 0, 4, 6}}));
+  EXPECT_FALSE(is_legal({set, {2, Verb::get, 0, 7, 2, 3}, {3, Verb::get, 0, 0, 4, 6}}));
+}
+
+TEST(Histories, LetOneOfTwoInsertionsWinUnlessAClearComesBetween) {
+  const Span first{1, Verb::insert, 7, 0, 1, 10};
+  EXPECT_TRUE(is_legal({first, {2, Verb::insert, 8, 1, 2, 11}}));
+  EXPECT_FALSE(is_legal({first, {2, Verb::insert, 8, 0, 2, 11}}));
+  EXPECT_TRUE(is_legal({first, {2, Verb::insert, 8, 0, 2, 11}, {3, Verb::clear, 0, -1, 3, 4}}));
+}
+
+}  // namespace
+}  // namespace tablefuzz
