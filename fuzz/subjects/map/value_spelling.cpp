@@ -9,7 +9,7 @@ namespace {
 
 std::uint64_t mask_of(const ValueType& type) { return ~std::uint64_t{0} >> (64 - type.bits); }
 
-std::string quoted(std::string_view text) {
+std::string string_literal(std::string_view text) {
   std::string literal = "\"";
   for (const char letter : text) {
     const auto code = static_cast<unsigned char>(letter);
@@ -64,11 +64,11 @@ std::string literal_of(const ValueType& type, std::int64_t given, bool typed) {
                          : name == "float"          ? "F"
                                                     : "L");
     case Form::pointer: return fmt::format("reinterpret_cast<{}>({:#x}UL)", name, natural * 64);
-    case Form::string: return quoted(text_of(number)) + (typed ? "s" : "");
-    case Form::string_view: return quoted(text_of(number)) + (typed ? "sv" : "");
+    case Form::string: return string_literal(text_of(number)) + (typed ? "s" : "");
+    case Form::string_view: return string_literal(text_of(number)) + (typed ? "sv" : "");
     case Form::c_string:
-      if (!typed || name.starts_with("const")) return quoted(text_of(number, '_'));
-      return fmt::format("const_cast<char*>({})", quoted(text_of(number, '_')));
+      if (!typed || name.starts_with("const")) return string_literal(text_of(number, '_'));
+      return fmt::format("const_cast<char*>({})", string_literal(text_of(number, '_')));
     case Form::user:
       return fmt::format("tablefuzz_make({}, static_cast<{}*>(nullptr))", natural, name);
     case Form::tuple:
