@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "refusals.h"
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/script/text.h"
 
@@ -219,7 +220,8 @@ class Learner {
 
   void learn_capacity() {
     // A larger capacity is measured in the run that first reaches it.
-    const Result result = judge("compare rarely\nfill 1 1100", plan_);
+    const Result result =
+        judge(fmt::format("compare rarely\nfill 1 {}", check::probed_entries), plan_);
     if (result.failure || result.full_at == 0) return;
     plan_.habits.capacity = result.full_at;
     plan_.habits.notes.push_back(full_table_note(result.full_at));

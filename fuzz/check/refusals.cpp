@@ -58,7 +58,10 @@ std::size_t measure_capacity(CheckedTable& checked, std::size_t most) {
 
 bool is_full(CheckedTable& checked, const Call& call, std::size_t needed) {
   std::size_t& capacity = checked.context.capacity;
-  if (capacity == 0) capacity = measure_capacity(checked, needed);
+  // A table that took this many keys under a good hash is not full at fewer under another.
+  const bool is_forced = checked.context.environment.settings().hash.kind != HashKind::good;
+  if (capacity == 0 && (!is_forced || needed > probed_entries))
+    capacity = measure_capacity(checked, needed);
   if (capacity == 0) return false;
   // A table that never grows by itself holds what it was last given room for.
   if (checked.was_given_room) return true;

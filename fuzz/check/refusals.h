@@ -6,6 +6,9 @@
 
 namespace tablefuzz::check {
 
+// How many keys a table is given before a search, to see whether it becomes full.
+inline constexpr std::size_t probed_entries = 1100;
+
 // Whether many of the keys that the table holds or is being given collide, under the script's hash
 // or under a weak one of its own.
 bool keys_collide(CheckedTable& checked);

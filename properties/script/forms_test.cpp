@@ -16,6 +16,7 @@ namespace {
 using namespace std::string_literals;
 
 constexpr const char* version_1 = "\x89TFZ\x01";
+constexpr const char* version_2 = "\x89TFZ\x02";
 
 // Of any size, from a few bits to all 64.
 std::uint64_t any_bits() { return *rc::gen::arbitrary<std::uint64_t>(); }
@@ -49,9 +50,10 @@ Script any_script() {
                      .unequal_allocators = any_below(2) == 0,
                      .compare_rarely = any_below(2) == 0};
   for (std::uint64_t count = any_below(24); count > 0; --count) {
-    Operation operation{static_cast<Verb>(any_below(verb_count)),
-                        static_cast<std::uint8_t>(any_below(2)), static_cast<Style>(any_below(256)),
-                        any_literal(), any_literal()};
+    Operation operation{
+        static_cast<Verb>(any_below(verb_count)), static_cast<std::uint8_t>(any_below(2)),
+        static_cast<Style>(any_below(1 << style::names.size())), any_literal(), any_literal()};
+    if (any_below(4) == 0) operation.thread = any_below(limits::threads + 1);
     for (std::int64_t& number : operation.numbers) number = static_cast<std::int64_t>(any_bits());
     normalise(operation);
     script.operations.push_back(operation);
@@ -75,7 +77,7 @@ RC_GTEST_PROP(Forms, AnyScriptComesBackFromBoth, ()) {
 }
 
 RC_GTEST_PROP(Forms, AnyBytesAfterTheHeaderAreAScriptThatTextCanHold, ()) {
-  std::string bytes = version_1;
+  std::string bytes = any_below(2) == 0 ? version_1 : version_2;
   for (std::uint64_t count = any_below(200); count > 0; --count) {
     bytes += static_cast<char>(any_below(256));
   }
@@ -102,7 +104,7 @@ TEST(Forms, ANaNsPayloadIsDroppedSinceTextCannotHoldIt) {
 
 TEST(Forms, AWrongHeaderIsRefused) {
   EXPECT_THROW(read_script("\x89TFZ"), ScriptError);
-  EXPECT_THROW(read_script("\x89TFZ\x02"), ScriptError);
+  EXPECT_THROW(read_script("\x89TFZ\x03"), ScriptError);
   EXPECT_THROW(read_script("\x89TFY\x01"), ScriptError);
 }
 
@@ -121,7 +123,7 @@ TEST(Version1, TheGoldenFilesHoldOneScriptWithEveryVerb) {
   EXPECT_EQ(encode(read_script(golden("every-verb.ops"))), golden("every-verb.bin"));
   VerbSet verbs;
   for (const Operation& operation : script.operations) verbs.add(operation.verb);
-  for (const VerbInfo& verb : all_verbs()) EXPECT_TRUE(verbs.has(verb.verb)) << verb.name;
+  for (const VerbInfo& verb : all_verbs().first(53)) EXPECT_TRUE(verbs.has(verb.verb)) << verb.name;
 }
 
 TEST(Version1, EverySettingHasItsBytes) {
@@ -167,6 +169,23 @@ TEST(Version1, KeysKeepTheirHashes) {
   EXPECT_EQ(hash_of({HashKind::low_bits, 8}, 7), good << 8);
   EXPECT_EQ(hash_of({HashKind::high_bits, 8}, 7), good >> 8);
   EXPECT_EQ(hash_of({HashKind::last_slots, 5}, 7), UINT64_MAX - good % 5);
+}
+
+TEST(Version2, IsWrittenOnlyWhereAScriptNeedsIt) {
+  for (const char* text :
+       {"lower-bound 1\n", "walk postfix\n", "elements large\n", "t1: get 1\n"}) {
+    EXPECT_TRUE(encode(parse_text(text)).starts_with(version_2)) << text;
+    EXPECT_EQ(to_text(parse_text(text)), "tablefuzz 2\n"s + text);
+  }
+  EXPECT_EQ(to_text(parse_text("tablefuzz 2\nwalk const\n")), "tablefuzz 1\nwalk const\n");
+}
+
+TEST(Version2, AnOperationHasAByteForItsTableAndThreadAndAVarintStyle) {
+  const std::string elements_large = "\0\0\4\0\0"s;
+  const std::string walk = "\x13\x82\x80\1"s;  // verb 19, table b and thread 2, style 128
+  const Script script = decode(version_2 + elements_large + walk);
+  EXPECT_EQ(to_text(script), "tablefuzz 2\nelements large\nt2: b: walk backward\n");
+  EXPECT_EQ(encode(script), version_2 + elements_large + walk);
 }
 
 }  // namespace

@@ -86,7 +86,7 @@ TEST(Text, AMistakeIsRefusedWithItsFileLineAndCause) {
       {R"(get "\256")", "my.ops:1: a string has a bad escape"},
       {"fill 1 2.5", "my.ops:1: LAST is \"2.5\", not a whole number"},
       {"fill \"1\" 2", "my.ops:1: FIRST is \"1\", not a whole number"},
-      {"tablefuzz 2", "my.ops:1: this release reads version 1, not \"2\""},
+      {"tablefuzz 3", "my.ops:1: this release reads versions 1 and 2, not \"3\""},
       {"walk\ntablefuzz 1", "my.ops:2: \"tablefuzz\" must come before the first operation"},
       {"hash good\nhash few 2", "my.ops:2: \"hash\" is given twice"},
       {"hash bad", "my.ops:1: hash takes one of: good, identity, constant, few,"},

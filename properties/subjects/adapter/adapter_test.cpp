@@ -13,7 +13,7 @@ namespace tablefuzz {
 namespace {
 
 #ifdef TABLEFUZZ_HAS_UTHASH
-TEST(SimpleAdapter, TheUthashExamplePassesUnderTheScriptsHash) {
+TEST(Adapters, TheUthashExamplePassesUnderTheScriptsHash) {
   const auto subject = adapter_subject<::Adapter>("uthash");
   EXPECT_TRUE(subject->contract().follows_hash);
   EXPECT_EQ(verbs_served(*subject), "get set erase size walk");
@@ -45,14 +45,14 @@ struct Strings {
   void copy_from(const Strings& other) { entries = other.entries; }
 };
 
-TEST(SimpleAdapter, TakesStringKeysAndNarrowValues) {
+TEST(Adapters, TakesStringKeysAndNarrowValues) {
   const auto subject = adapter_subject<Strings<1000>>("strings");
   EXPECT_EQ(verbs_served(*subject), "get set erase walk walk-erase clear copy");
   EXPECT_EQ(subject->contract().integer_bits, 64);
   expect_random_scripts_pass(*subject);
 }
 
-TEST(SimpleAdapter, SomeStringKeysDifferOnlyFarIn) {
+TEST(Adapters, SomeStringKeysDifferOnlyFarIn) {
   const auto subject = adapter_subject<Strings<32>>("strings");
   EXPECT_EQ(verdict_on(*subject, "fill 1 4"), "passed");
   EXPECT_NE(verdict_on(*subject, "fill 1 16"), "passed");
@@ -77,7 +77,7 @@ struct Array {
   void for_each(auto visit) { std::for_each(keys, keys + count, visit); }
 };
 
-TEST(SimpleAdapter, FailsTheAllocationsOfATableInC) {
+TEST(Adapters, FailsTheAllocationsOfATableInC) {
   const std::string script = "set 1 1\nfail-alloc 1\nset 2 2";
   expect_random_scripts_pass(*adapter_subject<Array<true>>("array"), {Exceptions::strong});
   EXPECT_EQ(verdict_on(*adapter_subject<Array<false>>("array"), script, {Exceptions::basic}),
@@ -92,8 +92,102 @@ struct Endless {
   }
 };
 
-TEST(SimpleAdapter, GetsOutOfAnEndlessTraversal) {
+TEST(Adapters, GetsOutOfAnEndlessTraversal) {
   EXPECT_EQ(verdict_on(*adapter_subject<Endless>("endless"), "set 1 1"), "walk: repeated");
+}
+
+enum class Slip : std::uint8_t { none, insert, second_set, update, maintain, load, scan };
+
+Slip slip = Slip::none;
+
+// Has the optional members that the adapters above lack, and a slip in one of them.
+struct Full {
+  using Entries = std::map<long, int>;
+  Entries entries;
+
+  void set(long key, int value) { entries[key] = value; }
+  void set_2(long key, int value) { entries[key] = slip == Slip::second_set ? 0 : value; }
+  bool insert(long key, int value) {
+    return slip == Slip::insert ? entries.insert_or_assign(key, value).second
+                                : entries.emplace(key, value).second;
+  }
+  bool update(long key, int added) {
+    if (slip != Slip::update && !entries.contains(key)) return false;
+    entries[key] = static_cast<int>(static_cast<unsigned>(entries[key]) + added);
+    return true;
+  }
+  const int* get(long key) { return entries.contains(key) ? &entries[key] : nullptr; }
+  bool erase(long key) { return entries.erase(key) != 0; }
+  void for_each(auto visit) {
+    for (const auto& [key, value] : entries) visit(key, value);
+  }
+  void maintain(std::size_t /*steps*/) {
+    if (slip == Slip::maintain) entries.erase(1);
+  }
+  Entries save() { return entries; }
+  void load(const Entries& saved) {
+    entries = saved;
+    if (slip == Slip::load) entries.erase(1);
+  }
+  // Each call shows the keys of one remainder modulo 4.
+  std::uint64_t scan(std::uint64_t cursor, auto visit) {
+    for (const auto& [key, value] : entries) {
+      if (static_cast<std::uint64_t>(key) % 4 == cursor) visit(key, value);
+    }
+    return (cursor + 1) % (slip == Slip::scan ? 3 : 4);
+  }
+};
+
+TEST(Adapters, EachOptionalMemberIsCalledAndJudged) {
+  const auto subject = adapter_subject<Full>("full");
+  EXPECT_EQ(verbs_served(*subject), "get set insert erase walk set-by update scan maintain reload");
+  expect_random_scripts_pass(*subject);
+  const std::tuple<Slip, const char*, const char*> rows[] = {
+      {Slip::insert, "set 1 1\ninsert 1 2", "get: stale"},
+      {Slip::second_set, "set-by 1 2 5", "get: stale"},
+      {Slip::update, "update 1 5", "walk: phantom"},
+      {Slip::maintain, "set 1 1\nmaintain 1", "get: missing"},
+      {Slip::load, "set 1 1\nreload", "get: missing"},
+      {Slip::scan, "fill 1 4\nscan 1 4", "scan: missing"}};
+  for (const auto& [which, script, verdict] : rows) {
+    slip = which;
+    EXPECT_EQ(verdict_on(*subject, script), verdict) << script;
+    slip = Slip::none;
+    EXPECT_EQ(verdict_on(*subject, script), "passed") << script;
+  }
+}
+
+struct Point {
+  short x;
+  float y;
+  bool operator==(const Point&) const = default;
+};
+
+// Its keys are aggregates. With `slip`, it compares only their first fields.
+struct Points {
+  std::vector<std::pair<Point, double>> entries;
+
+  double* get(const Point& key) {
+    for (auto& [held, value] : entries) {
+      if (slip == Slip::none ? held == key : held.x == key.x) return &value;
+    }
+    return nullptr;
+  }
+  void set(const Point& key, double value) {
+    if (get(key) == nullptr) entries.emplace_back(key, value);
+    *get(key) = value;
+  }
+  void for_each(auto visit) {
+    for (const auto& [key, value] : entries) visit(key, value);
+  }
+};
+
+TEST(Adapters, TakeTheUsersOwnTypesWithKeysThatDifferInOneField) {
+  const auto subject = adapter_subject<Points>("points");
+  expect_random_scripts_pass(*subject);
+  slip = Slip::insert;
+  EXPECT_NE(verdict_on(*subject, "fill 1 16"), "passed");
+  slip = Slip::none;
 }
 
 }  // namespace
