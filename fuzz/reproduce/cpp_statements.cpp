@@ -161,7 +161,8 @@ std::vector<StatementPrinter::Statement> StatementPrinter::statements(const Trac
 std::string StatementPrinter::call(const TracedCall& traced, const Additions& additions,
                                    bool throws_on) {
   if (traced.kind == TracedCall::Kind::reset_meter) return "work = 0;\n";
-  new_table_ = before_ = "";
+  before_ = "";
+  new_table_ = traced.kind == TracedCall::Kind::make_table ? tables_[traced.table] : "";
   std::string after = additions.after;
   const std::vector<Statement> all = statements(traced, additions, {&after, 1});
   std::string asides = before_;

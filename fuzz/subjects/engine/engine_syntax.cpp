@@ -109,7 +109,7 @@ std::vector<CppSyntax> engine_syntaxes(const EngineNames& names, const CppNeeds&
                      .key_of = "Value::integer({})",
                      .value_of = "Value::integer({})",
                      .flags = names.flags};
-    if (!names.header.empty()) syntax.includes.push_back(names.header);
+    syntax.includes.push_back(names.header);
     if (uses("pool") || needs.has_strings) {
       syntax.includes.emplace_back("<luatable/string_pool.h>");
       syntax.declarations += "luatable::StringPool pool;\n";

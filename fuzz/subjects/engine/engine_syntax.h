@@ -6,8 +6,8 @@
 namespace tablefuzz {
 
 struct EngineNames {
-  std::string header;  // as "<luatable/flat_table.h>"; empty if the user names it
-  std::string table;   // a template that takes a hash policy, and perhaps an allocator
+  std::string header = "<luatable/hash.h>";  // the table's own, unless the user names that
+  std::string table;  // a template that takes a hash policy, and perhaps an allocator
   std::string own_hash = "luatable::Lua51Hash";
   bool is_seeded = false;  // its own hash is constructed from a seed, and is otherwise random
   bool takes_allocator = true;
