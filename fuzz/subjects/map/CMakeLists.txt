@@ -1,8 +1,8 @@
 # What the adapters of all maps share, built beforehand, and the making of values from numbers.
 tablefuzz_library(
   map
-  SOURCES base.cpp call_source.cpp functors.cpp helpers.cpp lifetimes.cpp numbering.cpp subject.cpp
-          syntaxes.cpp text_tools.cpp texts.cpp value_spelling.cpp
+  SOURCES base.cpp call_source.cpp functors.cpp helpers.cpp key_chooser.cpp lifetimes.cpp
+          numbering.cpp subject.cpp syntaxes.cpp text_tools.cpp texts.cpp value_spelling.cpp
   USES subject)
 target_include_directories(tablefuzz_map PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_map)

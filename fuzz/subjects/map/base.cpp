@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -197,6 +199,12 @@ void MapBase::let_functors(const Setup& setup, std::size_t buckets) {
   source::let("equal", fmt::format("$equal_{}", setup.equal_salt).c_str());
   source::let("allocator", fmt::format("$allocator_{}", setup.arena).c_str());
   source::let("count", std::to_string(buckets).c_str());
+}
+
+std::size_t MapBase::usual_capacity(std::size_t count) {
+  const std::size_t usual = std::bit_ceil(std::max<std::size_t>(count, 16));
+  source::let("count", std::to_string(usual).c_str());
+  return usual;
 }
 
 std::string MapBase::item_source(const char* key, const char* value) const {

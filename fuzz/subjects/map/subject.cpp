@@ -41,6 +41,7 @@ class MapSubject final : public Subject {
       maps_.back().elements = Elements::plain;
       break;
     }
+    if (chooses_keys()) maps_.front().fixed->chooser.find_last_keys(*this);
     source::members_called();
   }
 
@@ -87,6 +88,11 @@ class MapSubject final : public Subject {
   }
 
  private:
+  bool chooses_keys() const {
+    const MapInstantiation& map = maps_.front();
+    return map.fixed != nullptr && !map.sorted && map.fixed->key->bits >= KeyChooser::least_bits;
+  }
+
   const MapInstantiation& instantiation(Elements elements) const {
     const auto found = std::find_if(maps_.begin(), maps_.end(), [elements](const auto& map) {
       return map.elements == elements;
@@ -124,14 +130,17 @@ class MapSubject final : public Subject {
     contract.own_types = true;
     contract.integer_bits = fixed.key->bits;
     contract.value_bits = fixed.value->bits;
-    contract.follows_hash = fixed.chooser.hash != nullptr;
+    contract.follows_hash = chooses_keys();
+    // Only the low bits of a number make its key.
+    const int spare_bits = 64 - fixed.key->bits;
+    for (std::int64_t& key : contract.reserved_keys) key = key << spare_bits >> spare_bits;
     std::vector<std::string>& notes = contract.notes;
     notes.push_back("keys: " + type_name(fixed.key->signature));
     if (!map.is_set) notes.back() += "; values: " + type_name(fixed.value->signature);
-    if (contract.follows_hash) {
-      notes.push_back("keys are chosen to collide under " + type_name(fixed.chooser.hasher));
-    } else if (!map.sorted && fixed.key->bits >= KeyChooser::least_bits) {
-      notes.emplace_back("it names no `hasher`, so keys collide only by chance");
+    if (chooses_keys()) {
+      notes.emplace_back("keys are chosen to collide, by where a walk meets them");
+      if (fixed.chooser.hash != nullptr)
+        notes.back() += " and under " + type_name(fixed.chooser.hasher);
     }
     if (!fixed.compares_values) {
       notes.emplace_back("not tested: which value an entry holds, since values have no == or <");

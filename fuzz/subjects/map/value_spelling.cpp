@@ -76,7 +76,7 @@ std::string literal_of(const ValueType& type, std::int64_t given, bool typed) {
     case Form::holder:
     case Form::owner:
       return from_parts(type, [&](std::size_t index, std::size_t count) {
-        const auto chosen = static_cast<std::int64_t>(natural);
+        const auto chosen = static_cast<std::int64_t>(natural / count);
         return literal_of(*type.parts[index], natural % count == index ? chosen : 1, typed);
       });
   }
@@ -153,7 +153,7 @@ std::string cpp_expression(const ValueType& type, const std::string& number) {
         return cpp_expression(
             *type.parts[index],
             count == 1 ? natural
-                       : fmt::format("({0} % {1} == {2} ? {0} : 1)", natural, count, index));
+                       : fmt::format("({0} % {1} == {2} ? {0} / {1} : 1)", natural, count, index));
       });
   }
   return "";

@@ -1,10 +1,15 @@
-// A standard map with one fault at a time, of the kinds that only the adapter can see.
+// Maps with one fault at a time, each in a call or a rule that only a map's adapter has.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <sstream>
 #include <stdexcept>
+#include <string>
 #include <unordered_map>
+#include <vector>
 
 namespace faulty {
 
@@ -24,6 +29,23 @@ enum class Flaw : std::uint8_t {
   destroys_twice,
   leaks_an_element,
   frees_through_default_allocator,
+  frees_null,
+  load_is_rounded,
+  bucket_is_next,
+  bucket_size_is_capped,
+  sized_map_is_not_empty,
+  list_loses_its_last,
+  // Of Sorted.
+  postfix_returns_next,
+  decrement_skips,
+  trusts_hints,
+  upper_bound_is_lower,
+  range_holds_one,
+  erases_one_of_many,
+  reads_argument_late,
+  moves_when_touched,
+  load_drops_an_entry,
+  maintain_drops_an_entry,
 };
 inline Flaw flaw = Flaw::none;
 
@@ -39,7 +61,15 @@ class Map {
   Map(const Map& other)
       : inner_(flaw == Flaw::copy_forgets_functors ? Inner(other.inner_.begin(), other.inner_.end())
                                                    : other.inner_) {}
+  explicit Map(std::size_t buckets) : inner_(buckets) {
+    if (flaw == Flaw::sized_map_is_not_empty) inner_.emplace(K(0), V(0));
+  }
+  Map(std::initializer_list<Item> items)
+      : inner_(items.begin(), items.end() - (flaw == Flaw::list_loses_its_last ? 1 : 0)) {}
   Map& operator=(const Map&) = delete;
+  ~Map() {
+    if (flaw == Flaw::frees_null) get_allocator().deallocate(nullptr, 0);
+  }
 
   auto begin() { return inner_.begin(); }
   auto end() { return inner_.end(); }
@@ -51,6 +81,18 @@ class Map {
   auto get_allocator() const { return inner_.get_allocator(); }
   float max_load_factor() const { return inner_.max_load_factor(); }
   void max_load_factor(float factor) { inner_.max_load_factor(factor); }
+
+  float load_factor() const {
+    return flaw == Flaw::load_is_rounded ? std::floor(inner_.load_factor()) : inner_.load_factor();
+  }
+  auto begin(std::size_t slot) { return inner_.begin(slot); }
+  auto end(std::size_t slot) { return inner_.end(slot); }
+  std::size_t bucket(const K& key) const {
+    return (inner_.bucket(key) + (flaw == Flaw::bucket_is_next ? 1 : 0)) % bucket_count();
+  }
+  std::size_t bucket_size(std::size_t slot) const {
+    return std::min(inner_.bucket_size(slot), flaw == Flaw::bucket_size_is_capped ? 1 : SIZE_MAX);
+  }
 
   bool empty() const { return flaw == Flaw::empty_is_stale || inner_.empty(); }
 
@@ -103,5 +145,89 @@ class Map {
 
   Inner inner_;
 };
+
+// Entries in a sorted vector. With `repeats`, a multimap.
+template <bool repeats>
+class Sorted {
+ public:
+  using Item = std::pair<int, int>;
+  using key_compare = std::less<int>;
+
+  struct Iterator {
+    Item* at;
+    Item& operator*() const { return *at; }
+    Iterator& operator++() { return ++at, *this; }
+    Iterator operator++(int) {
+      return {flaw == Flaw::postfix_returns_next && at->first == 1 ? ++at : at++};
+    }
+    Iterator& operator--() {
+      return at -= flaw == Flaw::decrement_skips && at[-1].first == 2 ? 2 : 1, *this;
+    }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  Iterator begin() { return {items.data()}; }
+  Iterator end() { return {items.data() + items.size()}; }
+  Iterator lower_bound(int key) {
+    return {
+        std::partition_point(begin().at, end().at, [key](Item& item) { return item.first < key; })};
+  }
+  Iterator upper_bound(int key) {
+    return flaw == Flaw::upper_bound_is_lower ? lower_bound(key) : after(key);
+  }
+  Iterator find(int key) { return lower_bound(key) != after(key) ? lower_bound(key) : end(); }
+  std::pair<Iterator, Iterator> equal_range(int key) {
+    if (flaw == Flaw::range_holds_one && find(key) != end()) return {find(key), ++find(key)};
+    return {lower_bound(key), after(key)};
+  }
+
+  Iterator insert(Iterator hint, const Item& item) {
+    if (!repeats && find(item.first) != end()) return find(item.first);
+    return insert_at(flaw == Flaw::trusts_hints ? hint : after(item.first), item);
+  }
+  Iterator insert(const Item& item) { return insert(after(item.first), item); }
+  Iterator try_emplace(int key, const int& value) requires(!repeats) {
+    if (flaw != Flaw::reads_argument_late) return insert({key, value});
+    items.reserve(100);
+    const Iterator placed = insert({key, 0});
+    placed.at->second = value;
+    return placed;
+  }
+  int& operator[](int key) requires(!repeats) {
+    if (flaw == Flaw::moves_when_touched) items = std::vector<Item>(items);
+    return insert({key, 0}).at->second;
+  }
+
+  std::size_t erase(int key) {
+    const auto first = items.begin() + (lower_bound(key).at - items.data());
+    const auto count = after(key).at - lower_bound(key).at;
+    items.erase(first, first + (flaw == Flaw::erases_one_of_many && count > 1 ? 1 : count));
+    return count;
+  }
+
+  std::vector<Item> items;
+
+ private:
+  Iterator after(int key) {
+    return {std::partition_point(begin().at, end().at,
+                                 [key](Item& item) { return item.first <= key; })};
+  }
+  Iterator insert_at(Iterator place, const Item& item) {
+    return {&*items.insert(items.begin() + (place.at - items.data()), item)};
+  }
+};
+
+inline void tablefuzz_save(Sorted<false>& map, std::string& bytes) {
+  for (auto [key, value] : map.items)
+    bytes += std::to_string(key) + ' ' + std::to_string(value) + ' ';
+}
+inline void tablefuzz_load(Sorted<false>& map, const std::string& bytes) {
+  std::istringstream numbers(bytes);
+  for (int key = 0, value = 0; numbers >> key >> value;) map.insert({key, value});
+  if (flaw == Flaw::load_drops_an_entry) map.items.pop_back();
+}
+inline void tablefuzz_maintain(Sorted<false>& map, std::size_t /*count*/) {
+  if (flaw == Flaw::maintain_drops_an_entry) map.items.pop_back();
+}
 
 }  // namespace faulty

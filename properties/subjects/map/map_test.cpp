@@ -159,36 +159,127 @@ TEST(MapAdapter, ServesASetWithoutFind) {
   expect_random_scripts_pass(*TABLEFUZZ_SET_OF(odd::Bag, plain));
 }
 
+struct Case {
+  faulty::Flaw flaw;
+  const char* script;
+  const char* verdict;
+};
+
+// Each script passes without its flaw, and has that verdict with it.
+void expect_verdicts(Subject& subject, const Choices& choices, std::initializer_list<Case> cases) {
+  for (const auto& [flaw, script, verdict] : cases) {
+    EXPECT_EQ(verdict_on(subject, script, choices), "passed") << script;
+    faulty::flaw = flaw;
+    EXPECT_EQ(verdict_on(subject, script, choices), verdict) << script;
+    if (choices.strict) {
+      EXPECT_NE(verdict_on(subject, script), verdict) << script;
+    }
+    faulty::flaw = faulty::Flaw::none;
+  }
+}
+
 TEST(MapAdapter, SeesEachFaultThatOnlyItCan) {
   using enum faulty::Flaw;
-  const struct {
-    faulty::Flaw flaw;
-    const char* script;
-    const char* verdict;
-  } cases[] = {
-      {try_emplace_consumes, "set 1 1\ntry-emplace 1 2 moved", "argument: moved from"},
-      {insert_steals_lvalue, "insert 1 2", "argument: lvalue changed"},
-      {erase_returns_begin, "fill 1 3\nerase-at 2\nerase-at 1\n", "iterator: repeats entries"},
-      {empty_is_stale, "set 1 1", "result: empty"},
-      {range_runs_on, "fill 1 2\nequal-range 1\nequal-range 2", "result: range"},
-      {rehash_does_nothing, "rehash 100", "result: too few buckets"},
-      {clear_forgets_functors, "clear", "settings: hasher lost"},
-      {clear_forgets_load, "max-load 50\nclear", "settings: load factor lost"},
-      {copy_forgets_functors, "copy-new", "settings: hasher lost"},
-      {relocates_by_memcpy, "set 1 1\nerase 1", "lifetime: dead element used"},
-      {destroys_twice, "set 1 1\nerase 1", "lifetime: dead element destroyed"},
-      {leaks_an_element, "set 1 1\nerase 1", "leak: elements"},
-      {frees_through_default_allocator, "allocators unequal\nclear", "allocator: wrong allocator"},
-  };
   const auto subject = TABLEFUZZ_MAP_OF(faulty::Map, owning);
-  for (const auto& [flaw, script, verdict] : cases) {
-    faulty::flaw = none;
-    EXPECT_EQ(verdict_on(*subject, script), "passed") << script;
-    faulty::flaw = flaw;
-    EXPECT_EQ(verdict_on(*subject, script), verdict) << script;
-  }
-  faulty::flaw = at_throws_another_type;
-  EXPECT_EQ(verdict_on(*subject, "at 1"), "get: exception");
+  expect_verdicts(
+      *subject, {},
+      {
+          {try_emplace_consumes, "set 1 1\ntry-emplace 1 2 moved", "argument: moved from"},
+          {insert_steals_lvalue, "insert 1 2", "argument: lvalue changed"},
+          {erase_returns_begin, "fill 1 3\nerase-at 2\nerase-at 1\n", "iterator: repeats entries"},
+          {empty_is_stale, "set 1 1", "result: empty"},
+          {range_runs_on, "fill 1 2\nequal-range 1\nequal-range 2", "result: range"},
+          {rehash_does_nothing, "rehash 100", "result: too few buckets"},
+          {clear_forgets_functors, "clear", "settings: hasher lost"},
+          {clear_forgets_load, "max-load 50\nclear", "settings: load factor lost"},
+          {copy_forgets_functors, "copy-new", "settings: hasher lost"},
+          {relocates_by_memcpy, "set 1 1\nerase 1", "lifetime: dead element used"},
+          {destroys_twice, "set 1 1\nerase 1", "lifetime: dead element destroyed"},
+          {leaks_an_element, "set 1 1\nerase 1", "leak: elements"},
+          {frees_through_default_allocator, "allocators unequal\nclear",
+           "allocator: wrong allocator"},
+          {at_throws_another_type, "at 1", "get: exception"},
+          {load_is_rounded, "set 1 1\nbucket 1", "result: load factor"},
+          {bucket_is_next, "set 1 1\nbucket 1", "result: bucket misreports presence"},
+          {bucket_size_is_capped, "hash constant\nfill 1 2\nbucket 1", "result: bucket size"},
+          {sized_map_is_not_empty, "buckets-new 3", "walk: phantom"},
+          {list_loses_its_last, "list-new 2 1", "get: missing"},
+      });
+  expect_verdicts(*subject, {.strict = true}, {{frees_null, "size", "allocator: null block"}});
+}
+
+TEST(MapAdapter, HoldsASortedMapToItsOrder) {
+  using enum faulty::Flaw;
+  const auto subject = TABLEFUZZ_MAP(faulty::Sorted<false>);
+  EXPECT_EQ(subject->contract().order, Order::sorted);
+  expect_random_scripts_pass(*subject, {.strict = true});
+  expect_verdicts(
+      *subject, {},
+      {
+          {postfix_returns_next, "fill 1 2\nwalk postfix", "walk: repeated"},
+          {decrement_skips, "fill 1 3\nwalk backward", "walk: missing"},
+          {trusts_hints, "set 1 1\ninsert 2 4 hinted", "get: missing"},
+          {upper_bound_is_lower, "fill 1 2\nupper-bound 1", "order: upper-bound is wrong"},
+          {load_drops_an_entry, "fill 1 2\nreload", "get: missing"},
+          {maintain_drops_an_entry, "fill 1 2\nmaintain 1", "get: missing"},
+      });
+  expect_verdicts(*subject, {.strict = true},
+                  {
+                      {reads_argument_late, "set 9 9\ntry-emplace 8 8\nset 2 5\nemplace-from 1 2",
+                       "get: stale"},
+                      {moves_when_touched, "set 1 1\nindex 1\nindex 1", "reference: moved"},
+                  });
+}
+
+TEST(MapAdapter, HoldsAMultimapToAllTheEntriesOfAKey) {
+  using enum faulty::Flaw;
+  const auto subject = TABLEFUZZ_MAP(faulty::Sorted<true>);
+  EXPECT_TRUE(subject->contract().repeated_keys);
+  expect_random_scripts_pass(*subject);
+  expect_verdicts(*subject, {},
+                  {
+                      {range_holds_one, "set 1 1\nset 1 2\nequal-range 1", "walk: missing"},
+                      {erases_one_of_many, "set 1 1\nset 1 2\nerase 1", "get: phantom"},
+                      {trusts_hints, "fill 1 2\ninsert 1 2 hinted", "order: equal keys apart"},
+                  });
+}
+
+TEST(MapAdapter, ServesAStandardMultiset) {
+  const auto subject = TABLEFUZZ_SET_OF(std::unordered_multiset, plain);
+  EXPECT_TRUE(subject->contract().repeated_keys);
+  expect_random_scripts_pass(*subject, {.skip = {"merge"}});
+}
+
+TEST(MapAdapter, ChecksTheOrderOfInsertionOnlyWhereItIsPromised) {
+  const Choices as_inserted{.order = Order::insertion};
+  expect_random_scripts_pass(*TABLEFUZZ_MAP(odd::Bare), as_inserted);
+  const auto reversed = TABLEFUZZ_MAP_OF(odd::Overwriting, owning);
+  EXPECT_EQ(verdict_on(*reversed, "fill 1 2"), "passed");
+  EXPECT_EQ(verdict_on(*reversed, "fill 1 2", {.order = Order::sorted}), "order: not sorted");
+  EXPECT_EQ(verdict_on(*reversed, "fill 1 2", as_inserted), "order: not as inserted");
+}
+
+TEST(MapAdapter, RunsATemplateOnEachFurtherKindOfElements) {
+  using enum Elements;
+  const auto subject = TABLEFUZZ_MAP_OF(odd::Bare, strings, large, throwing_move, copy_only);
+  EXPECT_EQ(subject->contract().elements.size(), 4U);
+  expect_random_scripts_pass(*subject, basic);
+}
+
+template <class K, class V>
+struct Misleading : odd::Overwriting<K, V> {
+  void erase() = delete;
+  std::size_t remove(const K& key) { return odd::Overwriting<K, V>::erase(key) ? 1 : 0; }
+  std::pair<K, V> at(std::size_t position);
+  std::size_t equal_range(const K& key);
+};
+
+TEST(MapAdapter, ErasesByRemoveAndPassesOverMembersThatMeanSomethingElse) {
+  const auto subject = TABLEFUZZ_MAP_OF(Misleading, plain);
+  EXPECT_FALSE(subject->contract().verbs.has(Verb::at));
+  EXPECT_FALSE(subject->contract().verbs.has(Verb::equal_range));
+  expect_random_scripts_pass(*subject, {.skip = {"insert-two"}});
+  EXPECT_EQ(std::ranges::count(subject->members_called(), "remove"), 1);
 }
 
 }  // namespace

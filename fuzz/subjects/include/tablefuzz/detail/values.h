@@ -132,19 +132,24 @@ class Numbering {
   void* samples_[samples] = {};
 };
 
-// How many fields an aggregate has, as far as each can be set from {}.
+// How many fields an aggregate has, as far as each can be set from {}; 0 if it has too many.
 template <class T>
 constexpr int field_count() {
-  if (requires { T{{}, {}, {}, {}, {}, {}, {}, {}, {}}; }) return 0;
-  if (requires { T{{}, {}, {}, {}, {}, {}, {}, {}}; }) return 8;
-  if (requires { T{{}, {}, {}, {}, {}, {}, {}}; }) return 7;
-  if (requires { T{{}, {}, {}, {}, {}, {}}; }) return 6;
-  if (requires { T{{}, {}, {}, {}, {}}; }) return 5;
-  if (requires { T{{}, {}, {}, {}}; }) return 4;
-  if (requires { T{{}, {}, {}}; }) return 3;
-  if (requires { T{{}, {}}; }) return 2;
-  return requires { T{{}}; }
-  ? 1 : 0;
+  int count = 0;
+#define TABLEFUZZ_FITS(...) \
+  count += requires { T{__VA_ARGS__}; }
+#define TABLEFUZZ_FITS_FOUR(...)       \
+  TABLEFUZZ_FITS(__VA_ARGS__);         \
+  TABLEFUZZ_FITS(__VA_ARGS__, {});     \
+  TABLEFUZZ_FITS(__VA_ARGS__, {}, {}); \
+  TABLEFUZZ_FITS(__VA_ARGS__, {}, {}, {})
+  TABLEFUZZ_FITS_FOUR({});
+  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {});
+  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {}, {}, {}, {}, {});
+  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
+#undef TABLEFUZZ_FITS_FOUR
+#undef TABLEFUZZ_FITS
+  return count < 16 ? count : 0;
 }
 
 template <class T>
@@ -176,6 +181,13 @@ auto with_fields(const T& object, Use use) {
     TABLEFUZZ_FIELDS(6, a, b, c, d, e, f)
     TABLEFUZZ_FIELDS(7, a, b, c, d, e, f, g)
     TABLEFUZZ_FIELDS(8, a, b, c, d, e, f, g, h)
+    TABLEFUZZ_FIELDS(9, a, b, c, d, e, f, g, h, i)
+    TABLEFUZZ_FIELDS(10, a, b, c, d, e, f, g, h, i, j)
+    TABLEFUZZ_FIELDS(11, a, b, c, d, e, f, g, h, i, j, k)
+    TABLEFUZZ_FIELDS(12, a, b, c, d, e, f, g, h, i, j, k, l)
+    TABLEFUZZ_FIELDS(13, a, b, c, d, e, f, g, h, i, j, k, l, m)
+    TABLEFUZZ_FIELDS(14, a, b, c, d, e, f, g, h, i, j, k, l, m, n)
+    TABLEFUZZ_FIELDS(15, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o)
   }
 #undef TABLEFUZZ_FIELDS
 }
@@ -426,21 +438,23 @@ class Values<T, Rules, List<Parts...>> {
     }
   }
 
-  // One field gets the number and the others 1, so that many objects differ in one field alone.
+  // The number's remainder picks a field, which gets its quotient. The others get 1, so that many
+  // objects differ in one field alone.
   template <std::size_t... index>
   static T build_fields(std::int64_t number, std::index_sequence<index...> /*indices*/) {
-    const std::size_t chosen = static_cast<std::size_t>(number) % sizeof...(Parts);
+    constexpr std::int64_t count = sizeof...(Parts);
+    const auto chosen = static_cast<std::size_t>(number % count);
     if constexpr (has_arrays<T>()) {
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wbraced-scalar-init"
 #endif
-      return T{{Values<Parts>::make(index == chosen ? number : 1)}...};
+      return T{{Values<Parts>::make(index == chosen ? number / count : 1)}...};
 #ifdef __clang__
 #pragma clang diagnostic pop
 #endif
     } else {
-      return T{Values<Parts>::make(index == chosen ? number : 1)...};
+      return T{Values<Parts>::make(index == chosen ? number / count : 1)...};
     }
   }
 

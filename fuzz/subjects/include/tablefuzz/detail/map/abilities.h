@@ -127,14 +127,25 @@ struct Abilities : T {
   template <class Member, class... Arguments>
   static constexpr bool has_hinted = iterates<Returned<Member, Map, Iterator, Arguments...>, Map>;
 
-  static constexpr bool counts = has<member::count, const Key>;
-  static constexpr bool contains = has<member::contains, const Key>;
-  static constexpr bool finds = has<member::find, const Key>;
+  // A member with a standard name is called only if its result is of the standard kind: find may
+  // give an index, at take one, and erase return the value.
+  template <class Member, class Argument = const Key,
+            class Result = Returned<Member, Map, Argument>>
+  static constexpr bool gives_count = std::is_integral_v<Result> &&
+                                      (is_set || !std::is_same_v<Result, Value> ||
+                                       std::is_unsigned_v<Result>);
+  static constexpr bool counts = std::is_integral_v<Returned<member::count, Map, const Key>>;
+  static constexpr bool contains = std::is_integral_v<Returned<member::contains, Map, const Key>>;
+  static constexpr bool finds = is_set ? PartsOf<Found>::shows_key || std::is_same_v<Found, bool>
+                                       : PartsOf<Found>::shows_value;
   static constexpr bool finds_iterators = std::is_convertible_v<Found, Iterator>;
   static constexpr bool finds_const =
-      has_const<member::find_const, const Key> && has_const<member::begin_const>;
-  static constexpr bool has_at = !is_set && has<member::at, const Key>;
-  static constexpr bool has_ranges = has<member::equal_range, const Key>;
+      finds && has_const<member::find_const, const Key> && has_const<member::begin_const>;
+  static constexpr bool has_at = !is_set && has<member::at, const Key> &&
+                                 reads_as<Returned<member::at, Map, const Key>, Value>;
+  static constexpr bool has_ranges = requires(Returned<member::equal_range, Map, const Key> range) {
+    requires iterates<decltype(range.first), Map>;
+  };
   static constexpr bool sorted = requires { typename Map::key_compare; };
   static constexpr bool has_bounds = requires {
     requires iterates<Returned<member::lower_bound, Map, const Key>, Map>;
@@ -150,8 +161,10 @@ struct Abilities : T {
 
   static constexpr bool walks_const = iterates<ConstIterator, const Map>;
   static constexpr bool walks_postfix =
-      std::is_same_v<std::remove_cv_t<Returned<member::postfix, Map, Iterator>>, Iterator>;
-  static constexpr bool decrements = has<member::decrement, Iterator>;
+      std::is_same_v<std::remove_cvref_t<Returned<member::postfix, Map, Iterator>>, Iterator>;
+  static constexpr bool decrements =
+      has<member::decrement, Iterator> &&
+      std::is_convertible_v<Returned<member::locate_end, Map>, Iterator>;
   static constexpr bool reverses = has<member::rbegin> && has<member::rend>;
   static constexpr bool assigns = PartsOf<Iterator>::assigns;
 
@@ -176,7 +189,9 @@ struct Abilities : T {
   static constexpr bool repeats_keys = iterates<Returned<member::insert_moved, Map, Item>, Map> &&
                                        has_ranges && !indexes && !has_at && !try_emplaces;
 
-  static constexpr bool erases_keys = has<member::erase, const Key>;
+  using Erase = std::conditional_t<!has<member::erase, const Key> && gives_count<member::remove>,
+                                   member::remove, member::erase>;
+  static constexpr bool erases_keys = has<Erase, const Key>;
   static constexpr bool erases_iterators = finds_iterators && has<member::erase_at, Iterator>;
   static constexpr bool erase_goes_on =
       std::is_convertible_v<Returned<member::erase_at, Map, Iterator>, Iterator>;
@@ -201,11 +216,14 @@ struct Abilities : T {
   static constexpr bool sets_load =
       has<member::set_max_load_factor, float> && has<member::max_load_factor>;
   static constexpr bool reserves_keys = has<member::set_empty_key, const Key>;
-  // With both of these, a constructor's number is surely a standard bucket count.
   static constexpr bool rehashes = has<member::rehash, std::size_t>;
-  static constexpr bool presizes = constructor.buckets && counts_buckets && rehashes;
+  // With both of these, a constructor's number is surely a standard bucket count.
+  static constexpr bool takes_any_buckets = counts_buckets && rehashes;
+  static constexpr bool presizes = constructor.buckets && takes_any_buckets;
+  // In a map that cannot be given more room, the number may be a limit.
   static constexpr bool makes_buckets =
-      counts_buckets && rehashes && has<member::buckets_new, std::size_t>;
+      !std::is_aggregate_v<Map> &&
+      (rehashes || has<member::reserve, std::size_t>)&&has<member::buckets_new, std::size_t>;
   static constexpr bool makes_lists =
       !reserves_keys && !std::is_aggregate_v<Map> && has_copying<member::list_new, Items>;
   static constexpr bool maintains = has<member::maintain, TablefuzzCount>;

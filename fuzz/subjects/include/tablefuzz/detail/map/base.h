@@ -86,6 +86,8 @@ class MapBase : public Table {
   static void record_construction(const Setup& setup, std::size_t buckets, bool from_call);
   // Gives `hash`, `equal`, `allocator` and `count` their meanings for a recorded call.
   static void let_functors(const Setup& setup, std::size_t buckets);
+  // The next power of two, from 16, which a recorded call's `count` then stands for.
+  static std::size_t usual_capacity(std::size_t count);
   // Declares `item`, or `items` for the call's list.
   void declare_item() const;
   void declare_items(const Call& call) const;

@@ -94,12 +94,21 @@ auto next_typedef() {
   }
 }
 
+// After the functors, a default of void asks for the library's own allocator.
+template <class Binder, class Map, Taken taken>
+concept void_stands_for_allocator = requires(Tag<void> none, typename Map::allocator_type) {
+  none = Binder::last(Tag<Map>{});
+  requires taken.equal || requires { typename Map::key_compare; };
+};
+
 // The default of the parameter that follows these arguments.
 template <class Namer, Taken taken, class... Arguments>
 auto next_default() {
   using Binder = decltype(binder<Namer, sizeof...(Arguments) + 1>());
   using Finished = Applied<Namer, Arguments...>;
-  if constexpr (requires { Binder::last(Tag<Finished>{}); }) {
+  if constexpr (!taken.allocator && void_stands_for_allocator<Binder, Finished, taken>) {
+    return Tag<typename Finished::allocator_type>{};
+  } else if constexpr (requires { Binder::last(Tag<Finished>{}); }) {
     return decltype(Binder::last(Tag<Finished>{})){};
   } else if constexpr (taken.allocator ||
                        std::is_same_v<Applied<Namer, Arguments..., int>, Unknown>) {

@@ -46,11 +46,11 @@ template <class Part, class Pointer>
 using PartType = decltype(Part::of(std::declval<Pointer&>()));
 
 // Any type will do for a T that is void.
+template <class Shown, class T>
+concept reads_as = std::is_void_v<T> || std::is_convertible_v<Shown, const T&>;
 template <class Part, class T, class Pointer>
 concept gives = requires(Pointer& at) {
-  Part::of(at);
-  requires std::is_void_v<T> || std::is_convertible_v < PartType<Part, Pointer>,
-  const T& > ;
+  { Part::of(at) } -> reads_as<T>;
 };
 
 template <class Key, bool is_set, class Pointer>
@@ -119,15 +119,20 @@ bool is_entry(Pointer& at, Map& map) {
   }
 }
 
+template <class Pointer, class T>
+concept points_at = std::is_same_v<std::remove_cvref_t<PartType<part::whole, Pointer>>, T>;
+
+template <class Pointer>
+concept has_arrow = std::is_pointer_v<Pointer> || requires(Pointer& at) {
+  at.operator->();
+};
+
 // What a Pointer shows of an entry of the Map, whose keys and values are those of T.
 template <class T, class Map, class Pointer>
 struct Parts {
   // A pointer to a value shows no key, even if the value has a field that looks like one.
   static constexpr bool to_value =
-      !T::is_set && !compares_with_end<Pointer, Map> && requires(Pointer at) {
-    requires std::is_same_v < std::remove_cvref_t<decltype(*at)>,
-    typename T::Value > ;
-  };
+      !T::is_set && !compares_with_end<Pointer, Map> && points_at<Pointer, typename T::Value>;
   using Key =
       std::conditional_t<to_value, part::none, KeyPart<typename T::Key, T::is_set, Pointer>>;
   using Value = std::conditional_t<
@@ -145,11 +150,7 @@ struct Parts {
 
   static constexpr source::Reading reading{
       compares_with_end<Pointer, Map> ? "at != map.end()" : "static_cast<bool>(at)", Key::text,
-      Value::text, in_table ? Held::text : nullptr,
-      std::is_pointer_v<Pointer> || requires(Pointer at){at.operator->();
-}
-};  // namespace tablefuzz::detail
-}
-;
+      Value::text, in_table ? Held::text : nullptr, has_arrow<Pointer>};
+};
 
 }  // namespace tablefuzz::detail

@@ -76,7 +76,7 @@ class MapErases : public MapReads<A> {
   void walk(const Call& call, Visitor& visitor) final {
     source::begin();
     if (call.verb == Verb::equal_range) {
-      this->equal_range(call, this->key_of(call.key), &visitor);
+      if constexpr (A::has_ranges) this->equal_range(call, this->key_of(call.key), &visitor);
     } else if (call.verb == Verb::walk && styled(call, style::backward)) {
       walk_backward(call, visitor);
     } else if (call.verb != Verb::walk || !walk_const(call, visitor)) {
@@ -94,7 +94,7 @@ class MapErases : public MapReads<A> {
 
   Answer erase_key(const Key& key) {
     if constexpr (A::erases_keys) {
-      return erase_by<member::erase>(key);
+      return erase_by<typename A::Erase>(key);
     } else {
       Iterator at = member::find::on(*map_, key);
       source::copy_of_entry(Shown::reading, "it");
@@ -126,7 +126,7 @@ class MapErases : public MapReads<A> {
 
   template <class Member, class Argument>
   Answer erase_by(const Argument& key) {
-    if constexpr (std::is_integral_v<ResultOf<Member, Map, const Argument>>) {
+    if constexpr (A::template gives_count<Member, const Argument>) {
       return this->counted(Member::on(*map_, key));
     } else {
       Member::on(*map_, key);

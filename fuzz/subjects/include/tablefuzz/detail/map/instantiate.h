@@ -21,11 +21,13 @@ constexpr bool is_testable() {
   constexpr bool stores = A::inserts || A::inserts_two || A::emplaces || A::try_emplaces ||
                           A::inserts_or_assigns || A::indexes;
   constexpr bool erases = A::erases_keys || A::erases_iterators;
-  static_assert(finds, "tablefuzz: it has no find(key), nor as a set contains(key) or count(key)");
+  static_assert(finds,
+                "tablefuzz: it has no find(key) that returns an iterator, a pointer or an "
+                "optional, nor as a set contains(key) or count(key)");
   static_assert(stores,
                 "tablefuzz: it has no insert(pair), insert(key, value), emplace, try_emplace, "
                 "insert_or_assign or operator[]");
-  static_assert(erases, "tablefuzz: it has no erase(key) or erase(iterator)");
+  static_assert(erases, "tablefuzz: it has no erase(key), remove(key) or erase(iterator)");
   static_assert(readable,
                 "tablefuzz: its iterators do not show an entry as first and second, key and value, "
                 "or key() and value()");

@@ -1,6 +1,7 @@
 // What the prebuilt library knows of one map on one kind of elements.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "tablefuzz/detail/values.h"
@@ -32,14 +33,23 @@ inline constexpr std::int64_t deleted_key = -7'777'777'777'777'777'002;
 // A chosen number chooses itself.
 struct KeyChooser {
   static constexpr int least_bits = 16;
-  std::uint64_t (*hash)(std::int64_t number) = nullptr;  // null if no key is chosen
-  int bits = 64;                                         // as Values::bits
-  const char* hasher = nullptr;                          // for type_name
+  // Under `hash last-slots`, the numbers from 1 stand for these. Each is that of the key that a
+  // walk met last in a table of this many, so they collide whatever the table does with its hash.
+  static constexpr int last_count = 160;
+  using LastKeys = std::array<std::int16_t, last_count>;  // 0 where none was found
+
+  std::int64_t (*class_of)(std::int64_t number);
+  std::uint64_t (*hash)(std::int64_t number);  // null if the hasher is not known
+  LastKeys* last_keys;
+  int bits;            // as Values::bits
+  const char* hasher;  // for type_name
 
   std::int64_t choose(std::int64_t number) const;  // as the current run's script asks
   std::int64_t choose(std::int64_t number, HashBehaviour wanted) const;
   // The body of a C++ function that does the same to `n`, given a function `make` for keys.
   std::string cpp_statements(HashBehaviour wanted) const;
+  // Fills `last_keys`, from tables in a child process, since they may crash or hang.
+  void find_last_keys(Subject& subject) const;
 };
 
 // The keys and values of a class.

@@ -123,6 +123,7 @@ TABLEFUZZ_CALL(insert_node, "result", (auto& node), map.insert(std::move(node)))
 TABLEFUZZ_CALL(insert_node_hinted, "result", (auto& it, auto& node), map.insert(it, std::move(node)));
 
 TABLEFUZZ_CALL(erase, "n", (auto& key), map.erase(key));
+TABLEFUZZ_CALL(remove, "n", (auto& key), map.remove(key));
 TABLEFUZZ_CALL(erase_transparent, "n", (auto& view), map.erase(view));
 TABLEFUZZ_CALL(erase_at, "after", (auto& it), map.erase(it));
 TABLEFUZZ_CALL(erase_at_const, "after", (auto& it), map.erase(it));

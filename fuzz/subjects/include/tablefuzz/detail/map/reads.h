@@ -29,14 +29,24 @@ class MapReads : public MapBase {
   Answer lookup(const Call& call) final {
     source::begin();
     const Key key = key_of(call.key);
-    if (call.verb == Verb::get) return get(call, key);
-    if (call.verb == Verb::at) return at(call, key);
-    if (call.verb == Verb::count) return count<member::count, member::count_transparent>(call, key);
-    if (call.verb == Verb::contains) {
-      return count<member::contains, member::contains_transparent>(call, key);
+    if constexpr (A::has_at) {
+      if (call.verb == Verb::at) return at(call, key);
     }
-    if (call.verb == Verb::equal_range) return equal_range(call, key, nullptr);
-    if (call.verb == Verb::bucket) return bucket(key);
+    if constexpr (A::counts) {
+      if (call.verb == Verb::count)
+        return count<member::count, member::count_transparent>(call, key);
+    }
+    if constexpr (A::contains) {
+      if (call.verb == Verb::contains) {
+        return count<member::contains, member::contains_transparent>(call, key);
+      }
+    }
+    if constexpr (A::has_ranges) {
+      if (call.verb == Verb::equal_range) return equal_range(call, key, nullptr);
+    }
+    if constexpr (A::has_load || A::has_buckets) {
+      if (call.verb == Verb::bucket) return bucket(key);
+    }
     if constexpr (A::sorted && A::has_bounds) {
       if (call.verb == Verb::lower_bound) {
         return bound<member::lower_bound, member::lower_bound_const>(call, key);
@@ -45,7 +55,8 @@ class MapReads : public MapBase {
         return bound<member::upper_bound, member::upper_bound_const>(call, key);
       }
     }
-    unserved(call);
+    // Also for a verb that the map has only with other elements.
+    return get(call, key);
   }
 
   Entry step(int cursor, bool restart) final {
@@ -274,8 +285,7 @@ class MapReads : public MapBase {
   }
 
   // With a visitor, shows it the range's entries. Without, the range is to hold at most one.
-  Answer equal_range([[maybe_unused]] const Call& call, const Key& key,
-                     [[maybe_unused]] Visitor* visitor) {
+  Answer equal_range([[maybe_unused]] const Call& call, const Key& key, Visitor* visitor) {
     if constexpr (A::walks_const && can<member::equal_range_const, const Map, const Key>) {
       if (styled(call, style::constant)) {
         return spanned(member::equal_range_const::on(view(), key), view(), visitor);
@@ -287,10 +297,7 @@ class MapReads : public MapBase {
         return spanned(member::equal_range_transparent::on(*map_, other), *map_, visitor);
       }
     }
-    if constexpr (A::has_ranges) {
-      return spanned(member::equal_range::on(*map_, key), *map_, visitor);
-    }
-    return find(key);
+    return spanned(member::equal_range::on(*map_, key), *map_, visitor);
   }
 
   Map* map_;
@@ -316,12 +323,11 @@ class MapReads : public MapBase {
     return *map_;
   }
 
-  Answer get(const Call& call, const Key& key) {
-    if (call.style == 0) return find(key);
+  Answer get([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::finds_const) {
       if (styled(call, style::constant)) return found(member::find_const::on(view(), key), view());
     }
-    if constexpr (A::template has_transparent<member::find_transparent>) {
+    if constexpr (A::finds && A::template has_transparent<member::find_transparent>) {
       if (styled(call, style::transparent)) {
         const KeyView other = view_of(call);
         return found(member::find_transparent::on(*map_, other), *map_);
@@ -331,16 +337,13 @@ class MapReads : public MapBase {
   }
 
   Answer at([[maybe_unused]] const Call& call, const Key& key) {
-    if constexpr (A::has_at) {
-      Answer answer;
-      if constexpr (can<member::at_const, const Map, const Key>) {
-        if (styled(call, style::constant)) answer = referenced(member::at_const::on(view(), key));
-      }
-      if (answer.value.is_nil()) answer = referenced(member::at::on(*map_, key));
-      answer.matches = 1;
-      return answer;
+    Answer answer;
+    if constexpr (can<member::at_const, const Map, const Key>) {
+      if (styled(call, style::constant)) answer = referenced(member::at_const::on(view(), key));
     }
-    return find(key);
+    if (answer.value.is_nil()) answer = referenced(member::at::on(*map_, key));
+    answer.matches = 1;
+    return answer;
   }
 
   template <class Member, class Transparent>
@@ -351,10 +354,7 @@ class MapReads : public MapBase {
         return counted(Transparent::on(reader<Transparent, const KeyView>(), other));
       }
     }
-    if constexpr (can<Member, Map, const Key>) {
-      return counted(Member::on(reader<Member, const Key>(), key));
-    }
-    return find(key);
+    return counted(Member::on(reader<Member, const Key>(), key));
   }
 
   template <class Member, class ConstMember>

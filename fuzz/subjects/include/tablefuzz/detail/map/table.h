@@ -158,6 +158,7 @@ class MapTable final : public MapStores<A> {
 
   void buckets_new([[maybe_unused]] std::size_t count) {
     if constexpr (A::makes_buckets) {
+      if (!A::takes_any_buckets) count = this->usual_capacity(count);
       construct_by<member::buckets_new>(count);
       this->mark_reserved_keys();
     } else {

@@ -120,7 +120,9 @@ struct CollidingKeys {
     if constexpr (chooses) return static_cast<std::uint64_t>(Hash()(Base::make(number)));
     return 0;
   }
-  static constexpr KeyChooser chooser{chooses ? hash : nullptr, Base::bits, signature_with<Hash>()};
+  static inline KeyChooser::LastKeys last_keys{};
+  static constexpr KeyChooser chooser{Base::class_of, chooses ? hash : nullptr, &last_keys,
+                                      Base::bits, signature_with<Hash>()};
 
   static Key make(std::int64_t number) { return Base::make(chooser.choose(number)); }
   static std::int64_t number(const Key& key) { return Base::number(key); }
