@@ -7,8 +7,9 @@ set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 tablefuzz_library(
   commands
   SOURCES command_line.cpp commands.cpp console.cpp json_output.cpp junit.cpp
-          list_command.cpp options.cpp replay_commands.cpp report_command.cpp search_command.cpp
-  USES campaign build report)
+          list_command.cpp lua_commands.cpp options.cpp replay_commands.cpp report_command.cpp
+          search_command.cpp
+  USES campaign build report lua_source)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
 target_include_directories(tablefuzz_commands PUBLIC .)
 target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJECT_VERSION}")
@@ -27,7 +28,6 @@ add_executable(
   launch.cpp main.cpp project_file.cpp script_sizes.cpp size_command.cpp subject_selection.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
-target_sources(tablefuzz PRIVATE lua_commands.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tomlplusplus::tomlplusplus)
 add_dependencies(tablefuzz tablefuzz_runner tablefuzz_adapter)
 set_target_properties(tablefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY

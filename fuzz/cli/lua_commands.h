@@ -1,11 +1,13 @@
-// What the command does with plain Lua, for which it needs no subject's program.
+// `show --as lua`.
 #pragma once
 
 #include "options.h"
+#include "tablefuzz/reproduce/lua.h"
+#include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::cli {
 
-// `show --as lua`.
-int show_as_lua(const Options& options);
+// `replayer` is null if no subject was given, and `fails` is empty unless that is an interpreter.
+int show_as_lua(const Options& options, Replayer* replayer, const LuaProgramFails& fails = {});
 
 }  // namespace tablefuzz::cli

@@ -57,16 +57,19 @@ int list_built_in(Options options, const ProjectFile& file) {
 }
 
 int run_interpreter(const Options& options) {
-  if (options.command == Command::show)
+  if (options.show_as == "cpp")
     throw std::runtime_error("an interpreter has no reproducer in C++: use --as lua");
   Replayer replayer = replayer_for(options, [&](const Choices& choices, const Checks& checks) {
     return make_lua_backend(options.subject.lua, choices, checks.contains(stress_jit_check));
   });
-  return run_command(options, replayer, nullptr);
+  if (options.command != Command::show) return run_command(options, replayer, nullptr);
+  return show_as_lua(options, &replayer, [&](const std::string& program) {
+    return lua_program_fails(options.subject.lua, program);
+  });
 }
 
 int run_subject(const Options& options, const ProjectFile& file) {
-  if (options.show_as == "lua") return show_as_lua(options);
+  if (options.show_as == "lua" && !options.subject.given()) return show_as_lua(options, nullptr);
   if (!options.subject.lua.empty()) return run_interpreter(options);
   if (options.command == Command::list && !options.subject.given())
     return list_built_in(options, file);

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "commands.h"
+#include "lua_commands.h"
 #include "show_cpp.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/campaign.h"
@@ -65,7 +66,7 @@ int run_linked(const std::vector<std::string>& arguments) {
         CrashTriage({symbolizer.empty() ? "addr2line" : symbolizer.string()}), guided_search,
         Restart{true, {std::string(runner_flag)}, choices});
   };
-  if (options->command == Command::show) {
+  if (options->show_as == "cpp") {
     const Checks checks = std::filesystem::is_fifo(options->paths.front())
                               ? Checks()
                               : load_saved(options->paths.front()).checks();
@@ -75,6 +76,7 @@ int run_linked(const std::vector<std::string>& arguments) {
                       {}));
   }
   Replayer replayer = replayer_for(*options, make_backend);
+  if (options->show_as == "lua") return show_as_lua(*options, &replayer);
   return run_command(*options, replayer, subject.get());
 }
 

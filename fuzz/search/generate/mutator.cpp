@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generate/lua.h"
 #include "generate/mutations.h"
 #include "generate/scenarios.h"
 #include "tablefuzz/search/work.h"
@@ -117,6 +118,12 @@ Script Mutator::generate(std::uint64_t seed) {
   }
   Random random(seed);
   const std::size_t size_class = affordable_class();
+  if (options_.lua_values && size_class == 0 && random.one_in(3)) {
+    if (std::optional<Script> script = search::lua_scenario(random, options_)) {
+      fit_to_class(*script, size_class);
+      return *std::move(script);
+    }
+  }
   const bool large = size_class == 2;
   const std::optional<Scenario> scenario = scenario_for(size_class, large_turns_, random);
   large_turns_ += large ? 1 : 0;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generate/lua.h"
+
 #include "verb_kinds.h"
 
 namespace tablefuzz::search {
@@ -230,6 +232,7 @@ Operation OperationGenerator::make(Verb verb, std::span<const Operation> earlier
     }
   }
   if (!row.numbers.empty()) normalise(operation);
+  if (row.family == Family::lua) choose_lua_arguments(operation, random);
   return operation;
 }
 

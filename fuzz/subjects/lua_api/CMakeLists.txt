@@ -22,3 +22,15 @@ tablefuzz_lua_subject(lua5.4 SOURCE lua54.cpp HEADERS lua5.4 ARCHIVE liblua5.4.a
                       SEEDED_BY luaS_hash)
 tablefuzz_lua_subject(luajit SOURCE luajit.cpp HEADERS luajit-2.1 ARCHIVE libluajit-5.1.a
                       SEEDED_BY syscall)
+
+# Lua's own `make install`, and most package managers, put no version in the names. This one takes
+# its seed as an argument, so a shared library will do.
+find_file(TABLEFUZZ_PLAIN_LUA_HEADER lua.h)
+if(TABLEFUZZ_PLAIN_LUA_HEADER)
+  file(STRINGS ${TABLEFUZZ_PLAIN_LUA_HEADER} is_5_5 REGEX "^#define LUA_VERSION_MINOR_N[ \t]+5")
+endif()
+if(is_5_5)
+  tablefuzz_lua_subject(lua5.5 SOURCE lua55.cpp HEADERS . ARCHIVE lua)
+else()
+  tablefuzz_lua_subject(lua5.5 SOURCE lua55.cpp HEADERS lua5.5 ARCHIVE liblua5.5.a)
+endif()

@@ -21,7 +21,7 @@ Shape shape_of(const void* table) {
 }  // namespace
 
 std::unique_ptr<Subject> make_subject() {
-  return lua_subject({.name = "lua5.1", .shape = shape_of});
+  return lua_subject({.name = "lua5.1", .shape = shape_of, .table_library = luaopen_table});
 }
 
 }  // namespace tablefuzz

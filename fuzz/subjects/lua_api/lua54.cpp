@@ -29,7 +29,7 @@ Shape shape_of(const void* table) {
 }  // namespace
 
 std::unique_ptr<Subject> make_subject() {
-  return lua_subject({.name = "lua5.4", .shape = shape_of});
+  return lua_subject({.name = "lua5.4", .shape = shape_of, .table_library = luaopen_table});
 }
 
 }  // namespace tablefuzz

@@ -33,8 +33,10 @@ Shape shape_of(const void* table) {
 }  // namespace
 
 std::unique_ptr<Subject> make_subject() {
-  return lua_subject(
-      {.name = "luajit", .summary = LUAJIT_VERSION ", through its C API", .shape = shape_of});
+  return lua_subject({.name = "luajit",
+                      .summary = LUAJIT_VERSION ", through its C API",
+                      .shape = shape_of,
+                      .table_library = luaopen_table});
 }
 
 }  // namespace tablefuzz

@@ -1,20 +1,18 @@
-# The Lua that opens every generated program, as one C++ string.
-set(runtime "")
-foreach(file report.lua model.lua verbs.lua scripts.lua)
-  file(READ ${file} text)
-  string(APPEND runtime "${text}\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-endforeach()
-file(CONFIGURE OUTPUT runtime.h @ONLY CONTENT [[
+# The Lua that generated programs open with, as C++ strings.
+file(READ runtime.lua runtime)
+file(READ probe.lua probe)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime.lua probe.lua)
+file(CONFIGURE OUTPUT lua_files.h @ONLY CONTENT [[
 #pragma once
-namespace tablefuzz::lua_programs {
-inline constexpr char runtime[] = R"lua(@runtime@)lua";
+namespace tablefuzz::lua {
+inline constexpr char runtime_lua[] = R"lua(@runtime@)lua";
+inline constexpr char probe_lua[] = R"lua(@probe@)lua";
 }
 ]])
 
-tablefuzz_library(lua_programs
-                  SOURCES backend.cpp batches.cpp calls.cpp interpreter.cpp program.cpp
-                          reproducer.cpp spelling.cpp statements.cpp tour.cpp transcript.cpp
-                          watch.cpp
-                  USES campaign search)
+tablefuzz_library(
+  lua_programs
+  SOURCES backend.cpp batches.cpp capabilities.cpp interpreter.cpp judge.cpp playback.cpp
+          program.cpp runner.cpp seed_scripts.cpp transcript.cpp
+  USES lua_source sandbox search)
 target_include_directories(tablefuzz_lua_programs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,29 +1,21 @@
 #include "interpreter.h"
 
 #include <fcntl.h>
-#include <poll.h>
+#include <fmt/core.h>
 #include <sys/prctl.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 #include <system_error>
-#include <vector>
 
-namespace tablefuzz::lua_programs {
+namespace tablefuzz::lua {
 namespace {
 
-namespace fs = std::filesystem;
-
-// What the keeper sends once the command has run, or once it has ended it for its memory.
-constexpr std::string_view ran_message = "ran";
-constexpr std::string_view memory_message = "memory";
 // How shells report a command that a signal ended.
 constexpr int signal_status = 128;
 
@@ -32,65 +24,21 @@ constexpr int signal_status = 128;
 }
 
 // A real file with the usual ending, which any interpreter or container can be given.
-class ProgramFile {
- public:
-  explicit ProgramFile(const std::string& program)
-      : path_(fs::absolute(fs::temp_directory_path() / "tablefuzz-XXXXXX.lua")) {
-    const int file = mkstemps(path_.data(), sizeof(".lua") - 1);
-    if (file < 0) fail("cannot create " + path_);
-    close(file);
-    if (!(std::ofstream(path_) << program << std::flush)) {
-      unlink(path_.c_str());
-      fail("cannot write " + path_);
-    }
+std::string write_program(const std::string& program) {
+  std::string path =
+      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tablefuzz-XXXXXX.lua");
+  const int file = mkstemps(path.data(), sizeof(".lua") - 1);
+  if (file < 0) fail("cannot create " + path);
+  close(file);
+  if (!(std::ofstream(path) << program << std::flush)) {
+    unlink(path.c_str());
+    fail("cannot write " + path);
   }
-  ~ProgramFile() { unlink(path_.c_str()); }
-  ProgramFile(const ProgramFile&) = delete;
-  ProgramFile& operator=(const ProgramFile&) = delete;
-
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
-struct Process {
-  pid_t pid = 0;
-  pid_t parent = 0;
-};
-
-std::vector<Process> descendants() {
-  std::vector<Process> all;
-  for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
-    Process process;
-    std::string line;
-    std::getline(std::ifstream(entry.path() / "stat"), line);
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
-    char state = 0;
-    if (std::istringstream(entry.path().filename()) >> process.pid &&
-        std::istringstream(line.substr(line.rfind(')') + 1)) >> state >> process.parent) {
-      all.push_back(process);
-    }
-  }
-  std::vector<Process> family{{getpid(), 0}};
-  for (std::size_t member = 0; member < family.size(); ++member) {
-    for (const Process& process : all) {
-      if (process.parent == family[member].pid) family.push_back(process);
-    }
-  }
-  family.erase(family.begin());
-  return family;
+  return path;
 }
 
-std::size_t descendants_bytes() {
-  std::size_t total = 0;
-  for (const Process& process : descendants()) {
-    std::size_t pages = 0;
-    std::size_t resident_pages = 0;
-    std::ifstream("/proc/" + std::to_string(process.pid) + "/statm") >> pages >> resident_pages;
-    total += resident_pages * sysconf(_SC_PAGESIZE);
-  }
-  return total;
+int shell_status(int status) {
+  return WIFSIGNALED(status) ? signal_status + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 // Orphans come to the keeper, so ending its own children over and over ends them all. A child's id
@@ -98,91 +46,114 @@ std::size_t descendants_bytes() {
 void end_descendants() {
   for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
     if (ended != 0) continue;
-    for (const Process& process : descendants()) {
-      if (process.parent == getpid()) kill(process.pid, SIGKILL);
-    }
-    poll(nullptr, 0, 1);
+    std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
+    if (!children) return;
+    for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
+    usleep(200);
   }
 }
 
-pid_t start_shell(const std::string& command, const std::string& file, const sigset_t& signals) {
-  const std::string line = command + " \"$1\"";
-  const pid_t shell = fork();
-  if (shell < 0) fail("fork");
-  if (shell != 0) return shell;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // A wrapper that signals its own group must not hit the keeper.
-  setpgid(0, 0);
-  sigprocmask(SIG_SETMASK, &signals, nullptr);
-  execl("/bin/sh", "sh", "-c", line.c_str(), "sh", file.c_str(), nullptr);
-  _exit(signal_status - 1);
-}
-
-// Returns the command's exit status, as a shell would.
-int keep(const std::string& command, const std::string& program, std::size_t most_bytes,
-         int lifeline, int messages) {
+// Runs the command until it ends or `parent` does. Returns its exit status, as a shell would.
+int keep(const std::string& command, const std::string& file, pid_t parent) {
   sigset_t watched;
   sigset_t usual;
   sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaddset(&watched, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&watched, signal);
   sigprocmask(SIG_BLOCK, &watched, &usual);
-  prctl(PR_SET_PDEATHSIG, 0);
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  const ProgramFile file(program);
-  std::array<pollfd, 2> events{
-      {{lifeline, POLLIN, 0}, {signalfd(-1, &watched, SFD_CLOEXEC), POLLIN, 0}}};
-  const pid_t shell = start_shell(command, file.path(), usual);
-  std::string_view message = ran_message;
+  const std::string line = command + " \"$1\"";
+  const pid_t shell = getppid() == parent ? fork() : -1;
+  if (shell == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A wrapper that signals its own group must not hit the keeper.
+    setpgid(0, 0);
+    sigprocmask(SIG_SETMASK, &usual, nullptr);
+    execl("/bin/sh", "sh", "-c", line.c_str(), "sh", file.c_str(), nullptr);
+    _exit(signal_status - 1);
+  }
   int status = SIGKILL;
-  while (events[0].revents == 0 && waitpid(shell, &status, WNOHANG) == 0) {
-    constexpr int memory_check_ms = 200;
-    if (poll(events.data(), events.size(), memory_check_ms) == 0 &&
-        descendants_bytes() > most_bytes) {
-      message = memory_message;
-      break;
-    }
-    signalfd_siginfo signal{};
-    if (events[1].revents != 0 && read(events[1].fd, &signal, sizeof signal) > 0 &&
-        signal.ssi_signo != SIGCHLD) {
-      message = "";
-      break;
-    }
+  while (shell > 0 && waitpid(shell, &status, WNOHANG) == 0) {
+    const int signal = sigwaitinfo(&watched, nullptr);
+    if (signal > 0 && signal != SIGCHLD) break;
   }
   end_descendants();
-  if (write(messages, message.data(), message.size()) < 0) return 1;
-  return WIFSIGNALED(status) ? signal_status + WTERMSIG(status) : WEXITSTATUS(status);
+  unlink(file.c_str());
+  return shell_status(status);
+}
+
+Violation crash(Exit exit, bool finished) {
+  const int signal = exit.signal != 0 ? exit.signal : exit.code - signal_status;
+  const char* name = signal > 0 && signal < NSIG ? sigabbrev_np(signal) : nullptr;
+  const std::string how =
+      name != nullptr ? fmt::format("SIG{}", name) : fmt::format("exit status {}", exit.code);
+  return {Rule::crash, how, "the program to run to its end and exit with status 0",
+          finished ? how + " after its last line" : how + " before its end"};
 }
 
 }  // namespace
 
-Interpreter::Interpreter(const std::string& command, const std::string& program,
-                         std::size_t most_bytes) {
+Interpreter::Interpreter(const std::string& command, const std::string& program, bool with_input) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("pipe");
-  keeper_ = std::make_unique<Child>([&](int messages) {
-    close(ends[1]);
-    return keep(command, program, most_bytes, ends[0], messages);
-  });
-  close(ends[0]);
-  lifeline_ = ends[1];
+  file_ = write_program(program);
+  // The supervisor kills its child outright, so the keeper is that child's child.
+  supervisor_ =
+      std::make_unique<Supervisor>(progress_, CallLimit{.with_descendants = true}, [&](int socket) {
+        if (with_input) dup2(socket, STDIN_FILENO);
+        const pid_t parent = getpid();
+        const pid_t keeper = fork();
+        if (keeper == 0) _exit(keep(command, file_, parent));
+        int status = SIGKILL;
+        while (keeper > 0 && waitpid(keeper, &status, 0) < 0 && errno == EINTR) continue;
+        return shell_status(status);
+      });
+  close(ends[1]);
+  keeper_lives_ = ends[0];
 }
 
 Interpreter::~Interpreter() {
-  close(lifeline_);
-  keeper_->wait();
+  supervisor_.reset();
+  char byte = 0;
+  while (read(keeper_lives_, &byte, 1) < 0 && errno == EINTR) continue;
+  close(keeper_lives_);
+  unlink(file_.c_str());
 }
 
-std::optional<Exit> Interpreter::wait_for(std::chrono::milliseconds timeout) {
-  const std::optional<Exit> exit = keeper_->wait_for(timeout);
-  if (!exit) return std::nullopt;
-  if (keeper_->messages.empty()) {
-    throw std::runtime_error("cannot run the Lua command: " + keeper_->output);
+std::optional<Violation> Interpreter::watch(const Watch& watch, std::size_t scripts) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds memory_interval{200};
+  Child& child = supervisor_->child;
+  supervisor_->limit.seconds = watch.seconds;
+  progress_.running = true;
+  ++progress_.beats;
+  for (Clock::time_point weighed = Clock::now(); watch.carry_on();) {
+    stop_if_interrupted();
+    // Waking for each script of a batch would cost more than running it.
+    child.wakes_on_output = transcript.ended.size() + 1 >= scripts;
+    const Supervisor::Event event = supervisor_->poll();
+    const bool exited = event == Supervisor::Event::exited;
+    if (exited && !child.output.empty() && !child.output.ends_with('\n')) child.output += '\n';
+    if (transcript.read(child.output)) ++progress_.beats;
+    if (exited) {
+      const bool finished = transcript.ended.size() == scripts;
+      if (finished && supervisor_->exit.success()) break;
+      return crash(supervisor_->exit, finished);
+    }
+    if (event == Supervisor::Event::hung) {
+      return Violation{Rule::hang, "no return", "each call to return",
+                       fmt::format("no progress for {:.1f} s", watch.seconds)};
+    }
+    if (Clock::now() < weighed + memory_interval) continue;
+    weighed = Clock::now();
+    if (child.resident_bytes(true) > watch.most_bytes) {
+      return Violation{Rule::memory, "blow-up", "memory in proportion to the entries",
+                       fmt::format("more than {} MB", watch.most_bytes >> 20)};
+    }
   }
-  const int signal = exit->code - signal_status;
-  return signal > 0 && signal < NSIG ? Exit{0, signal} : *exit;
+  return std::nullopt;
 }
 
-bool Interpreter::ran_out_of_memory() const { return keeper_->messages == memory_message; }
-
-}  // namespace tablefuzz::lua_programs
+}  // namespace tablefuzz::lua

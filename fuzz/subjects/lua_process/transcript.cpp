@@ -1,33 +1,46 @@
 #include "transcript.h"
 
-#include <cstdlib>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
 
-namespace tablefuzz::lua_programs {
+namespace tablefuzz::lua {
 namespace {
 
-std::vector<std::string> fields_of(std::string_view line) {
-  // A wrapper that runs the interpreter on a terminal ends lines with CRLF.
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  std::vector<std::string> fields(1);
-  for (const char letter : line) {
-    if (letter == '|') {
-      fields.emplace_back();
-    } else {
-      fields.back() += letter;
-    }
-  }
-  return fields;
+// Takes the text up to the next `separator` from the front of `text`.
+std::string_view take_until(char separator, std::string_view& text) {
+  const std::string_view front = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(front.size() + 1, text.size()));
+  return front;
 }
 
-std::uint64_t number_in(const std::string& text) {
-  return std::strtoull(text.c_str(), nullptr, 10);
+std::int64_t number_in(std::string_view text) {
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
 }
 
-Change change_named(std::string_view name) {
-  for (const Change change : {Change::insert, Change::overwrite, Change::erase, Change::resize}) {
-    if (name_of(change) == name) return change;
+std::string unescaped(std::string_view word) {
+  std::string text;
+  for (std::size_t index = 0; index < word.size(); ++index) {
+    const bool escape = word[index] == '%' && index + 2 < word.size();
+    text += escape ? static_cast<char>(16 * (word[index + 1] - 'a') + word[index + 2] - 'a')
+                   : word[index];
+    if (escape) index += 2;
   }
-  return Change::none;
+  return text;
+}
+
+// A sign, three digits in base 2^26 and an exponent.
+double float_in(std::string_view word) {
+  constexpr int digit_bits = 26;
+  const bool negative = word.starts_with('-');
+  word.remove_prefix(std::min<std::size_t>(word.size(), 1));
+  double number = 0;
+  for (int digit = 0; digit < 3; ++digit)
+    number += std::ldexp(number_in(take_until(':', word)), -digit_bits * digit);
+  const auto exponent = static_cast<int>(std::clamp<std::int64_t>(number_in(word), -99, 99));
+  return std::ldexp(negative ? -number : number, digit_bits * exponent);
 }
 
 }  // namespace
@@ -36,62 +49,77 @@ bool Transcript::read(std::string& output) {
   constexpr std::string_view marker = "@tablefuzz|";
   constexpr std::size_t most_log = 16 << 10;
   bool spoke = false;
-  std::size_t start = 0;
-  for (std::size_t end = 0; (end = output.find('\n', start)) != std::string::npos;
-       start = end + 1) {
-    const std::string_view line = std::string_view(output).substr(start, end - start);
+  const std::size_t whole = output.rfind('\n') + 1;
+  for (std::string_view lines(output.data(), whole); !lines.empty();) {
+    std::string_view line = take_until('\n', lines);
     // Not only at the start: a host may put its own prefix on what Lua prints.
     const std::size_t found = line.find(marker);
     if (found == std::string_view::npos) {
       log.append(line) += '\n';
-    } else {
-      take(fields_of(line.substr(found + marker.size())));
-      spoke = true;
+      continue;
+    }
+    spoke = true;
+    // A wrapper that runs the interpreter on a terminal ends lines with CRLF.
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    for (line.remove_prefix(found + marker.size()); !line.empty();) {
+      if (const std::string_view word = take_until(' ', line); !word.empty()) take(word);
     }
   }
-  output.erase(0, start);
+  output.erase(0, whole);
   if (log.size() > most_log) log.erase(0, log.size() - most_log);
   return spoke;
 }
 
-void Transcript::take(const std::vector<std::string>& fields) {
-  const auto is = [&](std::string_view word, std::size_t count) {
-    return fields.front() == word && fields.size() == count;
-  };
-  if (is("ready", 3)) dialect = {fields[1], fields[2] == "true"};
-  if (is("begin", 1)) {
-    runs.emplace_back();
-    placed_ = false;
+void Transcript::take(std::string_view word) {
+  const std::string_view rest = word.substr(1);
+  switch (word.front()) {
+    case 'V': features.version = unescaped(rest); break;
+    case 'H': features.names.emplace(rest); break;
+    case 'S': serving = true; break;
+    case 'B': started = true; break;
+    case 'R': current.push_back({number_in(rest), {}, {}}); break;
+    case 'E': current.back().error = unescaped(rest); break;
+    case 'Z': ended.push_back(std::exchange(current, Rounds(1))); break;
+    default: current.back().words.append(word) += ' ';
   }
-  if (runs.empty()) return;
-  Failure& failure = runs.back().failure;
-  if (is("at", 5) && !placed_) {
-    failure.position = {number_in(fields[1]), number_in(fields[2]), number_in(fields[3]),
-                        change_named(fields[4])};
-  }
-  if (is("breach", 5))
-    failure.violations.push_back(
-        {find_rule(fields[1]).value_or(Rule::error), fields[2], fields[3], fields[4]});
-  if (is("hot", 2)) take_hot_failure(fields[1]);
-  if (is("end", 1)) runs.back().ended = true;
 }
 
-// The message ends in "RULE at step N" if an assertion failed, and is Lua's own otherwise.
-void Transcript::take_hot_failure(const std::string& message) {
-  Failure& failure = runs.back().failure;
-  Violation violation{Rule::error, "in a hot loop",
-                      "every round of a loop to pass, as a single run does", message};
-  failure.position = {.step = failure.position.step};
-  for (const std::string_view rule : rule_names) {
-    const std::string words = std::string(rule) + " at step ";
-    const std::size_t found = message.rfind(words);
-    if (found == std::string::npos) continue;
-    violation.rule = *find_rule(rule);
-    violation.got = "a failed assertion, which `show --as lua` prints: " + message.substr(found);
-    failure.position.step = number_in(message.substr(found + words.size())) - 1;
-    placed_ = true;
+Answers::Answers(const Round& round, std::span<const Datum> objects, Domain domain) {
+  for (std::string_view words = round.words; !words.empty();) {
+    const std::string_view word = take_until(' ', words);
+    if (word == ".") {
+      starts_.push_back(answers_.size());
+    } else {
+      answers_.push_back(decode(word, objects, domain));
+    }
   }
-  failure.violations.push_back(std::move(violation));
 }
 
-}  // namespace tablefuzz::lua_programs
+std::span<const Datum> Answers::group(std::size_t index) const {
+  if (index > whole_groups()) return {};
+  const std::size_t end = index == whole_groups() ? answers_.size() : starts_[index + 1];
+  return std::span(answers_).subspan(starts_[index], end - starts_[index]);
+}
+
+Datum Answers::decode(std::string_view word, std::span<const Datum> objects, Domain domain) {
+  const std::string_view rest = word.substr(1);
+  switch (word.front()) {
+    case 'n': return {};
+    case 'N': return Datum::real(NAN);
+    case 't': return Datum::boolean(true);
+    case 'f': return Datum::boolean(false);
+    case 'r': return Datum::real(float_in(rest));
+    case 's': return Datum::string(strings_.emplace_front(unescaped(rest)));
+    case 'o':
+      if (const auto place = static_cast<std::size_t>(number_in(rest) - 1); place < objects.size())
+        return objects[place];
+      [[fallthrough]];
+    case '?':
+      return Datum::string(strings_.emplace_front("<a " + std::string(rest) + " never stored>"));
+    default:
+      return domain == Domain::lua51 ? Datum::real(static_cast<double>(number_in(word)))
+                                     : Datum::integer(number_in(word));
+  }
+}
+
+}  // namespace tablefuzz::lua

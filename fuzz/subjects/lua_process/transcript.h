@@ -1,37 +1,55 @@
-// Reads what a generated program prints, which report.lua defines.
+// What generated programs print.
 #pragma once
 
+#include <forward_list>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "tablefuzz/check/failure.h"
+#include "capabilities.h"
 
-namespace tablefuzz::lua_programs {
+namespace tablefuzz::lua {
 
-struct Transcript {
-  struct Dialect {
-    std::string version;
-    bool has_integers = false;
-  };
-  struct Run {
-    Failure failure;  // with no violations if it passed
-    bool ended = false;
-  };
-
-  // Takes the whole lines out of `output`. Returns whether the program itself said anything.
-  bool read(std::string& output);
-
-  std::optional<Dialect> dialect;  // known once the program has started
-  std::vector<Run> runs;           // one for each script that has begun
-  std::string log;                 // the end of all that others printed
-
- private:
-  void take(const std::vector<std::string>& fields);
-  void take_hot_failure(const std::string& message);
-
-  bool placed_ = false;  // the last run's position is final
+// One pass through a script.
+struct Round {
+  std::int64_t number = 1;
+  std::string words;                 // each followed by a space; "." ends the answers to a Question
+  std::optional<std::string> error;  // that cut it short
 };
 
-}  // namespace tablefuzz::lua_programs
+// The first round of a script, and any later ones whose answers differed from the round before.
+using Rounds = std::vector<Round>;
+
+struct Transcript {
+  // Takes the whole lines from the front of `output`. Returns whether any was the program's.
+  bool read(std::string& output);
+
+  Features features;
+  bool serving = false;  // it waits for batches on its standard input
+  bool started = false;  // a batch has been compiled
+  std::vector<Rounds> ended;
+  Rounds current{1};  // of the script after those
+  std::string log;    // the end of all else that was printed
+
+ private:
+  void take(std::string_view word);
+};
+
+// The answers of a round, in groups. The last is the one that was being given when the round ended.
+class Answers {
+ public:
+  Answers(const Round& round, std::span<const Datum> objects, Domain domain);
+
+  std::size_t whole_groups() const { return starts_.size() - 1; }
+  std::span<const Datum> group(std::size_t index) const;
+
+ private:
+  Datum decode(std::string_view word, std::span<const Datum> objects, Domain domain);
+
+  std::vector<Datum> answers_;
+  std::vector<std::size_t> starts_{0};
+  std::forward_list<std::string> strings_;
+};
+
+}  // namespace tablefuzz::lua

@@ -54,7 +54,8 @@ TEST_P(LuaApi, FollowsItsVersionsKeyRules) {
   Environment environment({});
   const auto table = subject_->make_table(environment, 0);
   set(*table, Datum::real(1), Datum::boolean(true));
-  EXPECT_EQ(table->next({}).key.kind(), GetParam() == "lua5.4" ? Kind::integer : Kind::real);
+  EXPECT_EQ(table->next({}).key.kind(),
+            subject_->contract().domain == Domain::lua54 ? Kind::integer : Kind::real);
   EXPECT_THROW(set(*table, {}, Datum::real(1)), KeyRefused);
 }
 

@@ -1,10 +1,11 @@
 // `--lua` and `show --as lua`, on the real interpreters. A prelude plants a fault in one.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
 
 #include "tablefuzz/lua_programs/backend.h"
-#include "tablefuzz/lua_programs/reproducer.h"
+#include "tablefuzz/reproduce/lua.h"
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/text.h"
@@ -38,58 +39,79 @@ class BoundedWorker final : public Worker {
   GeneratorOptions allowed_;
 };
 
-std::string with_prelude(const std::string& name) {
+std::string with_prelude(const std::string& name, const std::string& interpreter = "lua5.4") {
   const std::string file =
       TABLEFUZZ_SOURCE_DIR "/properties/subjects/lua/preludes/" + name + ".lua";
-  return "lua5.1 -e " + shell_quoted("dofile([==[" + file + "]==])");
+  return interpreter + " -e " + shell_quoted("dofile([==[" + file + "]==])");
 }
 
-// What the interpreter says of the script's reproducer: nothing, if it passes.
-std::string reproducer_error(const std::string& interpreter, const Script& script,
-                             bool stress_jit = false) {
-  Child child({"sh", "-c", "printf %s \"$1\" | " + interpreter + " -", "sh",
-               lua_reproducer(script, stress_jit)});
-  return child.wait().success() ? "" : "failed: " + child.output;
+// As `show --as lua` prints it for this subject.
+LuaReproducer reproducer_of(Backend& backend, const Script& script, const Failure& failure,
+                            bool stress_jit = false) {
+  const auto record = [&](Trace& trace) { backend.record(script, failure, trace); };
+  const auto fails = [&](const std::string& program) {
+    return lua_program_fails(backend.plan().contract.name, program);
+  };
+  return lua_reproducer(backend.plan(), failure, record, fails, stress_jit);
 }
 
-void expect_caught(const std::string& prelude, const std::string& identity,
-                   const std::string& minimised) {
-  const auto backend = make_lua_backend(with_prelude(prelude));
-  BoundedWorker worker(*backend, 200);
+struct Planted {
+  std::string prelude;
+  Rule rule;
+  std::size_t most_operations;
+};
+
+class PlantedInLua : public testing::TestWithParam<Planted> {};
+
+TEST_P(PlantedInLua, IsFoundAndHasAShortReproducer) {
+  const auto& [prelude, rule, most_operations] = GetParam();
+  const std::string command = with_prelude(prelude);
+  const auto backend = make_lua_backend(command, {.cost = rule == Rule::cost_memory});
+  BoundedWorker worker(*backend, 300);
   backend->search(worker);
   ASSERT_TRUE(worker.failure);
   const Finding finding = minimise(*backend, worker.last_script, *worker.failure);
-  EXPECT_EQ(finding.failure.identity(), identity);
-  EXPECT_EQ(to_text(finding.script), "tablefuzz 1\n" + minimised);
-  EXPECT_NE(reproducer_error(with_prelude(prelude), finding.script), "");
-  EXPECT_EQ(reproducer_error("lua5.1", finding.script), "");
+  EXPECT_EQ(finding.failure.rule(), rule) << finding.failure.identity();
+  EXPECT_LE(finding.script.operations.size(), most_operations) << to_text(finding.script);
+  EXPECT_NE(finding.calls, "");
+
+  const std::string program = reproducer_of(*backend, finding.script, finding.failure).program;
+  EXPECT_LE(std::count(program.begin(), program.end(), '\n'), 15) << program;
+  EXPECT_TRUE(lua_program_fails(command, program)) << program;
+  EXPECT_FALSE(lua_program_fails("lua5.4", program)) << program;
 }
 
-TEST(PlantedFault, ANextThatSkipsKeyZero) {
-  expect_caught("skips_zero", "walk: missing, after insert", "set 0 1\n");
-}
+const Planted planted_faults[] = {
+    {"skips_zero", Rule::walk, 1},
+    {"fails_on_cleared", Rule::walk, 2},
+    {"wrong_when_hot", Rule::get, 2},
+    {"insert_remembers_length", Rule::library, 3},
+    {"handler_leaves_a_key", Rule::walk, 3},
+    {"metatable_is_cached", Rule::metatable, 3},
+    {"weak_keys_drop_values", Rule::weak, 2},
+    {"weak_values_wear_out", Rule::weak, 2},
+    {"constant_key_is_truncated", Rule::get, 1},
+    {"long_constructor_is_cut", Rule::get, 1},
+    {"collection_breaks_suspended_walk", Rule::walk, 2},
+    {"hot_clear_keeps_fields", Rule::get, 1},
+    {"hot_pairs_shares_its_place", Rule::walk, 2},
+    {"overwrite_keeps_type", Rule::get, 2},
+    {"memory_is_never_returned", Rule::cost_memory, 1},
+};
+INSTANTIATE_TEST_SUITE_P(Lua, PlantedInLua, testing::ValuesIn(planted_faults),
+                         [](const auto& test) { return test.param.prelude; });
 
-TEST(PlantedFault, ANextThatFailsOnAClearedKey) {
-  expect_caught("fails_on_cleared", "error: unexpected error, after erase",
-                "set 1 1\nwalk-erase 1 0\n");
-}
-
-TEST(PlantedFault, ALookupThatGoesWrongOnlyWhenHot) {
-  expect_caught("wrong_when_hot", "get: missing", "set 1 1\nget 1 const\n");
-}
-
-TEST(PlantedFault, ACompiledStoreThatTakesNaNIsLookedForOnRequest) {
-  const std::string command = with_prelude("compiled_store_takes_nan");
-  // The second has expectations that a reproducer must work out as it runs.
-  for (const char* text : {"set 0/0 1", "fill 1 2\nstep 1\nset 0/0 1"}) {
-    const Script script = parse_text(text);
-    const auto failure =
-        make_lua_backend(command, {}, true)->judge(script, Patience::brief).failure;
-    EXPECT_EQ(failure.value().identity(), "error: key accepted in a hot loop, after insert");
-    EXPECT_NE(reproducer_error(command, script, true), "");
-    EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::brief).failure);
-    EXPECT_FALSE(make_lua_backend("lua5.1", {}, true)->judge(script, Patience::brief).failure);
-  }
+TEST(StressJit, ItGivesASpecialKeyToACompiledStore) {
+  const std::string command = with_prelude("compiled_store_takes_nan", "lua5.1");
+  const Script script = parse_text("set 0/0 1");
+  const auto backend = make_lua_backend(command, {}, true);
+  const Failure failure = backend->judge(script, Patience::brief).failure.value();
+  const std::string program = reproducer_of(*backend, script, failure, true).program;
+  EXPECT_TRUE(lua_program_fails(command, program)) << program;
+  EXPECT_FALSE(lua_program_fails("lua5.1", program)) << program;
+  EXPECT_TRUE(lua_program_fails(command, lua_checking_everything(script, true)));
+  EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::brief).failure);
+  EXPECT_FALSE(make_lua_backend("lua5.1", {}, true)->judge(script, Patience::brief).failure);
 }
 
 // The failure of a walk that clears its key, where `next` then runs these statements.
@@ -118,30 +140,16 @@ TEST(Death, AnEndlessLoopIsAHang) {
   EXPECT_EQ(failure_when_next("while true do end").identity(), "hang: no return, after erase");
 }
 
-TEST(LuaJit, ItCompilesTheHotLoopsAndOnRequestTheChecks) {
-  // Each prelude ends the program once a trace is compiled from that part of it.
-  const auto compiles = [](const char* comparison, bool stress_jit) {
-    const std::string prelude = std::string(R"(
-      local lines = 0
-      jit.attach(function(what, _, func)
-        local info = what == "stop" and debug.getinfo(func, "S")
-        if not info then return end
-        if lines == 0 then
-          for line in io.lines(info.source:sub(2)) do
-            if line:find("^begin_script") then break end
-            lines = lines + 1
-          end
-        end
-        if info.linedefined )") +
-                                comparison + R"( lines then os.exit(3) end
-      end, "trace"))";
-    return make_lua_backend("luajit -e " + shell_quoted(prelude), {}, stress_jit)
-        ->judge(parse_text("set 1 1\nset 0.5 1\nget 1"), Patience::brief)
-        .failure.has_value();
-  };
-  EXPECT_TRUE(compiles(">", false));
-  EXPECT_FALSE(compiles("<", false));
-  EXPECT_TRUE(compiles("<", true));
+TEST(LuaJit, ItCompilesTheHotLoops) {
+  // This ends the program once a trace is compiled from its last line, which is the script.
+  const std::string prelude = R"(jit.attach(function(what, _, func)
+    local info, lines = what == "stop" and debug.getinfo(func, "S"), 0
+    if not info then return end
+    for _ in io.lines(arg[0]) do lines = lines + 1 end
+    if info.source == "=script" or info.linedefined == lines then os.exit(3) end
+  end, "trace"))";
+  const auto backend = make_lua_backend("luajit -e " + shell_quoted(prelude));
+  EXPECT_TRUE(backend->judge(parse_text("set 1 1\nset 0.5 1\nget 1"), Patience::brief).failure);
 }
 
 TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
@@ -152,7 +160,7 @@ TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
 
 TEST(LuaReproducer, ItNamesWhatPlainLuaCannotDo) {
   const std::string program =
-      lua_reproducer(parse_text("hash constant\nfail-alloc 1\nset 1 1\nswap"));
+      lua_checking_everything(parse_text("hash constant\nfail-alloc 1\nset 1 1\nswap"), false);
   EXPECT_NE(program.find("cannot express it: `swap`, failing allocation, forced hashes."),
             std::string::npos)
       << program;
@@ -163,8 +171,8 @@ class SoundLua : public testing::TestWithParam<std::string> {};
 TEST_P(SoundLua, ASearchFindsNothing) {
   const auto backend = make_lua_backend(GetParam());
   EXPECT_EQ(backend->plan().contract.domain,
-            GetParam() == "lua5.4" ? Domain::lua54 : Domain::lua51);
-  BoundedWorker worker(*backend, 250);
+            GetParam() == "lua5.3" || GetParam() == "lua5.4" ? Domain::lua54 : Domain::lua51);
+  BoundedWorker worker(*backend, 400);
   backend->search(worker);
   ASSERT_FALSE(worker.failure) << to_text(worker.last_script)
                                << describe(*worker.failure, worker.last_script);
@@ -178,23 +186,25 @@ TEST_P(SoundLua, ReproducersPass) {
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
     Script script = mutator.generate(seed);
     script.operations.resize(std::min<std::size_t>(script.operations.size(), 4 * seed));
-    EXPECT_EQ(reproducer_error(GetParam(), script), "") << to_text(script);
+    EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)))
+        << to_text(script);
   }
 }
 
 TEST_P(SoundLua, ANaNKeyIsRefusedAfterManyFractions) {
   const Script script = parse_text("set 0.5 1\nset 1.5 1\nstep 1\nset 0/0 1\nset 0/0 1 moved");
   EXPECT_FALSE(make_lua_backend(GetParam())->judge(script, Patience::full).failure);
-  EXPECT_EQ(reproducer_error(GetParam(), script), "");
+  EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)));
 }
 
 TEST_P(SoundLua, AStringStaysAString) {
   const Script script = parse_text(R"(set "\"]] error() --\n\0\255@tablefuzz|end" "\\")");
   EXPECT_FALSE(make_lua_backend(GetParam())->judge(script, Patience::full).failure);
-  EXPECT_EQ(reproducer_error(GetParam(), script), "");
+  EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)));
 }
 
-INSTANTIATE_TEST_SUITE_P(Lua, SoundLua, testing::Values("lua5.1", "lua5.4", "luajit"),
+INSTANTIATE_TEST_SUITE_P(Lua, SoundLua,
+                         testing::Values("lua5.1", "lua5.2", "lua5.3", "lua5.4", "luajit"),
                          [](const auto& test) {
                            std::string name = test.param;
                            std::erase(name, '.');

@@ -1,4 +1,4 @@
-// The tables of any Lua with the C API of 5.1 to 5.4 or LuaJIT, as a subject. A whole adapter:
+// The tables of any Lua with the C API of 5.1 to 5.5 or LuaJIT, as a subject. A whole adapter:
 //
 //   #include <lua.hpp>
 //   #include <tablefuzz/lua.h>
@@ -30,6 +30,8 @@ struct LuaOptions {
   // The sizes of both parts of the table that lua_topointer gives, which the C API does not tell.
   // They steer the search toward resizes.
   Shape (*shape)(const void* table) = nullptr;
+  // luaopen_table, to test the table library too. It is no part of a Lua's core.
+  lua_CFunction table_library = nullptr;
 };
 
 namespace detail {
@@ -42,22 +44,33 @@ class LuaSubject final : public Subject {
     Contract contract;
     contract.name = options_.name;
     contract.summary = options_.summary;
-    contract.verbs = {Verb::get,  Verb::set,     Verb::erase,      Verb::length,
-                      Verb::next, Verb::walk,    Verb::walk_erase, Verb::walk_set,
-                      Verb::step, Verb::presize, Verb::collect,    Verb::fail_alloc};
+    contract.verbs = table_verbs;
+    contract.verbs.add(LuaCalls::verbs(options_.table_library != nullptr));
     contract.styles = style::constant | style::moved;
     contract.domain = LUA_VERSION_NUM >= 503 ? Domain::lua54 : Domain::lua51;
     contract.objects = true;
+    contract.ephemerons = LUA_VERSION_NUM >= 502;
     contract.exceptions = options_.exceptions;
     return contract;
   }
 
   std::unique_ptr<Table> make_table(Environment& environment, int index) override {
-    return std::make_unique<LuaTable>(environment, index, options_.shape);
+    // A script's two tables share a state, so that one can be the other's __index.
+    std::shared_ptr<LuaState> state = first_state_.lock();
+    const bool is_first = !state || !state->serves(environment);
+    if (is_first || index == 0) state = std::make_shared<LuaState>(environment);
+    if (is_first) first_state_ = state;
+    return std::make_unique<LuaTable>(std::move(state), options_.shape, options_.table_library);
   }
 
  private:
+  static constexpr VerbSet table_verbs{Verb::get,        Verb::set,      Verb::erase,
+                                       Verb::length,     Verb::next,     Verb::walk,
+                                       Verb::walk_erase, Verb::walk_set, Verb::step,
+                                       Verb::presize,    Verb::collect,  Verb::fail_alloc};
+
   LuaOptions options_;
+  std::weak_ptr<LuaState> first_state_;
 };
 
 }  // namespace detail

@@ -19,7 +19,7 @@ namespace tablefuzz::detail {
 // before. These slots lie at a fixed address, and are handed out in a fixed order.
 class ObjectSlots {
  public:
-  explicit ObjectSlots(int table) : wanted_address_(first_address + table * region_bytes) {}
+  ObjectSlots() = default;
   ObjectSlots(const ObjectSlots&) = delete;
   ObjectSlots& operator=(const ObjectSlots&) = delete;
   ~ObjectSlots() {
@@ -49,13 +49,13 @@ class ObjectSlots {
 
  private:
   // Clear of the sanitizers' own ranges, and within LuaJIT's 47 bits.
-  static constexpr std::uintptr_t first_address = 0x2000'0000'0000;
+  static constexpr std::uintptr_t wanted_address = 0x2000'0000'0000;
   static constexpr std::size_t region_bytes = std::size_t{1} << 20;
   static constexpr std::size_t slot_bytes = 128;
 
   bool add_slot() {
     if (region_ == nullptr) {
-      void* mapped = mmap(reinterpret_cast<void*>(wanted_address_), region_bytes,
+      void* mapped = mmap(reinterpret_cast<void*>(wanted_address), region_bytes,
                           PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
       if (mapped == MAP_FAILED) return false;
       region_ = static_cast<std::byte*>(mapped);
@@ -65,7 +65,6 @@ class ObjectSlots {
     return give_back(region_ + used_bytes_ - slot_bytes);
   }
 
-  std::uintptr_t wanted_address_;
   std::byte* region_ = nullptr;
   std::size_t used_bytes_ = 0;
   std::vector<void*> free_;
@@ -76,7 +75,7 @@ class LuaMemory {
   // What Lua is allocating for. A script's failure hits only the `table` under test.
   enum class Purpose : std::uint8_t { upkeep, table, object };
 
-  LuaMemory(Environment& environment, int table) : environment_(environment), objects_(table) {}
+  explicit LuaMemory(Environment& environment) : environment_(environment) {}
 
   void use_for(Purpose purpose) {
     purpose_ = purpose;

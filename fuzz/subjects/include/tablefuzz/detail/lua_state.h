@@ -15,16 +15,13 @@ class LuaState {
  public:
   // Where the body of a protected call finds what lasts from one call to the next.
   static constexpr int table_index = lua_upvalueindex(1);
+  static constexpr int other_index = 1;
   static constexpr int cursor_index(int cursor) { return lua_upvalueindex(2 + cursor); }
 
-  LuaState(Environment& environment, int table)
-      : environment_(environment), memory_(environment, table), lua_(lua_newstate(allocate, this)) {
+  explicit LuaState(Environment& environment)
+      : environment_(environment), memory_(environment), lua_(new_state()) {
     if (lua_ == nullptr) throw std::bad_alloc();
-    lua_newtable(lua_);
-    lua_pushnil(lua_);
-    lua_pushnil(lua_);
     push_weak_table();
-    lua_pushcclosure(lua_, enter, 4);
   }
   LuaState(const LuaState&) = delete;
   LuaState& operator=(const LuaState&) = delete;
@@ -34,14 +31,29 @@ class LuaState {
 
   void abandon() { lua_ = nullptr; }
 
-  // Runs body(lua_State*), and throws what Lua raises. A Lua error may longjmp out of the body, so
-  // it must hold nothing that has a destructor.
+  bool serves(const Environment& environment) const { return &environment == &environment_; }
+
+  // Makes a new table. Returns its place on the stack, which stands for it from then on.
+  int add_table() {
+    if (lua_checkstack(lua_, LUA_MINSTACK) == 0) throw std::bad_alloc();
+    lua_newtable(lua_);
+    lua_pushnil(lua_);
+    lua_pushnil(lua_);
+    lua_pushvalue(lua_, 1);
+    lua_pushcclosure(lua_, enter, 4);
+    return lua_gettop(lua_);
+  }
+
+  // Runs body(lua_State*) on one table, with another as its only argument, and throws what
+  // Lua raises. A Lua error may longjmp out of the body, so it must hold nothing that has a
+  // destructor.
   template <class Body>
-  void protect(const Body& body) {
+  void protect(int table, int other, const Body& body) {
     body_ = &body;
     run_body_ = [](const void* held, lua_State* lua) { (*static_cast<const Body*>(held))(lua); };
-    lua_pushvalue(lua_, 1);
-    const int status = lua_pcall(lua_, 0, 0, 0);
+    lua_pushvalue(lua_, table);
+    lua_getupvalue(lua_, other, 1);
+    const int status = lua_pcall(lua_, 1, 0, 0);
     memory_.use_for(LuaMemory::Purpose::upkeep);
     if (status != 0) raise(status);
   }
@@ -63,6 +75,19 @@ class LuaState {
         break;
       case Kind::object: push_object(datum.as_identity()); break;
     }
+  }
+
+  // At an address that is the same in every run.
+  void push_new_table() {
+    memory_.use_for(LuaMemory::Purpose::object);
+    lua_newtable(lua_);
+    memory_.use_for(LuaMemory::Purpose::upkeep);
+  }
+
+  // From now on the script's objects stay alive, so that a weak table must keep them.
+  void hold_objects() {
+    lua_pushnil(lua_);
+    lua_setmetatable(lua_, objects_index);
   }
 
   // A string's bytes are Lua's own. They last until a push or a collection frees them.
@@ -88,6 +113,14 @@ class LuaState {
 
  private:
   static constexpr int objects_index = lua_upvalueindex(4);
+
+  lua_State* new_state() {
+#if LUA_VERSION_NUM >= 505
+    return lua_newstate(allocate, this, 0);  // the same seed, so that a replay is the same run
+#else
+    return lua_newstate(allocate, this);
+#endif
+  }
 
   static void* allocate(void* self, void* block, std::size_t old_bytes, std::size_t new_bytes) {
     return static_cast<LuaState*>(self)->memory_.reallocate(block, old_bytes, new_bytes);
@@ -123,9 +156,7 @@ class LuaState {
     lua_rawget(lua_, objects_index);
     if (!lua_isnil(lua_, -1)) return;
     lua_pop(lua_, 1);
-    memory_.use_for(LuaMemory::Purpose::object);
-    lua_newtable(lua_);
-    memory_.use_for(LuaMemory::Purpose::upkeep);
+    push_new_table();
     object_numbers_[lua_topointer(lua_, -1)] = number;
     lua_pushnumber(lua_, number);
     lua_pushvalue(lua_, -2);
@@ -142,7 +173,7 @@ class LuaState {
 
   Environment& environment_;
   LuaMemory memory_;
-  lua_State* lua_;  // its stack holds one value, the closure of `enter`
+  lua_State* lua_;  // its stack holds the objects, then a closure of `enter` for each table
   std::unordered_map<const void*, std::uint32_t> object_numbers_;
   const void* body_ = nullptr;
   void (*run_body_)(const void* body, lua_State* lua) = nullptr;

@@ -1,12 +1,14 @@
-// One Lua table, in a state of its own.
+// One Lua table, through the C API.
 #pragma once
 
 #include <climits>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <vector>
 
-#include "tablefuzz/detail/lua_state.h"
+#include "tablefuzz/detail/lua_calls.h"
 #include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz::detail {
@@ -16,14 +18,18 @@ class LuaTable final : public Table {
  public:
   using ShapeReader = Shape (*)(const void* table);
 
-  LuaTable(Environment& environment, int index, ShapeReader read_shape)
-      : state_(environment, index), read_shape_(read_shape) {
-    state_.protect([&](lua_State* lua) { address_ = lua_topointer(lua, table); });
+  LuaTable(std::shared_ptr<LuaState> state, ShapeReader read_shape, lua_CFunction open_library)
+      : shared_state_(std::move(state)),
+        state_(*shared_state_),
+        place_(state_.add_table()),
+        read_shape_(read_shape),
+        open_library_(open_library) {
+    protect([&](lua_State* lua) { address_ = lua_topointer(lua, table); });
   }
 
   Answer lookup(const Call& call) override {
     Answer answer;
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       state_.push(call.key);
       if ((call.style & style::constant) == 0) {
         lua_gettable(lua, table);
@@ -39,7 +45,7 @@ class LuaTable final : public Table {
   }
 
   Answer store(const Call& call) override {
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       state_.push(call.key);
       state_.push(call.value);
       state_.begin_operation();
@@ -57,7 +63,7 @@ class LuaTable final : public Table {
   // Leaves an absent key alone: assigning nil to one inserts it, and is `set K nil`.
   Answer remove(const Call& call) override {
     Answer answer;
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       state_.push(call.key);
       lua_pushvalue(lua, -1);
       lua_rawget(lua, table);
@@ -72,7 +78,7 @@ class LuaTable final : public Table {
   }
 
   void walk(const Call& call, Visitor& visitor) override {
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       // Pushed once, so that nothing is collected while the visitor holds strings.
       state_.push(call.value);
       const int new_value = lua_gettop(lua);
@@ -91,7 +97,7 @@ class LuaTable final : public Table {
 
   Entry next(Datum key) override {
     Entry entry;
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       state_.push(key);
 #if LUA_VERSION_NUM >= 503
       // `next` alone does not take 1.0 for the key 1: it wants a key as a traversal gives it.
@@ -108,7 +114,7 @@ class LuaTable final : public Table {
   // Lua knows it only by its address, so an equal string would not do.
   Entry step(int cursor, bool restart) override {
     Entry entry;
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       restart ? lua_pushnil(lua) : lua_pushvalue(lua, LuaState::cursor_index(cursor));
       if (lua_next(lua, table) != 0) {
         entry = {state_.read(-2), state_.read(-1)};
@@ -123,9 +129,10 @@ class LuaTable final : public Table {
 
   std::int64_t length() override {
     std::int64_t border = 0;
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
 #if LUA_VERSION_NUM >= 502
-      border = static_cast<std::int64_t>(lua_rawlen(lua, table));
+      lua_len(lua, table);
+      border = static_cast<std::int64_t>(lua_tointeger(lua, -1));
 #else
       border = static_cast<std::int64_t>(lua_objlen(lua, table));
 #endif
@@ -134,7 +141,7 @@ class LuaTable final : public Table {
   }
 
   void adjust(const Call& call) override {
-    state_.protect([&](lua_State* lua) {
+    protect([&](lua_State* lua) {
       if (call.verb == Verb::collect) {
         lua_gc(lua, LUA_GCCOLLECT, 0);
         return;
@@ -146,6 +153,16 @@ class LuaTable final : public Table {
     });
   }
 
+  std::vector<Datum> invoke(const Call& call, Table& other) override {
+    std::vector<Datum> results;
+    state_.protect(place_, static_cast<LuaTable&>(other).place_, [&](lua_State* lua) {
+      const int count = LuaCalls{state_, lua, call, open_library_}.make();
+      for (int index = -count; index < 0; ++index) results.push_back(state_.read(index));
+      address_ = lua_topointer(lua, table);
+    });
+    return results;
+  }
+
   std::optional<Shape> shape() override {
     return read_shape_ != nullptr ? std::optional(read_shape_(address_)) : std::nullopt;
   }
@@ -154,6 +171,11 @@ class LuaTable final : public Table {
 
  private:
   static constexpr int table = LuaState::table_index;
+
+  template <class Body>
+  void protect(const Body& body) {
+    state_.protect(place_, place_, body);
+  }
 
   // The key, if lua_rawgeti and lua_rawseti take it in every version.
   static std::optional<int> as_index(Datum key) {
@@ -164,8 +186,11 @@ class LuaTable final : public Table {
     return fits ? std::optional(static_cast<int>(number)) : std::nullopt;
   }
 
-  LuaState state_;
+  std::shared_ptr<LuaState> shared_state_;
+  LuaState& state_;
+  int place_;
   ShapeReader read_shape_;
+  lua_CFunction open_library_;
   const void* address_ = nullptr;
 };
 

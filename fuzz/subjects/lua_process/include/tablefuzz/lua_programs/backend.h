@@ -1,4 +1,4 @@
-// `--lua COMMAND`: any Lua interpreter as a subject, through self-checking programs.
+// `--lua COMMAND`: any Lua interpreter as a subject, through programs that print their answers.
 #pragma once
 
 #include <memory>
@@ -9,9 +9,12 @@
 namespace tablefuzz {
 
 // `command` is a line for the shell, to which the name of a Lua file is added as the last argument.
-// With `stress_jit`, a JIT compiles the checks too, and a compiled store must refuse a NaN key.
+// With `stress_jit`, a JIT compiles all of a program, and a compiled store is given special keys.
 // Throws std::runtime_error if it cannot run a trivial program.
 std::unique_ptr<Backend> make_lua_backend(const std::string& command, const Choices& choices = {},
                                           bool stress_jit = false);
+
+// Whether a program of plain Lua stops short of its end under `command`.
+bool lua_program_fails(const std::string& command, const std::string& program);
 
 }  // namespace tablefuzz

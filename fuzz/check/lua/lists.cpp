@@ -1,0 +1,344 @@
+// The table library, and constructors. Where a table has several borders, a call may go by any.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "lua_call.h"
+
+namespace tablefuzz::lua {
+namespace {
+
+using Expected = Expectation::Kind;
+using Items = std::vector<std::pair<std::int64_t, Datum>>;
+
+// The key as a whole number, or 0.
+std::int64_t index_of(Datum key) {
+  if (key.kind() == Kind::integer) return key.as_integer();
+  const bool whole = key.kind() == Kind::real && std::abs(key.as_real()) < 0x1p63 &&
+                     key.as_real() == std::trunc(key.as_real());
+  return whole ? static_cast<std::int64_t>(key.as_real()) : 0;
+}
+
+// The entries with a key of 1 or more, in order.
+Items items_of(CheckedTable& checked) {
+  Items items;
+  for (const auto& [key, record] : checked.model) {
+    if (const std::int64_t index = index_of(record.key); index > 0)
+      items.emplace_back(index, record.value);
+  }
+  std::sort(items.begin(), items.end(),
+            [](const auto& left, const auto& right) { return left.first < right.first; });
+  return items;
+}
+
+std::vector<std::int64_t> borders_of(const Items& items) {
+  std::vector<std::int64_t> borders{0};
+  for (const auto& [index, value] : items) {
+    if (index - 1 == borders.back()) borders.pop_back();
+    borders.push_back(index);
+  }
+  return borders;
+}
+
+bool is_border(const LuaCall& made, std::int64_t length) {
+  return length >= 0 && (length == 0 || !made.item(length).is_nil()) &&
+         (length >= std::int64_t{1} << 53 || made.item(length + 1).is_nil());
+}
+
+void report_no_border(const LuaCall& made, Rule rule, std::string_view symptom, std::string got) {
+  made.target.violation(rule, symptom, "a border: 0 or a key that is set, with the next key nil",
+                        std::move(got), {Expected::border});
+}
+
+// Asks for the length, if the call depends on it. Nothing if the call is not to be made.
+std::optional<std::int64_t> length_before(const LuaCall& made) {
+  const std::optional<Lengths> lengths = lengths_for(made.call);
+  if (!lengths) return 0;
+  CheckedTable& target = made.target;
+  std::int64_t length = 0;
+  if (made.legal_answers != nullptr) {
+    length = borders_of(items_of(target)).front();
+  } else {
+    const check::Comparing comparing(target.context);
+    const auto ask = [&] { length = target.table->length(); };
+    if (target.call({Verb::length}, {Rule::length}, ask) != check::Ending::returned) return {};
+    if (!is_border(made, length)) {
+      report_no_border(made, Rule::length, "not a border", std::to_string(length));
+      target.context.cut_short = true;
+      return {};
+    }
+  }
+  return lengths->has(length) ? std::optional(length) : std::nullopt;
+}
+
+// Nothing if the lookup did not return. Without a subject it is as expected.
+std::optional<Datum> observed(const LuaCall& made, Datum key, Datum expected) {
+  if (made.legal_answers != nullptr) return expected;
+  const check::Comparing comparing(made.target.context);
+  const std::optional<Answer> answer = made.target.look_up(key);
+  return answer ? std::optional(made.target.context.keep(answer->value)) : std::nullopt;
+}
+
+// Looks each key up, and stops at the first whose value differs. Returns whether all were right.
+bool holds(const LuaCall& made, const std::vector<Entry>& entries, std::optional<Rule> rule) {
+  for (const auto& [key, value] : entries) {
+    const std::optional<Datum> got = observed(made, key, value);
+    if (got == value) continue;
+    if (got && rule) {
+      made.target.violation(
+          *rule, fmt::format("wrong contents from {}", info(made.call.verb).name),
+          fmt::format("get {} is {}", made.target.key_text(key), made.target.value_text(value)),
+          made.target.value_text(*got), {Expected::value, key, value});
+    }
+    return false;
+  }
+  return true;
+}
+
+// What a call does if it goes by one border.
+struct Outcome {
+  std::vector<Datum> results;
+  std::vector<Entry> changes;
+};
+
+std::vector<Datum> sorted_values(const Items& items, std::int64_t length, bool downwards) {
+  std::vector<Datum> values;
+  for (const auto& [index, value] : std::span(items).first(length)) values.push_back(value);
+  std::stable_sort(values.begin(), values.end(), [downwards](Datum left, Datum right) {
+    return downwards ? magnitude(left) > magnitude(right) : magnitude(left) < magnitude(right);
+  });
+  return values;
+}
+
+Outcome outcome_of(const LuaCall& made, const Items& items, std::int64_t length) {
+  const Call& call = made.call;
+  const std::int64_t first = call.numbers[0];
+  std::map<std::int64_t, Datum> changes;
+  const auto move = [&](const Items& source, std::int64_t from, std::int64_t count,
+                        std::int64_t to) {
+    for (const auto& [index, value] : items) {
+      if (index >= to && index < to + count) changes[index] = {};
+    }
+    for (const auto& [index, value] : source) {
+      if (index >= from && index < from + count) changes[index - from + to] = value;
+    }
+  };
+  Outcome outcome;
+  if (call.verb == Verb::list_append || call.verb == Verb::list_insert) {
+    const std::int64_t position = call.verb == Verb::list_append ? length + 1 : first;
+    move(items, position, length + 1 - position, position + 1);
+    changes[position] = call.value;
+  } else if (call.verb == Verb::list_remove) {
+    const std::int64_t position = first == 0 ? length : first;
+    outcome.results = {made.item(position)};
+    move(items, position + 1, length - position, position);
+    changes[length] = {};
+  } else if (call.verb == Verb::list_sort) {
+    std::int64_t index = 0;
+    for (const Datum value : sorted_values(items, length, first != 0)) changes[++index] = value;
+  } else {
+    move(items_of(made.other), first, call.numbers[1], call.third_number);
+  }
+  for (const auto& [index, value] : changes) outcome.changes.push_back({made.number(index), value});
+  return outcome;
+}
+
+// A sort is not stable, and 1 ties with 1.0, as 0.0 does with -0.0.
+void follow_ties(const LuaCall& made, std::vector<Entry>& sorted) {
+  for (auto place = sorted.begin(); place != sorted.end(); ++place) {
+    const Datum got = observed(made, place->key, place->value).value_or(Datum{});
+    auto tied = place;
+    while (tied != sorted.end() && tied->value != got &&
+           magnitude(tied->value) == magnitude(place->value)) {
+      ++tied;
+    }
+    if (tied == sorted.end() || tied->value != got || magnitude(got) != magnitude(place->value))
+      return;
+    std::swap(place->value, tied->value);
+  }
+}
+
+// The text that concat makes of it, unless it has none or each Lua may make its own.
+std::optional<std::string> concat_text(Datum value, Domain domain) {
+  if (value.kind() == Kind::string) return std::string(value.as_string());
+  const std::int64_t whole = index_of(value);
+  const bool is_plain =
+      value.kind() == Kind::integer || (domain == Domain::lua51 && std::abs(whole) < INT32_MAX &&
+                                        value == Datum::real(static_cast<double>(whole)));
+  return is_plain ? std::optional(std::to_string(whole)) : std::nullopt;
+}
+
+}  // namespace
+
+void check_list_change(const LuaCall& made) {
+  constexpr std::size_t most_borders = 32;
+  const Call& call = made.call;
+  check::RunContext& context = made.target.context;
+  const std::optional<std::int64_t> length = length_before(made);
+  if (!length) return;
+  const Items items = items_of(made.target);
+  const auto fits = [&](std::int64_t border) {
+    if (call.verb != Verb::list_sort) return lengths_for(call)->has(border);
+    const auto is_in_place = [&](std::int64_t index) { return is_number(made.item(index)); };
+    std::int64_t index = 1;
+    while (index <= border && is_in_place(index)) ++index;
+    return index > border;
+  };
+  if (call.verb == Verb::list_sort && !fits(*length)) return;
+
+  // Whether the call may go by a border at which the manual does not say what it does.
+  bool is_open = false;
+  std::vector<std::int64_t> borders{*length};
+  for (const std::int64_t border : lengths_for(call) ? borders_of(items) : borders) {
+    if (border == *length) continue;
+    const bool is_tried =
+        borders.size() < most_borders && call.verb != Verb::list_sort && fits(border);
+    if (is_tried) borders.push_back(border);
+    is_open = is_open || !is_tried;
+  }
+  context.allow_for(made.target.model.size() + call.numbers[1] + 1);
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::library, is_open);
+  if (!results) {
+    context.cut_short = true;
+    return;
+  }
+
+  std::optional<Outcome> likeliest;
+  for (const std::int64_t border : borders) {
+    Outcome outcome = outcome_of(made, items, border);
+    const bool is_sure = borders.size() == 1 && !is_open && !outcome.results.empty();
+    if (is_sure) made.only_notes(Expected::results, 0, outcome.results);
+    if (outcome.results != *results && made.legal_answers == nullptr) continue;
+    if (call.verb == Verb::list_sort) follow_ties(made, outcome.changes);
+    if (holds(made, outcome.changes, std::nullopt)) {
+      for (const auto& [key, value] : outcome.changes) put(made.target, key, value);
+      return made.target.changed(items.size() + 1);
+    }
+    if (!likeliest) likeliest = std::move(outcome);
+  }
+  if (!is_open && likeliest) holds(made, likeliest->changes, Rule::library);
+  if (!is_open && !likeliest) {
+    made.wrong_results(Rule::library, "wrong result from list-remove", "table.remove to return",
+                       outcome_of(made, items, *length).results, *results);
+  }
+  // Nothing more can be judged, nor should the model be held against the table.
+  context.cut_short = true;
+}
+
+void check_concat(const LuaCall& made) {
+  const std::vector<std::int64_t> borders = borders_of(items_of(made.target));
+  const std::int64_t given = made.call.numbers[0];
+  std::optional<std::string> text = "";
+  for (std::int64_t index = 1; text && index <= (given != 0 ? given : borders.front()); ++index) {
+    const auto piece = concat_text(made.item(index), made.target.context.contract.domain);
+    piece ? void(text->append(index == 1 ? "" : ",").append(*piece)) : text.reset();
+  }
+  if (!text || (given == 0 && borders.size() > 1)) {
+    made.invoke(Rule::library, true);
+    made.only_notes(Expected::refuses, 0);
+    return;
+  }
+  made.expect(Rule::library, "wrong result from list-concat", "table.concat to return",
+              {Datum::string(*text)});
+}
+
+void check_unpack(const LuaCall& made) {
+  constexpr std::string_view symptom = "wrong result from list-unpack";
+  if (!length_before(made)) return;
+  const std::int64_t given = made.call.numbers[0];
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::library);
+  if (!results) return;
+  if (made.legal_answers != nullptr && given == 0 && borders_of(items_of(made.target)).size() > 1)
+    return;
+  std::int64_t count = given != 0 ? given : std::ssize(*results);
+  if (given == 0 && !is_border(made, count)) {
+    if (made.legal_answers == nullptr)
+      return report_no_border(made, Rule::library, symptom, fmt::format("{} results", count));
+    count = borders_of(items_of(made.target)).front();
+  }
+  std::vector<Datum> expected;
+  for (std::int64_t index = 1; index <= count; ++index) expected.push_back(made.item(index));
+  if (!made.only_notes(Expected::results, 0, expected) && *results != expected)
+    made.wrong_results(Rule::library, symptom, "unpack to return", expected, *results);
+}
+
+// Its results are each index and value in turn.
+void check_ipairs(const LuaCall& made) {
+  const std::optional<std::vector<Datum>> met = made.invoke(Rule::library);
+  if (!met) return;
+  const auto wrong = [&](std::string expected, std::string got, const Expectation& expectation) {
+    made.target.violation(Rule::library, "wrong entries from ipairs", std::move(expected),
+                          std::move(got), expectation);
+  };
+  std::int64_t count = 0;
+  while (!made.item(count + 1).is_nil()) ++count;
+  if (made.only_notes(Expected::matches, count)) return;
+  for (std::int64_t index = 1; index <= count; ++index) {
+    const auto at = static_cast<std::size_t>(2 * index - 2);
+    const Datum key = made.number(index);
+    if (at + 1 >= met->size() || (*met)[at] != key) {
+      return wrong(fmt::format("to meet key {}", index),
+                   at < met->size() ? "key " + made.target.key_text((*met)[at]) : "the end",
+                   {Expected::meets, key, {}, 1});
+    }
+    if ((*met)[at + 1] != made.item(index)) {
+      return wrong(fmt::format("key {} with {}", index, made.target.value_text(made.item(index))),
+                   made.target.value_text((*met)[at + 1]),
+                   {Expected::meets, key, made.item(index), 1});
+    }
+  }
+  if (std::ssize(*met) > 2 * count) {
+    wrong(fmt::format("the end after {} items", count),
+          "key " + made.target.key_text((*met)[2 * count]),
+          {.kind = Expected::matches, .count = count});
+  }
+}
+
+void check_raw_length(const LuaCall& made) {
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::length);
+  if (!results || made.only_notes(Expected::border, 0)) return;
+  const Datum length = results->empty() ? Datum{} : results->front();
+  if (length != made.number(index_of(length)) || !is_border(made, index_of(length)))
+    report_no_border(made, Rule::length, "rawlen is not a border", made.target.value_text(length));
+}
+
+void check_constructor(const LuaCall& made) {
+  const Call& call = made.call;
+  CheckedTable& target = made.target;
+  const bool packs = call.verb == Verb::list_pack;
+  const bool keyed = !is_forbidden(call.key);
+  const auto [listed, named] = call.numbers;
+  std::vector<Entry> entries;
+  for (std::int64_t index = 1; index <= listed + call.third_number; ++index) {
+    const bool is_value = index == 2 && index <= listed && !keyed;
+    entries.push_back({made.number(index), is_value ? call.value : made.number(index)});
+  }
+  for (std::int64_t name = 1; name <= named; ++name) {
+    entries.push_back(
+        {target.context.keep(Datum::string(fmt::format("k{}", name))), made.number(name)});
+  }
+  if (packs) entries.push_back({Datum::string("n"), made.number(listed)});
+
+  const Rule rule = packs ? Rule::library : Rule::get;
+  target.context.allow_for(entries.size() + 1);
+  if (!made.invoke(packs ? Rule::library : Rule::error)) return;
+  if (keyed) {
+    // The order of a constructor's assignments is undefined, so a repeated key may have any value.
+    std::vector<Datum> choices{call.value};
+    if ((call.style & style::repeated) != 0) choices.push_back(made.number(0));
+    const auto twin = std::find_if(entries.begin(), entries.end(), [&](const Entry& entry) {
+      return target.model.same_key(entry.key, call.key);
+    });
+    if (twin != entries.end()) choices.push_back(twin->value);
+    const Datum got = observed(made, call.key, choices.back()).value_or(Datum{});
+    const Datum value = std::count(choices.begin(), choices.end(), got) != 0 ? got : choices.back();
+    twin != entries.end() ? void(twin->value = value) : entries.push_back({call.key, value});
+  }
+  target.forget_all();
+  for (const auto& [key, value] : entries) put(target, key, value);
+  if (holds(made, entries, rule)) target.changed(entries.size() + 1);
+}
+
+}  // namespace tablefuzz::lua

@@ -1,0 +1,287 @@
+// Metatables, weak tables and loops. lists.cpp has the table library and constructors.
+#include "lua_checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "lua_call.h"
+
+namespace tablefuzz::lua {
+namespace {
+
+// The whole number that a call gave as its `index`-th result, or -1.
+std::int64_t count_in(const std::vector<Datum>& results, std::size_t index) {
+  if (index >= results.size()) return -1;
+  const Datum result = results[index];
+  if (result.kind() == Kind::integer) return result.as_integer();
+  const bool fits = result.kind() == Kind::real && std::abs(result.as_real()) < 0x1p53;
+  return fits ? static_cast<std::int64_t>(result.as_real()) : -1;
+}
+
+void check_nested_walk(const LuaCall& made) {
+  const std::int64_t size = std::ssize(made.target.model);
+  made.expect(Rule::walk, "nested loops miscount", "the outer and inner loops to meet",
+              {made.number(size), made.number(size * std::min(size, made.call.numbers[0]))});
+}
+
+void check_alias(const LuaCall& made) {
+  if (!made.expect(Rule::get, "stale through a second name",
+                   "reads that still find the key:", {made.number(0)})) {
+    return;
+  }
+  if (made.call.verb == Verb::alias_clear) made.target.forget_all();
+  put(made.target, made.call.key, {});
+  made.target.changed();
+}
+
+// The least and the most of its new entries that may outlast the collection of a `garbage`.
+std::pair<std::int64_t, std::int64_t> survivors(const Call& call, const Metatable& metatable,
+                                                bool ephemerons) {
+  const auto shape = static_cast<Garbage>(call.numbers[0]);
+  const std::int64_t all = shape == Garbage::value ? 1 : call.numbers[1];
+  const bool keys = metatable.weak_keys;
+  const bool values = metatable.weak_values;
+  switch (shape) {
+    case Garbage::value:
+      if (values) return {0, 0};
+      break;
+    case Garbage::key:
+      if (keys) return {0, 0};
+      break;
+    case Garbage::ephemeron:
+      if (keys || values) return {0, values || ephemerons ? 0 : all};
+      break;
+    case Garbage::chain:
+      // With strong keys only the last value is unreachable at first, and each cycle frees another.
+      if (values) return {0, keys ? 0 : all - 1};
+      break;
+  }
+  return {all, all};
+}
+
+void check_garbage(const LuaCall& made, const Metatable& metatable) {
+  CheckedTable& target = made.target;
+  target.context.allow_for(target.model.size() + made.call.numbers[1]);
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::weak);
+  if (!results) return;
+  const auto [least, most] = survivors(made.call, metatable, target.context.contract.ephemerons);
+  const std::int64_t kept = count_in(*results, 0);
+  if (made.legal_answers != nullptr) {
+    if (least == most) made.only_notes(Expectation::Kind::results, 0, {made.number(most)});
+  } else if (kept < least || kept > most) {
+    const bool lost = kept < least;
+    const std::string condition =
+        fmt::format("kept {} {}", least == most ? "==" : "<=", lost ? least : most);
+    target.violation(Rule::weak, lost ? "reachable entry lost" : "unreachable entry kept",
+                     fmt::format("{} {} of the new entries after a full collection",
+                                 lost ? "all" : "at most", lost ? least : most),
+                     std::to_string(kept),
+                     {.kind = Expectation::Kind::condition, .condition = condition});
+  }
+  const auto shape = static_cast<Garbage>(made.call.numbers[0]);
+  if (shape == Garbage::value || shape == Garbage::chain) put(target, made.call.key, {});
+  target.changed(made.call.numbers[1]);
+}
+
+// The call gives the kilobytes that were gained after an eighth of its rounds, and after all.
+void check_memory_at_constant_size(const LuaCall& made) {
+  constexpr std::int64_t growth = 3;
+  constexpr std::int64_t slack_kilobytes = 4096;
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::error);
+  if (!results) return;
+  const std::int64_t early = std::max<std::int64_t>(count_in(*results, 0), 0);
+  const std::int64_t late = count_in(*results, 1);
+  if (late <= growth * early + slack_kilobytes) return;
+  const std::string condition =
+      fmt::format("late <= {} * math.max(early, 0) + {}", growth, slack_kilobytes);
+  const std::int64_t rounds = memory_rounds(made.call);
+  made.target.violation(
+      Rule::cost_memory, "grows at a constant size", "bounded memory for a bounded size",
+      fmt::format("{} KiB more after {} keys were set and cleared, then {} after {}", early,
+                  rounds / 8, late, rounds),
+      {.kind = Expectation::Kind::condition, .condition = condition});
+}
+
+// A call that sets a metatable, or replaces the table with an empty one.
+void check_setting(const LuaCall& made) {
+  const auto [first, second] = made.call.numbers;
+  if (made.call.verb == Verb::create) made.target.context.allow_for(first + second);
+  if (!made.invoke(Rule::error) || !info(made.call.verb).is(trait::replaces)) return;
+  made.target.forget_all();
+  made.target.changed();
+}
+
+using Check = void (*)(const LuaCall&);
+constexpr std::pair<Verb, Check> checks[] = {
+    {Verb::raw_length, check_raw_length},
+    {Verb::ipairs, check_ipairs},
+    {Verb::walk_nested, check_nested_walk},
+    {Verb::alias_erase, check_alias},
+    {Verb::alias_clear, check_alias},
+    {Verb::list_append, check_list_change},
+    {Verb::list_insert, check_list_change},
+    {Verb::list_remove, check_list_change},
+    {Verb::list_move, check_list_change},
+    {Verb::list_copy, check_list_change},
+    {Verb::list_sort, check_list_change},
+    {Verb::list_concat, check_concat},
+    {Verb::list_unpack, check_unpack},
+    {Verb::list_pack, check_constructor},
+    {Verb::construct, check_constructor},
+    {Verb::create, check_setting},
+    {Verb::meta_index, check_setting},
+    {Verb::meta_newindex, check_setting},
+    {Verb::meta_len, check_setting},
+    {Verb::meta_remove, check_setting},
+    {Verb::weak, check_setting},
+    {Verb::cost_memory, check_memory_at_constant_size},
+};
+
+constexpr VerbSet checked_verbs() {
+  VerbSet verbs{Verb::garbage};
+  for (const auto& row : checks) verbs.add(row.first);
+  return verbs;
+}
+static_assert(checked_verbs().has_all(primitive_verbs({Family::lua})), "give the new verb a check");
+
+bool uses_other_table(const Call& call) {
+  const bool sets_handler = call.verb == Verb::meta_index || call.verb == Verb::meta_newindex;
+  return call.verb == Verb::list_copy ||
+         (sets_handler && static_cast<Handler>(call.numbers[0]) == Handler::other_table);
+}
+
+}  // namespace
+}  // namespace tablefuzz::lua
+
+namespace tablefuzz::check {
+
+CheckedTable& LuaChecks::note_table(CheckedTable& checked) {
+  if (std::exchange(tables_[checked.index], &checked) == nullptr)
+    legal_answers_ = lua::let_read_model(checked);
+  return checked;
+}
+
+bool LuaChecks::check(CheckedTable& target, int table, const Call& call,
+                      const std::function<CheckedTable*()>& other) {
+  using lua::Handler;
+  RunContext& context = note_table(target).context;
+  if (!metatables_.admits(call, table, context.plan)) return true;
+  if (lua::uses_other_table(call)) {
+    CheckedTable* made = other();
+    if (made == nullptr) return true;
+    note_table(*made);
+  }
+  if (metatables_.ends_traversals(call, table)) {
+    for (CheckedTable* each : tables_) {
+      if (each != nullptr) each->end_traversals();
+    }
+  }
+  // While the old table is still known to have its handlers.
+  if (info(call.verb).is(trait::replaces)) target.compare_if_changed();
+  if (context.over()) return true;
+  const lua::Metatable metatable = metatables_[table];
+  // A table that stayed, for lack of memory, would keep its metatable.
+  if (call.verb == Verb::presize && metatable.present) context.cancel_failures();
+  metatables_.follow(call, table);
+  target.lookup_style = metatables_[table].index != Handler::none ? style::constant : 0;
+
+  // Only a subject in this process has a ledger, which the shared check of memory reads.
+  const bool measures_itself = call.verb == Verb::cost_memory && context.options.compares_after;
+  const bool is_handled =
+      call.style == 0 && (metatable.has_handler()) && lua::value_in(target, call.key).is_nil();
+  if (info(call.verb).family == Family::lua || measures_itself) {
+    check_own_verb(target, call);
+  } else if (call.verb == Verb::get && is_handled && metatable.index != Handler::none) {
+    check_index(target, call);
+  } else if (call.verb == Verb::set && is_handled && metatable.newindex != Handler::none) {
+    check_newindex(target, call);
+  } else if (const std::optional<Call> after = lua::call_after(call)) {
+    if (call.verb == Verb::walk) {
+      check_traverse(target, call);
+    } else if (metatable.length != 0) {
+      check_claimed_length(target, call);
+    } else {
+      check_query(target, call);
+    }
+    if (context.over() || !metatables_.admits(*after, table, context.plan)) return true;
+    // Like a comparison, it is left out of a trace if it passes.
+    std::optional<Comparing> comparing;
+    if (legal_answers_ == nullptr) comparing.emplace(context);
+    check_own_verb(target, *after);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void LuaChecks::check_own_verb(CheckedTable& target, const Call& call) {
+  target.context.tick(info(call.verb).change);
+  const lua::LuaCall made{target, lua::uses_other_table(call) ? *tables_[1 - target.index] : target,
+                          call, legal_answers_};
+  if (call.verb == Verb::garbage) return lua::check_garbage(made, metatables_[target.index]);
+  for (const auto& [checked_verb, check] : lua::checks) {
+    if (checked_verb == call.verb) check(made);
+  }
+}
+
+// A read of an absent key.
+void LuaChecks::check_index(CheckedTable& target, const Call& call) {
+  Datum expected;
+  lua::Handler handler = metatables_[target.index].index;
+  if (handler == lua::Handler::other_table) {
+    expected = lua::value_in(*tables_[1], call.key);
+    handler = expected.is_nil() ? metatables_[1].index : lua::Handler::none;
+  }
+  if (handler == lua::Handler::function) expected = call.key;
+
+  target.context.tick(Change::none);
+  Answer answer;
+  const auto read = [&] { answer = target.table->lookup(call); };
+  if (target.call(call, {Rule::metatable}, read) != Ending::returned) return;
+  if (legal_answers_ != nullptr) legal_answers_->back().values = {expected};
+  if (legal_answers_ != nullptr || answer.value == expected) return;
+  target.violation(
+      Rule::metatable, "wrong value through __index",
+      fmt::format("get {} is {}", target.key_text(call.key), target.value_text(expected)),
+      target.value_text(answer.value), {Expectation::Kind::value, call.key, expected});
+}
+
+// A store under an absent key.
+void LuaChecks::check_newindex(CheckedTable& target, const Call& call) {
+  CheckedTable* changed = &target;
+  lua::Handler handler = metatables_[target.index].newindex;
+  if (handler == lua::Handler::other_table) {
+    changed = tables_[1];
+    const bool is_absent = lua::value_in(*changed, call.key).is_nil();
+    handler = is_absent ? metatables_[1].newindex : lua::Handler::none;
+  }
+  const Datum key =
+      handler == lua::Handler::redirect ? Datum::string(lua::redirected_key) : call.key;
+
+  target.context.allow_for(changed->model.size() + 1);
+  target.context.tick(call.value.is_nil() ? Change::erase : Change::insert);
+  if (target.call(call, {Rule::metatable}, [&] { target.table->store(call); }) != Ending::returned)
+    return;
+  lua::put(*changed, key, call.value);
+  changed->changed();
+  if (changed != &target) target.changed();
+}
+
+void LuaChecks::check_claimed_length(CheckedTable& target, const Call& call) {
+  const std::int64_t expected = metatables_[target.index].length;
+  target.context.tick(Change::none);
+  std::int64_t length = 0;
+  const auto ask = [&] { length = target.table->length(); };
+  if (target.call(call, {Rule::metatable}, ask) != Ending::returned) return;
+  if (legal_answers_ != nullptr) {
+    legal_answers_->back().kind = Expectation::Kind::matches;
+    legal_answers_->back().count = expected;
+  } else if (length != expected) {
+    target.violation(Rule::metatable, "wrong length through __len",
+                     fmt::format("length {}", expected), std::to_string(length),
+                     {.kind = Expectation::Kind::matches, .count = expected});
+  }
+}
+
+}  // namespace tablefuzz::check

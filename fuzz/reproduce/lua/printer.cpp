@@ -1,0 +1,404 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <map>
+
+#include "tablefuzz/reproduce/lua.h"
+#include "tablefuzz/reproduce/lua_speller.h"
+
+namespace tablefuzz::lua {
+namespace {
+
+using Expected = Expectation::Kind;
+
+constexpr std::string_view opening = "-- On a correct Lua this ends quietly.";
+constexpr std::string_view left_out_note = "-- Left out, since plain Lua cannot express it: ";
+
+bool is_traversal(Verb verb) {
+  return info(verb).family == Family::traverse || verb == Verb::ipairs;
+}
+
+// Writes calls, each with the check of an expectation or without.
+class Printer {
+ public:
+  Printer(Domain domain, const LuaForm& form)
+      : domain_(domain),
+        form_(form),
+        speller_({.domain = domain,
+                  .hot_stores = form.hot_stores,
+                  .loads_constructors = !form.long_constructors}) {}
+
+  // `expectation_of` is asked of each call that is not in a loop.
+  void add(std::span<const TracedCall> calls,
+           const std::function<Expectation(const TracedCall&)>& expectation_of) {
+    // A function has room for 200 variables.
+    constexpr std::size_t few_calls = 30;
+    in_blocks_ = calls.size() > few_calls;
+    for (std::size_t index = 0; index < calls.size();) {
+      const TracedCall& traced = calls[index];
+      const std::size_t count = traced.rounds > 1 ? traced.loop_calls : 1;
+      if (traced.kind == TracedCall::Kind::make_table && index != 0 && traced.table == 0) {
+        body_ += "t = {}\n";
+      } else if (traced.kind != TracedCall::Kind::call || !spelled_verbs().has(traced.call.verb)) {
+        if (traced.kind == TracedCall::Kind::call && !traced.comparison)
+          left_out.insert(std::string(info(traced.call.verb).name));
+      } else if (traced.call.verb == Verb::step) {
+        add_steps(traced, &traced == &calls.back() ? expectation_of(traced) : Expectation{});
+      } else if (traced.rounds > 1) {
+        body_ += speller_.loop(calls.subspan(index, count));
+      } else {
+        add(traced, expectation_of(traced));
+      }
+      if (traced.injected) left_out.insert("failing allocation");
+      index += count;
+    }
+  }
+
+  void add(const TracedCall& traced, const Expectation& expectation) {
+    const std::string text = checked(traced, expectation);
+    body_ += in_blocks_ && text.find("local ") != std::string::npos
+                 ? "do\n" + indented(text) + "end\n"
+                 : text;
+  }
+
+  std::string program() {
+    std::string body = body_;
+    if (!speller_.cursors().empty())
+      body = fmt::format("local {}, value\n{}", fmt::join(speller_.cursors(), ", "), body);
+    for (const int table : {1, 0}) {
+      if (!speller_.uses_table(table)) continue;
+      const std::string start = Speller::table_name(table) + " = ";
+      const std::size_t first_use = first_line_naming(body, Speller::table_name(table));
+      if (body.compare(first_use, start.size(), start) == 0) {
+        body.insert(first_use, "local ");
+      } else {
+        body = fmt::format("local {}{{}}\n{}", start, body);
+      }
+    }
+    if (form_.rounds > 1) {
+      body = fmt::format("for _ = 1, {} do  -- often enough for a JIT to compile it\n{}end\n",
+                         form_.rounds, indented(body));
+    }
+    const std::vector<std::string_view> objects(speller_.objects().size(), "{}");
+    return speller_.helpers() +
+           (objects.empty() ? ""
+                            : fmt::format("local objects = {{{}}}\n", fmt::join(objects, ", "))) +
+           body;
+  }
+
+  std::set<std::string> left_out;  // what plain Lua cannot express
+
+ private:
+  // Where the first line begins that has the name as a word, or the end.
+  static std::size_t first_line_naming(const std::string& body, const std::string& name) {
+    const auto in_word = [&](std::size_t at) {
+      return at < body.size() &&
+             (std::isalnum(static_cast<unsigned char>(body[at])) || body[at] == '_');
+    };
+    for (std::size_t at = 0; (at = body.find(name, at)) != std::string::npos; ++at) {
+      if (!in_word(at - 1) && !in_word(at + 1)) return body.rfind('\n', at) + 1;
+    }
+    return body.size();
+  }
+
+  std::string same(const std::string& expression, Datum datum) {
+    if (datum.is_nan()) return fmt::format("{0} ~= {0}", expression);
+    const std::string literal = speller_.literal(datum);
+    const bool is_real = datum.kind() == Kind::real;
+    const bool looks_whole =
+        is_real && domain_ == Domain::lua54 && datum.as_real() == std::trunc(datum.as_real());
+    const bool exact = looks_whole || (form_.exact && (is_real || datum.kind() == Kind::integer));
+    return exact
+               ? fmt::format("({0} == {1} and tostring({0}) == tostring({1}))", expression, literal)
+               : fmt::format("{} == {}", expression, literal);
+  }
+
+  // The condition on which a walk edits an entry. By key, so that another order does the same.
+  std::string chosen(const TracedCall& traced) {
+    const bool edits = info(traced.call.verb).change != Change::none;
+    if (!edits || !traced.chosen || traced.call.numbers == std::array<std::int64_t, 2>{1, 1})
+      return "";
+    std::vector<std::string> conditions;
+    for (const Datum key : *traced.chosen) conditions.push_back("key == " + speller_.literal(key));
+    return fmt::format("{}", fmt::join(conditions, " or "));
+  }
+
+  // Statements for before a traversal, for each entry that it meets, and for after it.
+  std::array<std::string, 3> traversal_check(const Expectation& expectation, const std::string& key,
+                                             const std::string& table) {
+    const std::string counter = "local met = 0\n";
+    const std::string total = fmt::format("assert(met == {})\n", expectation.count);
+    if (expectation.kind == Expected::matches) {
+      return {counter,
+              fmt::format("met = met + 1 assert(met <= {} and ({}[{}] == value or value ~= value))",
+                          expectation.count, table, key),
+              total};
+    }
+    if (expectation.kind != Expected::meets) return {};
+    if (expectation.count == 0)
+      return {"", fmt::format("assert(not ({}))", same(key, expectation.key)), ""};
+    const std::string is_key = fmt::format("{} == {}", key, speller_.literal(expectation.key));
+    if (!expectation.value.is_nil())
+      return {"",
+              fmt::format("if {} then assert({}) end", is_key, same("value", expectation.value)),
+              ""};
+    return {counter, fmt::format("if {} then met = met + 1 assert(met == 1) end", is_key), total};
+  }
+
+  // A cursor's traversal is checked as a whole, from the step at which it last started.
+  void add_steps(const TracedCall& traced, const Expectation& expectation) {
+    const std::string cursor = Speller::cursor_name(traced.table, traced.call.numbers[0]);
+    const auto step = [&](std::int64_t restart) {
+      std::string text =
+          speller_
+              .call({.verb = Verb::step, .numbers = {traced.call.numbers[0], restart}},
+                    traced.table)
+              .statements;
+      text.pop_back();
+      return text;
+    };
+    std::vector<std::size_t>& places = step_ends_[cursor];
+    if (traced.call.numbers[1] != 0) places.clear();
+    if (traced.rounds > 1) body_ += fmt::format("for _ = 1, {} do ", traced.rounds);
+    body_ += step(traced.call.numbers[1]);
+    places.push_back(body_.size());
+    body_ += traced.rounds > 1 ? " end\n" : "\n";
+
+    const auto [before, visit, after] =
+        traversal_check(expectation, cursor, Speller::table_name(traced.table));
+    if (visit.empty()) return;
+    if (before.empty()) {
+      body_ += visit + '\n';
+      return;
+    }
+    for (auto place = places.rbegin(); place != places.rend(); ++place)
+      body_.insert(*place, ' ' + visit);
+    body_ = fmt::format("{}{}while {} ~= nil do {} {} end\n{}", before, body_, cursor, step(0),
+                        visit, after);
+  }
+
+  std::string results_check(const Source& source, Verb verb, std::span<const Datum> results) {
+    std::vector<std::string> conditions;
+    if (verb == Verb::list_unpack) {
+      conditions.push_back(fmt::format("select(\"#\", {}) == {}", source.answers, results.size()));
+      for (std::size_t index = 0; index < results.size(); ++index)
+        conditions.push_back(same(fmt::format("got[{}]", index + 1), results[index]));
+      return fmt::format("local got = {{{}}}\nassert({})\n", source.answers,
+                         fmt::join(conditions, " and "));
+    }
+    std::string_view names = source.answers;
+    for (const Datum result : results) {
+      const std::string_view name =
+          source.statements.empty() ? names : names.substr(0, names.find(','));
+      conditions.push_back(same(std::string(name), result));
+      names.remove_prefix(std::min(name.size() + 2, names.size()));
+    }
+    return fmt::format("{}assert({})\n", source.statements, fmt::join(conditions, " and "));
+  }
+
+  std::string checked(const TracedCall& traced, const Expectation& expectation) {
+    const Call& call = traced.call;
+    const std::string table = Speller::table_name(traced.table);
+    if (is_traversal(call.verb)) {
+      const auto [before, visit, after] = traversal_check(expectation, "key", table);
+      return before +
+             speller_.call(call, traced.table, {.visit = visit, .chosen = chosen(traced)})
+                 .statements +
+             after;
+    }
+    const bool has_index = speller_.metatables()[traced.table].index != Handler::none;
+    const Source source = speller_.call(call, traced.table);
+    const auto raw = [&](std::string_view key) {
+      return has_index ? fmt::format("rawget({}, {})", table, key)
+                       : fmt::format("{}[{}]", table, key);
+    };
+    const auto assertion = [&](std::string_view condition) {
+      return fmt::format("{}assert({})\n", source.statements, condition);
+    };
+    switch (expectation.kind) {
+      case Expected::refuses:
+        return expectation.count < 0 ? protected_call(source) + '\n'
+                                     : fmt::format("assert(not {})\n", protected_call(source));
+      case Expected::value: return assertion(same(source.answers, expectation.value));
+      case Expected::matches:
+        return assertion(
+            call.verb == Verb::get
+                ? fmt::format("{} {} nil", source.answers, expectation.count == 0 ? "==" : "~=")
+                : fmt::format("{} == {}", source.answers, expectation.count));
+      case Expected::condition: return assertion(expectation.condition);
+      case Expected::results: return results_check(source, call.verb, expectation.results);
+      case Expected::border:
+        return fmt::format("local length = {}\nassert((length == 0 or {} ~= nil) and {} == nil)\n",
+                           call.verb == Verb::list_unpack
+                               ? fmt::format("select(\"#\", {})", source.answers)
+                               : source.answers,
+                           raw("length"), raw("length + 1"));
+      case Expected::entry:
+        return fmt::format(
+            "local key, value = {}\nassert({}key ~= {} and value ~= nil and ({} == value or value "
+            "~= value))\n",
+            source.answers, expectation.count > 0 ? "" : "key == nil or ",
+            speller_.literal(call.key), raw("key"));
+      case Expected::work:
+      case Expected::bytes: left_out.insert("a count of work or bytes"); break;
+      case Expected::returns:
+      case Expected::key:
+      case Expected::meets:
+      case Expected::position:
+      case Expected::together:
+      case Expected::ends:
+      case Expected::same_address:
+      case Expected::same_shape: break;
+    }
+    if (!source.statements.empty()) return source.statements;
+    return (source.answers.ends_with(')') ? "" : "local _ = ") + source.answers + '\n';
+  }
+
+  Domain domain_;
+  LuaForm form_;
+  Speller speller_;
+  std::string body_;
+  bool in_blocks_ = false;
+  // By cursor, where each step of its traversal ends in the body.
+  std::map<std::string, std::vector<std::size_t>> step_ends_;
+};
+
+// For a call that is not checked. One Lua may go on from an absent key, and another refuse it.
+Expectation unchecked(const TracedCall& traced) {
+  const bool may_fail = (traced.threw && !traced.injected) ||
+                        (traced.call.verb == Verb::next && !traced.call.key.is_nil());
+  return may_fail ? Expectation{.kind = Expected::refuses, .count = -1} : Expectation{};
+}
+
+std::string note_of(const std::set<std::string>& left_out) {
+  if (left_out.empty()) return "";
+  return fmt::format("{}{}.\n", left_out_note, fmt::join(left_out, ", "));
+}
+
+// About how many calls on a table the trace stands for.
+std::int64_t work_of(const Trace& trace) {
+  std::int64_t entries = 0;
+  std::int64_t work = 1;
+  for (const TracedCall& traced : trace.calls()) {
+    const VerbInfo& verb = info(traced.call.verb);
+    const auto [first, second] = traced.call.numbers;
+    const std::int64_t own =
+        verb.family == Family::lua || verb.family == Family::cost ? first + second : 0;
+    constexpr std::int64_t collection_work = 100;
+    const bool collects =
+        verb.change == Change::collect || (traced.call.style & style::suspended) != 0;
+    entries += (verb.family == Family::store ? traced.rounds : 0) + own;
+    work += traced.rounds + (verb.work == Work::one_call ? own : entries) +
+            (collects ? collection_work * (1 + own) : 0);
+  }
+  return work;
+}
+
+Plan plan_for_any_lua(const Script& script) {
+  Contract contract;
+  contract.verbs = spelled_verbs();
+  contract.verbs.remove({Verb::cost_memory, Verb::raw_length});
+  // `length` calls rawlen too where it can, and Lua 5.1 has none.
+  for (const Operation& operation : script.operations) {
+    if (operation.verb == Verb::raw_length) contract.verbs.add(Verb::raw_length);
+  }
+  contract.styles = style::constant | style::moved | style::repeated | style::suspended;
+  contract.domain = Domain::lua54;
+  contract.objects = true;
+  return make_plan(contract);
+}
+
+}  // namespace
+}  // namespace tablefuzz::lua
+
+namespace tablefuzz {
+
+std::string lua_calls(const Plan& plan, const Trace& trace, const Failure& failure,
+                      const LuaForm& form) {
+  lua::Printer printer(plan.contract.domain, form);
+  const std::span<const TracedCall> calls = trace.calls();
+  printer.add(calls, [&](const TracedCall& traced) {
+    return &traced == &calls.back() ? trace.expectation() : lua::unchecked(traced);
+  });
+  if (failure.position.injected) printer.left_out.insert("failing allocation");
+  return lua::note_of(printer.left_out) + printer.program();
+}
+
+LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
+                             const std::function<void(Trace&)>& record,
+                             const LuaProgramFails& fails, bool hot_stores) {
+  const std::string heading = fmt::format("{} Found as: {}\n", lua::opening, failure.identity());
+  std::vector<std::string> tried;
+  for (const bool keeps_comparisons : {false, true}) {
+    Trace trace(keeps_comparisons);
+    record(trace);
+    const auto rounds = [&](std::int64_t most) {
+      constexpr std::int64_t most_work = 2'000'000;
+      return std::clamp<std::int64_t>(most_work / lua::work_of(trace), 1, most);
+    };
+    for (LuaForm form :
+         {LuaForm{}, LuaForm{.exact = true}, LuaForm{.rounds = rounds(200)},
+          LuaForm{.rounds = rounds(20'000)},
+          LuaForm{.rounds = rounds(200), .exact = true, .long_constructors = true}}) {
+      form.hot_stores = hot_stores;
+      const std::string calls = lua_calls(plan, trace, failure, form);
+      if (!fails) return {heading + calls, calls.starts_with(lua::left_out_note)};
+      if (std::count(tried.begin(), tried.end(), calls) != 0) continue;
+      if (fails(heading + calls)) return {heading + calls};
+      tried.push_back(calls);
+    }
+  }
+  return {heading + tried.front(), true};
+}
+
+std::string lua_checking_everything(const Script& script, bool hot_stores) {
+  const Plan plan = lua::plan_for_any_lua(script);
+  Trace trace;
+  const std::vector<lua::LegalAnswer> legal = lua::legal_answers(script, plan, trace);
+  constexpr std::int64_t hot_work = 400'000;
+  constexpr std::int64_t most_rounds = 20'000;
+  const std::int64_t work = lua::work_of(trace) + std::ssize(legal) + (hot_stores ? 400 : 0);
+  lua::Printer printer(
+      Domain::lua54, {.rounds = std::min(hot_work / work, most_rounds), .hot_stores = hot_stores});
+
+  std::vector<Datum> values;
+  const auto expectation_of = [&](const lua::LegalAnswer& answer) {
+    values.clear();
+    for (const Literal& value : answer.values) values.push_back(value.view());
+    const bool may_refuse = answer.kind == Expectation::Kind::refuses && answer.count == 0;
+    return Expectation{answer.kind,
+                       {},
+                       values.empty() ? Datum{} : values[0],
+                       may_refuse ? -1 : answer.count,
+                       values};
+  };
+  auto next = legal.begin();
+  printer.add(trace.calls(), [&](const TracedCall& traced) {
+    while (next != legal.end() && next->step < traced.step) ++next;
+    const bool is_known =
+        next != legal.end() && next->step == traced.step && next->call.verb == traced.call.verb;
+    return is_known ? expectation_of(*next++) : lua::unchecked(traced);
+  });
+  // Of the last comparison: each table's traversal, and its first lookups.
+  constexpr int most_lookups = 40;
+  int lookups = 0;
+  for (const lua::LegalAnswer& answer : legal) {
+    lookups = answer.call.verb == Verb::get ? lookups + 1 : 0;
+    if (answer.step == SIZE_MAX && lookups <= most_lookups)
+      printer.add({.call = answer.call, .table = answer.table}, expectation_of(answer));
+  }
+
+  for (const Operation& operation : script.operations) {
+    const VerbInfo& verb = info(operation.verb);
+    if (!plan.contract.verbs.has(verb.verb))
+      printer.left_out.insert(verb.family == Family::fault ? "failing allocation"
+                                                           : fmt::format("`{}`", verb.name));
+  }
+  if (script.settings.hash.kind != HashKind::good) printer.left_out.insert("forced hashes");
+  return fmt::format("{}\n{}{}", lua::opening, lua::note_of(printer.left_out), printer.program());
+}
+
+}  // namespace tablefuzz

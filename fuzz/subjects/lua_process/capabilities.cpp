@@ -1,0 +1,102 @@
+#include "capabilities.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "tablefuzz/reproduce/lua_speller.h"
+
+namespace tablefuzz::lua {
+namespace {
+
+struct Need {
+  std::string_view feature;
+  VerbSet verbs;
+  Style styles = 0;
+};
+
+constexpr Need needs[] = {
+    {"rawlen", {Verb::raw_length}},
+    {"metatables", {Verb::meta_index, Verb::meta_newindex, Verb::meta_len, Verb::meta_remove}},
+    {"__len", {Verb::meta_len}},
+    {"coroutines", {}, style::suspended},
+    {"collectgarbage", {Verb::collect, Verb::garbage}},
+    {"weak-tables", {Verb::weak}},
+    {"table.insert", {Verb::list_append, Verb::list_insert}},
+    {"table.remove", {Verb::list_remove}},
+    {"table.move", {Verb::list_move, Verb::list_copy}},
+    {"table.sort", {Verb::list_sort}},
+    {"table.concat", {Verb::list_concat}},
+    {"table.pack", {Verb::list_pack}},
+    {"unpack", {Verb::list_unpack}},
+    {"table.clear", {Verb::clear, Verb::alias_clear}},
+    {"table.new", {Verb::create}},
+};
+
+}  // namespace
+
+Plan plan_for(const std::string& command, const Features& features, Choices choices) {
+  Contract contract;
+  contract.name = command;
+  contract.summary = features.version + ", through generated programs";
+  contract.verbs = spelled_verbs();
+  contract.verbs.remove(Verb::cost_memory);
+  contract.styles = style::constant | style::moved | style::repeated | style::suspended;
+  contract.domain = features.has("integers") ? Domain::lua54 : Domain::lua51;
+  contract.objects = true;
+  contract.ephemerons = features.has("ephemerons");
+  contract.notes = {
+      fmt::format("{}, with {}", features.version,
+                  features.has("integers") ? "integers and floats" : "one kind of number")};
+
+  std::vector<std::string_view> missing;
+  for (const Need& need : needs) {
+    if (features.has(need.feature)) continue;
+    missing.push_back(need.feature);
+    contract.verbs.remove(need.verbs);
+    contract.styles &= ~need.styles;
+  }
+  if (!missing.empty()) {
+    contract.notes.push_back(
+        fmt::format("left out, since this Lua lacks them: {}", fmt::join(missing, ", ")));
+  }
+  contract.notes.emplace_back(
+      "not tested through an interpreter: failing allocation, forced hashes and the cost in work");
+  if (choices.cost && !features.has("memory-count")) {
+    choices.cost = false;
+    contract.notes.emplace_back(
+        "--cost is left out: it needs collectgarbage(\"count\"), or io.open for /proc/self/statm");
+  }
+
+  choices.exceptions = Exceptions::none;
+  Plan plan = make_plan(std::move(contract), choices);
+  plan.contract.verbs.remove({Verb::cost_churn, Verb::cost_reinsert});
+  // The heap of this process says nothing of the interpreter's.
+  plan.skipped_rules.push_back(Rule::leak);
+  return plan;
+}
+
+void fit_numbers(Script& script, const Features& features) {
+  const bool narrow_floats = features.has("32-bit-floats");
+  if (!narrow_floats && !features.has("32-bit-integers")) return;
+  const std::int64_t most = narrow_floats && !features.has("integers") ? 1 << 24 : INT32_MAX;
+  const auto fits = [most](std::int64_t number) { return number >= -most - 1 && number <= most; };
+  const auto fit = [&](Literal& literal) {
+    Datum datum = literal.view();
+    if (datum.kind() == Kind::integer && !fits(datum.as_integer()))
+      literal = datum = Datum::real(static_cast<double>(datum.as_integer()));
+    if (datum.kind() == Kind::real && narrow_floats)
+      literal = Datum::real(static_cast<float>(datum.as_real()));
+  };
+  for (Operation& operation : script.operations) {
+    fit(operation.key);
+    fit(operation.value);
+    if (info(operation.verb).family != Family::bulk) continue;
+    // With room for the counter of a loop to step past its end, and for the distance between keys.
+    const auto [first, last, third] = operation.numbers;
+    if (!fits(std::abs(first) + std::abs(last) + third + 1)) operation = {.verb = Verb::size};
+  }
+}
+
+}  // namespace tablefuzz::lua

@@ -1,0 +1,99 @@
+#include "judge.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tablefuzz::lua {
+
+std::int64_t rounds_for(Heat heat, const Program& program) {
+  if (heat == Heat::once) return 1;
+  const std::int64_t most_work = heat == Heat::hot ? 60'000 : 300'000;
+  const std::int64_t most_rounds = heat == Heat::hot ? 200 : 10'000;
+  return std::clamp<std::int64_t>(most_work / (program.work + 1), 1, most_rounds);
+}
+
+Judge::Judge(const Command& command, const Plan& plan)
+    : runner(command), command_(command), plan_(plan) {}
+
+Program Judge::write(const Script& script, Manner manner) const {
+  const Dialect dialect{.domain = plan_.contract.domain,
+                        .can_collect = command_.features.has("collectgarbage"),
+                        .hot_stores = command_.stress_jit};
+  return {script, plan_, dialect, manner};
+}
+
+Watch Judge::watch_for(std::int64_t work, Patience patience) const {
+  constexpr double seconds_per_call = 5e-6;
+  constexpr std::size_t least_bytes = std::size_t{2} << 30;
+  constexpr std::size_t bytes_per_call = 128;
+  const double base = patience == Patience::full ? 4 + 10 * command_.start_seconds : 0.3;
+  return {base + seconds_per_call * static_cast<double>(work), least_bytes + bytes_per_call * work,
+          [] { return true; }};
+}
+
+bool Judge::is_vague(const Result& result) {
+  const std::optional<Failure>& failure = result.failure;
+  return failure && failure->position.compared_tick + 1 < failure->position.tick;
+}
+
+void Judge::check(const Script& script, Attempt& attempt, Trace* trace) const {
+  const Playback playback{script, plan_, command_.features, attempt.program};
+  for (std::size_t index = 0; index < attempt.rounds.size(); ++index) {
+    const Round& round = attempt.rounds[index];
+    const bool is_last = index + 1 == attempt.rounds.size();
+    attempt.result = playback.judge(round, is_last ? attempt.death : std::nullopt, trace);
+    attempt.judged = index;
+    if (!attempt.result.failure) continue;
+    if (round.number > 1) {
+      attempt.result.failure->violations.front().got +=
+          fmt::format(", in round {} of a loop over the script", round.number);
+    }
+    return;
+  }
+}
+
+Attempt Judge::attempt(const Script& script, Manner manner, Heat heat, Patience patience,
+                       bool anew) {
+  Attempt made{write(script, manner)};
+  const std::int64_t rounds = rounds_for(heat, made.program);
+  Watch watch = watch_for(made.program.work * rounds, patience);
+  // A run that goes on and on is given up. Slowness is no failure.
+  const std::chrono::duration<double> longest(watch.seconds *
+                                              (patience == Patience::full ? 50 : 10));
+  const auto end = std::chrono::steady_clock::now() + longest;
+  if (manner.traced) watch.carry_on = [end] { return std::chrono::steady_clock::now() < end; };
+
+  Outcome outcome = runner.run({made.program.source(rounds), 1}, watch, anew);
+  made.rounds = std::move(outcome.ended.empty() ? outcome.unfinished : outcome.ended.front());
+  made.death = outcome.death;
+  check(script, made);
+  if (made.result.failure && made.death && made.result.failure->rule() == made.death->rule) {
+    made.result.failure->log = std::move(outcome.log);
+    if (!outcome.ended.empty()) made.result.failure->position = {.step = script.operations.size()};
+  }
+  return made;
+}
+
+Attempt Judge::examine(const Script& script, Heat heat, Patience patience, bool anew) {
+  Attempt first = attempt(script, {}, heat, patience, anew);
+  if (!first.result.failure) return first;
+  if (first.death && first.result.failure->rule() == first.death->rule) {
+    const auto began = std::chrono::steady_clock::now();
+    Attempt traced = attempt(script, {.traced = true}, heat, patience, anew);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+    // A program prints nothing until a round ends, so a slow one seems to hang. But tracing also
+    // changes what a JIT compiles.
+    const bool was_slow =
+        first.death->rule == Rule::hang && 8 * taken.count() > watch_for(0, patience).seconds;
+    return traced.result.failure || was_slow ? std::move(traced) : std::move(first);
+  }
+  constexpr std::int64_t most_compared = 200'000;
+  const bool affordable =
+      std::ssize(script.operations) * first.program.most_entries < most_compared;
+  if (!is_vague(first.result) || !affordable || first.judged != 0) return first;
+  Attempt closer = attempt(script, {.compares_always = true}, Heat::once, patience, anew);
+  return closer.result.failure && !closer.death ? std::move(closer) : std::move(first);
+}
+
+}  // namespace tablefuzz::lua

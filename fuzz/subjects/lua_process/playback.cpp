@@ -1,0 +1,292 @@
+#include "playback.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "tablefuzz/check/projection.h"
+
+namespace tablefuzz::lua {
+namespace {
+
+// Hands out the answers of one round, to the calls that the checker makes at each step.
+class Player {
+ public:
+  Player(const Playback& playback, const Round& round, const Progress& progress)
+      : playback_(playback),
+        questions_(playback.program.questions),
+        round_(round),
+        answers_(round, playback.program.objects, playback.plan.contract.domain),
+        progress_(progress) {}
+
+  // The question that the program never finished, if there is one.
+  const Question* unfinished() const {
+    return answers_.whole_groups() < questions_.size() ? &questions_[answers_.whole_groups()]
+                                                       : nullptr;
+  }
+  // Where the checker was when it came to that.
+  const std::optional<Position>& stop() const { return stop_; }
+
+  bool compares_after(std::size_t step) const {
+    const auto is_later = [](std::size_t sought, const Question& question) {
+      return sought < question.step;
+    };
+    const auto end = std::upper_bound(questions_.begin(), questions_.end(), step, is_later);
+    return end != questions_.begin() && end[-1].step == step &&
+           end[-1].kind == Question::Kind::lookups;
+  }
+
+  // This step's question with that verb, unless it has been taken.
+  std::optional<std::size_t> take(Verb verb) {
+    catch_up();
+    for (std::size_t index = next_; is_now(index); ++index) {
+      const Question& question = questions_[index];
+      if (question.kind == Question::Kind::entries) break;
+      if (question.verb != verb) continue;
+      next_ = index + 1;
+      return index;
+    }
+    return std::nullopt;
+  }
+
+  // The question about the table's entries in its latest comparison. Its lookups come next.
+  std::optional<std::size_t> comparison(int table) {
+    catch_up();
+    return comparisons_[table];
+  }
+
+  const Question& question(std::size_t index) const { return questions_[index]; }
+  bool is_whole(std::size_t index) const { return index < answers_.whole_groups(); }
+  // Also those of an unfinished question.
+  std::span<const Datum> answers_so_far(std::size_t index) const { return answers_.group(index); }
+
+  // Throws what the call did, if it did not return.
+  std::span<const Datum> answers(std::size_t index) {
+    finish(index);
+    const std::span<const Datum> group = answers_.group(index);
+    if (questions_[index].kind != Question::Kind::protected_call) return group;
+    if (group.size() != 3) throw NoAnswer();
+    if (group[0] == Datum::boolean(true)) return group.subspan(1);
+    throw KeyRefused(group[1].kind() == Kind::string ? std::string(group[1].as_string()) : "");
+  }
+
+  std::span<const Datum> answers(Verb verb, std::size_t least = 0) {
+    const std::optional<std::size_t> index = take(verb);
+    if (!index) throw NoAnswer();
+    const std::span<const Datum> group = answers(*index);
+    if (group.size() < least) throw NoAnswer();
+    return group;
+  }
+
+  void finish(std::size_t index) {
+    if (is_whole(index)) return;
+    if (index > answers_.whole_groups() || stop_) throw NoAnswer();
+    stop_ = progress_.position;
+    if (round_.error) throw KeyRefused(*round_.error);
+    throw NoAnswer();
+  }
+
+  // A store prints nothing. If a loop of them did not end, its last is held to blame, so that a
+  // trace has them all.
+  void store() {
+    const Operation& operation = playback_.script.operations[progress_.position.step];
+    if (const std::optional<std::size_t> index = take(operation.verb)) {
+      storing_ = index;
+      stores_left_ = step_count(operation);
+    }
+    if (storing_ && is_now(*storing_) && --stores_left_ == 0) answers(*storing_);
+  }
+
+  // A Lua with 32-bit integers keeps as floats some keys that the model holds as integers.
+  Datum key(Datum given) const {
+    if (given.kind() != Kind::real || !has_narrow_integers_) return given;
+    const double number = given.as_real();
+    const bool is_wide =
+        (number >= 0x1p31 && number < 0x1p63) || (number < -0x1p31 && number >= -0x1p63);
+    return is_wide && number == std::trunc(number)
+               ? Datum::integer(static_cast<std::int64_t>(number))
+               : given;
+  }
+
+  const Playback& playback() const { return playback_; }
+
+ private:
+  bool is_now(std::size_t index) const {
+    return index < questions_.size() && questions_[index].step == progress_.position.step;
+  }
+
+  void catch_up() {
+    const std::size_t step = progress_.position.step;
+    while (next_ < questions_.size() && questions_[next_].step < step) ++next_;
+    for (; seen_ < questions_.size() && questions_[seen_].step <= step; ++seen_) {
+      if (questions_[seen_].kind == Question::Kind::entries)
+        comparisons_[questions_[seen_].table] = seen_;
+    }
+  }
+
+  const Playback& playback_;
+  const std::vector<Question>& questions_;
+  const Round& round_;
+  const Answers answers_;
+  const Progress& progress_;
+  const bool has_narrow_integers_ =
+      playback_.features.has("integers") && playback_.features.has("32-bit-integers");
+  std::size_t next_ = 0;  // the first question that may still be taken
+  std::size_t seen_ = 0;  // the first of a later step
+  std::array<std::optional<std::size_t>, 2> comparisons_;
+  std::optional<std::size_t> storing_;
+  std::int64_t stores_left_ = 0;
+  std::optional<Position> stop_;
+};
+
+// A lookup or a walk that the script does not make is the checker's own, and is answered from the
+// latest comparison.
+class PlayedTable final : public Table {
+ public:
+  PlayedTable(Player& player, int index) : player_(player), index_(index) {}
+
+  Answer lookup(const Call& call) override {
+    const std::optional<std::size_t> own = player_.take(Verb::get);
+    const std::span<const Datum> given = own ? player_.answers(*own) : std::span<const Datum>();
+    const Datum value = given.empty() ? looked_up(call.key) : given[0];
+    return {.matches = value.is_nil() ? 0 : 1, .value = value};
+  }
+
+  Answer store(const Call& /*call*/) override {
+    player_.store();
+    return {};
+  }
+  Answer remove(const Call& call) override { return store(call); }
+  void adjust(const Call& call) override { player_.answers(call.verb); }
+
+  void walk(const Call& /*call*/, Visitor& visitor) override {
+    std::optional<std::size_t> index = player_.take(Verb::walk);
+    if (!index) index = player_.comparison(index_);
+    if (!index) return;
+    const std::span<const Datum> met = player_.answers_so_far(*index);
+    for (std::size_t at = 0; at + 1 < met.size(); at += 2) {
+      if (visitor.visit(player_.key(met[at]), met[at + 1]) == Visitor::Action::stop) return;
+    }
+    player_.finish(*index);
+  }
+
+  Entry next(Datum /*key*/) override {
+    const std::span<const Datum> given = player_.answers(Verb::next, 2);
+    return {player_.key(given[0]), given[1]};
+  }
+
+  Entry step(int /*cursor*/, bool restart) override {
+    if (const std::optional<std::size_t> index = player_.take(Verb::step)) {
+      stepping_ = *index;
+      steps_ = player_.answers_so_far(*index);
+      // The program goes by rawget, which may have misled it.
+      if (!steps_.empty() && steps_[0] != Datum::boolean(restart)) throw NoAnswer();
+      if (!steps_.empty()) steps_ = steps_.subspan(1);
+    }
+    if (steps_.size() == 1 && steps_[0].is_nil()) return {};
+    if (steps_.size() < 2) {
+      player_.finish(stepping_);
+      throw NoAnswer();
+    }
+    const Entry entry{player_.key(steps_[0]), steps_[1]};
+    steps_ = steps_.subspan(2);
+    return entry;
+  }
+
+  std::int64_t length() override {
+    const Datum given = player_.answers(Verb::length, 1)[0];
+    const auto length = static_cast<std::int64_t>(fingerprint(given));
+    return project_key(Datum::integer(length), player_.playback().plan.contract) == given ? length
+                                                                                          : -1;
+  }
+
+  std::vector<Datum> invoke(const Call& call, Table& /*other*/) override {
+    const std::span<const Datum> given = player_.answers(call.verb);
+    // A protected call always has two answers.
+    if (call.verb == Verb::list_concat) return {given.front()};
+    return {given.begin(), given.end()};
+  }
+
+ private:
+  Datum looked_up(Datum key) {
+    const std::optional<std::size_t> entries = player_.comparison(index_);
+    if (!entries) return {};
+    if (!player_.is_whole(*entries)) throw NoAnswer();
+    if (std::exchange(read_, entries) != entries) read_comparison(*entries);
+    if (unanswered_ && SameKey()(key, *unanswered_)) player_.finish(*entries + 1);
+    const auto found = values_.find(key);
+    return found == values_.end() ? Datum{} : found->second;
+  }
+
+  // A key that the program did not look up has the value that the traversal gave.
+  void read_comparison(std::size_t entries) {
+    const std::span<const Datum> met = player_.answers_so_far(entries);
+    values_ = {};
+    values_.reserve(met.size() / 2);
+    for (std::size_t at = 0; at + 1 < met.size(); at += 2) values_[met[at]] = met[at + 1];
+
+    const Question& lookups = player_.question(entries + 1);
+    const std::span<const Datum> found = player_.answers_so_far(entries + 1);
+    std::size_t at = 0;
+    const auto note = [&](Datum key) {
+      if (at == found.size()) unanswered_ = key;
+      if (at < found.size() && found[at].is_nil()) values_.erase(key);
+      if (at < found.size() && !found[at].is_nil()) values_[key] = found[at];
+      ++at;
+    };
+    for (const Datum key : std::span(player_.playback().program.keys).first(lookups.keys))
+      note(key);
+    for (const KeyRange& keys : lookups.ranges) {
+      for (std::int64_t index = 0; index < keys.count; ++index) note(Datum::integer(keys[index]));
+    }
+  }
+
+  Player& player_;
+  int index_;
+  std::optional<std::size_t> read_;  // the comparison that the next two come from
+  std::unordered_map<Datum, Datum, KeyHash, SameKey> values_;
+  std::optional<Datum> unanswered_;
+  std::size_t stepping_ = 0;
+  std::span<const Datum> steps_;  // what is left of its answers
+};
+
+class PlayedSubject final : public Subject {
+ public:
+  explicit PlayedSubject(Player& player) : player_(player) {}
+  Contract contract() const override { return player_.playback().plan.contract; }
+  std::unique_ptr<Table> make_table(Environment& /*environment*/, int index) override {
+    return std::make_unique<PlayedTable>(player_, index);
+  }
+
+ private:
+  Player& player_;
+};
+
+}  // namespace
+
+Result Playback::judge(const Round& round, const std::optional<Violation>& death,
+                       Trace* trace) const {
+  Progress progress;
+  Player player(*this, round, progress);
+  PlayedSubject subject(player);
+  RunOptions options;
+  options.progress = &progress;
+  options.trace = trace;
+  options.compares_after = [&](std::size_t step) { return player.compares_after(step); };
+  Result result = run(script, subject, plan, options);
+  if (result.failure) return result;
+
+  // An error that the checker came to and did not report was a legal one.
+  std::optional<Violation> violation = death;
+  if (round.error && !player.stop() && !result.cut_short)
+    violation = {Rule::error, "exception", "no exception", *round.error};
+  if (!violation || !plan.checks(violation->rule)) return result;
+  const std::size_t last_step = std::max<std::size_t>(script.operations.size(), 1) - 1;
+  const Question* unfinished = player.unfinished();
+  const Position unplaced{.step = unfinished != nullptr ? unfinished->step : last_step};
+  result.failure = Failure{{*violation}, player.stop().value_or(unplaced), ""};
+  result.cut_short = false;
+  return result;
+}
+
+}  // namespace tablefuzz::lua

@@ -1,0 +1,55 @@
+-- Prints what this Lua has, after runtime.lua. It asks only whether a thing is there, not whether it
+-- is right. capabilities.cpp reads the words.
+
+local function has(name, test)
+  local returned, result = pcall(test)
+  if returned and result then emit("H" .. name) end
+end
+
+local version = rawget(_G, "_VERSION")
+if type(version) ~= "string" then version = "Lua" end
+emit("V" .. escaped(version))
+local from_5_2 = #version == 7 and version >= "Lua 5.2" and version <= "Lua 5.9"
+
+has("integers", function() return math.type end)
+has("32-bit-integers", function() return math.type(2147483648) ~= "integer" or 4294967297 == 1 end)
+has("32-bit-floats", function() return 16777216.0 + 1.0 == 16777216.0 end)
+has("jit", function() return jit end)
+has("rawlen", function() return rawlen end)
+has("metatables", function() return setmetatable and getmetatable end)
+has("__len", function()
+  local t = setmetatable({}, {__len = function() return 1 end})
+  return from_5_2 or #t == 1
+end)
+has("coroutines", function() return coroutine.wrap and coroutine.yield end)
+has("table.insert", function() return table.insert end)
+has("table.remove", function() return table.remove end)
+has("table.move", function() return table.move end)
+has("table.sort", function() return table.sort end)
+has("table.concat", function() return table.concat end)
+has("table.pack", function() return table.pack end)
+has("unpack", function() return select and (table.unpack or unpack) end)
+has("table.clear", function() return table.clear or jit and require("table.clear") end)
+has("table.new", function()
+  -- Some fill the table with their second argument.
+  return (table.create or table.new or jit and require("table.new"))(1, 1)[1] == nil
+end)
+has("collectgarbage", function() collectgarbage() return true end)
+has("weak-tables", function()
+  local keys, values = setmetatable({}, {__mode = "k"}), setmetatable({}, {__mode = "v"})
+  local keys_go, values_go = true, true
+  -- A host's collector may clear them only now and then, and promises nothing.
+  for _ = 1, 8 do
+    for index = 1, 8 do keys[{}] = true values[index] = {} end
+    collectgarbage()
+    keys_go, values_go = keys_go and next(keys) == nil, values_go and next(values) == nil
+  end
+  return keys_go or values_go
+end)
+has("ephemerons", function() return from_5_2 end)
+has("memory-count", function()
+  return collectgarbage("count") or io.open("/proc/self/statm"):read("*l"):match(" (%d+)")
+end)
+has("input", function() return io.read and (rawget(_G, "loadstring") or load) and assert end)
+emit("Z")
+send()

@@ -1,0 +1,190 @@
+-- What opens every generated program. It prints what a script's calls answered, and judges nothing.
+-- transcript.cpp reads the words that it prints.
+--
+-- It leaves the table library alone, and uses tables only as lists that never hold nil, since they
+-- are what is being tested.
+
+local error, pcall, print, select, type = error, pcall, print, rawget(_G, "select"), type
+local byte, char, floor = string.byte, string.char, math.floor
+-- These are missing from some versions and sandboxes.
+local find, number_type = string.find, math.type
+local io, os, jit = rawget(_G, "io"), rawget(_G, "os"), rawget(_G, "jit")
+local flush, clock = io and io.flush, os and os.clock
+
+local line = ""
+
+local function end_line()
+  -- In two pieces, so that a command which only echoes its file says nothing.
+  print("@table" .. "fuzz|" .. line)
+  line = ""
+end
+
+local function emit(word)
+  line = line .. " " .. word
+  if #line > 300 then end_line() end
+end
+
+local function send()
+  end_line()
+  if flush then flush() end
+end
+
+-- Any other byte is % and two letters from a to p.
+local function escaped(text)
+  if find and not find(text, "[^a-zA-Z0-9,]") then return text end
+  local whole, piece = "", ""
+  for index = 1, #text do
+    local code = byte(text, index)
+    local plain = code > 37 and code < 127
+    piece = piece .. (plain and char(code) or char(37, 97 + floor(code / 16), 97 + code % 16))
+    if index % 256 == 0 then whole, piece = whole .. piece, "" end
+  end
+  return whole .. piece
+end
+
+-- Exactly, as three digits in base 2^26 and an exponent: not every Lua formats a float in full.
+local function float_word(number)
+  local sign, base, exponent = "+", 67108864, 0
+  if number < 0 or number == 0 and 1 / number < 0 then sign, number = "-", -number end
+  if number == 0 then return "r" .. sign .. "0:0:0:0" end
+  if number == number / 2 then return "r" .. sign .. "1:0:0:99" end
+  while number >= base do number, exponent = number / base, exponent + 1 end
+  while number < 1 do number, exponent = number * base, exponent - 1 end
+  local high = floor(number)
+  local rest = (number - high) * base
+  local middle = floor(rest)
+  return "r" .. sign .. high .. ":" .. middle .. ":" .. floor((rest - middle) * base) .. ":" .. exponent
+end
+
+local function word_for(answer)
+  local kind = type(answer)
+  if kind == "number" then
+    if number_type then
+      if number_type(answer) == "integer" then return answer end
+    elseif answer ~= 0 and answer > -1e6 and answer < 1e6 and answer == floor(answer) then
+      return answer
+    end
+    return float_word(answer)
+  end
+  if kind == "string" then return "s" .. escaped(answer) end
+  if kind == "boolean" then return answer and "t" or "f" end
+  return kind == "table" and answer.word or "?" .. kind
+end
+
+-- The answers of this round of the script, written over those of the round before. Only a round
+-- that differs is printed, so a hot loop has little in it but the calls.
+local answers, count, printed, differs
+local round, rounds_printed
+local none, nan, separator = {word = "n"}, {word = "N"}, {word = "."}
+local traced, met, most_met
+local last_beat = 0
+
+local function print_answers()
+  if printed == 0 and round > 1 then emit("R" .. round) end
+  for index = printed + 1, count do emit(word_for(answers[index])) end
+  printed = count
+end
+
+-- Shows the watchdog that calls still return.
+local function beat()
+  local now = clock and clock()
+  if now and now - last_beat < 0.01 then return end
+  last_beat = now
+  send()
+end
+
+local function say(answer)
+  if answer == nil then answer = none elseif answer ~= answer then answer = nan end
+  count = count + 1
+  if answers[count] ~= answer then differs = true end
+  answers[count] = answer
+  if traced then
+    print_answers()
+    if met < 1000 then send() else beat() end
+  end
+end
+
+-- For the results of pcall, of which at most two are wanted.
+local function say_outcome(returned, first, second)
+  say(returned)
+  if returned or type(first) == "string" then say(first) else say("an error") end
+  say(second)
+end
+
+local function say_all(...)
+  for index = 1, select("#", ...) do say((select(index, ...))) end
+end
+
+local function meet(key, value)
+  met = met + 1
+  if met > most_met then error("the traversal does not end") end
+  say(key)
+  say(value)
+end
+
+-- Ends the answers of one call.
+local function done()
+  met = 0
+  say(separator)
+end
+
+local function are_numbers(t, length)
+  for index = 1, length do
+    if type(t[index]) ~= "number" or t[index] ~= t[index] then return false end
+  end
+  return true
+end
+
+local function print_round()
+  print_answers()
+  rounds_printed = rounds_printed + 1
+  -- So that the first round can be judged if a later one never ends.
+  if round == 1 then send() end
+end
+
+local beats_each_round
+
+local function end_round()
+  if differs and rounds_printed < 8 then print_round() end
+  round, count, printed, differs, traced = round + 1, 0, 0, false, false
+  if beats_each_round then beat() end
+end
+
+-- With `with_trace`, the first round's answers are printed as they come, to place a crash or a hang.
+local function run(object_count, most_entries, with_trace, script)
+  -- Code compiled for an earlier script would not be there on a replay.
+  if jit and jit.flush then jit.flush() end
+  answers, count, printed, differs, round, rounds_printed = {}, 0, 0, false, 1, 0
+  traced, beats_each_round, met, most_met = with_trace, with_trace, 0, most_entries
+  local objects = {}
+  for index = 1, object_count do objects[index] = {word = "o" .. index} end
+  local returned, raised = pcall(script, objects)
+  if not returned then
+    print_answers()
+    emit("E" .. escaped(type(raised) == "string" and raised or "an error"))
+  end
+  emit("Z")
+  send()
+end
+
+-- A fault in this file's compiled code belongs to no script, and no reproducer would show it.
+local function keep_from_jit()
+  if not (jit and jit.off) then return end
+  jit.off(end_line) jit.off(emit) jit.off(escaped) jit.off(float_word) jit.off(word_for)
+  jit.off(print_answers) jit.off(run)
+end
+
+-- A batch is a function of these. program.cpp names them in the same order.
+local function run_batch(batch)
+  emit("B")
+  send()
+  batch(run, say, say_outcome, say_all, meet, done, beat, are_numbers, end_round)
+end
+
+-- Runs each line of standard input as a batch.
+local function serve()
+  local load = rawget(_G, "loadstring") or load
+  emit("S")
+  send()
+  for source in function() return io.read() end do run_batch(assert(load(source, "=script"))) end
+end
