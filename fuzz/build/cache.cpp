@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -19,6 +20,19 @@ namespace {
 
 std::string digest_of(const std::string& bytes) {
   return fmt::format("{:016x}", std::hash<std::string>()(bytes));
+}
+
+// Reading the system's headers and libraries would take a quarter of the wait after an edit. They
+// seldom change, and no program can set back the time at which a file's inode changed.
+std::string version_of(const fs::path& file) {
+  constexpr off_t most_bytes_to_read = 256 << 10;
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) return "missing";
+  if (status.st_size <= most_bytes_to_read && !file.native().starts_with("/usr/")) {
+    return digest_of(read_whole(file));
+  }
+  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 fs::path cache_root() {
@@ -94,7 +108,7 @@ CacheEntry::~CacheEntry() {
 // The name holds a digest of every input, so a torn list of inputs names no file.
 fs::path CacheEntry::name_for(const Files& inputs) const {
   std::string state = parts_;
-  for (const fs::path& input : inputs) state += input.native() + digest_of(read_whole(input));
+  for (const fs::path& input : inputs) state += input.native() + version_of(input);
   for (const std::string& path : namesakes(inputs, key_)) state += path;
   return folder_ / ("built-" + digest_of(state));
 }

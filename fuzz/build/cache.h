@@ -1,6 +1,6 @@
 // Where objects and programs are kept, each until a file that it was built from changes.
 //
-// Files are compared by their contents. Make and Ninja go by the time of the last change, and so
+// Sources are compared by their contents. Make and Ninja go by the time of the last change, and so
 // would keep a stale program when an older copy of a header is put back.
 #pragma once
 

@@ -34,6 +34,11 @@ constexpr const char* precompiled_source = R"(#include <{}>
 
 fs::path source_beside(const fs::path& object) { return object.parent_path() / "generated.cpp"; }
 
+Files inputs_or_throw(ToolRun run, const std::string& title) {
+  if (!run.succeeded) throw std::runtime_error(explain_compile_error(title, run.output));
+  return std::move(run.inputs);
+}
+
 using Omissions = std::set<std::string>;  // the words of TABLEFUZZ_OMIT
 
 // Tries again without the members that the errors name, for as long as they name new ones.
@@ -85,7 +90,8 @@ Compiler::Compiler(const SubjectChoice& choice, Instrumentation instrumentation,
   flags_ = joined({tools.subject_flags, threads_ ? tools.thread_flags : tools.sanitizer_flags});
   if (instrumentation == Instrumentation::source_coverage) {
     flags_ = joined({flags_, tools.source_coverage_flags});
-    // Under ThreadSanitizer the counters would be atomic, and so steps that move a script's switches.
+    // Under ThreadSanitizer the counters would be atomic, and so steps that move a script's
+    // switches.
     if (threads_) flags_.emplace_back("-fprofile-update=single");
   } else if (!threads_) {  // ThreadSanitizer would report races on the counters
     flags_ = joined({flags_, tools.coverage_flags});
@@ -126,26 +132,29 @@ Arguments Compiler::compile_command(bool is_c, Effort effort, const Arguments& l
                  request_.common_arguments});
 }
 
+// Optimisation and UBSan's checks make no difference to a header, so all objects share one.
+fs::path Compiler::precompiled_header() {
+  const std::lock_guard lock(precompiling_);
+  if (!precompiled_header_.empty()) return precompiled_header_;
+  const std::string text = fmt::format(precompiled_source, request_.our_header);
+  const Arguments command = joined(
+      {compile_command(false, Effort::optimised), {"-fpch-instantiate-templates", "-xc++-header"}});
+  return precompiled_header_ = cached(joined({command, {text}}), {}, [&](const fs::path& output) {
+           return inputs_or_throw(compile_generated(command, text, output), request_.title);
+         });
+}
+
 Arguments Compiler::header_arguments(bool precompiled) {
-  // Optimisation and UBSan's checks make no difference to a header, so all objects share one.
-  const Arguments command = compile_command(false, Effort::optimised);
-  Arguments arguments{"-include", request_.our_header};
   // A header that the user forces in may have to come before the standard ones.
   const bool forces_header =
-      std::any_of(command.begin(), command.end(), [](const std::string& word) {
-        return word.starts_with("-include") || word.starts_with("-imacros");
-      });
+      std::any_of(request_.common_arguments.begin(), request_.common_arguments.end(),
+                  [](const std::string& word) {
+                    return word.starts_with("-include") || word.starts_with("-imacros");
+                  });
+  Arguments arguments{"-include", request_.our_header};
   if (precompiled && toolchain().version.starts_with("Clang") && !forces_header) {
-    const std::string text = fmt::format(precompiled_source, request_.our_header);
-    const Arguments precompile = joined({command, {"-fpch-instantiate-templates", "-xc++-header"}});
-    const fs::path header = cached(joined({precompile, {text}}), {}, [&](const fs::path& output) {
-      ToolRun run = compile_generated(precompile, text, output);
-      if (!run.succeeded)
-        throw std::runtime_error(explain_compile_error(request_.title, run.output));
-      return run.inputs;
-    });
     // The cache has compared contents, where Clang would compare times.
-    arguments = {"-Xclang", "-fno-validate-pch", "-include-pch", header};
+    arguments = {"-Xclang", "-fno-validate-pch", "-include-pch", precompiled_header()};
   }
   for (const std::string& header : request_.headers) {
     arguments.insert(arguments.end(), {"-include", header});
@@ -163,9 +172,7 @@ ObjectFile Compiler::compile_file(const fs::path& source) {
   const Arguments command =
       joined({compile_command(source.extension() == ".c", Effort::optimised), {"-c", source}});
   return {cached(command, {}, [&](const fs::path& output) {
-    ToolRun run = tools_.compile(command, output);
-    if (!run.succeeded) throw std::runtime_error(explain_compile_error(source, run.output));
-    return run.inputs;
+    return inputs_or_throw(tools_.compile(command, output), source);
   })};
 }
 
@@ -175,9 +182,7 @@ ObjectFile Compiler::compile_text(const std::string& text, Effort effort, bool w
                                           : joined({{"-iquote" + fs::current_path().string()},
                                                     request_.header_folders})});
   return {cached(joined({command, {text}}), {}, [&](const fs::path& output) {
-    ToolRun run = compile_generated(command, text, output);
-    if (!run.succeeded) throw std::runtime_error(explain_compile_error(request_.title, run.output));
-    return run.inputs;
+    return inputs_or_throw(compile_generated(command, text, output), request_.title);
   })};
 }
 

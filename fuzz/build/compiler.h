@@ -49,6 +49,7 @@ class Compiler {
   std::filesystem::path cached(Arguments command, const Arguments& parts, const Make& make);
 
   Arguments compile_command(bool is_c, Effort effort, const Arguments& lighter = {}) const;
+  std::filesystem::path precompiled_header();
   Arguments header_arguments(bool precompiled);
   ToolRun compile_generated(const Arguments& command, const std::string& text,
                             const std::filesystem::path& object) const;
@@ -61,6 +62,8 @@ class Compiler {
   Tools tools_;
   std::function<void(const BuildRequest&)> starting_;
   std::once_flag started_;
+  std::mutex precompiling_;
+  std::filesystem::path precompiled_header_;
   Arguments found_libraries_;
 };
 

@@ -33,6 +33,10 @@ runs_each_kind_of_subject() {
   SMALL_MAP_FAULT=wrong expect 1 "$1" check --map small::Map --include consumer/small_map.h --seed 1 \
     --out map
   holds out erase
+  # Loaded at a random address, a program can overlap its sanitizer's memory.
+  expect 0 file "$XDG_CACHE_HOME"/tablefuzz/*/built-*
+  holds out 'LSB executable'
+  lacks out 'pie executable'
   LOCKED_TABLE_RACES=1 expect 1 "$1" check --adapter consumer/locked_table.cpp --threads 2 --seed 1 \
     --out threads -- '-DFAULT_VARIABLE="LOCKED_TABLE_RACES"'
   holds out race
@@ -85,6 +89,7 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   configure_consumer -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_COMPILER=clang++
   cp built/threads_test_tablefuzz.cpp clean.cpp
   holds clean.cpp 'options.threads = 2;'
+  expect 0 cmp built/{map,same}_fuzzer_tablefuzz.cpp
   refuses() {
     expect 1 cmake built "${@:2}"
     tr -s ' \n' ' ' <err >message
@@ -96,7 +101,7 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   expect 0 cmake built
   expect 0 cmp clean.cpp built/threads_test_tablefuzz.cpp
   sed -i 's/^threads/thread/' "$toml"
-  refuses 'tablefuzz.toml:12: no option is called thread '
+  refuses 'tablefuzz.toml:13: no option is called thread '
   sed -i 's/^thread/threads/; s/"locked"/other/' "$toml"
   refuses 'one of its subjects: small, other'
   sed -i 's/other/locked/' "$toml"
@@ -106,21 +111,25 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
 }
 
 FetchContentGivesTheCommandAndAFuzzTargetUnderClang() {
-  # Unoptimised, the harness compiles in half the time.
-  export CCC_OVERRIDE_OPTIONS='#O0'
+  echo "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE
+          \"'$SOURCE_DIR/properties/package/reuse_object.sh'\")" >reuse.cmake
   # Until the command is asked for, fmt is all that is needed, and the project's own will do.
   configure_fetching_consumer -DCMAKE_CXX_COMPILER=clang++ -DOWN_FMT=9 \
+    -DCMAKE_PROJECT_consumer_INCLUDE="$PWD/reuse.cmake" \
     -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11,nlohmann_json,tomlplusplus}=ON
   expect 0 cmake built -DTABLEFUZZ_CLI=ON -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json,tomlplusplus}=OFF
   expect 0 cmake --build built -j 2 --target map_fuzzer tablefuzz
-  unset CCC_OVERRIDE_OPTIONS
   runs_each_kind_of_subject built/_deps/tablefuzz-build/bin/tablefuzz
 
+  mkdir consumer/known
   expect 0 built/map_fuzzer -seed=1 -runs=200
   SMALL_MAP_FAULT=wrong expect 77 built/map_fuzzer -seed=1 -runs=100000
-  holds err '^tablefuzz 1'
+  holds err '^tablefuzz [12]'
+  saved=(crash-*)
   # The target skips the one operation that would show this fault.
   SMALL_MAP_FAULT=size expect 0 built/map_fuzzer -seed=1 -runs=200
+  cp "${saved[@]}" consumer/known/wrong.ops
+  SMALL_MAP_FAULT=wrong expect 0 built/map_fuzzer "${saved[@]}"
 }
 
 TheEngineAloneNeedsNoneOfTheHarnesssDependencies() {

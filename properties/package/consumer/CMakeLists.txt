@@ -31,6 +31,10 @@ if(TARGET tablefuzz::testing)
   tablefuzz_add_gtest(threads_test SUBJECT locked)
 
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    tablefuzz_add_fuzzer(map_fuzzer SUBJECT small SKIP size key=0)
+    tablefuzz_add_fuzzer(map_fuzzer SUBJECT small KNOWN known
+                         SKIP size key=0 strings large throwing-move copy-only)
+    tablefuzz_add_fuzzer(same_fuzzer MAP small::Map INCLUDE small_map.h STABLE_REFERENCES
+                         EXCEPTIONS none KNOWN known
+                         SKIP size key=0 strings large throwing-move copy-only)
   endif()
 endif()
