@@ -87,7 +87,7 @@ std::string StatementPrinter::chosen(const TracedCall& traced) {
 std::string StatementPrinter::meaning_of(std::string_view word, const TracedCall& traced) {
   const Call& made = traced.call;
   const auto flipped = [](Datum number) { return Datum::integer(number.as_integer() ^ 1); };
-  if (word == "table") return tables_[traced.table];
+  if (word == "table") return new_table_.empty() ? tables_[traced.table] : new_table_;
   if (word == "other") return tables_[1 - traced.table];
   if (word == "new") {
     if (new_table_.empty()) new_table_ = new_name(traced.table == 0 ? "a" : "b");

@@ -199,10 +199,11 @@ void forward_loop(Verb verb, const Reading& reading, Stepping stepping) {
               reading, rest);
 }
 
-void search_bucket(const Reading& reading) {
+void search_bucket(const Reading& reading, bool has_key_eq) {
   if (!recording()) return;
   let_part("held", reading, reading.key);
-  line(Line::call, "while (it != map.end(slot) && !map.key_eq()(held, key)) ++it;");
+  let("same", has_key_eq ? "map.key_eq()(held, key)" : "(held == key)");
+  line(Line::call, "while (it != map.end(slot) && !same) ++it;");
   line(Line::matches, "it != map.end(slot)");
   entry(reading, "it", false);
 }

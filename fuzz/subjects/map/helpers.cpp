@@ -105,9 +105,9 @@ std::vector<Helper> memory_helpers(const CppNeeds& needs, bool checked, bool ref
                           deallocate)};
 }
 
-std::vector<Helper> functor_helpers(const MapInstantiation& map, const CppNeeds& needs) {
+std::vector<Helper> functor_helpers(const MapInstantiation& map, const CppNeeds& needs,
+                                    bool foreign) {
   const std::uint32_t modulus = needs.settings.modulus;
-  const bool foreign = map.constructor.hash && map.constructor.equal;
   std::vector<std::string> hash = work_statements(needs, Verb::fail_hash, "hash");
   const std::vector<std::string> own = hash + hash_statements(needs.settings.hash, "");
   if (modulus != 0) hash.emplace_back("x = class_of(salt, x);");
@@ -163,11 +163,11 @@ std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted) {
     return Helper{name, fmt::format("struct {} {{\n{}{}}};\n", name, state,
                                     function_text(head + std::string(specifier), body, "  "))};
   };
-  return {functor("Hash", "std::size_t operator()(std::size_t x) const", hash),
-          functor("Equal", "bool operator()(std::size_t x, std::size_t y) const", equal),
-          {"Allocator",
+  return {functor("TestHash", "std::size_t operator()(std::size_t x) const", hash),
+          functor("TestEqual", "bool operator()(std::size_t x, std::size_t y) const", equal),
+          {"TestAllocator",
            "template <class T>\n"
-           "struct Allocator : std::allocator<T> {\n"
+           "struct TestAllocator : std::allocator<T> {\n"
            "  using std::allocator<T>::allocator;\n"
            "  T* allocate(std::size_t n) {\n"
            "    if (fails(\"alloc\")) throw std::bad_alloc();\n"
@@ -177,7 +177,7 @@ std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted) {
            "<memory>"}};
 }
 
-std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs,
+std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs, bool foreign,
                                  bool refuses_null) {
   const bool leak = needs.rule == "leak";
   std::vector<Helper> helpers{{"int64_t", "", "<cstdint>"},
@@ -186,7 +186,7 @@ std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& ne
                               {"born", "std::uint32_t born = 0;\n"}};
   for (const auto& more : {lifetime_helpers(leak || needs.rule == "lifetime"),
                            memory_helpers(needs, leak || needs.rule == "allocator", refuses_null),
-                           functor_helpers(map, needs)}) {
+                           functor_helpers(map, needs, foreign)}) {
     helpers.insert(helpers.end(), more.begin(), more.end());
   }
   for (const char* name :

@@ -6,13 +6,14 @@
 
 namespace tablefuzz::detail {
 
-// Hash, Equal and Allocator, in a few lines each, for keys that are integers. If `salted`, the
-// first two have the state of the real ones.
+// TestHash, TestEqual and TestAllocator, in a few lines each, for keys that are integers. If
+// `salted`, the first two have the state of the real ones.
 std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted);
 
 // The real elements, functors and allocator, and small stand-ins for what they call of the harness.
-// With `refuses_null`, deallocate(nullptr) fails.
-std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs,
+// With `foreign`, default-constructed functors get that. With `refuses_null`,
+// deallocate(nullptr) fails.
+std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs, bool foreign,
                                  bool refuses_null);
 
 }  // namespace tablefuzz::detail

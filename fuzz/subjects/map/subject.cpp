@@ -57,13 +57,13 @@ class MapSubject final : public Subject {
     add_verbs(contract);
     contract.elements.clear();
     for (const MapInstantiation& map : maps_) contract.elements.push_back(map.elements);
-    // Without a hash parameter, our elements bring a std::hash that follows the script.
-    contract.follows_hash = first.taken.hash || !first.sorted;
+    contract.follows_hash = first.taken.hash || hashes_our_keys();
     contract.weak_own_hash = !first.sorted && !first.taken.hash;
     contract.follows_modulus = !first.reserves_keys && all([](const MapInstantiation& map) {
       return map.taken.hash && map.taken.equal;
     });
-    contract.follows_allocators = all([](const MapInstantiation& map) {
+    // Before C++11, a container could take all allocators for equal.
+    contract.follows_allocators = !first.predates_cxx11 && all([](const MapInstantiation& map) {
       return map.constructor.allocator && map.shows_allocator;
     });
     if (first.reserves_keys) contract.reserved_keys = {empty_key, deleted_key};
@@ -91,6 +91,13 @@ class MapSubject final : public Subject {
   bool chooses_keys() const {
     const MapInstantiation& map = maps_.front();
     return map.fixed != nullptr && !map.sorted && map.fixed->key->bits >= KeyChooser::least_bits;
+  }
+
+  // Without a hash parameter, our own keys bring a std::hash that follows the script.
+  bool hashes_our_keys() const {
+    return !all([](const MapInstantiation& map) {
+      return map.sorted || map.integer_keys || map.elements == Elements::strings;
+    });
   }
 
   const MapInstantiation& instantiation(Elements elements) const {
@@ -153,10 +160,9 @@ class MapSubject final : public Subject {
   void describe_template(std::vector<std::string>& notes) const {
     const MapInstantiation& first = maps_.front();
     notes.push_back(parameters_note(first));
-    if (!first.taken.hash && !first.sorted) {
+    if (!first.taken.hash && hashes_our_keys()) {
       notes.emplace_back(
-          "it has no hash parameter: a hash can be forced only on elements of ours, through "
-          "std::hash");
+          "it has no hash parameter, so a hash is forced only on our own keys, through std::hash");
     }
     if (!first.taken.allocator) {
       notes.emplace_back(

@@ -17,6 +17,7 @@ enum class Fidelity : std::uint8_t {
   same_hash,  // short functors with the hash of table a, and integers of the real size
   salted,     // also each table's salt, and lvalues where there were lvalues
   real,       // the real types
+  exact,      // also the salt that default-constructed functors get
 };
 
 // The $words of recorded source.
@@ -31,6 +32,13 @@ std::vector<std::string> words_in(std::string_view source) {
   return words;
 }
 
+// What a reproducer calls one of our functors or allocators; null for any other type.
+const char* role_of(std::string_view type) {
+  if (type.starts_with("PlainHash<") || type.starts_with("OwningHash<")) return "TestHash";
+  if (type.starts_with("PlainEqual<") || type.starts_with("OwningEqual<")) return "TestEqual";
+  return type.starts_with("ArenaAllocator<") ? "TestAllocator" : nullptr;
+}
+
 class Declaration {
  public:
   Declaration(const std::string& name, const MapInstantiation& map, const CppNeeds& needs,
@@ -39,7 +47,7 @@ class Declaration {
     const bool uses_equal = needs.settings.modulus != 0 || needs.counts_work ||
                             needs.injected.has(Verb::fail_equal) ||
                             (fidelity == Fidelity::salted && needs.rule == "settings");
-    if (fidelity == Fidelity::real) {
+    if (fidelity >= Fidelity::real) {
       ours_ = map.taken;
     } else if (fidelity != Fidelity::defaults) {
       ours_ = {map.taken.hash && !needs.default_hash, map.taken.equal && uses_equal,
@@ -49,8 +57,13 @@ class Declaration {
 
   CppSyntax write(bool refuses_null = false) {
     spell_elements();
-    std::string users = "using Map = " + map_type() + ";\n";
-    const std::string alias = users;
+    const std::string alias =
+        fmt::format(fmt::runtime(name_ == "Map" || name_.starts_with("Map<")
+                                     ? "using TestMap = {};\n#define Map TestMap\n"
+                                     : "using Map = {};\n"),
+                    map_type());
+    // A class's name may hold any word.
+    std::string users = map_.fixed != nullptr ? "" : alias;
     for (const std::string& word : words_in(needs_.source)) {
       if (const std::optional<std::string> meaning = meaning_of(word)) {
         syntax_.words.emplace_back(word, *meaning);
@@ -59,12 +72,16 @@ class Declaration {
     }
     std::vector<Helper> helpers;
     if (map_.fixed == nullptr) {
-      helpers = fidelity_ == Fidelity::real ? real_helpers(map_, needs_, refuses_null)
-                                            : short_helpers(needs_, fidelity_ == Fidelity::salted);
+      helpers = real() ? real_helpers(map_, needs_, has_foreign_salt(), refuses_null)
+                       : short_helpers(needs_, fidelity_ == Fidelity::salted);
+    }
+    for (const char* const* type = map_.arguments; real() && type != nullptr && *type != nullptr;
+         ++type) {
+      if (const char* role = role_of(type_name(*type))) {
+        helpers.push_back({role, fmt::format("using {} = {};\n", role, type_name(*type))});
+      }
     }
     helpers.push_back({"lvalue", "template <class T>\nT& lvalue(T&& object) { return object; }\n"});
-    // A class's name may hold any word.
-    if (map_.fixed != nullptr) users.erase(0, alias.size());
     const std::string text = needed_helpers(helpers, users, syntax_.includes);
     syntax_.declarations += text + alias;
     if (needs_.rule == "leak" && map_.fixed == nullptr) {
@@ -78,12 +95,17 @@ class Declaration {
   }
 
  private:
+  bool real() const { return fidelity_ >= Fidelity::real; }
+  // Default-constructed functors differ from those of both tables.
+  bool has_foreign_salt() const {
+    return fidelity_ == Fidelity::exact && map_.constructor.hash && map_.constructor.equal;
+  }
+
   // The real type of the key or the value is the template's argument with this index.
   std::string element_type(int index) const {
-    const std::string real = type_name(map_.arguments[index]);
-    if (fidelity_ == Fidelity::real || real == "std::string") return real;
-    return fidelity_ == Fidelity::defaults && !needs_.wide_numbers && !map_.reserves_keys ? "int"
-                                                                                          : "long";
+    const std::string type = type_name(map_.arguments[index]);
+    if (real() || type == "std::string") return type;
+    return fidelity_ == Fidelity::defaults && !needs_.wide_numbers ? "int" : "long";
   }
 
   void spell_elements() {
@@ -117,17 +139,17 @@ class Declaration {
   // One of the real instantiation's types, as this declaration has it.
   std::string adapted(const char* signature) const {
     std::string type = type_name(signature);
-    if (fidelity_ == Fidelity::real) return type;
+    if (real()) return role_of(type) != nullptr ? role_of(type) : type;
     const std::string key = type_name(map_.arguments[0]);
     for (const char* kind : {"Plain", "Owning"}) {
       type = replaced(type, fmt::format("{}Hash<{}>", kind, key),
-                      ours_.hash ? "Hash" : fmt::format("std::hash<{}>", key));
+                      ours_.hash ? "TestHash" : fmt::format("std::hash<{}>", key));
       type = replaced(type, fmt::format("{}Equal<{}>", kind, key),
-                      ours_.equal ? "Equal" : fmt::format("std::equal_to<{}>", key));
+                      ours_.equal ? "TestEqual" : fmt::format("std::equal_to<{}>", key));
     }
     if (type.starts_with("ArenaAllocator")) {
       type = type.substr(0, type.rfind(',')) + '>';
-      type = replaced(type, "ArenaAllocator", ours_.allocator ? "Allocator" : "std::allocator");
+      type = replaced(type, "ArenaAllocator", ours_.allocator ? "TestAllocator" : "std::allocator");
     }
     for (const int index : {map_.is_set ? 0 : 1, 0}) {
       type = replaced(type, type_name(map_.arguments[index]), element_type(index));
@@ -143,36 +165,25 @@ class Declaration {
       const std::string type = adapted(map_.arguments[index]);
       all += (index == 0 ? "" : ", ") + type;
       const bool is_element = index < (map_.is_set ? 1 : 2);
-      if (is_element || type == "Hash" || type == "Equal" || type.starts_with("Allocator<"))
-        kept = all;
+      if (is_element || type.starts_with("Test")) kept = all;
     }
-    return fmt::format("{}<{}>", name_,
-                       fidelity_ == Fidelity::real || !map_.has_defaults ? all : kept);
+    return fmt::format("{}<{}>", name_, real() || !map_.has_defaults ? all : kept);
   }
 
-  // The template's argument whose real name holds `role`.
-  std::string argument(const char* role) const {
-    for (const char* const* signature = map_.arguments; *signature != nullptr; ++signature) {
-      if (type_name(*signature).find(role) != std::string::npos) return adapted(*signature);
-    }
-    return "";
-  }
-  std::string functor(const char* role, bool is_ours, int salt) const {
+  std::string functor(const char* name, bool is_ours, int salt) const {
     if (!is_ours) return "{}";
-    return fmt::format("{}{{{}}}", argument(role),
-                       fidelity_ >= Fidelity::salted ? std::to_string(salt) : "");
+    return fmt::format("{}{{{}}}", name, fidelity_ >= Fidelity::salted ? std::to_string(salt) : "");
   }
-  std::string hash(int salt) const { return functor("Hash<", ours_.hash, salt); }
-  std::string equal(int salt) const { return functor("Equal<", ours_.equal, salt); }
+  std::string hash(int salt) const { return functor("TestHash", ours_.hash, salt); }
+  std::string equal(int salt) const { return functor("TestEqual", ours_.equal, salt); }
   std::string allocator(int arena) const {
-    if (fidelity_ != Fidelity::real) return "Map::allocator_type()";
-    return fmt::format("{}({})", argument("ArenaAllocator<"), arena);
+    return real() ? fmt::format("TestAllocator({})", arena) : "Map::allocator_type()";
   }
 
   // What follows the bucket count in the constructor that takes the most, each after ", ".
   std::string functors(int hash_salt, int equal_salt, int arena) const {
     const Constructor& takes = map_.constructor;
-    if (fidelity_ != Fidelity::real && takes.buckets && map_.takes_hash_alone) {
+    if (!real() && takes.buckets && map_.takes_hash_alone) {
       if (fidelity_ != Fidelity::salted || !ours_.hash) return "";
       if (!ours_.equal) return ", " + hash(hash_salt);
     }
@@ -202,20 +213,18 @@ class Declaration {
     if (is("equal_%d")) return equal(one);
     if (is("allocator_%d")) return allocator(one);
 
-    const bool real = fidelity_ == Fidelity::real;
-    const bool foreign = map_.constructor.hash && map_.constructor.equal;
     if (word == "by_default") {
-      if (real) return foreign ? " = (OwnSalt(), Map())" : "";
+      if (has_foreign_salt()) return " = (OwnSalt(), Map())";
       return fidelity_ == Fidelity::salted && ours_.hash && map_.constructor.hash
                  ? arguments(0, 0, 0, 0)
                  : "";
     }
-    if (word == "salted") return real && foreign ? " = (OwnSalt(), Map" : "";
-    if (word == "salted_end") return real && foreign ? ")" : "";
+    if (word == "salted") return has_foreign_salt() ? " = (OwnSalt(), Map" : "";
+    if (word == "salted_end") return has_foreign_salt() ? ")" : "";
     if (word == "lend") return fidelity_ >= Fidelity::salted ? "lvalue(" : "";
     if (word == "lent") return fidelity_ >= Fidelity::salted ? ")" : "";
-    if (word == "as_view") return real ? "KeyView{number_of(" : "";
-    if (word == "end_view") return real ? ")}" : "";
+    if (word == "as_view") return real() ? "KeyView{number_of(" : "";
+    if (word == "end_view") return real() ? ")}" : "";
     if (word == "zero") return syntax_.value(Datum::integer(0));
     if (word == "empty_key") return syntax_.key(Datum::integer(empty_key));
     if (word == "deleted_key") return syntax_.key(Datum::integer(deleted_key));
@@ -281,6 +290,7 @@ std::vector<CppSyntax> map_syntaxes(const std::string& name, const MapInstantiat
   if (map.fixed != nullptr) return syntaxes;
   add(Fidelity::real);
   if (needs.rule == "allocator") add(Fidelity::real, true);
+  add(Fidelity::exact);
   return syntaxes;
 }
 

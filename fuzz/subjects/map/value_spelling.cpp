@@ -133,7 +133,9 @@ std::string cpp_expression(const ValueType& type, const std::string& number) {
   const std::string with_sign = type.bits == 16 ? fmt::format("short({})", number) : number;
   switch (type.form) {
     case Form::unknown: break;
-    case Form::integer: return fmt::format("static_cast<{}>({})", name, with_sign);
+    case Form::integer:
+      return name == "long" ? "long(" + with_sign + ")"
+                            : fmt::format("static_cast<{}>({})", name, with_sign);
     case Form::boolean:
     case Form::enumeration: return fmt::format("static_cast<{}>({})", name, natural);
     case Form::real:

@@ -266,6 +266,26 @@ TEST(MapAdapter, RunsATemplateOnEachFurtherKindOfElements) {
   expect_random_scripts_pass(*subject, basic);
 }
 
+// As in C++03, it takes all allocators for equal, and it must be told two keys to keep for itself.
+template <class K, class V, class Allocator = std::allocator<std::pair<const K, V>>>
+struct Dated : odd::Bare<K, V> {
+  explicit Dated(const Allocator& given = Allocator()) : allocator(given) {}
+  Allocator get_allocator() const { return allocator; }
+  void set_empty_key(const K& key) { empty = key; }
+  V* find(const K& key) { return key == empty.value() ? nullptr : odd::Bare<K, V>::find(key); }
+
+  Allocator allocator;
+  std::optional<K> empty;
+};
+
+TEST(MapAdapter, GivesADatedMapEqualAllocatorsAndItsEmptyKey) {
+  static_assert(std::is_same_v<detail::Types<plain, false>::Allocator<int>::pointer, int*>);
+  const auto subject = TABLEFUZZ_MAP_OF(Dated, plain);
+  EXPECT_EQ(parameters_of(*subject), "key, value, allocator");
+  EXPECT_FALSE(subject->contract().follows_allocators);
+  EXPECT_EQ(verdict_on(*subject, "fill -2000000005 -1999999995"), "passed");
+}
+
 template <class K, class V>
 struct Misleading : odd::Overwriting<K, V> {
   void erase() = delete;

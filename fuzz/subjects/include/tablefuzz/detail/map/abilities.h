@@ -155,9 +155,10 @@ struct Abilities : T {
   static constexpr bool has_load = counts_buckets && has<member::size> &&
                                    std::is_floating_point_v<Returned<member::load_factor, Map>>;
   static constexpr bool has_buckets =
-      counts_buckets && has<member::bucket, const Key> && has<member::key_eq> &&
-      has<member::bucket_begin, std::size_t> && has<member::bucket_end, std::size_t> &&
-      has<member::bucket_size, std::size_t>;
+      counts_buckets && std::is_integral_v<Returned<member::bucket, Map, const Key>>;
+  static constexpr bool sizes_buckets = has<member::bucket_size, std::size_t>;
+  static constexpr bool walks_buckets =
+      has<member::bucket_begin, std::size_t> && has<member::bucket_end, std::size_t>;
 
   static constexpr bool walks_const = iterates<ConstIterator, const Map>;
   static constexpr bool walks_postfix =
@@ -178,12 +179,21 @@ struct Abilities : T {
   };
   static constexpr bool try_emplaces = !is_set && has_either<TryEmplace, Key, Value>;
   static constexpr bool inserts_or_assigns = !is_set && has_either<InsertOrAssign, Key, Value>;
+  // These take a reference to a value of the same table.
+  using EmplaceFrom = std::conditional_t<try_emplaces, member::try_emplace, member::emplace>;
+  static constexpr bool lends_values = !is_set && PartsOf<Found>::in_table;
+  static constexpr bool emplaces_from =
+      lends_values && has_copying<EmplaceFrom, const Key, const Value>;
+  static constexpr bool assigns_from =
+      lends_values && has_copying<member::insert_or_assign, const Key, const Value>;
   static constexpr bool indexes = requires {
     requires !is_set && std::is_default_constructible_v<Value>;
     requires std::is_same_v<Returned<member::index, Map, Key>, Value&>;
     requires can<member::assign, Map, Key, Value>;
   };
   static constexpr bool inserts_lists = has_copying<member::insert_list, Items>;
+  static constexpr bool predates_cxx11 =
+      !emplaces && !try_emplaces && !inserts_lists && !has_const<member::cbegin>;
   // An insertion that has no need to say whether it inserted, and no call that needs one value for
   // each key.
   static constexpr bool repeats_keys = iterates<Returned<member::insert_moved, Map, Item>, Map> &&
@@ -270,8 +280,8 @@ inline constexpr Served served_verbs[] = {
     {Verb::insert_or_assign, A::inserts_or_assigns},
     {Verb::index, A::indexes&& A::zero_is_default},
     {Verb::insert_list, A::inserts_lists},
-    {Verb::emplace_from, A::try_emplaces&& A::copyable},
-    {Verb::assign_from, A::inserts_or_assigns&& A::copyable},
+    {Verb::emplace_from, A::emplaces_from},
+    {Verb::assign_from, A::assigns_from},
     {Verb::erase, true},
     {Verb::erase_at, A::erases_iterators},
     {Verb::extract, A::extracts},

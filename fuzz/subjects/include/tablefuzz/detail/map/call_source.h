@@ -65,7 +65,7 @@ struct Stepping {
 };
 void forward_loop(Verb verb, const Reading& reading, Stepping stepping);
 // Moves `it` on to the call's key, within the bucket `slot`.
-void search_bucket(const Reading& reading);
+void search_bucket(const Reading& reading, bool has_key_eq);
 // `text` in the words of source.h; empty unless the run is traced.
 std::string spelled(const char* text);
 

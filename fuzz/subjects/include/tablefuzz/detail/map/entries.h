@@ -53,14 +53,15 @@ concept gives = requires(Pointer& at) {
   { Part::of(at) } -> reads_as<T>;
 };
 
+// key() comes before `first`: an iterator that has it may point at the value, which may be a pair.
 template <class Key, bool is_set, class Pointer>
 auto key_part() {
   if constexpr (is_set) {
     return std::conditional_t<gives<part::whole, Key, Pointer>, part::whole, part::none>{};
-  } else if constexpr (gives<part::first, Key, Pointer>) {
-    return part::first{};
   } else if constexpr (gives<part::key_of_iterator, Key, Pointer>) {
     return part::key_of_iterator{};
+  } else if constexpr (gives<part::first, Key, Pointer>) {
+    return part::first{};
   } else if constexpr (gives<part::key_field, Key, Pointer>) {
     return part::key_field{};
   } else if constexpr (gives<part::key_function, Key, Pointer>) {

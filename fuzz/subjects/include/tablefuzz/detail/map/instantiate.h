@@ -3,8 +3,20 @@
 // The command finds the messages here by their "tablefuzz: ", and shows them as the cause.
 #pragma once
 
+#include "tablefuzz/detail/map/abilities.h"
+#include "tablefuzz/detail/map/base.h"
 #include "tablefuzz/detail/map/binding.h"
+
+// A build without optimisation is there to be ready soon, so the layers of MapTable are left out of
+// its instrumentation. They reach the map and its entries only through code that has it.
+#if defined(__clang__) && !defined(__OPTIMIZE__)
+#pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), \
+                             apply_to = function)
 #include "tablefuzz/detail/map/table.h"
+#pragma clang attribute pop
+#else
+#include "tablefuzz/detail/map/table.h"
+#endif
 
 namespace tablefuzz::detail {
 
@@ -53,6 +65,7 @@ constexpr MapInstantiation describe() {
   map.sorted = A::sorted;
   map.repeats_keys = A::repeats_keys;
   map.reserves_keys = A::reserves_keys;
+  map.predates_cxx11 = A::predates_cxx11;
   map.erases_in_stride = A::erases_iterators && !A::erase_goes_on;
   map.taken = A::taken;
   map.constructor = A::constructor;

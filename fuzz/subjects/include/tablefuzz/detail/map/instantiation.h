@@ -26,8 +26,8 @@ struct Constructor {
 };
 
 // What a map that has set_empty_key and set_deleted_key is told.
-inline constexpr std::int64_t empty_key = -7'777'777'777'777'777'001;
-inline constexpr std::int64_t deleted_key = -7'777'777'777'777'777'002;
+inline constexpr std::int64_t empty_key = -2'000'000'001;
+inline constexpr std::int64_t deleted_key = -2'000'000'002;
 
 // Turns a script's number into one whose key collides with the others under a table's own hash.
 // A chosen number chooses itself.
@@ -75,6 +75,7 @@ struct MapInstantiation {
   bool sorted = false;
   bool repeats_keys = false;
   bool reserves_keys = false;
+  bool predates_cxx11 = false;
   bool erases_in_stride = false;  // erase(iterator) returns no iterator
 
   Taken taken;

@@ -45,7 +45,7 @@ class MapReads : public MapBase {
       if (call.verb == Verb::equal_range) return equal_range(call, key, nullptr);
     }
     if constexpr (A::has_load || A::has_buckets) {
-      if (call.verb == Verb::bucket) return bucket(key);
+      if (call.verb == Verb::bucket) return bucket(call, key);
     }
     if constexpr (A::sorted && A::has_bounds) {
       if (call.verb == Verb::lower_bound) {
@@ -391,26 +391,33 @@ class MapReads : public MapBase {
     return answer;
   }
 
-  Answer bucket(const Key& key) {
+  Answer bucket([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::has_load) {
       expect_load(member::load_factor::on(*map_), entry_count(), buckets());
     }
     if constexpr (A::has_buckets) {
-      if (buckets() != 0) return search_bucket(key);
+      if (buckets() == 0) return find(key);
+      const std::size_t slot = member::bucket::on(*map_, key);
+      if (slot >= buckets()) {
+        complain("result", "no such bucket", "bucket(key) to be below bucket_count()",
+                 "one past it", "slot < map.bucket_count()");
+        return {};
+      }
+      if constexpr (A::walks_buckets && A::sizes_buckets) {
+        return search_bucket(slot, key);
+      } else if constexpr (A::sizes_buckets) {
+        if (member::bucket_size::on(*map_, slot) == 0 && peek(call.key).matches != 0) {
+          complain("result", "bucket size", "the bucket of a present key to have an entry", "none",
+                   "map.bucket_size(slot) != 0");
+        }
+      }
     }
     return find(key);
   }
 
-  Answer search_bucket(const Key& key) {
-    const std::size_t slot = member::bucket::on(*map_, key);
-    if (slot >= buckets()) {
-      complain("result", "no such bucket", "bucket(key) to be below bucket_count()", "one past it",
-               "slot < map.bucket_count()");
-      return {};
-    }
+  Answer search_bucket(std::size_t slot, const Key& key) {
     auto at = member::bucket_begin::on(*map_, slot);
-    using Shown = PartsOf<decltype(at)>;
-    source::search_bucket(Shown::reading);
+    source::search_bucket(PartsOf<decltype(at)>::reading, can<member::key_eq, Map>);
     const std::size_t expected = member::bucket_size::on(*map_, slot);
     const std::int64_t wanted = tablefuzz::key_class(KeyNumbers::number(key), modulus());
     Answer answer{0};

@@ -28,9 +28,14 @@ class MapStores : public MapErases<A> {
     if (call.verb == Verb::emplace) return emplace(call);
     if (call.verb == Verb::try_emplace) return try_emplace(call);
     if (call.verb == Verb::insert_or_assign) return insert_or_assign(call);
-    if (call.verb == Verb::emplace_from) return place_from<member::try_emplace>(call);
-    if (call.verb == Verb::assign_from) return place_from<member::insert_or_assign>(call);
-    this->unserved(call);
+    if constexpr (A::emplaces_from) {
+      if (call.verb == Verb::emplace_from) return place_from<typename A::EmplaceFrom>(call);
+    }
+    if constexpr (A::assigns_from) {
+      if (call.verb == Verb::assign_from) return place_from<member::insert_or_assign>(call);
+    }
+    // Either of those two, with elements that cannot be copied: the call holds the same value.
+    return call.verb == Verb::assign_from ? insert_or_assign(call) : try_emplace(call);
   }
 
  protected:
@@ -243,23 +248,15 @@ class MapStores : public MapErases<A> {
   template <class Member>
   Answer place_from(const Call& call) {
     using Shown = typename A::template PartsOf<typename A::Found>;
-    const Datum source_key = Datum::integer(call.numbers[0]);
-    if constexpr (Shown::shows_value && Shown::in_table &&
-                  A::template has_copying<Member, const Key, const Value>) {
-      const Key wanted = this->key_of(source_key);
-      source::let("key", "$source_key");
-      auto at = member::locate::on(*map_, wanted);
-      if (!is_entry(at, *map_)) return {};
-      source::let("key", "$key");
-      source::let_part("value", Shown::reading, Shown::reading.value);
-      const Key key = this->key_of(call.key);
-      const Value& value = Shown::Value::of(at);
-      return placed<Member>(key, value);
-    } else {
-      const Call copied{call.verb, 0, call.key, this->peek(source_key).value};
-      if (copied.value.is_nil()) return {};
-      return call.verb == Verb::emplace_from ? try_emplace(copied) : insert_or_assign(copied);
-    }
+    const Key wanted = this->key_of(Datum::integer(call.numbers[0]));
+    source::let("key", "$source_key");
+    auto at = member::locate::on(*map_, wanted);
+    if (!is_entry(at, *map_)) return {};
+    source::let("key", "$key");
+    source::let_part("value", Shown::reading, Shown::reading.value);
+    const Key key = this->key_of(call.key);
+    const Value& value = Shown::Value::of(at);
+    return placed<Member>(key, value);
   }
 
   template <class Family>
