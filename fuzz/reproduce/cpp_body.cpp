@@ -313,7 +313,7 @@ class Body {
 }  // namespace
 
 std::string cpp_body(const TracedRun& run, const detail::CppSyntax& syntax) {
-  return Body(run, syntax).print();
+  return with_whole_assertions(Body(run, syntax).print());
 }
 
 }  // namespace tablefuzz::reproduce

@@ -59,6 +59,21 @@ bool is_compound(std::string_view condition) {
 
 }  // namespace
 
+std::string with_whole_assertions(std::string code) {
+  constexpr std::string_view opening = "assert(";
+  for (std::size_t at = 0; (at = find_name(code, "assert", at)) != code.npos;) {
+    const std::size_t start = at += opening.size();
+    bool splits = false;
+    for (int depth = 1; depth != 0 && at < code.size(); ++at) {
+      if (code[at] == '"') at = end_of_literal(code, at);
+      depth += code[at] == '(' ? 1 : code[at] == ')' ? -1 : 0;
+      splits |= depth == 1 && code[at] == ',';
+    }
+    if (splits) code.insert(at, 1, ')').insert(start, 1, '(');
+  }
+  return code;
+}
+
 bool uses_name(std::string_view code, std::string_view name) {
   return find_name(code, name, 0) != std::string_view::npos;
 }

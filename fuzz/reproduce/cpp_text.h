@@ -26,4 +26,7 @@ std::string replaced(std::string text, std::string_view part, std::string_view r
 // Each line indented by the braces that are open, and by `depth` more. Blank lines are dropped.
 std::string indented(std::string_view code, int depth);
 
+// Adds parentheses where assert, a macro, would split its condition at a comma, as in Point{1, 2}.
+std::string with_whole_assertions(std::string code);
+
 }  // namespace tablefuzz::reproduce

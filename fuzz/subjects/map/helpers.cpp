@@ -177,16 +177,17 @@ std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted) {
            "<memory>"}};
 }
 
-std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs, bool foreign,
-                                 bool refuses_null) {
+std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs,
+                                 RealParts parts) {
   const bool leak = needs.rule == "leak";
   std::vector<Helper> helpers{{"int64_t", "", "<cstdint>"},
                               {"uint32_t", "", "<cstdint>"},
                               {"strong_ordering", "", "<compare>"},
                               {"born", "std::uint32_t born = 0;\n"}};
-  for (const auto& more : {lifetime_helpers(leak || needs.rule == "lifetime"),
-                           memory_helpers(needs, leak || needs.rule == "allocator", refuses_null),
-                           functor_helpers(map, needs, foreign)}) {
+  for (const auto& more :
+       {lifetime_helpers(leak || needs.rule == "lifetime"),
+        memory_helpers(needs, leak || needs.rule == "allocator", parts.refuses_null),
+        functor_helpers(map, needs, parts.foreign_salt)}) {
     helpers.insert(helpers.end(), more.begin(), more.end());
   }
   for (const char* name :
@@ -203,7 +204,7 @@ std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& ne
        {"PlainHash", "PlainEqual", "OwningHash", "OwningEqual", "ArenaAllocator"}) {
     helpers.push_back({name, definition_of(name)});
   }
-  if (!map.taken.hash && !map.sorted && !map.integer_keys && key != "std::string") {
+  if (parts.std_hash && !map.sorted && !map.integer_keys && key != "std::string") {
     helpers.push_back(
         {key,
          fmt::format("template <>\nstruct std::hash<{0}> {{\n  std::size_t operator()(const {0}& "

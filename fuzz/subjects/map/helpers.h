@@ -10,10 +10,14 @@ namespace tablefuzz::detail {
 // `salted`, the first two have the state of the real ones.
 std::vector<Helper> short_helpers(const CppNeeds& needs, bool salted);
 
+struct RealParts {
+  bool std_hash;      // the keys need a std::hash
+  bool foreign_salt;  // default-constructed functors get it
+  bool refuses_null;  // deallocate(nullptr) fails
+};
+
 // The real elements, functors and allocator, and small stand-ins for what they call of the harness.
-// With `foreign`, default-constructed functors get that. With `refuses_null`,
-// deallocate(nullptr) fails.
-std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs, bool foreign,
-                                 bool refuses_null);
+std::vector<Helper> real_helpers(const MapInstantiation& map, const CppNeeds& needs,
+                                 RealParts parts);
 
 }  // namespace tablefuzz::detail

@@ -13,11 +13,13 @@ namespace {
 
 // How much of the run a declaration keeps.
 enum class Fidelity : std::uint8_t {
-  defaults,   // the template's own functors, and `int`
-  same_hash,  // short functors with the hash of table a, and integers of the real size
-  salted,     // also each table's salt, and lvalues where there were lvalues
-  real,       // the real types
-  exact,      // also the salt that default-constructed functors get
+  defaults,      // the template's own functors, and `int`
+  strings,       // the same with std::string, which shows a move
+  own_elements,  // the same with the real elements, whose std::hash follows the script
+  same_hash,     // short functors with the hash of table a, and integers of the real size
+  salted,        // also each table's salt, and lvalues where there were lvalues
+  real,          // the real elements and functors, and the real allocator if it plays a part
+  exact,         // also the allocator, and the salt that default-constructed functors get
 };
 
 // The $words of recorded source.
@@ -49,7 +51,10 @@ class Declaration {
                             (fidelity == Fidelity::salted && needs.rule == "settings");
     if (fidelity >= Fidelity::real) {
       ours_ = map.taken;
-    } else if (fidelity != Fidelity::defaults) {
+      ours_.allocator &= fidelity == Fidelity::exact || needs.settings.unequal_allocators ||
+                         needs.injected.has(Verb::fail_alloc) || needs.rule == "allocator" ||
+                         needs.rule == "leak" || needs.rule == "settings";
+    } else if (fidelity >= Fidelity::same_hash) {
       ours_ = {map.taken.hash && !needs.default_hash, map.taken.equal && uses_equal,
                map.taken.allocator && needs.injected.has(Verb::fail_alloc)};
     }
@@ -72,8 +77,9 @@ class Declaration {
     }
     std::vector<Helper> helpers;
     if (map_.fixed == nullptr) {
-      helpers = real() ? real_helpers(map_, needs_, has_foreign_salt(), refuses_null)
-                       : short_helpers(needs_, fidelity_ == Fidelity::salted);
+      helpers = real_elements()
+                    ? real_helpers(map_, needs_, {!ours_.hash, has_foreign_salt(), refuses_null})
+                    : short_helpers(needs_, fidelity_ == Fidelity::salted);
     }
     for (const char* const* type = map_.arguments; real() && type != nullptr && *type != nullptr;
          ++type) {
@@ -96,6 +102,7 @@ class Declaration {
 
  private:
   bool real() const { return fidelity_ >= Fidelity::real; }
+  bool real_elements() const { return real() || fidelity_ == Fidelity::own_elements; }
   // Default-constructed functors differ from those of both tables.
   bool has_foreign_salt() const {
     return fidelity_ == Fidelity::exact && map_.constructor.hash && map_.constructor.equal;
@@ -104,7 +111,8 @@ class Declaration {
   // The real type of the key or the value is the template's argument with this index.
   std::string element_type(int index) const {
     const std::string type = type_name(map_.arguments[index]);
-    if (real() || type == "std::string") return type;
+    if (real_elements() || type == "std::string") return type;
+    if (fidelity_ == Fidelity::strings && type != "long") return "std::string";
     return fidelity_ == Fidelity::defaults && !needs_.wide_numbers ? "int" : "long";
   }
 
@@ -139,7 +147,7 @@ class Declaration {
   // One of the real instantiation's types, as this declaration has it.
   std::string adapted(const char* signature) const {
     std::string type = type_name(signature);
-    if (real()) return role_of(type) != nullptr ? role_of(type) : type;
+    if (real() && ours_.allocator && type.starts_with("ArenaAllocator")) return role_of(type);
     const std::string key = type_name(map_.arguments[0]);
     for (const char* kind : {"Plain", "Owning"}) {
       type = replaced(type, fmt::format("{}Hash<{}>", kind, key),
@@ -167,7 +175,7 @@ class Declaration {
       const bool is_element = index < (map_.is_set ? 1 : 2);
       if (is_element || type.starts_with("Test")) kept = all;
     }
-    return fmt::format("{}<{}>", name_, real() || !map_.has_defaults ? all : kept);
+    return fmt::format("{}<{}>", name_, map_.has_defaults ? kept : all);
   }
 
   std::string functor(const char* name, bool is_ours, int salt) const {
@@ -177,7 +185,11 @@ class Declaration {
   std::string hash(int salt) const { return functor("TestHash", ours_.hash, salt); }
   std::string equal(int salt) const { return functor("TestEqual", ours_.equal, salt); }
   std::string allocator(int arena) const {
-    return real() ? fmt::format("TestAllocator({})", arena) : "Map::allocator_type()";
+    if (real() && ours_.allocator) return fmt::format("TestAllocator({})", arena);
+    for (const char* const* type = map_.arguments; *type != nullptr; ++type) {
+      if (type_name(*type).starts_with("ArenaAllocator")) return adapted(*type) + "()";
+    }
+    return "{}";
   }
 
   // What follows the bucket count in the constructor that takes the most, each after ", ".
@@ -254,18 +266,24 @@ bool serves(Fidelity fidelity, const MapInstantiation& map, const CppNeeds& need
   const bool follows_order = mentions(needs.source, "to") && !map.sorted;
   const bool strings = settings.elements == Elements::strings;
   const bool counts_elements = needs.counts_work && settings.elements != Elements::plain;
-  if (needs.rule == "lifetime" || needs.rule == "allocator" || needs.rule == "leak" ||
-      (needs.rule == "argument" && settings.elements != Elements::plain && !strings) ||
-      counts_elements || needs.injected.has(Verb::fail_copy) ||
+  if (needs.rule == "allocator" || needs.rule == "leak" || counts_elements ||
+      needs.injected.has(Verb::fail_copy) ||
       (needs.injected.has(Verb::fail_hash) && !map.taken.hash) ||
       (needs.injected.has(Verb::fail_equal) && !map.taken.equal)) {
     return false;
   }
-  const bool same_order = map.taken.hash ? !strings : map.integer_keys || strings;
-  if (fidelity == Fidelity::defaults) {
-    return settings.modulus == 0 && needs.injected.empty() && !needs.counts_work &&
-           !follows_order && !(strings && map.integer_keys);
+  const bool has_elements = settings.elements != Elements::plain && !strings;
+  const bool needs_no_functors =
+      settings.modulus == 0 && needs.injected.empty() && !needs.counts_work && !follows_order;
+  if (fidelity == Fidelity::own_elements) return needs_no_functors && has_elements;
+  if (needs.rule == "lifetime") return false;
+  if (fidelity == Fidelity::strings) {
+    // Strings are not in the order of their numbers.
+    return needs_no_functors && has_elements && settings.elements != Elements::large && !map.sorted;
   }
+  if (needs.rule == "argument" && has_elements) return false;
+  if (fidelity == Fidelity::defaults) return needs_no_functors && !(strings && map.integer_keys);
+  const bool same_order = map.taken.hash ? !strings : map.integer_keys || strings;
   if (strings || (follows_order && !same_order)) return false;
   if (fidelity == Fidelity::same_hash)
     return !two_salts || (settings.modulus == 0 && !follows_order);
@@ -284,10 +302,15 @@ std::vector<CppSyntax> map_syntaxes(const std::string& name, const MapInstantiat
       syntaxes.push_back(std::move(syntax));
     }
   };
-  for (const Fidelity fidelity : {Fidelity::defaults, Fidelity::same_hash, Fidelity::salted}) {
-    if (map.fixed != nullptr || serves(fidelity, map, needs)) add(fidelity);
+  if (map.fixed != nullptr) {
+    add(Fidelity::defaults);
+    add(Fidelity::salted);
+    return syntaxes;
   }
-  if (map.fixed != nullptr) return syntaxes;
+  for (const Fidelity fidelity : {Fidelity::defaults, Fidelity::strings, Fidelity::same_hash,
+                                  Fidelity::salted, Fidelity::own_elements}) {
+    if (serves(fidelity, map, needs)) add(fidelity);
+  }
   add(Fidelity::real);
   if (needs.rule == "allocator") add(Fidelity::real, true);
   add(Fidelity::exact);

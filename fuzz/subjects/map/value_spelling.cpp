@@ -91,6 +91,37 @@ bool has_strings(const ValueType& type) {
   return found;
 }
 
+// Adds an operator== for the type and for its parts, where theirs is missing or compares addresses.
+// True if the type got one.
+bool define_equality(const ValueType& type, std::string& definitions) {
+  if (type.form == Form::aggregate && type.has_equality) return false;
+  bool needed = type.form == Form::aggregate || type.form == Form::owner;
+  std::string left;
+  std::string right;
+  std::string same;
+  for (int index = 0; type.parts[index] != nullptr; ++index) {
+    needed |= define_equality(*type.parts[index], definitions);
+    left += fmt::format("{}x{}", index == 0 ? "" : ", ", index);
+    right += fmt::format("{}y{}", index == 0 ? "" : ", ", index);
+    // Of an array, only the first element is set.
+    same += fmt::format(
+        fmt::runtime(type.has_arrays ? "{0}first(x{1}) == first(y{1})" : "{0}x{1} == y{1}"),
+        index == 0 ? "" : " && ", index);
+  }
+  const std::string name = type_name(type.signature);
+  const std::string head = fmt::format("bool operator==(const {0}& x, const {0}& y)", name);
+  if (!needed || definitions.find(head) != std::string::npos) return needed;
+  if (type.form == Form::tuple || type.form == Form::aggregate) {
+    definitions += fmt::format("{} {{\n  auto& [{}] = x;\n  auto& [{}] = y;\n  return {};\n}}\n",
+                               head, left, right, same);
+  } else if (type.form == Form::owner || name.starts_with("std::optional")) {
+    definitions += head + " { return x && y && *x == *y; }\n";
+  } else {
+    definitions += head + " { return x.size() == y.size() && *x.begin() == *y.begin(); }\n";
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string type_name(const char* signature) {
@@ -189,7 +220,15 @@ void spell_values(CppSyntax& syntax, const ValueType& key, const ValueType& valu
       syntax.value_of = from_number("value_of", value, "");
     }
   }
+  if (needs.rule != "crash" && needs.rule != "hang") {
+    define_equality(key, functions);
+    define_equality(value, functions);
+  }
   const std::vector<Helper> helpers{
+      {"first",
+       "auto& first(const auto& field) { return field; }\n"
+       "template <class T, unsigned long size>\n"
+       "auto& first(const T (&field)[size]) { return first(field[0]); }\n"},
       {"text_of", definition_of("text_of"), "<string>"},
       {"kept",
        "const std::string& kept(std::string text) {\n  static std::set<std::string> all;\n"

@@ -135,7 +135,10 @@ TEST(OwnTypes, AreMadeFromNumbersAndLeadBackToThem) {
   EXPECT_EQ((objects_among<std::tuple<int, long, own::Id>>(100)), 98U);
   EXPECT_EQ((objects_among<std::array<std::uint8_t, 16>>(1000)), 985U);
   EXPECT_GT(objects_among<own::Record>(100), 80U);
-  EXPECT_FALSE(detail::makeable<std::function<void()>>);
+  struct Derived : own::Point {
+    int more;
+  };
+  EXPECT_FALSE(detail::makeable<Derived> || detail::makeable<std::function<void()>>);
 }
 
 TEST(OwnTypes, StringsAreAwkward) {

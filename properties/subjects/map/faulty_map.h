@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <list>
+#include <memory>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -46,8 +49,12 @@ enum class Flaw : std::uint8_t {
   moves_when_touched,
   load_drops_an_entry,
   maintain_drops_an_entry,
+  // Of Forgetful.
+  keeps_old_value,
 };
-inline Flaw flaw = Flaw::none;
+// A reproducer takes its flaw from the environment.
+inline Flaw flaw =
+    static_cast<Flaw>(std::getenv("FLAW") != nullptr ? std::stoi(std::getenv("FLAW")) : 0);
 
 template <class K, class V, class Hash = std::hash<K>, class Equal = std::equal_to<K>,
           class Allocator = std::allocator<std::pair<const K, V>>>
@@ -229,5 +236,33 @@ inline void tablefuzz_load(Sorted<false>& map, const std::string& bytes) {
 inline void tablefuzz_maintain(Sorted<false>& map, std::size_t /*count*/) {
   if (flaw == Flaw::maintain_drops_an_entry) map.items.pop_back();
 }
+
+struct Account {
+  std::unique_ptr<int> balance;
+  int limits[2];
+};
+
+class Forgetful {
+ public:
+  Account* find(int key) {
+    for (auto& [held, value] : items_) {
+      if (held == key) return &value;
+    }
+    return nullptr;
+  }
+  void insert_or_assign(int key, Account value) {
+    if (find(key) != nullptr && flaw == Flaw::keeps_old_value) return;
+    erase(key);
+    items_.emplace_back(key, std::move(value));
+  }
+  void erase(int key) {
+    items_.remove_if([key](auto& item) { return item.first == key; });
+  }
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
+
+ private:
+  std::list<std::pair<int, Account>> items_;
+};
 
 }  // namespace faulty

@@ -267,8 +267,9 @@ TEST(MapAdapter, RunsATemplateOnEachFurtherKindOfElements) {
 }
 
 // As in C++03, it takes all allocators for equal, and it must be told two keys to keep for itself.
-template <class K, class V, class Allocator = std::allocator<std::pair<const K, V>>>
+template <class K, class V, class Allocator = detail::ArenaAllocator<V, std::true_type>>
 struct Dated : odd::Bare<K, V> {
+  using allocator_type = Allocator;
   explicit Dated(const Allocator& given = Allocator()) : allocator(given) {}
   Allocator get_allocator() const { return allocator; }
   void set_empty_key(const K& key) { empty = key; }
@@ -279,7 +280,6 @@ struct Dated : odd::Bare<K, V> {
 };
 
 TEST(MapAdapter, GivesADatedMapEqualAllocatorsAndItsEmptyKey) {
-  static_assert(std::is_same_v<detail::Types<plain, false>::Allocator<int>::pointer, int*>);
   const auto subject = TABLEFUZZ_MAP_OF(Dated, plain);
   EXPECT_EQ(parameters_of(*subject), "key, value, allocator");
   EXPECT_FALSE(subject->contract().follows_allocators);

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <unordered_map>
 
+#include "faulty_map.h"
 #include "subject_support.h"
 #include "tablefuzz/map.h"
 #include "tablefuzz/reproduce/cpp.h"
@@ -12,38 +13,76 @@
 namespace tablefuzz {
 namespace {
 
-void expect_program_runs(Subject& subject, Settings settings) {
-  Script script = load_script(TABLEFUZZ_SOURCE_DIR "/properties/subjects/map/every_verb.ops");
-  script.settings = settings;
+// The programs for a script, from the simplest to the most faithful.
+std::vector<std::string> programs_for(Subject& subject, const Script& script, const char* header) {
   // libstdc++ 12's merge loses keys between hashers that differ.
   const Plan plan = make_plan(subject.contract(),
                               {.exceptions = Exceptions::basic, .skip = {"merge"}, .strict = true});
   Trace trace;
   const Result result = run(script, subject, plan, {.trace = &trace});
-  ASSERT_FALSE(result.failure) << describe(*result.failure, script);
-  const TracedRun traced{plan, script, trace, nullptr};
+  const TracedRun traced{plan, script, trace, result.failure ? &*result.failure : nullptr};
+  std::vector<std::string> programs;
+  for (const detail::CppSyntax& syntax : cpp_syntaxes(subject, traced)) {
+    programs.push_back(cpp_program(traced, syntax, {.headers = {header}}));
+  }
+  return programs;
+}
 
+// Compiles the program, and runs it once with each flaw.
+std::vector<bool> passes(const std::string& program,
+                         const std::vector<faulty::Flaw>& flaws = {{}}) {
   const std::string file =
       std::filesystem::temp_directory_path() / ("repro" + std::to_string(getpid()));
-  const std::string program =
-      cpp_program(traced, cpp_syntaxes(subject, traced).back(), {.headers = {"unordered_map"}});
   std::ofstream(file + ".cpp") << program;
-  for (const std::vector<std::string>& command :
-       {std::vector<std::string>{CXX_COMPILER, "-std=c++20", file + ".cpp", "-o", file}, {file}}) {
-    Child child(command);
-    EXPECT_TRUE(child.wait().success()) << child.output << program;
+  Child compiler({CXX_COMPILER, "-std=c++20", file + ".cpp", "-o", file});
+  EXPECT_TRUE(compiler.wait().success()) << compiler.output << program;
+  std::vector<bool> passed;
+  for (const faulty::Flaw flaw : flaws) {
+    passed.push_back(
+        Child({"env", "FLAW=" + std::to_string(static_cast<int>(flaw)), file}).wait().success());
   }
   std::filesystem::remove(file + ".cpp");
   std::filesystem::remove(file);
+  return passed;
+}
+
+void expect_every_call_made(Subject& subject, Settings settings) {
+  Script script = load_script(TABLEFUZZ_SOURCE_DIR "/properties/subjects/map/every_verb.ops");
+  script.settings = settings;
+  const std::string program = programs_for(subject, script, "unordered_map").back();
+  EXPECT_TRUE(passes(program).front()) << program;
+}
+
+// Returns the simplest program, which must fail with the flaw and pass without it.
+std::string expect_reproduced(Subject& subject, faulty::Flaw flaw, const std::string& script) {
+  faulty::flaw = flaw;
+  std::string program = programs_for(subject, parse_text(script),
+                                     TABLEFUZZ_SOURCE_DIR "/properties/subjects/map/faulty_map.h")
+                            .front();
+  faulty::flaw = faulty::Flaw::none;
+  EXPECT_EQ(passes(program, {flaw, faulty::Flaw::none}), (std::vector{false, true})) << program;
+  return program;
 }
 
 TEST(MapReproducer, MakesEveryCallOnATemplate) {
-  expect_program_runs(*TABLEFUZZ_MAP_OF(std::unordered_map, Elements::owning), {.modulus = 300});
+  expect_every_call_made(*TABLEFUZZ_MAP_OF(std::unordered_map, Elements::owning), {.modulus = 300});
 }
 
 TEST(MapReproducer, MakesEveryCallOnAClassWithKeysThatCollide) {
-  expect_program_runs(*TABLEFUZZ_MAP(std::unordered_map<std::string, std::pair<int, double>>),
-                      {.hash = {HashKind::last_slots, 1}});
+  expect_every_call_made(*TABLEFUZZ_MAP(std::unordered_map<std::string, std::pair<int, double>>),
+                         {.hash = {HashKind::last_slots, 1}});
+}
+
+TEST(MapReproducer, ShowsAMoveWithPlainStrings) {
+  const std::string program = expect_reproduced(*TABLEFUZZ_MAP_OF(faulty::Map, Elements::owning),
+                                                faulty::Flaw::insert_steals_lvalue, "insert 1 2");
+  EXPECT_NE(program.find("faulty::Map<std::string, std::string>;"), std::string::npos) << program;
+  EXPECT_LE(std::ranges::count(program, '\n'), 20) << program;
+}
+
+TEST(MapReproducer, ComparesValuesThatHaveNoEquality) {
+  expect_reproduced(*TABLEFUZZ_MAP(faulty::Forgetful), faulty::Flaw::keeps_old_value,
+                    "set 1 1\nset 1 6");
 }
 
 }  // namespace

@@ -74,6 +74,7 @@ struct ValueType {
   int bits;               // a number is cut down to this many
   bool is_signed;
   bool has_arrays;                // among its fields
+  bool has_equality;              // operator== is declared for it
   const ValueType* const* parts;  // ends with null
 };
 
@@ -151,6 +152,17 @@ constexpr int field_count() {
 #undef TABLEFUZZ_FITS
   return count < 16 ? count : 0;
 }
+
+template <class T>
+struct ConvertsToBase {
+  template <class Base,
+            class = std::enable_if_t<std::is_base_of_v<Base, T> && !std::is_same_v<Base, T>>>
+  operator Base() const;
+};
+template <class T>
+concept has_base = requires {
+  T{ConvertsToBase<T>()};
+};
 
 template <class T>
 concept tuple_like = requires {
@@ -241,7 +253,8 @@ constexpr Form outer_form() {
   } else if constexpr (tuple_like<T>) {
     return Form::tuple;
   } else if constexpr (std::is_aggregate_v<T>) {
-    return field_count<T>() != 0 ? Form::aggregate : Form::unknown;
+    return !std::is_union_v<T> && !has_base<T> && field_count<T>() != 0 ? Form::aggregate
+                                                                        : Form::unknown;
   } else if constexpr (owns_one<T>) {
     return Form::owner;
   } else if constexpr (holds_some<T>) {
@@ -308,13 +321,18 @@ struct LessOperator {
   bool operator()(const auto& left, const auto& right) const { return left < right; }
 };
 
+template <class T>
+concept equality_declared = requires(const T& object) {
+  object == object;
+};
+
 // Those that a type has of itself.
 template <class T>
 auto own_rules() {
   if constexpr (outer_form<T>() < Form::tuple) {
     return KeyRules<>{};
   } else {
-    constexpr bool same = requires(const T& object) { object == object; };
+    constexpr bool same = equality_declared<T>;
     constexpr bool less = requires(const T& object) { object < object; };
     constexpr bool hash = std::is_default_constructible_v<std::hash<T>>;
     constexpr bool indexed = (same && hash) || (same && outer_form<T>() != Form::user);
@@ -381,7 +399,8 @@ class Values<T, Rules, List<Parts...>> {
       ((form <= Form::tuple || form == Form::holder) && ... && Values<Parts>::has_plain_equality);
   static constexpr bool zero_is_default = !numbered && form != Form::c_string;
   static constexpr ValueType type{
-      form, signature_with<T>(), bits, std::is_signed_v<T>, has_arrays<T>(), parts};
+      form, signature_with<T>(), bits, std::is_signed_v<T>, has_arrays<T>(), equality_declared<T>,
+      parts};
 
   static T make(std::int64_t number) {
     if constexpr (numbered) numbering.class_of(number);

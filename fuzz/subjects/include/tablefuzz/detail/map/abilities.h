@@ -192,7 +192,7 @@ struct Abilities : T {
     requires can<member::assign, Map, Key, Value>;
   };
   static constexpr bool inserts_lists = has_copying<member::insert_list, Items>;
-  static constexpr bool predates_cxx11 =
+  static constexpr bool lacks_cxx11_members =
       !emplaces && !try_emplaces && !inserts_lists && !has_const<member::cbegin>;
   // An insertion that has no need to say whether it inserted, and no call that needs one value for
   // each key.

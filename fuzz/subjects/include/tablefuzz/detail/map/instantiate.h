@@ -65,7 +65,6 @@ constexpr MapInstantiation describe() {
   map.sorted = A::sorted;
   map.repeats_keys = A::repeats_keys;
   map.reserves_keys = A::reserves_keys;
-  map.predates_cxx11 = A::predates_cxx11;
   map.erases_in_stride = A::erases_iterators && !A::erase_goes_on;
   map.taken = A::taken;
   map.constructor = A::constructor;
@@ -79,6 +78,12 @@ constexpr MapInstantiation describe() {
   map.takes_hash_alone = std::is_constructible_v<Map, std::size_t, const typename A::Hash&>;
   return map;
 }
+
+// std::allocator no longer has this member, which std::allocator_traits did away with.
+template <class Map>
+concept has_cxx03_allocator = requires {
+  typename Map::allocator_type::reference;
+};
 
 template <class T, class Namer>
 constexpr MapInstantiation instantiate_template() {
@@ -100,6 +105,7 @@ constexpr MapInstantiation instantiate_template() {
       MapInstantiation map = describe<A>();
       map.arguments = Binding::arguments;
       map.has_defaults = !std::is_same_v<Shortest, Unknown>;
+      map.predates_cxx11 = A::lacks_cxx11_members && has_cxx03_allocator<Shortest>;
       if constexpr (T::elements == Elements::plain &&
                     requires(std::int64_t key) { DefaultHash()(key); }) {
         map.default_hash = [](std::int64_t key) -> std::size_t { return DefaultHash()(key); };
