@@ -6,3 +6,5 @@ tablefuzz_library(
   APART libfuzzer_search.cpp
   USES entry)
 target_link_libraries(tablefuzz_campaign PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+tablefuzz_unoptimised(tablefuzz_campaign campaign.cpp files.cpp folder.cpp job.cpp
+                      merge.cpp tally.cpp utf8.cpp)

@@ -14,5 +14,4 @@ tablefuzz_library(
           supervised.cpp
   USES campaign)
 target_include_directories(tablefuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# Not hot, and slow to optimise.
-target_compile_options(tablefuzz_report PRIVATE -O0)
+tablefuzz_unoptimised(tablefuzz_report)

@@ -5,3 +5,5 @@ tablefuzz_library(
           linked_backend.cpp process.cpp replayer.cpp restart.cpp run_features.cpp saved_script.cpp
           shared_memory.cpp supervisor.cpp symbolizer.cpp wire.cpp
   USES check reproduce schedules search)
+tablefuzz_unoptimised(tablefuzz_sandbox causes.cpp crash_triage.cpp finding.cpp process.cpp
+                      replayer.cpp restart.cpp saved_script.cpp symbolizer.cpp)

@@ -41,6 +41,8 @@ if(TABLEFUZZ_FUZZING_ENGINE OR (TABLEFUZZ_LIBFUZZER AND TABLEFUZZ_TESTS))
   # The parser is the subject here, so it is compiled again, with sanitizers and coverage.
   get_target_property(parser_sources tablefuzz_script SOURCES)
   list(TRANSFORM parser_sources PREPEND ../script/)
-  tablefuzz_plain_target(text_parser SOURCES ${parser_sources} LIBRARIES fmt::fmt-header-only)
+  tablefuzz_plain_target(text_parser SOURCES ${parser_sources}
+                         LIBRARIES tablefuzz_fmt tablefuzz_fmt_headers)
+  tablefuzz_unoptimised(fuzz_text_parser)
   target_include_directories(fuzz_text_parser PRIVATE ../script/include)
 endif()

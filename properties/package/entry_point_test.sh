@@ -42,6 +42,12 @@ BuildsOnlyTheSubjectThatIsNamed() {
   expect 1 checkout/scripts/tablefuzz fuzz --subject=lua5.1 </dev/null
   [[ -f checkout/build/default/bin/fuzz_lua5_1 ]] || fail 'the subject was not built'
   [[ ! -f checkout/build/default/bin/fuzz_engine ]] || fail 'the engine was built'
+
+  rm -r checkout/build
+  mkdir below
+  printf '[subject.mine]\r\nsubject = "Lua5.1"\r\n' >tablefuzz.toml
+  expect 1 env -C below ../checkout/scripts/tablefuzz fuzz </dev/null
+  [[ -f checkout/build/default/bin/fuzz_lua5_1 ]] || fail "the file's subject was not built"
 }
 
 AFailedBuildExitsTwo() {
