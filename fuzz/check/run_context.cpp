@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <numeric>
 #include <utility>
 
@@ -101,7 +102,8 @@ void RunContext::check_limits() {
     cut_short = true;
   }
   if (!options.time_limit) return;
-  const auto now = std::chrono::steady_clock::now();
+  // Processor time, so that a busy machine does not cut the large scripts short.
+  const std::chrono::milliseconds now(std::clock() / (CLOCKS_PER_SEC / 1000));
   if (!deadline_) deadline_ = now + *options.time_limit;
   if (now > *deadline_) cut_short = true;
 }

@@ -117,7 +117,7 @@ class RunContext {
   std::size_t capacity;  // the size at which a table is full, or 0 if none is known
 
  private:
-  static constexpr std::uint64_t clock_interval = 256;
+  static constexpr std::uint64_t clock_interval = 1024;
 
   Ending note_exception();
   void after_unusual_call(Ending ending);
@@ -133,7 +133,7 @@ class RunContext {
   std::size_t string_bytes_ = 0;
   std::size_t allowed_entries_ = 0;
   std::uint32_t traversals_ = 0;
-  std::optional<std::chrono::steady_clock::time_point> deadline_;
+  std::optional<std::chrono::milliseconds> deadline_;
   std::vector<Violation> violations_;
   std::forward_list<std::string> kept_strings_;
 };

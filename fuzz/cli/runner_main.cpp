@@ -18,10 +18,11 @@ int LLVMFuzzerRunDriver(int* count, char*** arguments,
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
 // The checker counts leaks itself, for each script, and leaks a corrupt table on purpose. A small
-// quarantine stays in the processor's cache, and still outlasts a script.
+// quarantine stays in the processor's cache, and still outlasts a script. Pages that go back to the
+// system would only be faulted in again by the next script.
 const char* __asan_default_options() {
-  return "detect_leaks=0:quarantine_size_mb=8:thread_local_quarantine_size_kb=256:malloc_context_"
-         "size=8";
+  return "detect_leaks=0:quarantine_size_mb=8:thread_local_quarantine_size_kb=256:"
+         "malloc_context_size=8:allocator_release_to_os_interval_ms=-1";
 }
 const char* __ubsan_default_options() { return "print_stacktrace=1"; }
 }
