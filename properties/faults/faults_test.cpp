@@ -17,21 +17,31 @@ class PlantedFault : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(PlantedFault, BreaksItsRuleOnAScriptThatOtherwisePasses) {
   const FaultInfo& fault = catalogue()[GetParam()];
-  Launch replay{faulty_program(fault.design),
-                {"replay", witnesses() / (std::string(fault.name) + ".ops")}};
-  replay.with(fault.options);
+  // Unlike a replay, this can be stopped before it confirms and prints the finding.
+  Launch judge{faulty_program(fault.design),
+               {"check", witnesses() / (std::string(fault.name) + ".ops"), "--runs", "0"}};
+  judge.with(fault.options);
 
-  const Report without = run_tablefuzz(replay);
+  const Report without = run_tablefuzz(judge);
   EXPECT_FALSE(without.found()) << without.output;
-  const Report with = run_tablefuzz(replay.planting(fault));
+  const Report with = run_tablefuzz(judge.planting(fault), false);
   EXPECT_EQ(with.rule, fault.rule) << with.output;
 }
 
+// A run of 2^15 colliding keys takes quadratic time, so that witness waits for
+// --gtest_also_run_disabled_tests.
+std::string test_name(const testing::TestParamInfo<std::size_t>& row) {
+  const FaultInfo& fault = catalogue()[row.param];
+  return (fault.fault == Fault::distance_in_16_bits ? "DISABLED_" : "") + std::string(fault.name);
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, PlantedFault, testing::Range<std::size_t>(0, catalogue().size()),
-                         [](const auto& row) { return std::string(catalogue()[row.param].name); });
+                         test_name);
 
 TEST(PlantedFaults, CoverEveryRuleAndEveryKind) {
-  std::set<std::string_view> rules;
+  // The faults that break these are planted in the tests of threads and of Lua.
+  std::set<std::string_view> rules{"race",    "deadlock",  "livelock", "linearizable",
+                                   "library", "metatable", "weak"};
   std::set<Kind> kinds;
   for (const FaultInfo& fault : catalogue()) {
     rules.insert(fault.rule);
@@ -59,6 +69,12 @@ TEST(WithoutAFault, TheOpenMapPasses) {
 }
 
 TEST(WithoutAFault, TheEnginePasses) { expect_no_false_alarm(Design::engine, "--cost"); }
+
+TEST(WithoutAFault, TheRobinHoodMapPasses) { expect_no_false_alarm(Design::robin, "--strict"); }
+
+TEST(WithoutAFault, TheDictionaryPasses) {
+  expect_no_false_alarm(Design::adapter, "--order insertion");
+}
 
 }  // namespace
 }  // namespace faults

@@ -81,26 +81,22 @@ class RobinMap {
   std::size_t bucket_count() const { return capacity_; }
 
   iterator find(const Key& key) {
-    if (capacity_ == 0) return end();
-    const std::int32_t farthest = has_long_runs_ ? INT32_MAX : short_run;
-    std::size_t index = home(key);
-    for (std::int32_t distance = 0; distance <= slots_[index].distance && distance <= farthest;
-         ++distance, index = after(index)) {
-      if (same(slots_[index].cell.get().first, key)) return at_slot(index);
-    }
-    return end();
+    const Probe probe = search(key);
+    return probe.found ? at_slot(probe.index) : end();
   }
 
   std::pair<iterator, bool> try_emplace(const Key& key, const Value& value) {
     if (planted(Fault::present_key_grows_table)) reserve(size_ + 1);
-    if (const iterator at = find(key); at != end()) return {at, false};
+    const Probe probe = search(key);
+    if (probe.found) return {at_slot(probe.index), false};
+    const bool grows = 2 * (size_ + 1) > capacity_;
     // The arguments may be parts of entries, which are about to move.
     if (planted(Fault::argument_read_after_growth)) reserve(size_ + 1);
     Cell<value_type> fresh;
     fresh.build(key, value);
     reserve(size_ + 1);
     ++size_;
-    return {at_slot(place(fresh)), true};
+    return {at_slot(place(fresh, grows ? Probe{home(fresh.get().first)} : probe)), true};
   }
   Value& operator[](const Key& key) { return try_emplace(key, Value()).first->second; }
 
@@ -137,6 +133,12 @@ class RobinMap {
   // A search ends at this distance, unless some entry has been placed farther.
   static constexpr std::int32_t short_run = 62;
 
+  struct Probe {
+    std::size_t index = 0;
+    std::int32_t distance = 0;
+    bool found = false;
+  };
+
   static iterator first_in(Slot* from, Slot* to) {
     while (from != to && from->empty()) ++from;
     return {from, to};
@@ -154,6 +156,19 @@ class RobinMap {
     return equal_(left, right);
   }
 
+  Probe search(const Key& key) {
+    if (capacity_ == 0) return {};
+    const std::int32_t farthest = has_long_runs_ ? INT32_MAX : short_run;
+    Slot* const slots = slots_;
+    const std::size_t mask = capacity_ - 1;
+    std::size_t index = home(key);
+    for (std::int32_t distance = 0;; ++distance, index = (index + 1) & mask) {
+      Slot& slot = slots[index];
+      if (distance > slot.distance || distance > farthest) return {index, distance};
+      if (same(slot.cell.get().first, key)) return {index, distance, true};
+    }
+  }
+
   void put(std::size_t index, Cell<value_type>& cell, std::int32_t distance) {
     slots_[index].cell.take(cell);
     slots_[index].distance =
@@ -161,9 +176,9 @@ class RobinMap {
     has_long_runs_ = has_long_runs_ || distance > short_run;
   }
   // Before the first entry that is nearer to its home. That and the rest of its run move up.
-  std::size_t place(Cell<value_type>& cell) {
-    std::size_t index = home(cell.get().first);
-    std::int32_t distance = 0;
+  std::size_t place(Cell<value_type>& cell, Probe from) {
+    std::size_t index = from.index;
+    std::int32_t distance = from.distance;
     for (; distance <= slots_[index].distance; ++distance) index = after(index);
     std::size_t free = index;
     while (!slots_[free].empty()) free = after(free);
@@ -178,7 +193,7 @@ class RobinMap {
     const bool had_long_runs = std::exchange(has_long_runs_, false);
     std::uninitialized_default_construct_n(slots_, capacity_);
     for (Slot* slot = old; slot != old + old_capacity; ++slot) {
-      if (!slot->empty()) place(slot->cell);
+      if (!slot->empty()) place(slot->cell, {home(slot->cell.get().first)});
     }
     // No run gets longer in a larger table, but one may in a smaller.
     if (planted(Fault::shrinking_misses_long_runs)) has_long_runs_ = had_long_runs;
