@@ -176,6 +176,11 @@ fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options)
   }
 }
 
+std::vector<std::string> public_members(const SubjectChoice& choice) {
+  if (!toolchain().version.starts_with("Clang") || (choice.map + choice.set).empty()) return {};
+  return Compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {}).public_members();
+}
+
 Reproducer build_reproducer(const SubjectChoice& choice, const std::string& source) {
   try {
     Compiler compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {});

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "errors.h"
 
@@ -224,6 +225,34 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
     return run.inputs;
   });
   return {std::move(object), std::move(note)};
+}
+
+Arguments Compiler::public_members() {
+  Arguments command = joined({compile_command(false, Effort::quick), request_.header_folders});
+  for (const std::string& header : request_.headers)
+    command.insert(command.end(), {"-include", header});
+  const fs::path offers =
+      cached(joined({command, {request_.title}}), {}, [&](const fs::path& file) {
+        const std::string place = "-code-completion-at=" + source_beside(file).string() + ":2:7";
+        ToolRun run;
+        for (const char* arguments : {request_.is_set ? "<long>" : "<long, long>", ""}) {
+          run = compile_generated(
+              joined({command, {"-fsyntax-only", "-Xclang", place}}),
+              fmt::format("void use({}{}& table) {{\ntable.\n", request_.title, arguments), file);
+          if (run.succeeded) break;
+        }
+        write_whole(file, run.succeeded ? run.output : "");
+        return run.inputs;
+      });
+  // As in "COMPLETION: find (InBase) : [#iterator#]find(<#const Key &key#>)".
+  std::set<std::string> names;
+  std::istringstream lines(read_whole(offers));
+  for (std::string word, name, rest; lines >> word >> name && std::getline(lines, rest);) {
+    if (holds(rest, ']' + name + '(') && !name.starts_with('~') && !holds(rest, "Inaccessible") &&
+        !holds(rest, "Hidden"))
+      names.insert(name);
+  }
+  return {names.begin(), names.end()};
 }
 
 // ThreadSanitizer cannot see how such code orders its accesses, and the scheduler must say so.

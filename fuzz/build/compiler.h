@@ -38,6 +38,9 @@ class Compiler {
   ObjectFile compile_map(const std::vector<Elements>& kinds, Effort effort,
                          const std::vector<Elements>& left_out = {});
 
+  // The names of a map's public member functions, as Clang offers them to an editor.
+  Arguments public_members();
+
   std::filesystem::path link(const Arguments& objects, bool with_harness);
 
   void cancel() { tools_.cancel(); }

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 tablefuzz_library(
   campaign
-  SOURCES campaign.cpp files.cpp folder.cpp job.cpp job_worker.cpp little_tested.cpp merge.cpp
+  SOURCES campaign.cpp files.cpp folder.cpp job.cpp job_worker.cpp merge.cpp own_header.cpp
           tally.cpp utf8.cpp
   APART libfuzzer_search.cpp
   USES entry)

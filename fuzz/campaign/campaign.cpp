@@ -6,7 +6,6 @@
 #include <list>
 
 #include "job.h"
-#include "little_tested.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/search/slow_scripts.h"
 
@@ -41,15 +40,18 @@ class Campaign {
       resume();
       judge_seeds();
       search();
-      stop_jobs();
-      take_stock();
-      if (!causes_.has_new() && !options_.preview) {
-        for (std::string& warning : why_little_was_tested(backend_, result_.tally))
-          result_.warnings.push_back(std::move(warning));
-      }
     } catch (const Interrupted&) {
+      // What was found so far is the result.
+    } catch (const std::runtime_error&) {
       stop_jobs();
-      take_stock();
+      folder_.gather_incoming();
+      throw;
+    }
+    stop_jobs();
+    take_stock();
+    for (std::uint32_t edge = 0; edge < edge_count(); ++edge) {
+      result_.edges_taken.push_back(std::any_of(
+          jobs_.begin(), jobs_.end(), [edge](const Job& job) { return job.has_taken(edge); }));
     }
     folder_.gather_incoming();
     if (causes_.has_new() || !options_.preview) folder_.save(replayer_.subject(), result_.total);
@@ -212,6 +214,8 @@ class Campaign {
         best.seconds < sample_spacing * timeline[timeline.size() - 2].seconds)
       timeline.pop_back();
     if (best.features != 0) timeline.push_back(best);
+    const std::vector<std::string> called = backend_.members_called();
+    tally.members_called = {called.begin(), called.end()};
     result_.findings = causes_.findings();
     result_.enumerated = jobs_.front().enumerated();
     result_.total = earlier_;

@@ -34,6 +34,7 @@ class Job {
   void add_to(Tally& tally) const;
   std::uint64_t enumerated() const { return state_->enumerated; }
   std::size_t full_at() const { return state_->full_at; }
+  bool has_taken(std::uint32_t edge) const { return state_->edges_taken()[edge] != 0; }
   const CoverageSample& coverage() const { return coverage_; }
 
  private:
@@ -46,7 +47,7 @@ class Job {
   std::vector<std::string> corpus_folders_;
   std::uint64_t seed_;
   CallLimit limit_;
-  Shared<JobState> state_;
+  Shared<JobState> state_{-1, edge_count()};
   std::optional<Supervisor> supervisor_;
   Supervisor::Event event_ = Supervisor::Event::none;
   std::uint64_t endings_ = 0;  // processes that a table has ended by legal means

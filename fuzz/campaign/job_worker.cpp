@@ -31,6 +31,7 @@ class JobWorker final : public Worker {
                             .grid = &state_.grid,
                             .time_limit = std::chrono::seconds(state_.runs_input ? 60 : 5)},
             .enumerated = state_.enumerates ? &state_.enumerated : nullptr,
+            .edges_taken = state_.edges_taken(),
             .only_script = state_.runs_input ? std::optional(state_.input_script()) : std::nullopt};
   }
 
@@ -100,7 +101,7 @@ int work(Backend& backend, JobState& state, wire::SearchOrders orders, int socke
 }
 
 int search_after_restart(Backend& backend, const Handover& handover) {
-  const Shared<JobState> state(handover.shared_memory);
+  const Shared<JobState> state(handover.shared_memory, edge_count());
   return work(backend, *state, wire::unpack<wire::SearchOrders>(handover.search), handover.socket);
 }
 

@@ -33,6 +33,10 @@ struct JobState {
 
   void set_input(std::string_view bytes) { input_size = bytes.copy(input.data(), input.size()); }
   Script input_script() const;
+  // See SearchSetup. They follow this object in memory.
+  std::span<std::uint8_t> edges_taken() {
+    return {reinterpret_cast<std::uint8_t*>(this + 1), edge_count()};
+  }
 };
 
 // Searches until a failure that is not known, which it sends to the socket.

@@ -64,6 +64,7 @@ void Tally::extend(const Tally& later) {
     std::size_t left = timeline.size();
     std::erase_if(timeline, [&left](const CoverageSample&) { return --left % 2 == 1; });
   }
+  members_called.insert(later.members_called.begin(), later.members_called.end());
   scripts += later.scripts;
   operations += later.operations;
   cut_short += later.cut_short;
@@ -80,6 +81,7 @@ Tally Folder::tally(const std::string& subject) const try {
   Tally tally{saved.value("scripts", std::uint64_t{0}), saved.value("operations", std::uint64_t{0}),
               saved.value("cut_short", std::uint64_t{0}), saved.value("search_seconds", 0.0)};
   tally.timeline = saved.value("timeline", tally.timeline);
+  tally.members_called = saved.value("members_called", tally.members_called);
   const json states = saved.value("states", json::object());
   for_each_cell(
       [&](std::size_t row, std::size_t column, const std::string& state, const std::string& verb) {
@@ -99,10 +101,13 @@ void Folder::save(const std::string& subject, const Tally& tally) {
       });
   json campaign = read_campaign(root_ / campaign_file);
   campaign["latest"] = as_utf8(subject);
-  campaign["subjects"][as_utf8(subject)] = {
-      {"scripts", tally.scripts},     {"operations", tally.operations},
-      {"cut_short", tally.cut_short}, {"search_seconds", tally.search_seconds},
-      {"timeline", tally.timeline},   {"states", states}};
+  campaign["subjects"][as_utf8(subject)] = {{"scripts", tally.scripts},
+                                            {"operations", tally.operations},
+                                            {"cut_short", tally.cut_short},
+                                            {"search_seconds", tally.search_seconds},
+                                            {"timeline", tally.timeline},
+                                            {"states", states},
+                                            {"members_called", tally.members_called}};
   write_file(root_ / campaign_file, campaign.dump() + '\n');
 }
 

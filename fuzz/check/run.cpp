@@ -340,9 +340,10 @@ class Runs {
     if (!gains_again() || !gains_again()) return false;
     std::vector<std::uintptr_t> blocks;
     blocks.reserve(most_watched_blocks);
-    if (!gains_again(&blocks)) return false;
+    // One run more, since a variable may hold the latest block of each.
+    if (!gains_again(&blocks) || !gains_again()) return false;
     // A block that nothing points at will never be used again, so there is no need to wait.
-    if (any_unreachable(blocks)) return gains_again();
+    if (any_unreachable(blocks)) return true;
 
     // Once this process has seen such growth go past the limit, it does not wait for that again.
     static bool grows_without_limit = false;

@@ -6,7 +6,7 @@ set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The commands that run a subject, for the command itself and for each subject's program.
 tablefuzz_library(
   commands
-  SOURCES command_line.cpp commands.cpp console.cpp json_output.cpp junit.cpp
+  SOURCES command_line.cpp commands.cpp console.cpp how_much_tested.cpp json_output.cpp junit.cpp
           list_command.cpp lua_commands.cpp options.cpp replay_commands.cpp report_command.cpp
           search_command.cpp
   USES campaign build report lua_source)

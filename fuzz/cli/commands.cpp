@@ -32,7 +32,7 @@ int run_command(const Options& options, Replayer& replayer, Subject* subject) {
   switch (options.command) {
     case Command::list: return list_command(options, replayer.backend().plan());
     case Command::fuzz:
-    case Command::check: return search_command(options, replayer, subject);
+    case Command::check: return search_command(options, replayer);
     case Command::replay: return replay_command(options, replayer);
     case Command::minimise: return minimise_command(options, replayer);
     case Command::merge: return merge_command(options, replayer.backend());

@@ -18,7 +18,7 @@ Replayer replayer_for(const Options& options, Replayer::MakeBackend make);
 int run_command(const Options& options, Replayer& replayer, Subject* subject);
 
 int list_command(const Options& options, const Plan& plan);
-int search_command(const Options& options, Replayer& replayer, Subject* subject);  // fuzz and check
+int search_command(const Options& options, Replayer& replayer);  // fuzz and check
 int replay_command(const Options& options, Replayer& replayer);
 int minimise_command(const Options& options, Replayer& replayer);
 int merge_command(const Options& options, Backend& backend);

@@ -18,21 +18,29 @@ std::string_view keys_of(const Contract& contract) {
   return "Lua 5.4's keys and values";
 }
 
-// What a table of this kind might have had.
-VerbSet untested(const Plan& plan) {
+// Whether the user could expect a table of this kind to be tested with the verb.
+bool is_of_its_kind(const VerbInfo& verb, const Plan& plan) {
   constexpr VerbSet lua_only{Verb::length,     Verb::next,    Verb::erase_cursor,
                              Verb::set_cursor, Verb::presize, Verb::collect};
   constexpr VerbSet lua_too{Verb::get,  Verb::set,        Verb::erase,    Verb::size,
                             Verb::walk, Verb::walk_erase, Verb::walk_set, Verb::step};
+  constexpr VerbSet sorted_only{Verb::lower_bound, Verb::upper_bound};
+  // Few tables have these, and the rest need an option.
+  constexpr VerbSet unusual{Verb::insert_two, Verb::set_by,   Verb::update,
+                            Verb::scan,       Verb::maintain, Verb::reload};
+  if (unusual.has(verb.verb) || verb.is(trait::strict) || verb.family == Family::cost ||
+      verb.family == Family::fault || verb.family == Family::schedule)
+    return false;
+  const bool is_luas = lua_only.has(verb.verb) || verb.family == Family::lua;
+  if (plan.contract.lua_rules()) return is_luas || lua_too.has(verb.verb);
+  return !is_luas && (!sorted_only.has(verb.verb) || plan.kind.order == Order::sorted);
+}
+
+VerbSet untested(const Plan& plan) {
   VerbSet verbs;
   for (const VerbInfo& verb : all_verbs()) {
-    const bool of_its_kind = plan.contract.lua_rules()
-                                 ? lua_only.has(verb.verb) || lua_too.has(verb.verb)
-                                 : !lua_only.has(verb.verb);
-    if (of_its_kind && verb.family != Family::cost && verb.family != Family::fault)
-      verbs.add(verb.verb);
+    if (is_of_its_kind(verb, plan) && !plan.contract.verbs.has(verb.verb)) verbs.add(verb.verb);
   }
-  verbs.remove(plan.contract.verbs);
   return verbs;
 }
 
@@ -43,11 +51,15 @@ std::string describe_plan(const Plan& plan) {
   std::vector<std::string> promises{fmt::format("exceptions {}", name_of(contract.exceptions))};
   if (contract.stable_references) promises.emplace_back("stable references");
   if (contract.stable_reserve) promises.emplace_back("no rehash after reserve");
-  std::vector<std::string> lines{
-      fmt::format("{}: {}", contract.name, contract.summary),
-      fmt::format("  takes: {}, {}", keys_of(contract),
-                  contract.follows_hash ? "and forced hashes" : "under its own hash"),
-      wrapped("promises", promises), wrapped("will test", names_of(contract.verbs))};
+  std::vector<std::string> lines{fmt::format("{}: {}", contract.name, contract.summary)};
+  // Otherwise its notes name the types and the hash.
+  if (!contract.own_types) {
+    const char* hash = contract.follows_hash ? ", and forced hashes" : ", under its own hash";
+    lines.push_back(fmt::format("  takes: {}{}", keys_of(contract),
+                                plan.kind.order == Order::sorted ? "" : hash));
+  }
+  lines.push_back(wrapped("promises", promises));
+  lines.push_back(wrapped("will test", names_of(contract.verbs)));
   if (const VerbSet lacking = untested(plan); !lacking.empty())
     lines.push_back(wrapped("will not test", names_of(lacking)));
   std::vector<std::string> rules;

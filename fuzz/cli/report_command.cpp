@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.h"
+#include "how_much_tested.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/report/report.h"
@@ -35,10 +36,15 @@ std::string report_json(const report::Report& report, const std::filesystem::pat
       {"failing", report.count(report::Status::failing)},
       {"fixed", report.count(report::Status::fixed)},
       {"unchecked", report.count(report::Status::unchecked) +
-                        report.count(report::Status::unreadable) + report.findings_left_out}};
+                        report.count(report::Status::unreadable) + report.findings_left_out},
+      {"never_called", report.never_called}};
   if (!report.sources.files.empty()) {
     object["lines"] = report.sources.lines();
     object["lines_covered"] = report.sources.covered();
+    const report::SourceFile& header = report.sources.files.front();
+    object["header"] = {{"path", header.path.string()},
+                        {"lines", header.runs.size()},
+                        {"covered", header.covered()}};
   }
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -57,6 +63,8 @@ int report_command(const Options& options, Replayer* replayer, Subject* subject)
     if (subject != nullptr) report::capture_layouts(report, *subject, backend->plan());
   }
   report.sources = source_coverage(options, report, backend, subject);
+  report.sources.lead_with_own_header(options.subject.includes);
+  report.never_called = never_called(options.subject, report.tally);
   stop_if_interrupted();
 
   const std::filesystem::path page = options.out / "report.html";

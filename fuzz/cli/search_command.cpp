@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "how_much_tested.h"
 #include "tablefuzz/campaign/campaign.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/search/enumerator.h"
@@ -48,7 +49,14 @@ void summarise(Console& console, const Options& options, const Plan& plan,
                           counted(tally.operations, "operation"), *summary.seed));
   console.list(result.findings);
   if (!result.findings.empty() && !options.keep_going)
-    return console.say("  --keep-going searches on past a finding.");
+    return console.say("  --keep-going searches on past a finding, and --known PATH accepts it.");
+  if (const std::optional<FileCoverage>& header = summary.header) {
+    console.say(fmt::format("  coverage: {} of the {} in {}", header->covered,
+                            counted(header->lines, "branch point"),
+                            header->path.filename().string()));
+  }
+  if (!summary.never_called.empty())
+    console.say(wrapped("public members never called", summary.never_called));
   if (result.enumerated != 0) console.say(enumeration_line(plan, result.enumerated));
   if (tally.cut_short != 0) {
     console.say(fmt::format("  {} ended early, by a legal refusal of the table's or for slowness.",
@@ -59,8 +67,6 @@ void summarise(Console& console, const Options& options, const Plan& plan,
   } else if (result.total.grid != StateGrid{} && summary.warnings.empty()) {
     console.say("  never reached: nothing; every table state that can be seen was reached");
   }
-  if (!summary.never_called.empty())
-    console.say(wrapped("public members never called", summary.never_called));
   if (!plan.uninjected.empty()) {
     console.say(
         wrapped("--exceptions basic would add injected failures", names_of(plan.uninjected)));
@@ -69,7 +75,7 @@ void summarise(Console& console, const Options& options, const Plan& plan,
 
 }  // namespace
 
-int search_command(const Options& options, Replayer& replayer, Subject* /*subject*/) {
+int search_command(const Options& options, Replayer& replayer) {
   Console console(options);
   const Plan& plan = replayer.backend().plan();
   CampaignOptions campaign{.out = options.out,
@@ -115,6 +121,8 @@ int search_command(const Options& options, Replayer& replayer, Subject* /*subjec
                   .warnings = result.warnings};
   if (result.full_at != 0 && plan.habits.capacity == 0)
     console.note("habit: " + summary.habits.emplace_back(full_table_note(result.full_at)));
+  if (result.findings.empty() || options.keep_going)
+    add_how_much_tested(options, replayer.backend(), result, summary);
   summarise(console, options, plan, result, summary);
   return console.conclude(summary);
 }

@@ -1,6 +1,7 @@
 // The result of fuzz, check, replay or minimise.
 #pragma once
 
+#include "tablefuzz/campaign/own_header.h"
 #include "tablefuzz/sandbox/finding.h"
 
 namespace tablefuzz::cli {
@@ -17,6 +18,7 @@ struct Summary {
   VerbSet skipped;
   std::vector<std::string> never_reached;
   std::vector<std::string> never_called;  // of the table's public members
+  std::optional<FileCoverage> header;     // the table's own, in branch points
   std::vector<std::string> habits;
   std::vector<std::string> warnings;
   std::vector<std::string> unchecked;  // the inputs that neither failed nor can be said to pass

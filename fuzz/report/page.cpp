@@ -25,17 +25,20 @@ Html verdict(const Report& report) {
 Html figures(const Report& report) {
   const Tally& tally = report.tally;
   Html tiles;
-  const auto tile = [&tiles](const std::string& figure, const char* label) {
+  const auto tile = [&tiles](const std::string& figure, const std::string& label) {
     tiles.add("<li class='card'><b>{}</b>{}</li>", {figure, label});
   };
+  if (!report.sources.files.empty()) {
+    const SourceFile& header = report.sources.files.front();
+    tile(percent_text(header.covered(), header.runs.size()),
+         "of the lines of " + header.path.filename().string());
+  }
   if (tally.scripts != 0) {
     tile(duration_text(tally.search_seconds), "of search");
     tile(grouped(tally.scripts), "scripts run");
     tile(grouped(tally.operations), "operations checked");
   }
   if (!report.corpus.empty()) tile(grouped(report.corpus.size()), "inputs in the corpus");
-  if (!report.sources.files.empty())
-    tile(percent_text(report.sources.covered(), report.sources.lines()), "of source lines run");
   return Html().add("<ul class='tiles'>{}</ul>", {tiles});
 }
 
@@ -49,6 +52,11 @@ Html notices(const Report& report) {
         "<code>--adapter</code>, <code>--lua</code> or <code>--subject</code>) to run each finding "
         "again and add its failing step, expected and got, log and replay command, with source "
         "coverage and slot pictures where the subject allows them.</p>");
+  }
+  if (!report.never_called.empty()) {
+    Html names;
+    for (const std::string& name : report.never_called) names.add(" <code>{}</code>", {name});
+    list.add("<p class='notice'>Public members that no script called:{}</p>", {names});
   }
   if (!report.latest_subject.empty() && report.latest_subject != report.subject) {
     list.add(

@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "supervised.h"
+#include "tablefuzz/campaign/own_header.h"
 #include "tablefuzz/report/html.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/sandbox/shared_memory.h"
@@ -131,6 +132,15 @@ bool is_of_the_subject(const SourceFile& file) {
 
 std::size_t SourceFile::covered() const {
   return std::count_if(runs.begin(), runs.end(), [](const auto& line) { return line.second != 0; });
+}
+
+void SourceCoverage::lead_with_own_header(const std::vector<std::string>& named) {
+  if (files.empty()) return;
+  std::vector<FileCoverage> counts;
+  counts.reserve(files.size());
+  for (const SourceFile& file : files) counts.push_back({file.path, file.covered()});
+  const auto own = files.begin() + static_cast<std::ptrdiff_t>(own_header(counts, named));
+  std::rotate(files.begin(), own, own + 1);
 }
 
 std::size_t SourceCoverage::lines() const {

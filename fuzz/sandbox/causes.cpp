@@ -12,14 +12,23 @@ Finding* Causes::find(const Failure& failure) {
   return nullptr;
 }
 
-std::optional<std::size_t> Causes::cause_of(Symptom&) { return std::nullopt; }
+const Evidence& Causes::evidence_of(Symptom& symptom) {
+  if (!symptom.evidence) symptom.evidence = gatherer_.gather(symptom.script, symptom.failure);
+  return *symptom.evidence;
+}
+
+std::optional<std::size_t> Causes::cause_of(Symptom& symptom) {
+  for (Symptom& earlier : symptoms_) {
+    if (shows_one_cause(evidence_of(earlier), evidence_of(symptom))) return earlier.cause;
+  }
+  return std::nullopt;
+}
 
 std::pair<Finding&, bool> Causes::add(Finding finding) {
   if (Finding* same = find(finding.failure)) return {*same, false};
   Symptom symptom{finding.script, finding.failure, findings_.size()};
   try {
-    if (!symptoms_.empty() && !finding.known)
-      symptom.cause = cause_of(symptom).value_or(symptom.cause);
+    if (!finding.known) symptom.cause = cause_of(symptom).value_or(symptom.cause);
   } catch (const Interrupted&) {
     // Without evidence it is a finding of its own.
   }

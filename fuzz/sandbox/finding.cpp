@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "tablefuzz/sandbox/process.h"
-#include "tablefuzz/search/shrinker.h"
 #include "tablefuzz/search/work.h"
 #include "tablefuzz/threads/threads.h"
 #include "text.h"
@@ -89,9 +88,7 @@ Script shrink_with(Backend& backend, const Script& script, const std::string& id
             if (!varying_since) varying_since = Clock::now();
             return Clock::now() < *varying_since + (operations > a_few_lines ? 8s : 1s);
           }};
-  const GeneratorOptions allowed = generator_options_for(backend.plan());
-  return backend.plan().threads > 1 ? threads::shrink(script, allowed, options)
-                                    : shrink(script, allowed, options);
+  return shrink_under(backend.plan(), script, options);
 }
 
 void cut_down(Backend& backend, Finding& finding, Seconds budget) {
@@ -128,6 +125,12 @@ std::string last_lines(const std::string& text) {
 }
 
 }  // namespace
+
+Script shrink_under(const Plan& plan, const Script& script, const ShrinkOptions& options) {
+  const GeneratorOptions allowed = generator_options_for(plan);
+  return plan.threads > 1 ? threads::shrink(script, allowed, options)
+                          : shrink(script, allowed, options);
+}
 
 Reproduction reproduce(Backend& backend, const Script& script, const Failure& failure) {
   return count_failures(backend, script, failure, true);

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "run_features.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/reproduce/cpp.h"
@@ -197,8 +199,8 @@ Result LinkedBackend::judge_anew(const Script& script, Patience patience) {
 }
 
 Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& script,
-                               Patience patience, bool anew) {
-  wire::Request request{.script = encode(script)};
+                               Patience patience, bool anew, std::vector<std::uint32_t>* features) {
+  wire::Request request{.script = encode(script), .wants_features = features != nullptr};
   if (work_limit_for != nullptr) request.work_limit = work_limit_for(script);
   // Under full patience each look back has a fork to itself. A new process is kept for them all,
   // since another would draw another seed.
@@ -211,6 +213,7 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
   std::optional<threads::Recording> recording;
   if (plan_.threads > 1 && patience == Patience::full) recording.emplace(plan_);
   Result result = run_to(std::nullopt);
+  if (features != nullptr) *features = sandbox->features();
   if (result.failure && recording) {
     const auto places = [this](const std::vector<std::vector<std::string>>& stacks) {
       return triage_.symbolizer.places_of(stacks);
@@ -255,29 +258,22 @@ std::string LinkedBackend::calls(const Script& script, const Failure& failure) {
 
 std::pair<Result, std::vector<std::uint32_t>> LinkedBackend::cover(const Script& script,
                                                                    Patience patience) {
-  Sandbox sandbox(*this);
-  Result result = sandbox.ask({encode(script), std::nullopt, true}, patience);
-  return {std::move(result), sandbox.features()};
+  std::unique_ptr<Sandbox> own;
+  std::vector<std::uint32_t> features;
+  Result result = judge_in(patience == Patience::brief ? shared_sandbox_ : own, script, patience,
+                           false, &features);
+  return {std::move(result), std::move(features)};
 }
 
-std::map<std::uint32_t, std::string> LinkedBackend::places_of(
-    const std::set<std::uint32_t>& edges) {
-  const std::string program = own_program();
-  std::vector<std::string> frames;
-  for (const std::uint32_t edge : edges) frames.push_back(frame_of_edge(edge, program));
-  // Once for them all, so that the symbolizer starts only once.
-  triage_.symbolizer.name_frames(frames);
-  std::map<std::uint32_t, std::string> places;
-  auto frame = frames.begin();
-  for (const std::uint32_t edge : edges) {
-    for (const std::string& named : triage_.symbolizer.name_frames({*frame++})) {
-      const Author author = author_of(named);
-      if (author == Author::user && named.find(" in ") != named.npos)
-        places[edge] = named.substr(named.find_last_of("/ ") + 1);
-      if (author != Author::standard_library) break;
-    }
-  }
-  return places;
+std::vector<std::string> LinkedBackend::places_of(const std::vector<std::uint32_t>& edges) {
+  std::vector<std::uintptr_t> offsets(edges.size());
+  std::transform(edges.begin(), edges.end(), offsets.begin(), offset_of_edge);
+  return triage_.symbolizer.lines_at(own_program(), offsets);
+}
+
+std::vector<std::string> LinkedBackend::members_called() const {
+  // Only forks share the record of calls.
+  return forks_ ? subject_.members_called() : std::vector<std::string>();
 }
 
 void LinkedBackend::search(Worker& worker) {
@@ -289,6 +285,7 @@ void LinkedBackend::search(Worker& worker) {
     worker.ran(script, setup.pinpoints && plan_.threads == 1
                            ? run_and_pinpoint(script, subject_, plan_, setup.run_options)
                            : run_here(script, subject_, plan_, setup.run_options));
+    mark_edges_taken(setup.edges_taken);
   };
   if (setup.only_script) return run_one(*setup.only_script, {});
   if (plan_.threads > 1) {

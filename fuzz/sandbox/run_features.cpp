@@ -1,6 +1,5 @@
 #include "run_features.h"
 
-#include <fmt/core.h>
 #include <link.h>
 #include <sys/time.h>
 
@@ -35,9 +34,14 @@ std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop
 
 StateCounters& state_counters() { return extra_counters; }
 
-bool has_edge_counters() { return !edge_counters().empty() && __start___sancov_pcs != nullptr; }
+std::size_t edge_count() { return __start___sancov_pcs != nullptr ? edge_counters().size() : 0; }
 
-std::string frame_of_edge(std::uint32_t edge, const std::string& program) {
+void mark_edges_taken(std::span<std::uint8_t> marks) {
+  const std::uint8_t* const counters = __start___sancov_cntrs;
+  for (std::size_t edge = 0; edge < marks.size(); ++edge) marks[edge] |= counters[edge];
+}
+
+std::uintptr_t offset_of_edge(std::uint32_t edge) {
   // The first module is the program itself.
   std::uintptr_t base = 0;
   dl_iterate_phdr(
@@ -46,8 +50,7 @@ std::string frame_of_edge(std::uint32_t edge, const std::string& program) {
         return 1;
       },
       &base);
-  return fmt::format("    #0 ({}+{:#x})", program,
-                     __start___sancov_pcs[2 * (edge - state_counters().size())] - base);
+  return __start___sancov_pcs[2 * std::size_t{edge}] - base;
 }
 
 void clear_features() {
@@ -86,7 +89,7 @@ std::vector<std::uint32_t> edges_among(const std::vector<std::uint32_t>& feature
   std::vector<std::uint32_t> edges;
   for (const std::uint32_t feature : features) {
     const std::uint32_t counter = feature / bucket_starts.size();
-    if (counter >= state_counters().size()) edges.push_back(counter);
+    if (counter >= state_counters().size()) edges.push_back(counter - state_counters().size());
   }
   return edges;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <span>
 #include <vector>
 
 namespace tablefuzz {
@@ -16,7 +16,9 @@ void keep_counters_in(std::uint8_t* copy);
 void keep_counters();
 // From such a copy: each edge with the rough number of times it was taken, and each state.
 std::vector<std::uint32_t> features_in(const std::uint8_t* copy);
-// Where an edge of edges_among is, as a sanitizer gives a frame: "    #0 (program+0x12ab)".
-std::string frame_of_edge(std::uint32_t edge, const std::string& program);
+// Makes the mark of each edge that has been taken other than 0.
+void mark_edges_taken(std::span<std::uint8_t> marks);
+// Its address in the program's file.
+std::uintptr_t offset_of_edge(std::uint32_t edge);
 
 }  // namespace tablefuzz

@@ -85,6 +85,36 @@ void Symbolizer::look_up(const std::string& module, const std::vector<std::strin
   }
 }
 
+std::vector<std::string> Symbolizer::lines_at(const std::string& module,
+                                              std::span<const std::uintptr_t> offsets) const {
+  // A child's arguments and its output are both bounded.
+  constexpr std::size_t batch = 10'000;
+  std::vector<std::string> places;
+  for (std::size_t first = 0; first < offsets.size() && !command_.empty(); first += batch) {
+    std::vector<std::string> command = command_;
+    if (has(command.front(), "llvm")) command.emplace_back("--functions=none");
+    command.insert(command.end(), {"-a", "-i", "-e", module});
+    for (std::size_t index = first; index < std::min(first + batch, offsets.size()); ++index)
+      command.push_back(fmt::format("{:#x}", offsets[index]));
+    Child child(command);
+    if (!child.wait().success()) break;
+    // Each address is echoed, and followed by its frames from the innermost out.
+    bool is_placed = true;
+    for (const std::string& line : lines_of(child.output)) {
+      if (line.starts_with("0x")) {
+        places.emplace_back();
+        is_placed = false;
+      } else if (!is_placed && !line.empty()) {
+        const Author author = author_of(line);
+        if (author == Author::user && !has(line, ":0:")) places.back() = line;
+        is_placed = author != Author::standard_library;
+      }
+    }
+  }
+  places.resize(offsets.size());
+  return places;
+}
+
 std::vector<std::string> Symbolizer::places_of(
     const std::vector<std::vector<std::string>>& stacks) {
   // All at once first, so that the symbolizer starts only once.

@@ -62,7 +62,7 @@ TEST_F(Campaign, ItFindsARealBugInTheTutorialAndSavesAFewLines) {
   const auto finding = summary.at("findings")[0];
   EXPECT_LE(finding.at("operations"), 6);
   run(1, finding.at("replay"));
-  run(0, "tablefuzz replay " + finding.at("script").get<std::string>());
+  run(0, "tablefuzz replay --subject engine " + finding.at("script").get<std::string>());
 }
 
 TEST_F(Campaign, JobsShareTheRunsAndLeaveACorpusThatPasses) {
@@ -84,8 +84,7 @@ TEST_F(Campaign, KeepingGoingFoldsDuplicatesAndResumingRechecksThem) {
   const Said resumed = run(1, fuzz + "0");
   EXPECT_EQ(identities_in(resumed), found);
   EXPECT_TRUE(holds(resumed.err, "(found earlier)"));
-  // As after a fix.
-  EXPECT_TRUE(holds(run(0, "tablefuzz fuzz --runs 0").err, "does not fail in this run"));
+  EXPECT_FALSE(holds(run(0, "tablefuzz fuzz --subject engine --runs 0").err, "findings/"));
   EXPECT_EQ(files_in("tablefuzz-out/findings"), saved);
 }
 
@@ -123,7 +122,8 @@ TEST_F(Campaign, SeedsAreReplayedFirstAndLeftAsTheyWere) {
 
 TEST_F(Campaign, ATableThatOutgrowsEachHopelessHashIsStillSearchedWhenLarge) {
   const Said said =
-      run(0, std::string("OUTGROW_CROWDS=1 tablefuzz fuzz --runs 5000 --seed 1") + trapped);
+      run(0, std::string("ODDITY=outgrow-crowds tablefuzz fuzz --runs 5000 --seed 1") + trapped);
+  EXPECT_TRUE(holds(said.err, "habit: it grows without limit when many keys collide"));
   ASSERT_TRUE(holds(said.out, "ended early"));
   EXPECT_FALSE(holds(said.out, "over 65,536 entries"));
 }
@@ -216,6 +216,14 @@ TEST_F(BareTarget, ItTakesLibFuzzersFlags) {
   const Said said = run(0, "mkdir corpus && fuzz_engine -runs=100 -seed=1 -max_len=512 corpus");
   EXPECT_TRUE(holds(said.err, "Done 100 runs"));
   EXPECT_TRUE(holds(run(0, "tablefuzz show \"$(ls -d corpus/* | head -n 1)\"").out, "tablefuzz 1"));
+}
+
+TEST_F(BareTarget, ItPassesALegalBlowUpAsReplayDoes) {
+  write("crowd.ops", "hash constant\nfill 1 40");
+  const std::string said = run(0, std::string("ODDITY=banner tablefuzz list") + trapped).err;
+  const std::string program = said.substr(said.rfind('\n', said.size() - 2) + 1);
+  run(0, "ODDITY=outgrow-crowds " + shell_quoted(program.substr(0, program.size() - 1)) +
+             " -rss_limit_mb=1000 crowd.ops");
 }
 
 TEST_F(BareTarget, ItsCrashFileIsAScriptForTheCommand) {

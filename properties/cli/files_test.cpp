@@ -99,8 +99,8 @@ class Minimise : public Session {
     const std::string identity = finding.at("identity");
     EXPECT_EQ(identity.substr(0, identity_start.size()), identity_start);
     EXPECT_EQ(read(finding.at("script").get<std::string>()),
-              "# " + identity + "\ntablefuzz 1\nset 101 1\nset 303 1\nset " + std::to_string(trap) +
-                  " 1\n");
+              "# " + identity + "\n# subject: " + std::getenv("TRAPPED_TABLE") +
+                  "\ntablefuzz 1\nset 101 1\nset 303 1\nset " + std::to_string(trap) + " 1\n");
     EXPECT_EQ(finding.at("reproduced"), finding.at("tries"));
     EXPECT_EQ(read("long.ops"), long_script(trap));
   }
@@ -147,7 +147,8 @@ TEST_F(Minimise, AFolderGivesOneFindingForEachFailureAndLosesNoInput) {
           .json()["findings"];
   ASSERT_EQ(findings.size(), 1U);
   expected[findings[0].at("script")] =
-      std::string("# get: stale, after overwrite\ntablefuzz 1\n") + overwrite_script;
+      std::string("# get: stale, after overwrite\n# subject: tutorial\ntablefuzz 1\n") +
+      overwrite_script;
   EXPECT_EQ(files_in("out/findings"), expected);
 }
 

@@ -77,7 +77,8 @@ class ReportPage : public WithCampaignFolder {
 
 TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
   const std::string key = '"' + hostile_text + '"';
-  save_finding("<img>.ops", "# " + hostile_text + "\nset " + key + " 1\nset " + key + " " + key);
+  save_finding("<img>.ops",
+               "# get: " + hostile_text + "\nset " + key + " 1\nset " + key + " " + key);
   save_finding("crash.ops", "set \"crash\" 1\n");
   save_finding("unreadable.ops", hostile_text);
   write_file(root / "<img>.h", hostile_text + '\n');
@@ -91,7 +92,7 @@ TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
   EXPECT_EQ(occurrences(page, "script>"), 0U);
   EXPECT_EQ(occurrences(page, "'alert"), 0U);
   for (const char* before : {"<h1>", "<code>set &quot;", "<title>slot 0: &quot;", "<pre>", "<td>",
-                             "Replay <code>", "saved as “"}) {
+                             "Replay <code>", "saved as “get: "}) {
     EXPECT_NE(occurrences(page, before + hostile_text_escaped), 0U) << before;
   }
 }
@@ -111,7 +112,7 @@ TEST(ReportHtml, AbridgesCounts) {
 TEST_F(ReportPage, AFindingIsFixedOnlyIfAllOfItRanAndPassed) {
   save_finding("a.ops", "# get: stale\nset 1 1\n");
   save_finding("b.ops", "# get: stale\nset 1 1\nerase 1\n");
-  save_finding("c.ops", "# reference: moved\nset 1 1\n");
+  save_finding("c.ops", "# get: stale\n# subject: another\nset 1 1\n");
   save_finding("d.ops", "set 1 1\nset 1 2\n");
   save_finding("e.ops", "sett 1 1\n");
   std::map<std::string, Status> statuses;
@@ -128,7 +129,7 @@ TEST_F(ReportPage, AFindingIsFixedOnlyIfAllOfItRanAndPassed) {
   const std::string page = render_page(report);
   EXPECT_EQ(occurrences(page, "<li class='fails' data-step='2'><code>set 1 2</code>"), 1U);
   EXPECT_EQ(occurrences(page, "<dd class='got'>1</dd>"), 1U);
-  EXPECT_EQ(occurrences(page, "needs --stable-references"), 1U);
+  EXPECT_EQ(occurrences(page, "was found on another"), 1U);
   EXPECT_EQ(occurrences(page, "e.ops:1:"), 1U);
 }
 
@@ -190,6 +191,31 @@ TEST_F(ReportPage, SaysThatLlvmCovIsMissing) {
   Report report = examined();
   report.sources = measure_sources(subject, plan, {report.findings[0].file}, {}, out);
   EXPECT_EQ(occurrences(render_page(report), "llvm-cov and llvm-profdata"), 1U);
+}
+
+TEST_F(ReportPage, LeadsWithTheTablesOwnHeaderAndNamesWhatWasNeverCalled) {
+  Report report{.never_called = {"operator<"}};
+  report.sources.files = {{"helper.h", {{1, 1}, {2, 1}, {3, 1}, {4, 0}, {5, 0}, {6, 0}}},
+                          {"include/map.h", {{1, 1}, {2, 1}}}};
+  report.sources.lead_with_own_header({"map.h"});
+  const std::string page = render_page(report);
+  EXPECT_EQ(
+      occurrences(page, "<ul class='tiles'><li class='card'><b>100%</b>of the lines of map.h"), 1U);
+  EXPECT_EQ(occurrences(page, "no script called: <code>operator&lt;</code>"), 1U);
+}
+
+TEST_F(ReportPage, AFindingIsRunWithTheChecksThatFoundIt) {
+  save_finding("a.ops",
+               "# get: stale\n# subject: stubborn\n# checks: stress-jit strict\nset 1 1\n");
+  Checks asked;
+  Replayer noting{{"stubborn"}, {}, [&](const Choices& choices, const Checks& checks) {
+                    asked.insert(checks.begin(), checks.end());
+                    return std::make_unique<LinkedBackend>(subject,
+                                                           make_plan(subject.contract(), choices));
+                  }};
+  Report report = read_report(out, "stubborn");
+  recheck_findings(report, noting);
+  EXPECT_EQ(asked, (Checks{"stress-jit", "strict"}));
 }
 
 TEST(ReportSources, AreOnlyTheSubjectsOwn) {

@@ -7,6 +7,7 @@
 
 #include "plain_table.h"
 #include "tablefuzz/campaign/merge.h"
+#include "tablefuzz/sandbox/causes.h"
 
 namespace tablefuzz {
 namespace {
@@ -89,8 +90,44 @@ TEST(Finding, AFailureTooSlowForABriefRunIsStillMinimised) {
 TEST(Finding, AFailureThatNeverComesBackIsKeptWhole) {
   const Finding finding = minimised(1'000'000);
   EXPECT_TRUE(finding.script == parse_text(two_bug_script));
-  EXPECT_EQ(finding.reproduction.tries, 20);
+  EXPECT_EQ(finding.reproduction.tries, 400);
   EXPECT_EQ(finding.reproduction.failures, 1);
+}
+
+TEST(Evidence, CodeThatNoPassingScriptRunsJoinsFailuresOrKeepsThemApart) {
+  const auto lost_after = [](Change change, Places suspect) {
+    Evidence evidence{{{{Rule::get, "missing"}}, {.change = change}}};
+    evidence.identities = {evidence.failure.identity()};
+    evidence.run = evidence.last_step = {"map.h:1:1", "map.h:2:1"};
+    evidence.run.insert(suspect.begin(), suspect.end());
+    evidence.suspect = std::move(suspect);
+    return evidence;
+  };
+  EXPECT_TRUE(shows_one_cause(lost_after(Change::insert, {}), lost_after(Change::resize, {})));
+  EXPECT_FALSE(
+      shows_one_cause(lost_after(Change::insert, {"map.h:9:1"}), lost_after(Change::resize, {})));
+
+  Evidence crash = lost_after(Change::erase, {});
+  crash.failure.violations = {{Rule::crash, "abort"}};
+  EXPECT_FALSE(shows_one_cause(lost_after(Change::insert, {}), crash));
+  crash.suspect = {"map.h:9:1"};
+  EXPECT_TRUE(shows_one_cause(lost_after(Change::insert, {"map.h:9:1"}), crash));
+}
+
+TEST(Causes, ASecondIdentityIsListedUnderItsCauseAndASecondBugIsNot) {
+  SometimesBackend backend(1);
+  Causes causes(backend);
+  const auto add = [&](const char* text, Change change) {
+    const Script script = parse_text(text);
+    Failure failure = backend.judge(script, Patience::full).failure.value();
+    failure.position.change = change;
+    return causes.add({script, failure}).second;
+  };
+  EXPECT_TRUE(add("set 13 1", Change::insert));
+  EXPECT_TRUE(add(the_longer_bug, Change::erase));
+  // As if it had been seen only after a later change.
+  EXPECT_FALSE(add("set 2 1\nset 13 1", Change::resize));
+  EXPECT_EQ(causes.findings().at(0).also, std::vector<std::string>{"get: missing, after resize"});
 }
 
 using Features = std::vector<std::vector<std::uint32_t>>;

@@ -1,6 +1,9 @@
 // The properties that users get from tablefuzz/gtest.h, on the engine's tables. Each test also
 // shows that its runs reached the states in which tables go wrong.
 
+#include <unistd.h>
+
+#include <fstream>
 #include <numeric>
 
 #include "tablefuzz/check/run.h"
@@ -56,6 +59,21 @@ TEST_F(Model, AFailureThatIsSearchedForOnceKeepsItsReport) {
   ASSERT_FALSE(result);
   EXPECT_NE(std::string(result.message()).find("\ncost-churn "), std::string::npos)
       << result.message();
+}
+
+TEST(Regressions, AFindingRunsWithItsChecksOrIsSkipped) {
+  if (make_subject()->contract().name != "engine") GTEST_SKIP() << "it needs Lua 5.1's churn cliff";
+  const std::filesystem::path file =
+      testing::TempDir() + "churn" + std::to_string(getpid()) + ".ops";
+  std::ofstream(file) << "# cost-churn: grows with size\n# subject: engine\n# checks: cost\n"
+                         "cost-churn 256\n";
+  EXPECT_TRUE(Suite(make_subject(), {}).replay(file));
+  for (const TestOptions& options : {TestOptions{.skip = {"cost-churn"}}, {.known = {file}}}) {
+    Suite suite(make_subject(), options);
+    EXPECT_FALSE(suite.replay(file));
+    EXPECT_EQ(suite.unchecked.size(), 1U);
+  }
+  std::filesystem::remove(file);
 }
 
 }  // namespace

@@ -38,6 +38,10 @@ std::vector<Elements> default_elements(const SubjectChoice& choice,
 // error. Throws std::runtime_error, whose first line is the cause and whose rest is the compiler's.
 std::filesystem::path build_subject(const SubjectChoice& choice, const BuildOptions& options);
 
+// The names of the public member functions of a --map or --set. None if that cannot be told, as
+// under GCC.
+std::vector<std::string> public_members(const SubjectChoice& choice);
+
 struct Reproducer {
   std::filesystem::path program;  // empty if it does not build
   std::string errors;

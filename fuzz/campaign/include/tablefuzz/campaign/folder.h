@@ -35,6 +35,7 @@ struct Tally {
   double search_seconds = 0;
   StateGrid grid{};
   std::vector<CoverageSample> timeline;
+  std::set<std::string> members_called;  // see Backend
 
   // Adds what was tested after this.
   void extend(const Tally& later);

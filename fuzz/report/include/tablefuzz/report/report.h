@@ -55,6 +55,7 @@ struct Report {
   std::optional<Contract> contract;  // once the subject has been run
   std::optional<Pictured> sample;    // from the corpus, where no finding has pictures
   SourceCoverage sources;
+  std::vector<std::string> never_called;  // of the table's public members
 
   std::size_t count(Status status) const;
 };

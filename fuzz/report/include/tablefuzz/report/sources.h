@@ -24,6 +24,8 @@ struct SourceCoverage {
   std::size_t scripts_given = 0;
   std::size_t scripts_counted = 0;  // not those that crash, hang or are left for lack of time
 
+  // Puts the table's own header first, given those that the user named.
+  void lead_with_own_header(const std::vector<std::string>& named);
   std::size_t lines() const;
   std::size_t covered() const;
 };

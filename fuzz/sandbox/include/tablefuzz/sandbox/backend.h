@@ -2,8 +2,7 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,8 +21,10 @@ GeneratorOptions generator_options_for(const Plan& plan);
 // Where the table states of a run go, for libFuzzer to read beside its own counters.
 StateCounters& state_counters();
 
-// Whether the subject's code was compiled with counters for its edges.
-bool has_edge_counters();
+// How many edges of the subject's code were compiled with a counter.
+std::size_t edge_count();
+// Of the features that Backend::cover gives, the edges alone, however often each was taken.
+std::vector<std::uint32_t> edges_among(const std::vector<std::uint32_t>& features);
 
 // What a search in this program's own process needs besides.
 struct SearchSetup {
@@ -36,6 +37,8 @@ struct SearchSetup {
   RunOptions run_options;
   // How far the enumeration has got, if this worker does it.
   std::uint64_t* enumerated = nullptr;
+  // A byte for each edge, which is set once a script has taken it.
+  std::span<std::uint8_t> edges_taken;
   // If set, the search runs this and ends.
   std::optional<Script> only_script;
 };
@@ -88,10 +91,12 @@ class Backend {
                                                               Patience /*patience*/) {
     throw std::runtime_error("this subject gives no coverage to merge by");
   }
-  // The place in the table's own source of each edge that has one. None without coverage.
-  virtual std::map<std::uint32_t, std::string> places_of(const std::set<std::uint32_t>& /*edges*/) {
-    return {};
+  // The "path:line:column" of each edge in the table's own source, or an empty string.
+  virtual std::vector<std::string> places_of(const std::vector<std::uint32_t>& edges) {
+    return std::vector<std::string>(edges.size());
   }
+  // The table's member functions that scripts have called so far. None if that cannot be told.
+  virtual std::vector<std::string> members_called() const { return {}; }
 
   // In a child that is about to search. If the subject cannot run in a fork, this becomes a new
   // process that carries out the orders, and returns an exit status only if it cannot.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
+#include "tablefuzz/sandbox/evidence.h"
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/known_failures.h"
 
@@ -11,7 +11,7 @@ namespace tablefuzz {
 
 class Causes {
  public:
-  explicit Causes(Backend& backend) : backend_(backend) {}
+  explicit Causes(Backend& backend) : gatherer_(backend) {}
 
   // The finding that has this failure's identity, as its own or under `also`.
   Finding* find(const Failure& failure);
@@ -33,13 +33,13 @@ class Causes {
     Script script;
     Failure failure;
     std::size_t cause = 0;
-    std::optional<std::set<std::string>> suspect_code;
+    std::optional<Evidence> evidence;  // once there is another to compare it with
   };
 
   std::optional<std::size_t> cause_of(Symptom& symptom);
-  const std::set<std::string>& suspect_code(Symptom& symptom);
+  const Evidence& evidence_of(Symptom& symptom);
 
-  Backend& backend_;
+  EvidenceGatherer gatherer_;
   std::deque<Finding> findings_;
   std::vector<Symptom> symptoms_;
 };

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "tablefuzz/sandbox/backend.h"
+#include "tablefuzz/search/shrinker.h"
 
 namespace tablefuzz {
 
@@ -37,6 +38,9 @@ std::optional<Failure> recheck(Backend& backend, const Script& script, int tries
 
 // Records the script's calls, again and again if it is flaky. False if it never failed.
 bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace);
+
+// `shrink`, or its like for a plan with threads.
+Script shrink_under(const Plan& plan, const Script& script, const ShrinkOptions& options);
 
 // Accepts only candidates whose failure has the identity of `failure`. A failure that will not come
 // back is kept as it is. When interrupted or out of time, this returns the best so far.

@@ -8,9 +8,6 @@
 
 namespace tablefuzz {
 
-// Of the features that `cover` gives, the edges alone, however often each was taken.
-std::vector<std::uint32_t> edges_among(const std::vector<std::uint32_t>& features);
-
 class LinkedBackend final : public Backend {
  public:
   // Runs libFuzzer, which calls the function with each script. It is given by the programs that
@@ -36,7 +33,8 @@ class LinkedBackend final : public Backend {
   void search(Worker& worker) override;
   std::pair<Result, std::vector<std::uint32_t>> cover(const Script& script,
                                                       Patience patience) override;
-  std::map<std::uint32_t, std::string> places_of(const std::set<std::uint32_t>& edges) override;
+  std::vector<std::string> places_of(const std::vector<std::uint32_t>& edges) override;
+  std::vector<std::string> members_called() const override;
   std::optional<int> restart_search(int socket, int shared_memory,
                                     const std::string& orders) override;
   CrashTriage& triage() override { return triage_; }
@@ -49,7 +47,7 @@ class LinkedBackend final : public Backend {
 
   LinkedBackend(Subject& subject, GuidedSearch guided_search, Plan learned);
   Result judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& script, Patience patience,
-                  bool anew);
+                  bool anew, std::vector<std::uint32_t>* features = nullptr);
 
   Subject& subject_;
   Plan plan_;

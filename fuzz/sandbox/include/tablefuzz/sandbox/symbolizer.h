@@ -1,7 +1,9 @@
 // Turns addresses in a program into functions and source lines.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +20,10 @@ class Symbolizer {
   std::vector<std::string> name_frames(const std::vector<std::string>& lines);
   // The place_of each stack of such frames.
   std::vector<std::string> places_of(const std::vector<std::vector<std::string>>& stacks);
+  // For each address in the module, the "path:line:column" of the user's code that it is part of.
+  // Empty for one in other code.
+  std::vector<std::string> lines_at(const std::string& module,
+                                    std::span<const std::uintptr_t> offsets) const;
 
  private:
   using Address = std::pair<std::string, std::string>;  // a module, and an offset into it

@@ -1,0 +1,52 @@
+// What can be learned of a failure's cause by running scripts that are a little simpler.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "tablefuzz/sandbox/backend.h"
+
+namespace tablefuzz {
+
+// Places in the table's own source. There are none without coverage.
+using Places = std::set<std::string>;
+
+struct Evidence {
+  Failure failure;
+  // Its own, and those that the script has when it is simplified and runs no other code.
+  std::set<std::string> identities;
+  // That of the failing step, if no small number would do in its place. Otherwise nil.
+  Literal special_key;
+  Places run;        // by the script
+  Places last_step;  // by its failing step, and not by the steps before
+  Places suspect;    // by the script, and by none that was seen to pass
+};
+
+// Where this is in doubt it says no, since a second finding costs less than a hidden bug.
+bool shows_one_cause(const Evidence& first, const Evidence& second);
+
+class EvidenceGatherer {
+ public:
+  explicit EvidenceGatherer(Backend& backend) : backend_(backend) {}
+
+  // The script is best minimised. Throws Interrupted.
+  Evidence gather(const Script& script, const Failure& failure);
+
+ private:
+  using Edges = std::set<std::uint32_t>;
+
+  std::pair<std::optional<Failure>, Edges> try_script(const Script& script);
+  void try_random_scripts();
+  std::vector<std::pair<std::string, Edges>> try_simpler_scripts(const Script& script,
+                                                                 const Failure& failure,
+                                                                 Edges& passing);
+  void look_up_places();
+  Places places_of(const Edges& edges) const;
+
+  Backend& backend_;
+  std::optional<Edges> ordinary_;                // those of random scripts that pass
+  Edges unplaced_;                               // seen, and yet to be looked up
+  std::map<std::uint32_t, std::string> places_;  // one place has many edges, in templates
+};
+
+}  // namespace tablefuzz
