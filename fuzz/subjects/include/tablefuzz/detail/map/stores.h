@@ -91,6 +91,7 @@ class MapStores : public MapErases<A> {
   }
 
  private:
+  using FoundParts = typename A::template PartsOf<typename A::Found>;
   static constexpr bool moves_safely = std::is_nothrow_move_constructible_v<Value> || A::own;
 
   static Value value_of(Datum value) { return A::ValueNumbers::make(value.as_integer()); }
@@ -157,13 +158,12 @@ class MapStores : public MapErases<A> {
   void overwrite(Datum stored_key, Datum value) {
     const Aside aside;
     const Key key = this->key_of(stored_key);
-    using Shown = typename A::template PartsOf<typename A::Found>;
-    if constexpr (Shown::assigns) {
+    if constexpr (FoundParts::assigns) {
       auto at = member::locate::on(*map_, key);
       if (!is_entry(at, *map_)) return;
-      source::let_part("got", Shown::reading, Shown::reading.value);
+      source::let_part("got", FoundParts::reading, FoundParts::reading.value);
       source::line(Line::call, "got = value;");
-      Shown::Value::of(at) = value_of(value);
+      FoundParts::Value::of(at) = value_of(value);
     } else {
       this->erase_key(key);
       insert({Verb::insert, 0, stored_key, value});
@@ -247,15 +247,14 @@ class MapStores : public MapErases<A> {
   // The value is a reference into the table itself.
   template <class Member>
   Answer place_from(const Call& call) {
-    using Shown = typename A::template PartsOf<typename A::Found>;
     const Key wanted = this->key_of(Datum::integer(call.numbers[0]));
     source::let("key", "$source_key");
     auto at = member::locate::on(*map_, wanted);
     if (!is_entry(at, *map_)) return {};
     source::let("key", "$key");
-    source::let_part("value", Shown::reading, Shown::reading.value);
+    source::let_part("value", FoundParts::reading, FoundParts::reading.value);
     const Key key = this->key_of(call.key);
-    const Value& value = Shown::Value::of(at);
+    const Value& value = FoundParts::Value::of(at);
     return placed<Member>(key, value);
   }
 

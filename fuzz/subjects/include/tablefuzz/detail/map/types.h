@@ -75,7 +75,7 @@ inline constexpr bool orders<std::greater<T>> = true;
 // The hash that a class is known to use, or is likely to; void if there is none.
 template <class Map, class Key>
 auto own_hasher() {
-  if constexpr (requires(const Key& key) { (typename Map::hasher())(key) % 2; }) {
+  if constexpr (requires(const Key& key) { (typename Map::hasher()(key) % 2); }) {
     return Tag<typename Map::hasher>{};
   } else if constexpr (requires { typename Map::key_compare; } ||
                        !std::is_default_constructible_v<std::hash<Key>>) {
@@ -89,10 +89,10 @@ auto own_hasher() {
 template <class Map, class Key>
 auto table_rules() {
   constexpr bool simple = outer_form<Key>() < Form::tuple;
-  if constexpr (requires(const Key& key) { (typename Map::key_compare())(key, key) == true; }) {
+  if constexpr (requires(const Key& key) { (typename Map::key_compare()(key, key) == true); }) {
     using Less = typename Map::key_compare;
     return KeyRules<void, void, std::conditional_t<simple && orders<Less>, void, Less>>{};
-  } else if constexpr (requires(const Key& key) { (typename Map::key_equal())(key, key); }) {
+  } else if constexpr (requires(const Key& key) { (typename Map::key_equal()(key, key)); }) {
     using Same = typename Map::key_equal;
     constexpr bool standard =
         std::is_same_v<Same, std::equal_to<Key>> || std::is_same_v<Same, std::equal_to<>>;
