@@ -50,6 +50,8 @@ lua_packages=(liblua5.1-0-dev liblua5.4-dev libluajit-5.1-dev)
 dev_packages=("${command_packages[@]}" "${linker[@]}" "${lua_packages[@]}" libgtest-dev librapidcheck-dev
   libbenchmark-dev libabsl-dev libboost-dev robin-map-dev uthash-dev libcuckoo-dev libtbb-dev pkgconf
   lua5.1 lua5.2 lua5.3 lua5.4 luajit)
+# shellcheck disable=SC2034
+lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck)
 
 say() { printf 'tablefuzz: %s\n' "$*" >&2; }
 give_up() {

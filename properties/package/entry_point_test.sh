@@ -101,9 +101,23 @@ NamesWhatIsMissingWithoutRoot() {
     as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
   fi
   for script in tablefuzz test; do
-    PATH=$PWD/path expect 2 "${as_user[@]}" "checkout/scripts/$script"
+    PATH=$PWD/path expect 2 "${as_user[@]}" "checkout/scripts/$script" --help
     holds err 'apt-get install ninja-build$'
     lacks err installing
+  done
+}
+
+TheTestsAndTheLintEachFailTheRun() {
+  check_out
+  mkdir path
+  sed -i 's/^need .*//' checkout/scripts/test
+  for statuses in 0:0:0 8:0:1 0:1:1; do
+    IFS=: read -r tests lint whole <<<"$statuses"
+    printf '#!/bin/sh\nexit %s\n' "$tests" >path/ctest
+    printf '#!/bin/sh\necho linted\nexit %s\n' "$lint" >checkout/scripts/lint
+    chmod +x path/ctest
+    PATH=$PWD/path:$PATH expect "$whole" checkout/scripts/test
+    holds out linted
   done
 }
 
