@@ -141,6 +141,25 @@ TEST(OwnTypes, AreMadeFromNumbersAndLeadBackToThem) {
   EXPECT_FALSE(detail::makeable<Derived> || detail::makeable<std::function<void()>>);
 }
 
+TEST(OwnTypes, KeysAreToldApartAsTheirTableWould) {
+  struct Hashed {
+    struct key_equal {
+      bool operator()(int left, int right) const { return left % 10 == right % 10; }
+    };
+  };
+  struct Sorted {
+    struct key_compare {
+      bool operator()(int left, int right) const { return left / 10 < right / 10; }
+    };
+  };
+  using ByLastDigit = detail::CollidingKeys<Hashed, int>::Base;
+  using ByTens = detail::CollidingKeys<Sorted, int>::Base;
+  EXPECT_EQ(ByLastDigit::class_of(3), ByLastDigit::class_of(13));
+  EXPECT_NE(ByLastDigit::class_of(3), ByLastDigit::class_of(4));
+  EXPECT_EQ(ByTens::class_of(103), ByTens::class_of(104));
+  EXPECT_NE(ByTens::class_of(103), ByTens::class_of(113));
+}
+
 TEST(OwnTypes, StringsAreAwkward) {
   std::set<std::size_t> sizes;
   for (std::int64_t number = 0; number < 16; ++number) sizes.insert(detail::text_of(number).size());

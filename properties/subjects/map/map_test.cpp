@@ -289,6 +289,11 @@ TEST(MapAdapter, GivesADatedMapEqualAllocatorsAndItsEmptyKey) {
 template <class K, class V>
 struct Misleading : odd::Overwriting<K, V> {
   void erase() = delete;
+  // To ask what this returns for a key alone would be an error.
+  auto emplace(auto&&... parts) { return emplace_entry(parts...); }
+  void emplace_entry(const K& key, const V& value) {
+    if (this->find(key) == this->end()) this->insert(key, value);
+  }
   std::size_t remove(const K& key) { return odd::Overwriting<K, V>::erase(key) ? 1 : 0; }
   std::pair<K, V> at(std::size_t position);
   std::size_t equal_range(const K& key);
@@ -296,6 +301,7 @@ struct Misleading : odd::Overwriting<K, V> {
 
 TEST(MapAdapter, ErasesByRemoveAndPassesOverMembersThatMeanSomethingElse) {
   const auto subject = TABLEFUZZ_MAP_OF(Misleading, plain);
+  EXPECT_TRUE(subject->contract().verbs.has(Verb::emplace));
   EXPECT_FALSE(subject->contract().verbs.has(Verb::at));
   EXPECT_FALSE(subject->contract().verbs.has(Verb::equal_range));
   expect_random_scripts_pass(*subject, {.skip = {"insert-two"}});

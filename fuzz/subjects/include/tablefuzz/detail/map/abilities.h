@@ -171,19 +171,25 @@ struct Abilities : T {
 
   static constexpr bool inserts = has_either<Insert, Item>;
   static constexpr bool inserts_two = requires {
-    requires !is_set && can<member::insert_two, Map, Key, Value>;
+    requires !is_set;
+    requires can<member::insert_two, Map, Key, Value>;
     requires !inserts || can<member::insert_two, Map, Key, ConvertsTo<Value>>;
   };
-  static constexpr bool emplaces = requires {
-    requires(is_set && has_either<EmplaceKey, Key>) || (!is_set && has_either<Emplace, Key, Value>);
-  };
+  static constexpr bool emplaces = [] {
+    if constexpr (is_set)
+      return has_either<EmplaceKey, Key>;
+    else
+      return has_either<Emplace, Key, Value>;
+  }();
   static constexpr bool try_emplaces = !is_set && has_either<TryEmplace, Key, Value>;
   static constexpr bool inserts_or_assigns = !is_set && has_either<InsertOrAssign, Key, Value>;
   // These take a reference to a value of the same table.
   using EmplaceFrom = std::conditional_t<try_emplaces, member::try_emplace, member::emplace>;
   static constexpr bool lends_values = !is_set && PartsOf<Found>::in_table;
-  static constexpr bool emplaces_from =
-      lends_values && has_copying<EmplaceFrom, const Key, const Value>;
+  static constexpr bool emplaces_from = requires {
+    requires lends_values;
+    requires has_copying<EmplaceFrom, const Key, const Value>;
+  };
   static constexpr bool assigns_from =
       lends_values && has_copying<member::insert_or_assign, const Key, const Value>;
   static constexpr bool indexes = requires {

@@ -3,13 +3,10 @@
 
 #include <type_traits>
 
-#include "tablefuzz/detail/map/call_source.h"
+#include "tablefuzz/detail/map/members.h"
 #include "tablefuzz/detail/values.h"
 
 namespace tablefuzz::detail {
-
-// Stands for a type that could not be formed or found.
-struct Unknown {};
 
 // The ways to a key or a value. Each is one expression, which is detected, run and recorded.
 namespace part {

@@ -35,10 +35,16 @@ constexpr bool lists(std::string_view list, std::string_view name) {
   return false;
 }
 
-// Arguments are lvalues: a call that wants an rvalue says so in its expression.
+// Stands for a type that could not be formed or found.
+struct Unknown {};
+
+// Arguments are lvalues: a call that wants an rvalue says so in its expression. Asking about a
+// member whose result is `auto` compiles its body, so nothing is asked that is known to be
+// senseless.
 template <class Member, class Map, class... Arguments>
 concept can = requires(Map& map, Arguments&... given) {
   requires sizeof(TABLEFUZZ_OMIT) == 1 || !lists(TABLEFUZZ_OMIT, Member::name);
+  requires(!std::is_same_v<Arguments, Unknown> && ...);
   Member::on(map, given...);
 };
 
