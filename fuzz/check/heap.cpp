@@ -70,9 +70,6 @@ void HeapMeter::weigh() {
   weighed_at_ = allocated_bytes_;
   if (live < peak_bytes_ + weighing_interval / 4) return;
   peak_bytes_ = live;
-  // A call that keeps taking memory is not hung. It runs on to the limit, so that it is the same
-  // failure however patient the watchdog.
-  ++progress_.beats;
   if (on_blow_up_ == nullptr || live - start_bytes_ <= blow_up_bytes) return;
   // What `lift_limit` allocates must not come back here.
   running_meter = nullptr;

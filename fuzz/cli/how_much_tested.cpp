@@ -14,23 +14,28 @@ namespace tablefuzz::cli {
 namespace {
 
 constexpr std::uint64_t few_scripts = 1000;
-// An adapter alone has fewer branch points than this, and takes fewer edges. One around a standard
+// An adapter alone has fewer such lines than this, and takes fewer edges. One around a standard
 // container takes more.
-constexpr std::size_t few_branch_points = 20;
+constexpr std::size_t few_lines = 20;
 constexpr std::ptrdiff_t few_edges = 150;
 
-// Of each of the user's files, the places where a function or a branch begins.
+// Of each of the user's files, the lines on which a function or a branch begins.
 std::vector<FileCoverage> branch_coverage(Backend& backend, const std::vector<bool>& taken) {
   std::vector<std::uint32_t> edges(taken.size());
   std::iota(edges.begin(), edges.end(), 0);
   const std::vector<std::string> places = backend.places_of(edges);
   std::map<std::string, bool> lines;
-  for (const std::uint32_t edge : edges) lines[places[edge]] |= taken[edge];
+  for (const std::uint32_t edge : edges) {
+    // Without its column, since the clean-up after an exception is an edge of its own on that line.
+    const std::string& place = places[edge];
+    lines[place.substr(0, place.find(':', place.find(':', place.rfind('/') + 1) + 1))] |=
+        taken[edge];
+  }
   lines.erase("");
 
   std::vector<FileCoverage> files;
   for (const auto& [place, is_covered] : lines) {
-    const std::string path = place.substr(0, place.find(':', place.rfind('/') + 1));
+    const std::string path = place.substr(0, place.rfind(':'));
     if (files.empty() || files.back().path != path) files.push_back({path});
     files.back().covered += is_covered ? 1 : 0;
     ++files.back().lines;
@@ -47,13 +52,12 @@ void add_coverage(const Options& options, Backend& backend, const CampaignResult
   std::size_t lines = 0;
   for (const FileCoverage& file : files) lines += file.lines;
   const std::vector<bool>& taken = result.edges_taken;
-  if (lines >= few_branch_points || std::count(taken.begin(), taken.end(), true) >= few_edges)
-    return;
+  if (lines >= few_lines || std::count(taken.begin(), taken.end(), true) >= few_edges) return;
   summary.warnings.push_back(
       fmt::format("little was tested: only {} of the table can be watched. If it is in a "
                   "prebuilt library, the search is blind there and the sanitizers miss most "
                   "errors; give its sources after --",
-                  counted(lines, "branch point")));
+                  counted(lines, "branching line")));
 }
 
 }  // namespace
@@ -61,6 +65,8 @@ void add_coverage(const Options& options, Backend& backend, const CampaignResult
 std::vector<std::string> never_called(const SubjectChoice& subject, const Tally& tally) {
   if (tally.members_called.empty()) return {};
   std::vector<std::string> names = public_members(subject);
+  // It is listed even where it is deleted.
+  std::erase(names, "operator=");
   std::erase_if(names,
                 [&](const std::string& name) { return tally.members_called.contains(name); });
   return names;

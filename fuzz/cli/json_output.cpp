@@ -70,9 +70,8 @@ void print_json(const Summary& summary, const Options& options) {
     object["never_called"] = summary.never_called;
   }
   if (const std::optional<FileCoverage>& header = summary.header) {
-    object["header"] = {{"path", header->path.string()},
-                        {"branch_points", header->lines},
-                        {"covered", header->covered}};
+    object["header"] = {
+        {"path", header->path.string()}, {"lines", header->lines}, {"covered", header->covered}};
   }
   print(object);
 }

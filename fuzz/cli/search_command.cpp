@@ -52,7 +52,7 @@ void summarise(Console& console, const Options& options, const Plan& plan,
     return console.say("  --keep-going searches on past a finding, and --known PATH accepts it.");
   if (const std::optional<FileCoverage>& header = summary.header) {
     console.say(fmt::format("  coverage: {} of the {} in {}", header->covered,
-                            counted(header->lines, "branch point"),
+                            counted(header->lines, "branching line"),
                             header->path.filename().string()));
   }
   if (!summary.never_called.empty())

@@ -18,7 +18,7 @@ struct Summary {
   VerbSet skipped;
   std::vector<std::string> never_reached;
   std::vector<std::string> never_called;  // of the table's public members
-  std::optional<FileCoverage> header;     // the table's own, in branch points
+  std::optional<FileCoverage> header;     // the table's own, in lines that branch
   std::vector<std::string> habits;
   std::vector<std::string> warnings;
   std::vector<std::string> unchecked;  // the inputs that neither failed nor can be said to pass

@@ -6,6 +6,7 @@
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/search/mutator.h"
 #include "tablefuzz/search/work.h"
+#include "text.h"
 
 namespace tablefuzz {
 namespace {
@@ -62,21 +63,24 @@ Literal special_key_of(const Script& script, const Failure& failure) {
 
 bool shows_one_cause(const Evidence& first, const Evidence& second) {
   if (count_shared(first.identities, second.identities) != 0) return true;
-  if (count_shared(first.suspect, second.suspect) != 0) return true;
-  const auto avoids_suspects = [](const Evidence& one, const Evidence& other) {
-    return !other.suspect.empty() && count_shared(one.run, other.suspect) == 0;
-  };
-  if (avoids_suspects(first, second) || avoids_suspects(second, first)) return false;
-
   const Failure& one = first.failure;
   const Failure& other = second.failure;
   if (one.position.injected != other.position.injected) return false;
   if (first.special_key != Literal() && first.special_key == second.special_key) return true;
-  const bool same_symptom = share_a_symptom(one, other);
-  // Such a symptom names a line.
-  if (same_symptom && one.violations.front().symptom.find(" at ") != std::string::npos &&
-      is_fatal(one))
+  // A table that one call has broken may crash anywhere afterwards.
+  const bool both_crash = one.rule() == Rule::crash && other.rule() == Rule::crash;
+  if (both_crash && count_shared(first.rare_verbs, second.rare_verbs) != 0) return true;
+  // Two bugs in one rare function share some such code, but not all of it.
+  if (count_shared(first.suspect, second.suspect) != 0 &&
+      without(first.suspect, second.run).empty() && without(second.suspect, first.run).empty())
     return true;
+  const auto avoids_suspects = [](const Evidence& runner, const Evidence& suspected) {
+    return !suspected.suspect.empty() && count_shared(runner.run, suspected.suspect) == 0;
+  };
+  if (avoids_suspects(first, second) || avoids_suspects(second, first)) return false;
+
+  const bool same_symptom = share_a_symptom(one, other);
+  if (both_crash && same_symptom && has(one.violations.front().symptom, " at ")) return true;
   const Change change = one.position.change;
   const bool same_rare_change = change == other.position.change && !is_common(change);
   return (same_symptom || same_rare_change) &&
@@ -110,8 +114,8 @@ void EvidenceGatherer::try_random_scripts() {
   }
 }
 
-// Shrinks the script again, and now lets its identity change by half at each step. Returns each
-// other identity with its edges, and adds those of the scripts that passed.
+// Shrinks the script again. Each step may now alter the symptom or the last change, but not both.
+// Returns each other identity with its edges, and adds those of the scripts that passed.
 auto EvidenceGatherer::try_simpler_scripts(const Script& script, const Failure& failure,
                                            Edges& passing)
     -> std::vector<std::pair<std::string, Edges>> {
@@ -175,7 +179,14 @@ Evidence EvidenceGatherer::gather(const Script& script, const Failure& failure) 
   const Edges run_before = try_script(start).second;
   look_up_places();
 
-  Evidence evidence{failure, {failure.identity()}, special_key_of(script, failure), places_of(run)};
+  Evidence evidence{
+      failure, {failure.identity()}, special_key_of(script, failure), {}, places_of(run)};
+  for (const Operation& operation : start.operations) {
+    const VerbInfo& verb = info(operation.verb);
+    // A resize is often only the shortest way to a large table.
+    if (!is_common(verb.change) && verb.change != Change::resize)
+      evidence.rare_verbs.emplace(verb.name);
+  }
   const Places innocent = places_of(passing);
   evidence.last_step = without(evidence.run, places_of(run_before));
   evidence.suspect = without(evidence.run, innocent);

@@ -150,9 +150,12 @@ LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,
     restart_.possible = false;
   }
   forks_ = !restart_.possible || !has_other_threads();
-  plan_ = learn_habits(std::move(plan), [this](const Script& script, const Plan& trial) {
+  Patience patience = Patience::full;
+  plan_ = learn_habits(std::move(plan), [&](const Script& script, const Plan& trial) {
     plan_ = trial;
-    Result result = Sandbox(*this).ask({encode(script)}, Patience::full);
+    Result result = Sandbox(*this).ask({encode(script)}, patience);
+    // A table that hangs in one trial is likely to in many.
+    if (result.failure && result.failure->rule() == Rule::hang) patience = Patience::brief;
     habit_trials_.push_back(result);
     return result;
   });

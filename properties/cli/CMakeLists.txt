@@ -5,6 +5,6 @@ if(TABLEFUZZ_LIBFUZZER)
   target_sources(command_test PRIVATE campaign_test.cpp)
 endif()
 
-# The command compiles it, not the build: this shows it to clang-tidy.
-add_library(command_trapped_table OBJECT EXCLUDE_FROM_ALL trapped_table.cpp)
+# The command compiles these, not the build: this shows them to clang-tidy.
+add_library(command_trapped_table OBJECT EXCLUDE_FROM_ALL prebuilt_table.cpp trapped_table.cpp)
 target_link_libraries(command_trapped_table PRIVATE tablefuzz_adapters)

@@ -128,6 +128,14 @@ TEST_F(Campaign, ATableThatOutgrowsEachHopelessHashIsStillSearchedWhenLarge) {
   EXPECT_FALSE(holds(said.out, "over 65,536 entries"));
 }
 
+TEST_F(Campaign, ATableInAPrebuiltLibraryGetsAWarning) {
+  const std::string adapter = TABLEFUZZ_SOURCE_DIR "/properties/cli/prebuilt_table.cpp";
+  EXPECT_TRUE(holds(run(0, "tablefuzz fuzz --runs 50 --adapter " + shell_quoted(adapter)).out,
+                    "prebuilt library"));
+  EXPECT_FALSE(holds(run(0, std::string("ODDITY=none tablefuzz fuzz --runs 50") + trapped).out,
+                     "prebuilt library"));
+}
+
 TEST_F(Campaign, ASecondRunIsKeptOutAndCtrlCEndsTheFirstWithASummary) {
   Running first("tablefuzz fuzz --time 600 --seed 1 --out out --json >summary");
   EXPECT_TRUE(holds(run(2, "tablefuzz fuzz --runs 1 --out out").err, "in use by another run"));

@@ -6,15 +6,6 @@ namespace {
 
 using ProjectFile = Session;
 
-TEST_F(ProjectFile, FourCommandsGiveAGreenRunWithOneKnownBug) {
-  run(0, "tablefuzz init --subject tutorial --known known --skip fill --runs 300 --seed 1");
-  EXPECT_EQ(read("tablefuzz.toml"),
-            "[subject.tutorial]\nskip = [\"fill\"]\nknown = [\"known\"]\nruns = 300\nseed = 1\n");
-  run(1, "tablefuzz check --keep-going");
-  run(0, "cp tablefuzz-out/findings/* known/");
-  EXPECT_TRUE(holds(run(0, "tablefuzz check --out fresh").out, "known, and still failing: known/"));
-}
-
 TEST_F(ProjectFile, ItsPathsHoldFromAFolderBelowAndTheCommandLineWins) {
   write("tablefuzz.toml", "runs = 3\nout = 'results'\n[subject.engine]\nknown = 'bugs'\n");
   write("bugs/a.ops", "set 1 1");

@@ -127,8 +127,9 @@ struct Adapter {
     const bool is_crowded = entries.bucket_size(entries.bucket(key)) > 16;
     if (oddity == "outgrow-crowds" && is_crowded) spring(blow_up);
     if (oddity == "refuse-crowds" && is_crowded) throw std::runtime_error("too many collisions");
+    if (oddity == "throw" && entries.size() == 2)
+      throw std::length_error("no table is full so soon");
     if (entries.size() != 5) return true;
-    if (oddity == "throw") throw std::runtime_error("no reason");
     if (oddity == "double") double_for_ever();
     if (oddity == "drip") drip_for_ever();
     return !has_a_bad_seed && (oddity != "flaky" || draw() % 10 != 0);

@@ -111,6 +111,7 @@ TEST(Evidence, CodeThatNoPassingScriptRunsJoinsFailuresOrKeepsThemApart) {
   crash.failure.violations = {{Rule::crash, "abort"}};
   EXPECT_FALSE(shows_one_cause(lost_after(Change::insert, {}), crash));
   crash.suspect = {"map.h:9:1"};
+  crash.run.insert("map.h:9:1");
   EXPECT_TRUE(shows_one_cause(lost_after(Change::insert, {"map.h:9:1"}), crash));
 }
 

@@ -17,9 +17,10 @@ struct Evidence {
   std::set<std::string> identities;
   // That of the failing step, if no small number would do in its place. Otherwise nil.
   Literal special_key;
-  Places run;        // by the script
-  Places last_step;  // by its failing step, and not by the steps before
-  Places suspect;    // by the script, and by none that was seen to pass
+  std::set<std::string> rare_verbs;  // those that it needs, and that change a table in a rare way
+  Places run;                        // by the script
+  Places last_step;                  // by its failing step, and not by the steps before
+  Places suspect;                    // by the script, and by none that was seen to pass
 };
 
 // Where this is in doubt it says no, since a second finding costs less than a hidden bug.
