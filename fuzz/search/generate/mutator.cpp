@@ -53,9 +53,9 @@ std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large
                                      Random& random) {
   constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large,
                                                          Scenario::grown_and_drained};
-  constexpr std::array medium{Scenario::crowded, Scenario::crowded, Scenario::crowded,
-                              Scenario::shrunk,  Scenario::churned, Scenario::churned,
-                              Scenario::churned, Scenario::sparse};
+  constexpr std::array medium{
+      Scenario::crowded, Scenario::crowded, Scenario::crowded, Scenario::shrunk,  Scenario::shrunk,
+      Scenario::shrunk,  Scenario::churned, Scenario::churned, Scenario::churned, Scenario::sparse};
   if (size_class == 2) return large[large_turn % large.size()];
   if (random.below(3) > size_class) return std::nullopt;
   return size_class == 0 ? Scenario::small : random.pick(medium);
@@ -130,7 +130,9 @@ Script Mutator::generate(std::uint64_t seed) {
   // Options for short scripts leave no room for the other scenarios.
   const bool fits = scenario == Scenario::small || options_.most_bulk >= bulk_bounds[1];
   if (scenario && fits && options_.verbs.has(Verb::fill)) {
-    Script script = generate_scenario(random, options_, *scenario, scenario_work[size_class]);
+    // Shrinking is itself the test, and what follows it is that of a crowded table.
+    const std::int64_t work = scenario_work[size_class] / (scenario == Scenario::shrunk ? 3 : 1);
+    Script script = generate_scenario(random, options_, *scenario, work);
     // A pass over a whole table is cheaper than that many calls.
     spent_[size_class] += estimate_work(script) /
                           (scenario == Scenario::large || scenario == Scenario::sparse ? 3 : 1);

@@ -160,6 +160,8 @@ class ScenarioWriter {
   // The hashes share about as many bits as a table of this size reads, so a larger table tells them
   // apart. Keys a power of two apart do the same under a table's own weak hash.
   void fill_and_shrink() {
+    // The next insertion may mend what shrinking broke, so the table is compared at each resize.
+    script_.settings.compare_rarely = false;
     const auto bits =
         static_cast<std::uint32_t>(std::bit_width<std::uint64_t>(keys_.count) + random_.below(3));
     const bool by_keys = !options_.hashes || random_.one_in(4);
@@ -181,7 +183,7 @@ class ScenarioWriter {
       add(Verb::drain, others);
     }
     if (random_.one_in(4)) add_any(Verb::drain);
-    if (!random_.one_in(4)) generator_.append_shrinking(script_.operations, table_);
+    generator_.append_shrinking(script_.operations, table_);
   }
 
   // A table that clears itself by counting generations is the usual one to wrap.
