@@ -51,6 +51,9 @@ enum class Flaw : std::uint8_t {
   maintain_drops_an_entry,
   // Of Forgetful.
   keeps_old_value,
+  // Of Overloaded.
+  const_insert_overwrites,
+  arrow_gives_first_entry,
 };
 // A reproducer takes its flaw from the environment.
 inline Flaw flaw =
@@ -236,6 +239,35 @@ inline void tablefuzz_load(Sorted<false>& map, const std::string& bytes) {
 inline void tablefuzz_maintain(Sorted<false>& map, std::size_t /*count*/) {
   if (flaw == Flaw::maintain_drops_an_entry) map.items.pop_back();
 }
+
+// Its calls have code of their own where most maps share it.
+struct Overloaded {
+  using Inner = std::unordered_map<int, int>;
+  using value_type = Inner::value_type;
+
+  struct Iterator {
+    const Inner* inner;
+    Inner::const_iterator at;
+    const value_type& operator*() const { return *at; }
+    const value_type* operator->() const {
+      return &*(flaw == Flaw::arrow_gives_first_entry ? inner->begin() : at);
+    }
+    Iterator& operator++() { return ++at, *this; }
+    bool operator==(const Iterator&) const = default;
+  };
+
+  Iterator begin() const { return {&inner, inner.begin()}; }
+  Iterator end() const { return {&inner, inner.end()}; }
+  Iterator find(int key) const { return {&inner, inner.find(key)}; }
+  bool insert(value_type& item) { return inner.insert(item).second; }
+  bool insert(const value_type& item) {
+    if (flaw != Flaw::const_insert_overwrites) return inner.insert(item).second;
+    return inner.insert_or_assign(item.first, item.second).second;
+  }
+  std::size_t erase(int key) { return inner.erase(key); }
+
+  Inner inner;
+};
 
 struct Account {
   std::unique_ptr<int> balance;

@@ -208,6 +208,16 @@ TEST(MapAdapter, SeesEachFaultThatOnlyItCan) {
   expect_verdicts(*subject, {.strict = true}, {{frees_null, "size", "allocator: null block"}});
 }
 
+TEST(MapAdapter, InsertsAConstEntryAndReadsThroughTheArrow) {
+  using enum faulty::Flaw;
+  expect_verdicts(
+      *TABLEFUZZ_MAP(faulty::Overloaded), {},
+      {
+          {const_insert_overwrites, "insert 1 1\ninsert 1 4", "get: stale"},
+          {arrow_gives_first_entry, "fill 1 2\nget 1 const\nget 2 const", "iterator: arrow"},
+      });
+}
+
 TEST(MapAdapter, HoldsASortedMapToItsOrder) {
   using enum faulty::Flaw;
   const auto subject = TABLEFUZZ_MAP(faulty::Sorted<false>);

@@ -5,6 +5,7 @@
 // The compiler's error then names the call as member::NAME, and TABLEFUZZ_OMIT turns it off.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -103,8 +104,10 @@ TABLEFUZZ_CALL(index_moved, "&got", (auto& key), map[std::move(key)]);
 TABLEFUZZ_CALL(assign, "", (auto& key, auto& value), map[key] = std::move(value));
 TABLEFUZZ_CALL(assign_moved, "", (auto& key, auto& value), map[std::move(key)] = std::move(value));
 TABLEFUZZ_CALL(insert, "result", (auto& item), map.insert(item));
+TABLEFUZZ_CALL(insert_const, "result", (auto& item), map.insert(std::as_const(item)));
 TABLEFUZZ_CALL(insert_moved, "result", (auto& item), map.insert(std::move(item)));
 TABLEFUZZ_CALL(insert_hinted, "result", (auto& it, auto& item), map.insert(it, item));
+TABLEFUZZ_CALL(insert_hinted_const, "result", (auto& it, auto& item), map.insert(it, std::as_const(item)));
 TABLEFUZZ_CALL(insert_hinted_moved, "result", (auto& it, auto& item), map.insert(it, std::move(item)));
 TABLEFUZZ_CALL(emplace, "result", (auto& key, auto& value), map.emplace(key, value));
 TABLEFUZZ_CALL(emplace_moved, "result", (auto& key, auto& value), map.emplace(std::move(key), std::move(value)));
@@ -143,6 +146,7 @@ TABLEFUZZ_QUERY(cend, (), map.cend());
 TABLEFUZZ_QUERY(rbegin, (), map.rbegin());
 TABLEFUZZ_QUERY(rend, (), map.rend());
 TABLEFUZZ_QUERY(postfix, (auto& it), it++);
+TABLEFUZZ_QUERY(arrow, (auto& it), it.operator->() == std::addressof(*it));
 TABLEFUZZ_QUERY(decrement, (auto& it), --it);
 
 TABLEFUZZ_CALL(size, "n", (), map.size());

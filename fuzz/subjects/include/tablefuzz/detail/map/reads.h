@@ -247,6 +247,13 @@ class MapReads : public MapBase {
   static Answer found(Pointer at, View& map, const char* name = "it") {
     source::entry(PartsOf<Pointer>::reading, name);
     if (!is_entry(at, map)) return {0};
+    // Entries are read through `*`, so `->` is tried here, off the path of the checker's lookups.
+    if constexpr (std::is_const_v<View> && can<member::arrow, View, Pointer>) {
+      if (!member::arrow::on(map, at)) {
+        complain("iterator", "arrow", "-> and * to give the same entry", "two addresses",
+                 "it.operator->() == &*it");
+      }
+    }
     Answer answer = read(at);
     answer.matches = 1;
     return answer;

@@ -41,11 +41,15 @@ class MapStores : public MapErases<A> {
  protected:
   using MapErases<A>::map_;
 
+  // The number whose low bits decide what no style word does.
+  static std::int64_t choice_in(const Call& call) {
+    return (A::is_set || call.value.is_nil() ? call.key : call.value).as_integer();
+  }
+
   // A hint may be anything. An odd value picks the key's own entry, or end(); an even one, begin().
   // In a sorted map, every other one picks the right place, or end(), instead.
   Iterator hint(const Call& call) {
-    const std::int64_t choice =
-        (A::is_set || call.value.is_nil() ? call.key : call.value).as_integer();
+    const std::int64_t choice = choice_in(call);
     if constexpr (A::sorted && A::has_bounds) {
       const Aside aside;
       const Key key = this->key_of(call.key);
@@ -196,6 +200,11 @@ class MapStores : public MapErases<A> {
     if constexpr (A::inserts) {
       Item argument = item(call.key, call.value);
       this->declare_item();
+      // Beside a template that takes anything, insert(const value_type&) gets only a const entry.
+      if constexpr (A::template has_copying<member::insert_const, Item>) {
+        if ((choice_in(call) & 4) != 0 && !styled(call, style::moved))
+          return hinted_or_not<member::insert_hinted_const, member::insert_const>(call, argument);
+      }
       return place<Insert>(call, argument);
     } else if constexpr (A::inserts_two) {
       return insert_two(call);
