@@ -4,15 +4,27 @@
 const fs = require("fs");
 const { lua, lauxlib, lualib, to_luastring } = require("fengari");
 
+// Node makes its standard input non-blocking.
+function readSome() {
+  const piece = Buffer.alloc(1 << 16);
+  for (;;) {
+    try {
+      return piece.subarray(0, fs.readSync(0, piece));
+    } catch (error) {
+      if (error.code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    }
+  }
+}
+
 // fengari has no io.read. With one that gives the next line, tablefuzz keeps a single process.
 let unread = Buffer.alloc(0);
 function readLine(state) {
   let end;
   while ((end = unread.indexOf("\n")) < 0) {
-    const piece = Buffer.alloc(1 << 16);
-    const size = fs.readSync(0, piece);
-    if (size === 0) return 0;
-    unread = Buffer.concat([unread, piece.subarray(0, size)]);
+    const piece = readSome();
+    if (piece.length === 0) return 0;
+    unread = Buffer.concat([unread, piece]);
   }
   lua.lua_pushstring(state, new Uint8Array(unread.subarray(0, end)));
   unread = unread.subarray(end + 1);
