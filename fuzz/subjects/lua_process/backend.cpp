@@ -58,21 +58,28 @@ class LuaBackend final : public Backend {
     // This is a child process, which must leave its parent's interpreter alone.
     Judge judge(command_, plan_);
     Batches batches(worker, judge, command_.features);
-    double work = 50'000;
+    double speed = 200'000;  // units of work in a second: a guess, until batches have been timed
     for (bool is_first = true; worker.going(); is_first = false) {
-      std::vector<Candidate> batch = batches.next(static_cast<std::int64_t>(work));
+      // Starting a process should be a small part of a batch.
+      const double start = command_.start_seconds;
+      const double seconds = is_first || judge.runner.keeps_a_process()
+                                 ? 0.25
+                                 : std::clamp(8 * start, 0.25, 2 + 2 * start);
+      std::vector<Candidate> batch = batches.next(seconds, speed);
+      double work = 0;
+      for (const Candidate& candidate : batch) work += static_cast<double>(cost_of(candidate));
       const Clock::time_point began = Clock::now();
       Outcome outcome = run_batch(batch, judge, worker, is_first);
-      const std::chrono::duration<double> taken = Clock::now() - began;
-      const std::size_t counted = count_batch(batch, outcome, judge, worker);
-      batches.put_back(std::span(batch).subspan(counted));
-      // Batches grow until starting one is a small part of it.
-      const double seconds =
-          judge.runner.keeps_a_process()
-              ? 0.25
-              : std::clamp(8 * command_.start_seconds, 0.25, 2 + 2 * command_.start_seconds);
-      if (counted == batch.size())
-        work = std::clamp(work * std::clamp(seconds / taken.count(), 0.5, 3.0), 2e4, 1e7);
+      const Seconds taken = Clock::now() - began;
+      if (!outcome.death && !is_first)
+        speed = std::clamp(work / taken.count(), speed / 2, speed * 8);
+      // Any of them may be one that this Lua cannot compile.
+      while (outcome.death && !outcome.started && batch.size() > 1) {
+        batches.put_back(std::span(batch).subspan(batch.size() / 2));
+        batch.erase(batch.begin() + std::ssize(batch) / 2, batch.end());
+        outcome = run_batch(batch, judge, worker, true);
+      }
+      batches.put_back(std::span(batch).subspan(count_batch(batch, outcome, judge, worker)));
     }
   }
 
@@ -143,11 +150,12 @@ class LuaBackend final : public Backend {
       // For the identity that `judge` would give it, so that known failures fold.
       const bool died = unexplained || (outcome.death && candidate == &batch[count - 1]);
       if (died || Judge::is_vague(result)) {
-        const bool seemed_hung = died && outcome.death->rule == Rule::hang;
+        // Time and memory may have gone on the scripts before it.
+        const bool is_in_doubt = died && outcome.death->rule != Rule::crash;
         if (result.failure && died) result.failure->log = outcome.log;
         Result alone =
             judge.examine(*candidate->script, candidate->heat, Patience::brief, unexplained).result;
-        if (alone.failure || seemed_hung) result = std::move(alone);
+        if (alone.failure || is_in_doubt) result = std::move(alone);
       }
       worker.ran(*candidate->script, result);
     }

@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <random>
 
-#include "seed_scripts.h"
-
 namespace tablefuzz::lua {
 namespace {
 
-// Compiling a script and starting it are work too.
-std::int64_t cost_of(const Candidate& candidate) {
-  const Program& program = candidate.program;
-  return program.work * rounds_for(candidate.heat, program) + std::ssize(program.body) + 100;
+template <class Item>
+Item take_first(std::deque<Item>& items) {
+  Item first = std::move(items.front());
+  items.pop_front();
+  return first;
 }
 
 GeneratorOptions for_small_scripts(GeneratorOptions options) {
@@ -22,6 +21,12 @@ GeneratorOptions for_small_scripts(GeneratorOptions options) {
 
 }  // namespace
 
+// Compiling a script and starting it are work too.
+std::int64_t cost_of(const Candidate& candidate) {
+  const Program& program = candidate.program;
+  return program.work * rounds_for(candidate.heat, program) + std::ssize(program.body) + 100;
+}
+
 Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
     : worker_(worker),
       judge_(judge),
@@ -29,7 +34,7 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
       small_(for_small_scripts(worker.allowed())),
       large_(worker.allowed()),
       seed_(mix(worker.seed())),
-      seeds_(seed_scripts(worker.allowed().verbs)) {
+      seeds_(seed_scripts(worker.allowed())) {
   const SearchSetup setup = worker.setup();
   if (setup.corpus_folders.empty() && setup.enumerated != nullptr) {
     enumerator_.emplace(worker.allowed());
@@ -37,64 +42,82 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
   }
   if (!setup.restarted) return;
   // Others each time, or one script that stops the search would always stop it.
-  std::shuffle(seeds_.begin(), seeds_.end(), std::mt19937_64(seed_));
-  seeds_.resize(seeds_.size() / 2);
+  for (std::deque<Script>* scripts : {&seeds_.small, &seeds_.hot, &seeds_.large}) {
+    std::shuffle(scripts->begin(), scripts->end(), std::mt19937_64(seed_));
+    scripts->resize(scripts->size() / 2);
+  }
 }
 
-Candidate Batches::make(Script script, bool is_enumerated) {
+Candidate Batches::make(Script script, Heat heat) {
   worker_.prepare(script, {});
   fit_numbers(script, features_);
   auto kept = std::make_unique<Script>(std::move(script));
   Program program = judge_.write(*kept);
-  return {std::move(kept), std::move(program), Heat::once, is_enumerated};
+  return {std::move(kept), std::move(program), heat};
 }
 
-Candidate Batches::draw(std::int64_t most_work) {
-  const auto generate = [this](Mutator& mutator) {
-    Script script = mutator.generate(++seed_);
-    if (seed_ % 2 == 0) mutator.mutate(script, mix(seed_));
-    return script;
-  };
-  if (!seeds_.empty()) {
-    Candidate seed = make(std::move(seeds_.front()));
-    seeds_.pop_front();
-    return seed;
-  }
-  if (large_credit_ > 0) {
-    Candidate large = make(generate(large_));
-    // One that is too much for this Lua is dropped, and costs only its writing.
-    const bool fits = cost_of(large) <= most_work;
-    large_credit_ -= fits ? cost_of(large) : 1000;
-    if (fits) return large;
-  }
-  std::optional<Script> short_one =
-      enumerator_ && ++seed_ % 4 != 0 ? enumerator_->next() : std::nullopt;
-  const bool is_enumerated = short_one.has_value();
-  Candidate small = make(is_enumerated ? *std::move(short_one) : generate(small_), is_enumerated);
-  large_credit_ += cost_of(small) / 2;
-  return small;
+Script Batches::generate(Mutator& mutator) {
+  Script script = mutator.generate(++seed_);
+  if (seed_ % 2 == 0) mutator.mutate(script, mix(seed_));
+  // Comparisons are most of the work, and their loops keep a JIT from seeing the calls as one.
+  if (mix(seed_) % 4 != 0) script.settings.compare_rarely = true;
+  return script;
 }
 
-std::vector<Candidate> Batches::next(std::int64_t work) {
-  constexpr std::size_t most_scripts = 2048;
+Candidate Batches::draw_small(bool is_slow) {
+  if (std::optional<Script> next =
+          enumerator_ && ++seed_ % 4 != 0 ? enumerator_->next() : std::nullopt) {
+    Candidate enumerated = make(*std::move(next));
+    enumerated.is_enumerated = true;
+    return enumerated;
+  }
+  constexpr std::size_t few_operations = 8;
+  Script script = generate(small_);
+  if (is_slow && script.operations.size() > few_operations)
+    script.operations.resize(few_operations);
+  Candidate small = make(std::move(script));
+
   // A JIT compiles nothing of a loop that is much shorter.
   constexpr std::int64_t least_hot_rounds = 100;
   constexpr std::uint64_t hot_runs_per_sustained = 32;
+  // Without a JIT, a loop seldom does other than its first round.
+  hot_credit_ += features_.has("jit") ? 2 * cost_of(small) : cost_of(small) / 4;
+  if (hot_credit_ > 0 && rounds_for(Heat::hot, small.program) >= least_hot_rounds) {
+    small.heat = ++hot_runs_ % hot_runs_per_sustained == 0 ? Heat::sustained : Heat::hot;
+    hot_credit_ -= cost_of(small);
+  }
+  return small;
+}
+
+Candidate Batches::draw(bool is_slow) {
+  if (!seeds_.small.empty()) return make(take_first(seeds_.small));
+  if (!next_large_ && !seeds_.hot.empty()) next_large_ = make(take_first(seeds_.hot), Heat::hot);
+  if (!next_large_ && !seeds_.large.empty()) next_large_ = make(take_first(seeds_.large));
+  // A fast Lua runs those at once. All others wait until small scripts have earned them.
+  if (next_large_ && !is_slow && !has_drawn_large_) return *std::exchange(next_large_, {});
+  if (!next_large_) {
+    constexpr std::int64_t most_slow_work = 100'000;
+    has_drawn_large_ = true;
+    next_large_ = make(generate(large_));
+    if (is_slow && cost_of(*next_large_) > most_slow_work) next_large_.reset();
+  }
+  if (next_large_ && large_credit_ >= cost_of(*next_large_)) {
+    large_credit_ -= cost_of(*next_large_);
+    return *std::exchange(next_large_, {});
+  }
+  Candidate small = draw_small(is_slow);
+  large_credit_ += cost_of(small) / 3;
+  return small;
+}
+
+std::vector<Candidate> Batches::next(double seconds, double speed) {
+  constexpr std::size_t most_scripts = 2048;
+  // Lua 5.4 does about ten times this, and a Lua in JavaScript a fifth.
+  constexpr double slow_speed = 600'000;
   std::vector<Candidate> batch;
-  for (std::int64_t left = work; left > 0 && batch.size() < most_scripts;) {
-    if (waiting_.empty()) {
-      Candidate candidate = draw(4 * work);
-      // Without a JIT, a loop seldom does other than its first round.
-      hot_credit_ += cost_of(candidate) / (features_.has("jit") ? 1 : 4);
-      if (hot_credit_ > 0 && rounds_for(Heat::hot, candidate.program) >= least_hot_rounds) {
-        candidate.heat = ++hot_runs_ % hot_runs_per_sustained == 0 ? Heat::sustained : Heat::hot;
-        hot_credit_ -= cost_of(candidate);
-      }
-      waiting_.push_back(std::move(candidate));
-    }
-    left -= cost_of(waiting_.front());
-    batch.push_back(std::move(waiting_.front()));
-    waiting_.pop_front();
+  for (double left = seconds * speed; left > 0 && batch.size() < most_scripts;) {
+    batch.push_back(waiting_.empty() ? draw(speed < slow_speed) : take_first(waiting_));
+    left -= static_cast<double>(cost_of(batch.back()));
   }
   return batch;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "judge.h"
+#include "seed_scripts.h"
 #include "tablefuzz/sandbox/backend.h"
 #include "tablefuzz/search/enumerator.h"
 #include "tablefuzz/search/mutator.h"
@@ -15,23 +16,28 @@ struct Candidate {
   std::unique_ptr<Script> script;  // in one place, since the program refers to it
   Program program;
   Heat heat;
-  bool is_enumerated;
+  bool is_enumerated = false;
 };
 
+// In units of work, each about one call or answer.
+std::int64_t cost_of(const Candidate& candidate);
+
 // The seed scripts and then random ones; under `check`, also every short sequence in turn. Most are
-// small: large ones and hot loops each get a share of the work.
+// small: large ones and hot loops each get a share of the work. A slow Lua gets shorter scripts.
 class Batches {
  public:
   Batches(Worker& worker, const Judge& judge, const Features& features);
 
-  // Scripts worth about `work` in all.
-  std::vector<Candidate> next(std::int64_t work);
+  // Scripts for about so many seconds, on a Lua that does `speed` units of work in one.
+  std::vector<Candidate> next(double seconds, double speed);
   // These did not run. They open the next batch.
   void put_back(std::span<Candidate> candidates);
 
  private:
-  Candidate make(Script script, bool is_enumerated = false);
-  Candidate draw(std::int64_t most_work);
+  Candidate make(Script script, Heat heat = Heat::once);
+  Script generate(Mutator& mutator);
+  Candidate draw_small(bool is_slow);
+  Candidate draw(bool is_slow);
 
   Worker& worker_;
   const Judge& judge_;
@@ -39,9 +45,12 @@ class Batches {
   Mutator small_;
   Mutator large_;
   std::uint64_t seed_;
-  std::deque<Script> seeds_;
+  Seeds seeds_;
+  std::optional<Candidate> next_large_;
+  bool has_drawn_large_ = false;  // at random
   std::deque<Candidate> waiting_;
   std::optional<Enumerator> enumerator_;
+  // The work that small scripts have earned for each.
   std::int64_t large_credit_ = 0;
   std::int64_t hot_credit_ = 0;
   std::uint64_t hot_runs_ = 0;

@@ -8,8 +8,6 @@
 namespace tablefuzz::lua {
 namespace {
 
-using Seconds = std::chrono::duration<double>;
-
 // For a runtime that compiles itself on its first start.
 constexpr double longest_start = 20;
 constexpr std::size_t start_bytes = std::size_t{2} << 30;
@@ -97,6 +95,14 @@ Outcome Runner::run(const Batch& batch, const Watch& watch, bool anew) {
     outcome.death = interpreter->watch(
         {watch.seconds, watch.most_bytes, [&] { return !is_done() && goes_on(); }}, batch.scripts);
   }
+  if (served && outcome.death && !transcript.started) {
+    // Either it could not compile the batch, or it could not read it.
+    interpreter.reset();
+    outcome = run(batch, watch, true);
+    may_serve_ = !outcome.started;
+    return outcome;
+  }
+  outcome.started = transcript.started;
   const bool is_kept = is_done() && !outcome.death;
   outcome.ended = std::move(transcript.ended);
   outcome.unfinished = std::move(transcript.current);

@@ -25,6 +25,7 @@ struct Batch {
 };
 
 struct Outcome {
+  bool started = false;  // the batch was compiled
   std::vector<Rounds> ended;
   Rounds unfinished;  // of the script after those
   std::optional<Violation> death;

@@ -56,7 +56,10 @@ local function float_word(number)
   return "r" .. sign .. high .. ":" .. middle .. ":" .. floor((rest - middle) * base) .. ":" .. exponent
 end
 
+local none, nan, separator = {word = "n"}, {word = "N"}, {}
+
 local function word_for(answer)
+  if answer == separator then return "." end
   local kind = type(answer)
   if kind == "number" then
     if number_type then
@@ -75,12 +78,17 @@ end
 -- that differs is printed, so a hot loop has little in it but the calls.
 local answers, count, printed, differs
 local round, rounds_printed
-local none, nan, separator = {word = "n"}, {word = "N"}, {word = "."}
 local traced, met, most_met
 local last_beat = 0
 
 local function print_answers()
   if printed == 0 and round > 1 then emit("R" .. round) end
+  -- Four at a time, since each concatenation copies the line.
+  while printed + 4 <= count do
+    emit(word_for(answers[printed + 1]) .. " " .. word_for(answers[printed + 2]) .. " " ..
+         word_for(answers[printed + 3]) .. " " .. word_for(answers[printed + 4]))
+    printed = printed + 4
+  end
   for index = printed + 1, count do emit(word_for(answers[index])) end
   printed = count
 end
@@ -184,7 +192,5 @@ end
 -- Runs each line of standard input as a batch.
 local function serve()
   local load = rawget(_G, "loadstring") or load
-  emit("S")
-  send()
   for source in function() return io.read() end do run_batch(assert(load(source, "=script"))) end
 end

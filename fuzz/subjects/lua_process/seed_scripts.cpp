@@ -42,10 +42,22 @@ std::string calls_on_key(std::string_view key, std::string_view value, std::stri
       key, value, style, reads);
 }
 
-// Each runs as it is, and only if all of its verbs can.
+constexpr std::string_view weak_uses = R"(set {1} {2}
+set "a" "b"
+set 2 {3}
+collect
+garbage 1 1
+garbage 1 2 3
+garbage 1 3 3
+garbage {4} 4 9
+)";
+
+// Each runs only if all of its verbs can.
+// clang-format off
 constexpr std::string_view single_features[] = {
-    "fill 1 3\ndrain 1 3\nlist-append 7\nlist-append 8\nlist-insert 1 9\nlist-insert 4 6\n"
-    "drain 1 4\nlist-append 5",
+    "fill 1 3\nset \"a\" 1\nset \"b\" 2\nwalk-nested 5",
+    "fill 1 3\ndrain 1 3\nlist-append 7\nlist-append 8\nlist-insert 1 9\nlist-insert 4 6",
+    "construct nil 3 0 0 2\nlist-append 4\nwalk-erase 1 1 const\nlist-append 5",
     "fill 1 5\nlist-remove\nlist-remove 1\nlist-remove 2\nerase 2\nlist-remove",
     "fill 5 1\nset 7 7\nerase 3\nlist-append 8\nlist-insert 2 9\nlist-remove 1",
     "fill 1 6\nlist-move 1 4 3\nlist-move 3 4 2\nlist-move 5 4 1\nlist-move 1 0 2",
@@ -57,20 +69,25 @@ constexpr std::string_view single_features[] = {
     "fill 1 4\nset 2 false\nipairs\nerase 3\nipairs",
     "fill 1 3\nset \"a\" 1\nclear\nlength\nset \"b\" 1\nset 1 1\nwalk",
     "create 4 4\nlength\nfill 1 5\nset \"a\" 1\nlength",
-    "fill 1 3\nset \"a\" 1\nset \"b\" 2\nwalk-nested 5",
     "alias-erase \"a\" 200\nalias-erase 1 200",
     "alias-clear \"a\" 200\nalias-clear 1 200",
-    "set {1} 1\nset {2} 2\nset \"a\" 3\nwalk suspended\nwalk-set 1 1 5 suspended\nwalk-erase 1 1 "
-    "suspended",
-    "set {1} 1\nset {2} 2\nset {3} 3\nwalk-erase 1 1 const suspended",
-    "set 1 1\nset 1 \"2\"\nset 1 2.5\nset 1 \"0x10\"\nset 1 true\nset 1 3\nset 1 3.0\nset 1 {1}",
-    "set \"a\" 1\nset \"a\" \"2\"\nset \"a\" 2\nset \"a\" false\nset 0.5 \"1\"\nset 0.5 1\nset 0.5 "
-    "\"1\"",
-    "fill 1 2\nlength\nmeta-len 0\nlength\nmeta-len 7\nlength\nmeta-len 5\nlength\nmeta-len "
-    "0\nlength",
-    "construct nil 3 2 2 nil\nlength\nconstruct 2 3 0 0 9\nconstruct nil 0 0 3 1\nconstruct nil 51 "
-    "0 2 1",
-    "construct nil 300 300 2 false"};
+    "set {1} 1\nset {2} 2\nset \"a\" 3\nwalk-set 1 1 5 suspended\nwalk-erase 1 1 suspended",
+    "set {1} 1\nset {2} 2\nset {3} 3\nwalk suspended\nwalk-erase 1 1 const suspended",
+    "fill 1 2\nlength\nmeta-len 0\nlength\nmeta-len 7\nlength\nmeta-len 5\nlength\n"
+    "meta-len 0\nlength",
+    "construct nil 3 2 2 nil\nlength\nconstruct 2 3 0 0 9\nconstruct nil 0 0 3 1\n"
+    "construct nil 51 0 2 1"};
+// clang-format on
+
+// Each of these values is stored over one of another type.
+std::string overwrites(std::string_view key, std::string_view style) {
+  std::string text;
+  for (const std::string_view value :
+       {"1", R"("2")", "2.5", R"("0x10")", "true", "3", "3.0", "{1}", R"("1")", "1", "false"}) {
+    text += fmt::format("set {0} {1} {2}\nget {0}\n", key, value, style);
+  }
+  return text;
+}
 
 // The handlers are set after a first use, changed, and taken away.
 std::string handler_script(std::string_view verb, int first, int second, std::string_view key) {
@@ -86,51 +103,60 @@ std::string handler_script(std::string_view verb, int first, int second, std::st
 
 }  // namespace
 
-std::deque<Script> seed_scripts(VerbSet verbs) {
-  std::deque<Script> scripts;
-  const auto add = [&](std::string_view text) {
+Seeds seed_scripts(const GeneratorOptions& options) {
+  Seeds seeds;
+  const auto add = [&](std::deque<Script>& scripts, std::string_view text) {
     Script script = parse_text(text);
     const auto is_lacking = [&](const Operation& operation) {
       const Family family = info(operation.verb).family;
-      return (family == Family::lua || family == Family::cost) && !verbs.has(operation.verb);
+      return (family == Family::lua || family == Family::cost) &&
+             !options.verbs.has(operation.verb);
     };
     if (std::none_of(script.operations.begin(), script.operations.end(), is_lacking))
       scripts.push_back(std::move(script));
   };
-  for (const std::string_view text : single_features) add(text);
+  const auto add_feature = [&](std::string_view text) {
+    add(seeds.small, text);
+    add(seeds.hot, fmt::format("compare rarely\n{}", text));
+  };
+  for (const std::string_view text : single_features) add_feature(text);
   for (const std::string_view key : {"1", "\"a\""}) {
-    for (const int handler : {1, 2}) add(handler_script("meta-index", handler, 3 - handler, key));
+    for (const std::string_view style : {"", "moved"}) add_feature(overwrites(key, style));
+    for (const int handler : {1, 2})
+      add_feature(handler_script("meta-index", handler, 3 - handler, key));
     for (const int handler : {1, 2, 3})
-      add(handler_script("meta-newindex", handler, handler % 3 + 1, key));
+      add_feature(handler_script("meta-newindex", handler, handler % 3 + 1, key));
   }
-  for (const int mode : {1, 2, 3}) {
-    add(
-        fmt::format("weak {}\nset {{1}} {{2}}\nset \"a\" \"b\"\nset 2 {{3}}\ncollect\ngarbage 1 1\n"
-                    "garbage 1 2 3\ngarbage 1 3 3\ngarbage {{4}} 4 9",
-                    mode));
-  }
+  for (const int mode : {1, 2, 3}) add(seeds.small, fmt::format("weak {}\n{}", mode, weak_uses));
   for (const std::string_view key : special_keys) {
-    add(calls_on_key(key, "7", "") + "walk-erase 1 1\n");
-    add(calls_on_key(key, "false", "moved") + "walk-erase 1 1 const\n");
-    add(fmt::format(
-        "construct {0} 0 0 0 7\nconstruct {0} 2 1 0 {0}\nconstruct {0} 0 0 0 7 repeated", key));
+    add(seeds.small, calls_on_key(key, "7", "") + "walk-erase 1 1\n");
+    add(seeds.small, fmt::format("construct {0} 0 0 0 7\nconstruct {0} 2 1 0 {0}\n"
+                                 "construct {0} 0 0 0 7 repeated",
+                                 key));
   }
-  add("weak 2\ngarbage 1 1 300");
-  add("weak 1\ngarbage {1} 4 300\ngarbage 1 2 300");
-  add("cost-memory 4096");
+  add(seeds.small, "weak 2\ngarbage 1 1 300");
+  add(seeds.small, "weak 1\ngarbage {1} 4 300\ngarbage 1 2 300");
+  add(seeds.small, "cost-memory 4096");
   for (const std::string_view key : special_keys) {
-    add(fmt::format("set {} 7\nstep 1\nerase-cursor 1\ncollect\nstep 1\n", key));
-    add(fmt::format("{}{}{}", neighbours, calls_on_key(key, key, "moved"), changing_walks));
+    add(seeds.small, fmt::format("set {} 7\nstep 1\nerase-cursor 1\ncollect\nstep 1\n", key));
+    add(seeds.small, fmt::format("compare rarely\n{}{}{}", neighbours,
+                                 calls_on_key(key, key, "moved"), changing_walks));
   }
-  add("construct nil 30000 0 0 2");
-  add("construct nil 13000 1000 2 2");
-  for (const int size : {20, 300, 10'000}) {
+  const auto add_filled = [&](int size) {
     for (const int first : {1, -size}) {
-      add(fmt::format("compare rarely\nfill {} {}\n{}{}", first, first + size - 1,
+      add(seeds.large,
+          fmt::format("compare rarely\nfill {} {}\n{}{}", first, first + size - 1,
                       calls_on_key(std::to_string(first + size), "7", "moved"), changing_walks));
     }
-  }
-  return scripts;
+  };
+  add_filled(20);
+  if (options.most_bulk < 30'000) return seeds;
+  add_filled(300);
+  add(seeds.large, "construct nil 300 300 2 false");
+  add(seeds.large, "construct nil 30000 0 0 2");
+  add(seeds.large, "construct nil 13000 1000 2 2");
+  add_filled(5'000);
+  return seeds;
 }
 
 }  // namespace tablefuzz::lua

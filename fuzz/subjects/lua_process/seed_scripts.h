@@ -4,11 +4,16 @@
 
 #include <deque>
 
-#include "tablefuzz/script/script.h"
+#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz::lua {
 
-// Each has some of `verbs` to show. The small ones come first.
-std::deque<Script> seed_scripts(VerbSet verbs);
+struct Seeds {
+  std::deque<Script> small;
+  std::deque<Script> hot;  // to be repeated in a loop
+  std::deque<Script> large;
+};
+
+Seeds seed_scripts(const GeneratorOptions& options);
 
 }  // namespace tablefuzz::lua

@@ -75,7 +75,6 @@ void Transcript::take(std::string_view word) {
   switch (word.front()) {
     case 'V': features.version = unescaped(rest); break;
     case 'H': features.names.emplace(rest); break;
-    case 'S': serving = true; break;
     case 'B': started = true; break;
     case 'R': current.push_back({number_in(rest), {}, {}}); break;
     case 'E': current.back().error = unescaped(rest); break;

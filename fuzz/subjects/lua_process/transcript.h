@@ -26,7 +26,6 @@ struct Transcript {
   bool read(std::string& output);
 
   Features features;
-  bool serving = false;  // it waits for batches on its standard input
   bool started = false;  // a batch has been compiled
   std::vector<Rounds> ended;
   Rounds current{1};  // of the script after those
