@@ -13,7 +13,8 @@ int show_as_lua(const Options& options, Replayer* replayer, const LuaProgramFail
       replayer != nullptr ? replayer->replay(saved, {.expects_failure = true}) : Verdict();
   const std::optional<Failure>& failure = verdict.result.failure;
   if (!failure || !verdict.backend->plan().kind.holds_any_datum) {
-    fmt::print("{}", lua_checking_everything(saved.script, stress_jit));
+    fmt::print("{}", lua_without_subject(saved.script, stress_jit,
+                                         replayer == nullptr ? saved.origin.identity : ""));
     if (replayer == nullptr) return exit_passed;
     fmt::print(stderr, "{}the script {} on {}, so the program checks every answer\n",
                failure ? "warning: " : "", failure ? "fails, but not as a Lua," : "passes",

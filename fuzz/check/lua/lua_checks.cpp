@@ -10,6 +10,9 @@
 namespace tablefuzz::lua {
 namespace {
 
+constexpr std::int64_t memory_growth = 3;
+constexpr std::int64_t slack_kilobytes = 4096;
+
 // The whole number that a call gave as its `index`-th result, or -1.
 std::int64_t count_in(const std::vector<Datum>& results, std::size_t index) {
   if (index >= results.size()) return -1;
@@ -86,15 +89,12 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
 
 // The call gives the kilobytes that were gained after an eighth of its rounds, and after all.
 void check_memory_at_constant_size(const LuaCall& made) {
-  constexpr std::int64_t growth = 3;
-  constexpr std::int64_t slack_kilobytes = 4096;
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::error);
-  if (!results) return;
+  if (!results || made.only_notes(Expectation::Kind::condition, 0)) return;
   const std::int64_t early = std::max<std::int64_t>(count_in(*results, 0), 0);
   const std::int64_t late = count_in(*results, 1);
-  if (late <= growth * early + slack_kilobytes) return;
-  const std::string condition =
-      fmt::format("late <= {} * math.max(early, 0) + {}", growth, slack_kilobytes);
+  if (late <= memory_growth * early + slack_kilobytes) return;
+  const std::string condition = memory_condition();
   const std::int64_t rounds = memory_rounds(made.call);
   made.target.violation(
       Rule::cost_memory, "grows at a constant size", "bounded memory for a bounded size",
@@ -152,6 +152,11 @@ bool uses_other_table(const Call& call) {
 }
 
 }  // namespace
+
+std::string memory_condition() {
+  return fmt::format("late <= {} * math.max(early, 0) + {}", memory_growth, slack_kilobytes);
+}
+
 }  // namespace tablefuzz::lua
 
 namespace tablefuzz::check {
@@ -189,7 +194,7 @@ bool LuaChecks::check(CheckedTable& target, int table, const Call& call,
   // Only a subject in this process has a ledger, which the shared check of memory reads.
   const bool measures_itself = call.verb == Verb::cost_memory && context.options.compares_after;
   const bool is_handled =
-      call.style == 0 && (metatable.has_handler()) && lua::value_in(target, call.key).is_nil();
+      call.style == 0 && metatable.has_handler() && lua::value_in(target, call.key).is_nil();
   if (info(call.verb).family == Family::lua || measures_itself) {
     check_own_verb(target, call);
   } else if (call.verb == Verb::get && is_handled && metatable.index != Handler::none) {

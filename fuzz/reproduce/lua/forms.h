@@ -49,7 +49,7 @@ end)";
 
 // By the SHAPE of `garbage`, from 1.
 inline constexpr std::string_view litter_forms[] = {
-    "for _ = 1, $second do $t[$key] = {new = true} $collect $visit end",
+    "for _ = 1, $second do $t[$key] = {new = true} $collect$visit end",
     "for _ = 1, $second do $t[{new = true}] = true end\n$collect",
     "for _ = 1, $second do local key = {new = true} $t[key] = {key} end\n$collect",
     "do local key = $key for _ = 1, $second do local new = {new = true} $t[key] = new key = new "

@@ -21,6 +21,10 @@ bool is_traversal(Verb verb) {
   return info(verb).family == Family::traverse || verb == Verb::ipairs;
 }
 
+bool is_small_integer(Datum datum) {
+  return datum.kind() == Kind::integer && std::abs(magnitude(datum)) < INT32_MAX;
+}
+
 // Writes calls, each with the check of an expectation or without.
 class Printer {
  public:
@@ -62,6 +66,39 @@ class Printer {
     body_ += in_blocks_ && text.find("local ") != std::string::npos
                  ? "do\n" + indented(text) + "end\n"
                  : text;
+  }
+
+  // Checks the table's values. Keys and values that both count up by one make a loop.
+  void add_lookups(Call get, int table, std::span<const Entry> entries) {
+    constexpr std::size_t most_checks = 200;
+    std::map<std::int64_t, std::int64_t> numbers;
+    std::vector<std::string> checks;
+    const auto check_one = [&](Datum key, Datum value) {
+      get.key = key;
+      checks.push_back(fmt::format("assert({})\n", same(speller_.call(get, table).answers, value)));
+    };
+    for (const auto& [key, value] : entries) {
+      is_small_integer(key) && is_small_integer(value)
+          ? void(numbers[key.as_integer()] = value.as_integer())
+          : check_one(key, value);
+    }
+    while (!numbers.empty()) {
+      const auto [first, value] = *numbers.begin();
+      std::int64_t count = 0;
+      for (; !numbers.empty() && *numbers.begin() == std::pair<const std::int64_t, std::int64_t>(
+                                                         first + count, value + count);
+           ++count)
+        numbers.erase(numbers.begin());
+      if (count == 1) {
+        check_one(Datum::integer(first), Datum::integer(value));
+        continue;
+      }
+      checks.push_back(fmt::format("for i = {}, {} do assert({} == i{}) end\n", first,
+                                   first + count - 1, speller_.call(get, table, {"i"}).answers,
+                                   value == first ? "" : fmt::format(" + {}", value - first)));
+    }
+    checks.resize(std::min(checks.size(), most_checks));
+    body_ += fmt::format("{}", fmt::join(checks, ""));
   }
 
   std::string program() {
@@ -202,6 +239,10 @@ class Printer {
   std::string checked(const TracedCall& traced, const Expectation& expectation) {
     const Call& call = traced.call;
     const std::string table = Speller::table_name(traced.table);
+    if (traced.comparison && call.verb == Verb::walk && expectation.kind == Expected::matches &&
+        expectation.count == 0) {
+      return fmt::format("assert({} == nil)\n", speller_.call({Verb::next}, traced.table).answers);
+    }
     if (is_traversal(call.verb)) {
       const auto [before, visit, after] = traversal_check(expectation, "key", table);
       return before +
@@ -285,8 +326,8 @@ std::int64_t work_of(const Trace& trace) {
   for (const TracedCall& traced : trace.calls()) {
     const VerbInfo& verb = info(traced.call.verb);
     const auto [first, second] = traced.call.numbers;
-    const std::int64_t own =
-        verb.family == Family::lua || verb.family == Family::cost ? first + second : 0;
+    std::int64_t own = verb.family == Family::lua ? first + second : 0;
+    if (verb.family == Family::cost) own = memory_rounds(traced.call);
     constexpr std::int64_t collection_work = 100;
     const bool collects =
         verb.change == Change::collect || (traced.call.style & style::suspended) != 0;
@@ -308,7 +349,29 @@ Plan plan_for_any_lua(const Script& script) {
   contract.styles = style::constant | style::moved | style::repeated | style::suspended;
   contract.domain = Domain::lua54;
   contract.objects = true;
-  return make_plan(contract);
+  Plan plan = make_plan(contract, {.cost = true});
+  plan.contract.verbs.remove({Verb::cost_churn, Verb::cost_reinsert});
+  return plan;
+}
+
+// The checks that can show a finding: of the script's own calls, and of the last comparison.
+struct Needed {
+  bool answers = true;
+  bool traversal = true;
+  bool lookups = true;
+};
+
+Needed needed_for(std::string_view identity) {
+  const auto has = [&](std::string_view text) { return identity.find(text) != identity.npos; };
+  const std::optional<Rule> rule = find_rule(identity.substr(0, identity.find(':')));
+  if (!rule) return {};
+  const bool returned = !has(": exception");
+  if (rule == Rule::walk) return {returned, has(", after") || !returned, false};
+  if (rule == Rule::get || rule == Rule::library)
+    return {returned, false, has(", after") || !returned};
+  const bool is_of_a_call = rule == Rule::metatable || rule == Rule::weak || rule == Rule::length ||
+                            rule == Rule::cost_memory;
+  return {true, !is_of_a_call, !is_of_a_call};
 }
 
 }  // namespace
@@ -354,7 +417,8 @@ LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
   return {heading + tried.front(), true};
 }
 
-std::string lua_checking_everything(const Script& script, bool hot_stores) {
+std::string lua_without_subject(const Script& script, bool hot_stores, std::string_view identity) {
+  const lua::Needed needed = lua::needed_for(identity);
   const Plan plan = lua::plan_for_any_lua(script);
   Trace trace;
   const std::vector<lua::LegalAnswer> legal = lua::legal_answers(script, plan, trace);
@@ -365,30 +429,39 @@ std::string lua_checking_everything(const Script& script, bool hot_stores) {
       Domain::lua54, {.rounds = std::min(hot_work / work, most_rounds), .hot_stores = hot_stores});
 
   std::vector<Datum> values;
+  const std::string condition = lua::memory_condition();
   const auto expectation_of = [&](const lua::LegalAnswer& answer) {
     values.clear();
     for (const Literal& value : answer.values) values.push_back(value.view());
     const bool may_refuse = answer.kind == Expectation::Kind::refuses && answer.count == 0;
-    return Expectation{answer.kind,
-                       {},
-                       values.empty() ? Datum{} : values[0],
-                       may_refuse ? -1 : answer.count,
-                       values};
+    return Expectation{
+        answer.kind, {},       values.empty() ? Datum{} : values[0], may_refuse ? -1 : answer.count,
+        values,      condition};
   };
   auto next = legal.begin();
   printer.add(trace.calls(), [&](const TracedCall& traced) {
     while (next != legal.end() && next->step < traced.step) ++next;
     const bool is_known =
         next != legal.end() && next->step == traced.step && next->call.verb == traced.call.verb;
-    return is_known ? expectation_of(*next++) : lua::unchecked(traced);
+    const Expectation expectation = is_known ? expectation_of(*next++) : lua::unchecked(traced);
+    return needed.answers || expectation.kind == Expectation::Kind::refuses
+               ? expectation
+               : lua::unchecked(traced);
   });
-  // Of the last comparison: each table's traversal, and its first lookups.
-  constexpr int most_lookups = 40;
-  int lookups = 0;
-  for (const lua::LegalAnswer& answer : legal) {
-    lookups = answer.call.verb == Verb::get ? lookups + 1 : 0;
-    if (answer.step == SIZE_MAX && lookups <= most_lookups)
-      printer.add({.call = answer.call, .table = answer.table}, expectation_of(answer));
+  for (const int table : {0, 1}) {
+    Call get{Verb::get};
+    std::vector<Entry> entries;
+    for (const lua::LegalAnswer& answer : legal) {
+      if (answer.step != SIZE_MAX || answer.table != table) continue;
+      if (answer.call.verb == Verb::get) {
+        get = answer.call;
+        entries.push_back({get.key, answer.values.front().view()});
+      } else if (needed.traversal) {
+        printer.add({.call = answer.call, .table = table, .comparison = true},
+                    expectation_of(answer));
+      }
+    }
+    if (needed.lookups) printer.add_lookups(get, table, entries);
   }
 
   for (const Operation& operation : script.operations) {

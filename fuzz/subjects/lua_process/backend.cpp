@@ -85,7 +85,7 @@ class LuaBackend final : public Backend {
 
  private:
   Script fitted(Script script) const {
-    fit_numbers(script, command_.features);
+    fit_literals(script, command_.features);
     return script;
   }
 

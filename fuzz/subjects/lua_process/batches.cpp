@@ -50,7 +50,7 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
 
 Candidate Batches::make(Script script, Heat heat) {
   worker_.prepare(script, {});
-  fit_numbers(script, features_);
+  fit_literals(script, features_);
   auto kept = std::make_unique<Script>(std::move(script));
   Program program = judge_.write(*kept);
   return {std::move(kept), std::move(program), heat};

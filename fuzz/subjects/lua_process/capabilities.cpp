@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tablefuzz/reproduce/lua_speller.h"
 
@@ -17,6 +18,9 @@ struct Need {
 };
 
 constexpr Need needs[] = {
+    {"negative-zero", {}},
+    {"subnormal-floats", {}},
+    {"bytes-beyond-ASCII", {}},
     {"rawlen", {Verb::raw_length}},
     {"metatables", {Verb::meta_index, Verb::meta_newindex, Verb::meta_len, Verb::meta_remove}},
     {"__len", {Verb::meta_len}},
@@ -77,17 +81,33 @@ Plan plan_for(const std::string& command, const Features& features, Choices choi
   return plan;
 }
 
-void fit_numbers(Script& script, const Features& features) {
+void fit_literals(Script& script, const Features& features) {
   const bool narrow_floats = features.has("32-bit-floats");
-  if (!narrow_floats && !features.has("32-bit-integers")) return;
+  const bool is_narrow = narrow_floats || features.has("32-bit-integers");
+  const bool negative_zero = features.has("negative-zero");
+  const bool subnormals = features.has("subnormal-floats");
+  const bool any_byte = features.has("bytes-beyond-ASCII");
   const std::int64_t most = narrow_floats && !features.has("integers") ? 1 << 24 : INT32_MAX;
-  const auto fits = [most](std::int64_t number) { return number >= -most - 1 && number <= most; };
+  const auto fits = [&](std::int64_t number) {
+    return !is_narrow || (number >= -most - 1 && number <= most);
+  };
   const auto fit = [&](Literal& literal) {
     Datum datum = literal.view();
     if (datum.kind() == Kind::integer && !fits(datum.as_integer()))
-      literal = datum = Datum::real(static_cast<double>(datum.as_integer()));
-    if (datum.kind() == Kind::real && narrow_floats)
-      literal = Datum::real(static_cast<float>(datum.as_real()));
+      datum = Datum::real(static_cast<double>(datum.as_integer()));
+    if (datum.kind() == Kind::real) {
+      const double number = narrow_floats ? static_cast<float>(datum.as_real()) : datum.as_real();
+      const int kind = std::fpclassify(number);
+      const bool is_lost =
+          (kind == FP_ZERO && !negative_zero) || (kind == FP_SUBNORMAL && !subnormals);
+      literal = Datum::real(is_lost ? 0 : number);
+    } else if (datum.kind() == Kind::string && !any_byte) {
+      std::string text(datum.as_string());
+      std::replace_if(
+          text.begin(), text.end(), [](unsigned char byte) { return byte == 0 || byte > 127; },
+          '?');
+      literal = Datum::string(text);
+    }
   };
   for (Operation& operation : script.operations) {
     fit(operation.key);

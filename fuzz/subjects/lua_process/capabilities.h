@@ -20,7 +20,7 @@ struct Features {
 // Its notes say what is left out.
 Plan plan_for(const std::string& command, const Features& features, Choices choices);
 
-// Makes each number of the script one that a Lua with 32-bit numbers can hold.
-void fit_numbers(Script& script, const Features& features);
+// Makes each key and value of the script one that this Lua can hold.
+void fit_literals(Script& script, const Features& features);
 
 }  // namespace tablefuzz::lua

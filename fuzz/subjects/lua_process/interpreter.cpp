@@ -129,14 +129,16 @@ std::optional<Violation> Interpreter::watch(const Watch& watch, std::size_t scri
   supervisor_->limit.seconds = watch.seconds;
   progress_.running = true;
   ++progress_.beats;
-  for (Clock::time_point weighed = Clock::now(); watch.carry_on();) {
+  const Clock::time_point began = Clock::now();
+  for (Clock::time_point weighed = began; watch.carry_on();) {
     stop_if_interrupted();
     // Waking for each script of a batch would cost more than running it.
     child.wakes_on_output = transcript.ended.size() + 1 >= scripts;
     const Supervisor::Event event = supervisor_->poll();
     const bool exited = event == Supervisor::Event::exited;
     if (exited && !child.output.empty() && !child.output.ends_with('\n')) child.output += '\n';
-    if (transcript.read(child.output)) ++progress_.beats;
+    const bool spoke = transcript.read(child.output);
+    if (spoke) ++progress_.beats;
     if (exited) {
       const bool finished = transcript.ended.size() == scripts;
       if (finished && supervisor_->exit.success()) break;
@@ -146,6 +148,7 @@ std::optional<Violation> Interpreter::watch(const Watch& watch, std::size_t scri
       return Violation{Rule::hang, "no return", "each call to return",
                        fmt::format("no progress for {:.1f} s", watch.seconds)};
     }
+    if (spoke && Clock::now() - began > watch.longest) break;
     if (Clock::now() < weighed + memory_interval) continue;
     weighed = Clock::now();
     if (child.resident_bytes(true) > watch.most_bytes) {

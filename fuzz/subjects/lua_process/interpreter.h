@@ -16,6 +16,8 @@ struct Watch {
   std::size_t most_bytes;
   // Asked now and then. False ends the wait, and leaves the process running.
   std::function<bool()> carry_on;
+  // After so long on the clock, the wait ends at the next sign of progress. Slowness is no failure.
+  Seconds longest = Seconds::max();
 };
 
 // The command may be a wrapper that starts the real interpreter in a process group of its own, as

@@ -58,11 +58,8 @@ Attempt Judge::attempt(const Script& script, Manner manner, Heat heat, Patience 
   Attempt made{write(script, manner)};
   const std::int64_t rounds = rounds_for(heat, made.program);
   Watch watch = watch_for(made.program.work * rounds, patience);
-  // A run that goes on and on is given up. Slowness is no failure.
-  const std::chrono::duration<double> longest(watch.seconds *
-                                              (patience == Patience::full ? 50 : 10));
-  const auto end = std::chrono::steady_clock::now() + longest;
-  if (manner.traced) watch.carry_on = [end] { return std::chrono::steady_clock::now() < end; };
+  if (manner.traced)
+    watch.longest = Seconds(watch.seconds * (patience == Patience::full ? 50 : 10));
 
   Outcome outcome = runner.run({made.program.source(rounds), 1}, watch, anew);
   made.rounds = std::move(outcome.ended.empty() ? outcome.unfinished : outcome.ended.front());

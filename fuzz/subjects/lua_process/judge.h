@@ -27,7 +27,7 @@ class Judge {
  public:
   Judge(const Command& command, const Plan& plan);
 
-  // The script must have been through fit_numbers, and must outlive what is returned.
+  // The script must have been through fit_literals, and must outlive what is returned.
   Program write(const Script& script, Manner manner = {}) const;
   Attempt examine(const Script& script, Heat heat, Patience patience, bool anew);
   // Fills in its result.

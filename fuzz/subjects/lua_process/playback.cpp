@@ -179,7 +179,7 @@ class PlayedTable final : public Table {
     if (const std::optional<std::size_t> index = player_.take(Verb::step)) {
       stepping_ = *index;
       steps_ = player_.answers_so_far(*index);
-      // The program goes by rawget, which may have misled it.
+      // The program goes by a lookup, which may have misled it.
       if (!steps_.empty() && steps_[0] != Datum::boolean(restart)) throw NoAnswer();
       if (!steps_.empty()) steps_ = steps_.subspan(1);
     }

@@ -14,6 +14,10 @@ local from_5_2 = #version == 7 and version >= "Lua 5.2" and version <= "Lua 5.9"
 has("integers", function() return math.type end)
 has("32-bit-integers", function() return math.type(2147483648) ~= "integer" or 4294967297 == 1 end)
 has("32-bit-floats", function() return 16777216.0 + 1.0 == 16777216.0 end)
+-- A value that does not come through even without a table is no fault of the table's.
+has("negative-zero", function() return word_for(-1/(1/0)) == "r-0:0:0:0" end)
+has("subnormal-floats", function() return word_for(5e-324) ~= "r+0:0:0:0" end)
+has("bytes-beyond-ASCII", function() return word_for("\000\128\255") == "s%aa%ia%pp" end)
 has("jit", function() return jit end)
 has("rawlen", function() return rawlen end)
 has("metatables", function() return setmetatable and getmetatable end)

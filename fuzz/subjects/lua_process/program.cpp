@@ -140,10 +140,16 @@ class Writer {
                        Speller::cursor_name(table, 1));
   }
 
+  // What the table itself holds under the key.
+  std::string held(const std::string& key) const {
+    const bool raw = speller_.metatables()[table_].index != Handler::none;
+    return raw ? fmt::format("rawget({}, {})", table(), key) : fmt::format("{}[{}]", table(), key);
+  }
+
   // Assigning to an absent key, even nil, ends the table's traversals.
   std::string before_store(const std::string& key) const {
     if (!may_traverse_[table_]) return "";
-    return fmt::format("if rawget({}, {}) == nil then {} end ", table(), key, end_cursors(table_));
+    return fmt::format("if {} == nil then {} end ", held(key), end_cursors(table_));
   }
 
   void add_store(const Call& call) {
@@ -193,7 +199,7 @@ class Writer {
     if (!may_traverse_[table_]) return;
     const std::string key = Speller::cursor_name(table_, call.numbers[0] - 1);
     ask(Question::Kind::call, call.verb,
-        fmt::format("if {0} ~= nil and rawget({1}, {0}) ~= nil then {2} end", key, table(),
+        fmt::format("if {} ~= nil and {} ~= nil then {} end", key, held(key),
                     speller_.call({Verb::set, 0, {}, call.value}, table_, {key}).statements));
   }
 
@@ -250,20 +256,15 @@ class Writer {
   }
 
   void add_lookups() {
-    const bool raw = speller_.metatables()[table_].index != Handler::none;
-    Call get{Verb::get, raw ? style::constant : Style{}};
-    for (const Datum key : program_.keys) {
-      get.key = key;
-      lines_.push_back(fmt::format("say({})", speller_.call(get, table_).answers));
-    }
+    for (const Datum key : program_.keys)
+      lines_.push_back(fmt::format("say({})", held(speller_.literal(key))));
     std::vector<KeyRange> ranges = ranges_[table_];
     // Where table.insert puts its items depends on what the table holds.
     if (has_list_[table_]) ranges.push_back({1, 1, program_.most_entries});
     spend(3 * std::ssize(program_.keys));
     for (const KeyRange& keys : ranges) {
       lines_.push_back(fmt::format("for key = {}, {}, {} do say({}) end", keys.first,
-                                   keys[keys.count - 1], keys.stride,
-                                   speller_.call(get, table_, {"key"}).answers));
+                                   keys[keys.count - 1], keys.stride, held("key")));
       spend(3 * keys.count);
     }
     ask(Question::Kind::lookups, Verb::get, "");

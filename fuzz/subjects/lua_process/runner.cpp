@@ -93,7 +93,8 @@ Outcome Runner::run(const Batch& batch, const Watch& watch, bool anew) {
       {start, watch.most_bytes, [&] { return !transcript.started && goes_on(); }}, batch.scripts);
   if (!outcome.death) {
     outcome.death = interpreter->watch(
-        {watch.seconds, watch.most_bytes, [&] { return !is_done() && goes_on(); }}, batch.scripts);
+        {watch.seconds, watch.most_bytes, [&] { return !is_done() && goes_on(); }, watch.longest},
+        batch.scripts);
   }
   if (served && outcome.death && !transcript.started) {
     // Either it could not compile the batch, or it could not read it.

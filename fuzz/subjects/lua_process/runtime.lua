@@ -11,6 +11,10 @@ local find, number_type = string.find, math.type
 local io, os, jit = rawget(_G, "io"), rawget(_G, "os"), rawget(_G, "jit")
 local flush, clock = io and io.flush, os and os.clock
 
+-- Some take a pattern for plain text.
+local searched, place = pcall(find, "a b", "[^a-z]")
+if not searched or place ~= 2 then find = nil end
+
 local line = ""
 
 local function end_line()

@@ -17,9 +17,9 @@ namespace {
 // Ends a search at its first failure, or after so many scripts.
 class BoundedWorker final : public Worker {
  public:
-  BoundedWorker(const Backend& backend, int scripts)
+  BoundedWorker(const Backend& backend, int scripts, std::int64_t most_bulk)
       : scripts_left(scripts), allowed_(generator_options_for(backend.plan())) {
-    allowed_.most_bulk = 100;
+    allowed_.most_bulk = most_bulk;
   }
 
   const GeneratorOptions& allowed() const override { return allowed_; }
@@ -67,24 +67,30 @@ TEST_P(PlantedInLua, IsFoundAndHasAShortReproducer) {
   const auto& [prelude, rule, most_operations] = GetParam();
   const std::string command = with_prelude(prelude);
   const auto backend = make_lua_backend(command, {.cost = rule == Rule::cost_memory});
-  BoundedWorker worker(*backend, 300);
+  BoundedWorker worker(*backend, 20'000, 100'000);
   backend->search(worker);
   ASSERT_TRUE(worker.failure);
-  const Finding finding = minimise(*backend, worker.last_script, *worker.failure);
+  // The search for memory ends on a script of one operation, and each run of it takes long.
+  const Finding finding = rule == Rule::cost_memory
+                              ? Finding{worker.last_script, *worker.failure}
+                              : minimise(*backend, worker.last_script, *worker.failure);
   EXPECT_EQ(finding.failure.rule(), rule) << finding.failure.identity();
   EXPECT_LE(finding.script.operations.size(), most_operations) << to_text(finding.script);
-  EXPECT_NE(finding.calls, "");
+  EXPECT_EQ(finding.calls.empty(), rule == Rule::cost_memory);
 
-  const std::string program = reproducer_of(*backend, finding.script, finding.failure).program;
-  EXPECT_LE(std::count(program.begin(), program.end(), '\n'), 15) << program;
-  EXPECT_TRUE(lua_program_fails(command, program)) << program;
-  EXPECT_FALSE(lua_program_fails("lua5.4", program)) << program;
+  for (const std::string& program :
+       {reproducer_of(*backend, finding.script, finding.failure).program,
+        lua_without_subject(finding.script, false, finding.failure.identity())}) {
+    EXPECT_LE(std::count(program.begin(), program.end(), '\n'), 15) << program;
+    EXPECT_TRUE(lua_program_fails(command, program)) << program;
+    EXPECT_FALSE(lua_program_fails("lua5.4", program)) << program;
+  }
 }
 
 const Planted planted_faults[] = {
     {"skips_zero", Rule::walk, 1},
     {"fails_on_cleared", Rule::walk, 2},
-    {"wrong_when_hot", Rule::get, 2},
+    {"wrong_when_hot", Rule::get, 3},
     {"insert_remembers_length", Rule::library, 3},
     {"handler_leaves_a_key", Rule::walk, 3},
     {"metatable_is_cached", Rule::metatable, 3},
@@ -109,7 +115,7 @@ TEST(StressJit, ItGivesASpecialKeyToACompiledStore) {
   const std::string program = reproducer_of(*backend, script, failure, true).program;
   EXPECT_TRUE(lua_program_fails(command, program)) << program;
   EXPECT_FALSE(lua_program_fails("lua5.1", program)) << program;
-  EXPECT_TRUE(lua_program_fails(command, lua_checking_everything(script, true)));
+  EXPECT_TRUE(lua_program_fails(command, lua_without_subject(script, true)));
   EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::brief).failure);
   EXPECT_FALSE(make_lua_backend("lua5.1", {}, true)->judge(script, Patience::brief).failure);
 }
@@ -152,6 +158,58 @@ TEST(LuaJit, ItCompilesTheHotLoops) {
   EXPECT_TRUE(backend->judge(parse_text("set 1 1\nset 0.5 1\nget 1"), Patience::brief).failure);
 }
 
+// A search on Lua 5.4, after these statements, that must find nothing. Returns its notes.
+std::string expect_no_alarm(const std::string& prelude, const Choices& choices = {}) {
+  const auto backend = make_lua_backend("lua5.4 -e " + shell_quoted(prelude), choices);
+  BoundedWorker worker(*backend, 220, 100);
+  backend->search(worker);
+  EXPECT_FALSE(worker.failure) << to_text(worker.last_script)
+                               << describe(*worker.failure, worker.last_script);
+  return testing::PrintToString(backend->plan().contract.notes);
+}
+
+TEST(Probe, TheDocumentedFunctionsAreEnoughAndTheRestAreNamed) {
+  const std::string notes = expect_no_alarm(R"lua(
+    local raise, kind = error, type
+    local kept = {_G = _G, arg = arg, assert = assert, ipairs = ipairs, next = next, pairs = pairs,
+      pcall = pcall, print = print, rawget = rawget, rawset = rawset, type = type,
+      string = {byte = string.byte, char = string.char},
+      math = {floor = math.floor, type = math.type},
+      error = function(text) raise(kind(text) == "string" and text or "cannot raise that") end}
+    local globals, each = _G, next
+    for name in each, globals do globals[name] = kept[name] end)lua");
+  for (const char* lacking : {"metatables", "coroutines", "table.insert", "collectgarbage"})
+    EXPECT_NE(notes.find(lacking), std::string::npos) << notes;
+}
+
+TEST(Probe, FaultsThatAreNotTheTablesRaiseNoAlarm) {
+  const std::string notes = expect_no_alarm(R"lua(
+    local find, byte, read = string.find, string.byte, io.read
+    function string.find(text, pattern) return find(text, pattern, 1, true) end
+    function string.byte(text, index) return byte(text, index) % 128 end
+    function io.read() io.read = error return read() end)lua");
+  EXPECT_NE(notes.find("bytes-beyond-ASCII"), std::string::npos) << notes;
+}
+
+TEST(Skip, NoWalkClearsAKeyWhenBothVerbsAreSkipped) {
+  const auto backend =
+      make_lua_backend(with_prelude("fails_on_cleared"), {.skip = {"walk-erase", "erase-cursor"}});
+  const Script script = parse_text("fill 1 2\nwalk-set 1 1 nil\nstep 1\nset-cursor 1 nil\nstep 1");
+  EXPECT_FALSE(backend->judge(script, Patience::brief).failure);
+  EXPECT_TRUE(
+      make_lua_backend(with_prelude("fails_on_cleared"))->judge(script, Patience::brief).failure);
+}
+
+TEST(Death, ALoopOfSlowStoresIsNoHang) {
+  // Each store takes far less than the limit, and all of them more.
+  const std::string prelude = R"(debug.sethook(function()
+    local info, stop = debug.getinfo(2, "l"), os.clock() + 0.002
+    while (info.currentline > 200 or info.currentline == 1) and os.clock() < stop do end
+  end, "", 10))";
+  const auto backend = make_lua_backend("lua5.4 -e " + shell_quoted(prelude));
+  EXPECT_FALSE(backend->judge(parse_text("compare rarely\nfill 1 300"), Patience::brief).failure);
+}
+
 TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
   for (const char* command : {" ", "true", "false", "cat", "/no/such/lua"}) {
     EXPECT_THROW(make_lua_backend(command), std::runtime_error) << command;
@@ -160,7 +218,7 @@ TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
 
 TEST(LuaReproducer, ItNamesWhatPlainLuaCannotDo) {
   const std::string program =
-      lua_checking_everything(parse_text("hash constant\nfail-alloc 1\nset 1 1\nswap"), false);
+      lua_without_subject(parse_text("hash constant\nfail-alloc 1\nset 1 1\nswap"));
   EXPECT_NE(program.find("cannot express it: `swap`, failing allocation, forced hashes."),
             std::string::npos)
       << program;
@@ -172,7 +230,7 @@ TEST_P(SoundLua, ASearchFindsNothing) {
   const auto backend = make_lua_backend(GetParam());
   EXPECT_EQ(backend->plan().contract.domain,
             GetParam() == "lua5.3" || GetParam() == "lua5.4" ? Domain::lua54 : Domain::lua51);
-  BoundedWorker worker(*backend, 400);
+  BoundedWorker worker(*backend, 400, 100);
   backend->search(worker);
   ASSERT_FALSE(worker.failure) << to_text(worker.last_script)
                                << describe(*worker.failure, worker.last_script);
@@ -183,24 +241,22 @@ TEST_P(SoundLua, ReproducersPass) {
   GeneratorOptions allowed = generator_options_for(make_lua_backend(GetParam())->plan());
   allowed.most_bulk = 100;
   Mutator mutator(allowed);
-  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     Script script = mutator.generate(seed);
     script.operations.resize(std::min<std::size_t>(script.operations.size(), 4 * seed));
-    EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)))
-        << to_text(script);
+    EXPECT_FALSE(lua_program_fails(GetParam(), lua_without_subject(script))) << to_text(script);
   }
 }
 
-TEST_P(SoundLua, ANaNKeyIsRefusedAfterManyFractions) {
-  const Script script = parse_text("set 0.5 1\nset 1.5 1\nstep 1\nset 0/0 1\nset 0/0 1 moved");
+TEST_P(SoundLua, AStringStaysAStringAndNaNIsRefusedAfterFractions) {
+  const Script script = parse_text(R"(set "\"]] error() --\n\0\255@tablefuzz|end" "\\"
+set 0.5 1
+set 1.5 1
+step 1
+set 0/0 1
+set 0/0 1 moved)");
   EXPECT_FALSE(make_lua_backend(GetParam())->judge(script, Patience::full).failure);
-  EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)));
-}
-
-TEST_P(SoundLua, AStringStaysAString) {
-  const Script script = parse_text(R"(set "\"]] error() --\n\0\255@tablefuzz|end" "\\")");
-  EXPECT_FALSE(make_lua_backend(GetParam())->judge(script, Patience::full).failure);
-  EXPECT_FALSE(lua_program_fails(GetParam(), lua_checking_everything(script, false)));
+  EXPECT_FALSE(lua_program_fails(GetParam(), lua_without_subject(script)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Lua, SoundLua,

@@ -75,6 +75,8 @@ std::optional<Lengths> lengths_for(const Call& call);
 
 // How many keys `cost-memory` sets and clears.
 std::int64_t memory_rounds(const Call& call);
+// What it must meet, in Lua: the kilobytes gained after an eighth of the keys, and after all.
+std::string memory_condition();
 
 // A call, and what every correct table does in it.
 struct LegalAnswer {

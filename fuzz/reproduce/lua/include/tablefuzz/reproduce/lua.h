@@ -34,8 +34,10 @@ LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
                              const std::function<void(Trace&)>& record,
                              const LuaProgramFails& fails, bool hot_stores);
 
-// For when no failure is at hand: every answer that the manual fixes is checked, in a hot loop. Its
-// opening comment names what plain Lua cannot express.
-std::string lua_checking_everything(const Script& script, bool hot_stores);
+// For when no failure is at hand: the answers that the manual fixes are checked, in a hot loop. The
+// `identity` of a saved finding, if there is one, says which of them matter. The opening comment
+// names what plain Lua cannot express.
+std::string lua_without_subject(const Script& script, bool hot_stores = false,
+                                std::string_view identity = "");
 
 }  // namespace tablefuzz
