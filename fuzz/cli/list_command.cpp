@@ -59,8 +59,15 @@ std::string describe_plan(const Plan& plan) {
                                 plan.kind.order == Order::sorted ? "" : hash));
   }
   lines.push_back(wrapped("promises", promises));
-  lines.push_back(wrapped("will test", names_of(contract.verbs)));
-  if (const VerbSet lacking = untested(plan); !lacking.empty())
+  VerbSet tested = contract.verbs;
+  for (const VerbInfo& verb : all_verbs()) {
+    if (plan.threads > 1 && !contract.concurrent_verbs.has(verb.verb)) tested.remove(verb.verb);
+  }
+  lines.push_back(wrapped(plan.threads > 1
+                              ? fmt::format("will test, from {} threads at once", plan.threads)
+                              : "will test",
+                          names_of(tested)));
+  if (const VerbSet lacking = untested(plan); !lacking.empty() && plan.threads == 1)
     lines.push_back(wrapped("will not test", names_of(lacking)));
   std::vector<std::string> rules;
   for (const Rule rule : plan.skipped_rules) rules.emplace_back(name_of(rule));

@@ -64,7 +64,7 @@ void summarise(Console& console, const Options& options, const Plan& plan,
   }
   if (!summary.never_reached.empty()) {
     console.say(wrapped("never reached", summary.never_reached));
-  } else if (result.total.grid != StateGrid{} && summary.warnings.empty()) {
+  } else if (plan.threads == 1 && result.total.grid != StateGrid{} && summary.warnings.empty()) {
     console.say("  never reached: nothing; every table state that can be seen was reached");
   }
   if (!plan.uninjected.empty()) {
@@ -116,7 +116,9 @@ int search_command(const Options& options, Replayer& replayer) {
                   .search_seconds = result.tally.search_seconds,
                   .interrupted = result.interrupted,
                   .seed = campaign.seed,
-                  .never_reached = never_reached(result.total.grid, plan.contract),
+                  .never_reached = plan.threads > 1
+                                       ? std::vector<std::string>{}
+                                       : never_reached(result.total.grid, plan.contract),
                   .habits = plan.habits.notes,
                   .warnings = result.warnings};
   if (result.full_at != 0 && plan.habits.capacity == 0)

@@ -7,11 +7,11 @@
 namespace tablefuzz::threads {
 namespace {
 
-constexpr std::int64_t probed_keys = 1100;
 constexpr std::int64_t most_random_size = 48;
 // Above the values that `fill` stores in a small table, so that a read shows which write it saw.
 constexpr std::int64_t first_value = 100;
 constexpr std::size_t most_calls = 8;
+constexpr std::size_t most_extended_lines = 16;
 
 }  // namespace
 
@@ -34,8 +34,7 @@ Scenarios::Scenarios(const Plan& plan, std::uint64_t seed) : plan_(plan), random
     throw std::runtime_error("every call that threads may make at once is skipped");
 }
 
-std::optional<Script> Scenarios::growth_probe() const {
-  if (std::count(thread_verbs_.begin(), thread_verbs_.end(), Verb::set) == 0) return std::nullopt;
+Script Scenarios::growth_probe() {
   Script script{{.compare_rarely = true}, {}};
   for (std::int64_t key = 1; key <= probed_keys; ++key) {
     script.operations.push_back(
@@ -108,8 +107,7 @@ Script Scenarios::generate() {
       keys_.push_back(collides ? keys_.back() + random_.pick({8, 16, 64}) : ++fresh);
     }
   }
-  const bool only_reads = !contract.concurrent_verbs.has(Verb::set);
-  while (!set_up_verbs_.empty() && random_.one_in(only_reads ? 2 : 6))
+  while (!set_up_verbs_.empty() && random_.one_in(threads_insert() ? 6 : 2))
     script.operations.push_back(pick_call(set_up_verbs_, 0));
 
   const std::int64_t threads =
@@ -131,7 +129,8 @@ Script Scenarios::generate() {
 }
 
 Script Scenarios::mutate(const Script& original) {
-  Script script = without_switches(original);
+  const bool extends = original.operations.size() < most_extended_lines && random_.one_in(2);
+  Script script = extends ? original : without_switches(original);
   std::vector<Operation>& operations = script.operations;
   std::vector<std::size_t> calls;
   size_ = 0;
@@ -148,10 +147,16 @@ Script Scenarios::mutate(const Script& original) {
   }
   if (calls.empty()) return generate();
   keys_.push_back(random_.between(1, size_ + 3));
+  if (random_.one_in(3)) keys_ = {size_ + random_.between(1, 8)};
   const Operation call =
       pick_call(thread_verbs_, static_cast<int>(random_.between(1, plan_.threads)));
   const std::size_t place = random_.pick(calls);
-  if (random_.between(2, most_calls) <= std::ssize(calls)) {
+  if (extends) {
+    // The thread that was stopped last goes on first, so that the new call can interrupt it again.
+    const auto stop = std::find_if(operations.rbegin(), operations.rend(), is_switch);
+    if (stop != operations.rend()) operations.push_back(go_on(stop->thread));
+    operations.push_back(call);
+  } else if (random_.between(2, most_calls) <= std::ssize(calls)) {
     operations[place] = call;
   } else {
     operations.insert(operations.begin() + static_cast<std::ptrdiff_t>(place + random_.below(2)),

@@ -13,13 +13,17 @@ class Scenarios {
  public:
   Scenarios(const Plan& plan, std::uint64_t seed);
 
-  // Most races need a resize, so the first script inserts many keys on one thread, and its timeline
-  // tells at which sizes the table does more than usual. Nothing if threads may not insert.
-  std::optional<Script> growth_probe() const;
+  // Most races need a resize, so an early script inserts many keys on one thread, and its timeline
+  // tells at which sizes the table does more than usual.
+  static constexpr std::int64_t probed_keys = 1100;
+  static Script growth_probe();
+  bool threads_insert() const {
+    return plan_.contract.verbs.has(Verb::set) && plan_.contract.concurrent_verbs.has(Verb::set);
+  }
   void learn_growth(const Timeline& timeline);
 
   Script generate();
-  // One call is replaced or added.
+  // One call is replaced or added, or one is added after the rest with every switch kept.
   Script mutate(const Script& script);
 
  private:

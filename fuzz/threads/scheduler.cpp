@@ -446,7 +446,10 @@ std::string Scheduler::describe(const Thread& thread) const {
 
 void Scheduler::exit_stuck(Rule rule) {
   // A thread that was left behind is in an endless loop, which the watchdog reports.
-  while (left_behind_ != nullptr) pause();
+  if (left_behind_ != nullptr) {
+    running_ = nullptr;
+    while (true) pause();
+  }
   if (foreign_threads > 0) {
     exit_unable(
         "the threads are all waiting, perhaps for one that the table started before the run, which "

@@ -14,17 +14,16 @@ Operation switch_after(int thread, std::int64_t steps) {
       .verb = Verb::switch_thread, .numbers = {steps}, .thread = static_cast<std::uint8_t>(thread)};
 }
 
-// Lets the thread go on until its call returns or it must wait.
-Operation go_on(int thread) {
-  return switch_after(thread, info(Verb::switch_thread).numbers[0].most);
-}
-
 std::uint32_t bit_of_thread(int thread) { return 1U << std::min(thread, 31); }
 
 }  // namespace
 
 bool is_switch(const Operation& operation) {
   return info(operation.verb).family == Family::schedule;
+}
+
+Operation go_on(int thread) {
+  return switch_after(thread, info(Verb::switch_thread).numbers[0].most);
 }
 
 Script without_switches(Script script) {

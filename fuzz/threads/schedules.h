@@ -13,6 +13,8 @@
 namespace tablefuzz::threads {
 
 bool is_switch(const Operation& operation);
+// The switch that lets a thread go on until its call returns or it must wait.
+Operation go_on(int thread);
 Script without_switches(Script script);
 
 // Who touched each address in a run.

@@ -1,24 +1,32 @@
-find_package(fmt REQUIRED)
-
 add_library(concurrent_tables OBJECT planted.cpp waits.cpp)
 target_link_libraries(concurrent_tables PUBLIC tablefuzz_adapters tablefuzz_sandbox)
 tablefuzz_join_sources(concurrent_tables)
 tablefuzz_warnings(concurrent_tables)
 tablefuzz_enable_threads(concurrent_tables)
 target_compile_options(concurrent_tables PRIVATE ${TABLEFUZZ_SUBJECT_FLAGS}
-                       $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+                       $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-tsan,-Wno-atomic-alignment>)
 
 if(TABLEFUZZ_TESTS)
   tablefuzz_add_test(scheduler_test THREADS SOURCES scheduler_test.cpp LIBRARIES concurrent_tables)
   target_include_directories(scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/threads)
 endif()
 
+if(TARGET command_test)
+  target_sources(command_test PRIVATE threads_command_test.cpp)
+  # The command compiles it, not the build: this shows it to clang-tidy.
+  add_library(command_striped_adapter OBJECT EXCLUDE_FROM_ALL striped_adapter.cpp)
+  target_link_libraries(command_striped_adapter PRIVATE tablefuzz_adapters)
+endif()
+
 if(TABLEFUZZ_BENCHMARKS)
+  find_package(CLI11 REQUIRED)
   add_executable(bench_threads EXCLUDE_FROM_ALL speed_main.cpp)
   add_executable(bench_races EXCLUDE_FROM_ALL free_running.cpp races_main.cpp)
   target_include_directories(bench_races PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/threads)
+  target_link_libraries(bench_races PRIVATE CLI11::CLI11 fmt::fmt-header-only)
+  set_source_files_properties(races_main.cpp PROPERTIES COMPILE_OPTIONS -O0)
   foreach(bench bench_threads bench_races)
-    target_link_libraries(${bench} PRIVATE concurrent_tables fmt::fmt-header-only)
+    target_link_libraries(${bench} PRIVATE concurrent_tables)
     tablefuzz_warnings(${bench})
     tablefuzz_enable_threads(${bench})
   endforeach()

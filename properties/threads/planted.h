@@ -2,11 +2,13 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <string_view>
 
-#include "tablefuzz/check/failure.h"
-#include "tablefuzz/subject/subject.h"
+namespace tablefuzz {
+class Subject;
+}
 
 namespace planted {
 

@@ -1,8 +1,9 @@
-// bench_races [SECONDS [SEEDS [REPLAYS [FAULT]]]]: each planted concurrency fault under the
-// scheduler and on free-running threads, in seconds of processor time.
+// Each planted concurrency fault under the scheduler and on free-running threads, in seconds of
+// processor time.
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
 
@@ -19,6 +20,7 @@ struct Limits {
   double seconds = 10;
   int seeds = 5;
   int replays = 100;
+  double free_seconds = 10;
 };
 
 // With that of the children that have ended.
@@ -34,14 +36,13 @@ double processor_seconds() {
 }
 
 // "found of seeds | median | worst"
-std::string summary(std::vector<double> times, const Limits& limits) {
+std::string summary(std::vector<double> times, int seeds, double limit) {
   const std::size_t found = times.size();
   std::sort(times.begin(), times.end());
   const auto shown = [&](std::size_t rank) {
-    return rank < found ? fmt::format("{:.2f}", times[rank]) : fmt::format(">{}", limits.seconds);
+    return rank < found ? fmt::format("{:.2f}", times[rank]) : fmt::format(">{}", limit);
   };
-  return fmt::format("{} of {} | {} | {}", found, limits.seeds, shown(limits.seeds / 2),
-                     shown(limits.seeds - 1));
+  return fmt::format("{} of {} | {} | {}", found, seeds, shown(seeds / 2), shown(seeds - 1));
 }
 
 // False if the scheduler missed the fault on some seed, or a replay passed.
@@ -53,7 +54,7 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
   std::size_t most_lines = 0;
   int fewest_replays = limits.replays;
   for (int seed = 1; seed <= limits.seeds; ++seed) {
-    if (const auto seconds = hunt::run_freely(*subject, plan, seed, limits.seconds))
+    if (const auto seconds = hunt::run_freely(*subject, plan, seed, limits.free_seconds))
       free.push_back(*seconds);
 
     const double start = processor_seconds();
@@ -62,7 +63,7 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
       LinkedBackend backend(*subject, plan);
       // A child's time is known only when it ends, so this bounds the search by the clock.
       const auto deadline =
-          std::chrono::steady_clock::now() + std::chrono::duration<double>(4 * limits.seconds);
+          std::chrono::steady_clock::now() + std::chrono::duration<double>(8 * limits.seconds);
       found = hunt::first_failure(backend, seed, [deadline](std::size_t /*schedules*/) {
         return std::chrono::steady_clock::now() < deadline;
       });
@@ -83,8 +84,8 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
     fewest_replays = std::min(fewest_replays, replays);
   }
   fmt::print("| {} | {} | {} | {} | {} of {} | {} |\n", planted.name, planted.threads,
-             summary(scheduled, limits), most_lines, fewest_replays, limits.replays,
-             summary(free, limits));
+             summary(scheduled, limits.seeds, limits.seconds), most_lines, fewest_replays,
+             limits.replays, summary(free, limits.seeds, limits.free_seconds));
   std::fflush(stdout);
   return std::ssize(scheduled) == limits.seeds && fewest_replays == limits.replays;
 }
@@ -93,20 +94,34 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
 
 int main(int count, char** arguments) try {
   Limits limits;
-  if (count > 1) limits.seconds = std::stod(arguments[1]);
-  if (count > 2) limits.seeds = std::max(std::stoi(arguments[2]), 1);
-  if (count > 3) limits.replays = std::stoi(arguments[3]);
+  std::vector<std::string> names;
+  for (const planted::Planted& planted : planted::catalogue) names.emplace_back(planted.name);
+  bool shows_scripts = false;
+  CLI::App app("How soon each planted concurrency fault is found.", "scripts/bench races");
+  app.option_defaults()->always_capture_default()->delimiter(',');
+  app.add_option("--faults", names, "Their names")->check(CLI::IsMember(names));
+  app.add_option("--seeds", limits.seeds, "Searches for each fault")->check(CLI::PositiveNumber);
+  app.add_option("--time", limits.seconds, "Seconds for each, under the scheduler");
+  app.add_option("--free-time", limits.free_seconds, "Seconds for each, on free-running threads");
+  app.add_option("--replays", limits.replays, "Replays of each minimised script");
+  app.add_flag("--scripts", shows_scripts, "Print those scripts");
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+
   fmt::print(
       "| fault | threads | scheduled: found | median s | worst s | most lines | fewest replays "
       "| free-running: found | median s | worst s |\n|---|---|---|---|---|---|---|---|---|---|\n");
   std::fflush(stdout);
   bool all_found = true;
   for (const planted::Planted& planted : planted::catalogue) {
-    if (count <= 4 || planted.name == arguments[4])
-      all_found &= measure(planted, limits, count > 4);
+    if (std::count(names.begin(), names.end(), planted.name) != 0)
+      all_found &= measure(planted, limits, shows_scripts);
   }
   return all_found ? 0 : 1;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "bench_races [SECONDS [SEEDS [REPLAYS [FAULT]]]]: {}\n", error.what());
+  fmt::print(stderr, "bench_races: {}\n", error.what());
   return 2;
 }

@@ -128,6 +128,18 @@ struct C11Mutex : Lock {
   mtx_t mutex{};
 };
 
+// Each call waits for a thread that it starts.
+struct C11Thread : Mutex {
+  void unlock() override {
+    thrd_t thread{};
+    int result = 0;
+    thrd_create(
+        &thread, [](void* /*argument*/) { return -7; }, nullptr);
+    if (thrd_join(thread, &result) != thrd_success || result != -7) std::abort();
+    Mutex::unlock();
+  }
+};
+
 struct Spin : Lock {
   virtual void pause() {}
   virtual void wake() {}
@@ -167,6 +179,22 @@ struct Fences : Spin {
 };
 struct FenceMissing : Fences {
   void unlock() override { held.store(0, relaxed); }
+};
+
+// The compiler leaves these to libatomic.
+struct WideAtomic : Lock {
+  struct Tagged {
+    long held = 0;
+    long tag = 0;
+  };
+  void lock() override {
+    for (Tagged old = word; old.held != 0 || !word.compare_exchange_weak(old, {1, old.tag + 1});)
+      old = word;
+  }
+  void unlock() override {
+    if (word.exchange({0, word.load().tag}).held == 0) std::abort();
+  }
+  std::atomic<Tagged> word;
 };
 
 struct Ticket : Lock {
@@ -258,12 +286,14 @@ constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
                                           {"call_once", make<CallOnce>},
                                           {"posix_spin_lock", make<PosixSpinLock>},
                                           {"c11_mutex", make<C11Mutex>},
+                                          {"c11_thread", make<C11Thread>},
                                           {"spin", make<Spin>},
                                           {"yield", make<Yield>},
                                           {"sleep", make<Sleep>},
                                           {"atomic_wait", make<AtomicWait>},
                                           {"futex", make<Futex>},
                                           {"fences", make<Fences>},
+                                          {"wide_atomic", make<WideAtomic>},
                                           {"ticket", make<Ticket>},
                                           {"polling", make<Polling>},
                                           {"own_thread", make<OwnThread>}};

@@ -94,7 +94,7 @@ void KnownFailureFilter::add(const Script& failing, bool costly, bool overwrites
   std::vector<Edit> edits;
   add_setting_edits(failing.settings, edits);
   if (overwrites) edits.emplace_back(drop_overwrites);
-  VerbSet seen{Verb::set, Verb::fill};
+  VerbSet seen{Verb::set, Verb::fill, Verb::switch_thread};
   std::int64_t stores = 0;
   for (const Operation& operation : needed) {
     stores += stores_in(operation);
@@ -115,7 +115,9 @@ void KnownFailureFilter::add(const Script& failing, bool costly, bool overwrites
     }
   }
   if (stores >= least_size_to_stay_under) edits.push_back(storing_fewer_than(stores));
-  failures_.push_back({std::move(edits), costly});
+  // A race needs its schedule too, so to keep its calls out for good would hide far more than it.
+  const bool races = !needed.empty() && needed.back().thread != 0;
+  failures_.push_back({std::move(edits), costly && !races});
 }
 
 void KnownFailureFilter::met_again(std::size_t index) { ++failures_.at(index).repeats; }

@@ -1,6 +1,7 @@
 // Code under ThreadSanitizer calls its runtime for each atomic operation. The linker's --wrap sends
 // those calls here first, which makes each a step.
 #include <algorithm>
+#include <cstring>
 
 #include "hooks.h"
 
@@ -100,6 +101,30 @@ bool compare_exchange(int (*real)(volatile T*, T*, T, int, int), const void* sit
   return done;
 }
 
+// For a std::atomic of a structure, such as a pointer with a tag, the compiler may call libatomic,
+// which the sanitizer cannot see into. These take its place, each call both acquiring and
+// releasing.
+class WideAccess {
+ public:
+  WideAccess(const void* site, void* address, bool writes) {
+    step_atomically(site, address, writes);
+    // Against threads that the scheduler does not control.
+    while (busy_.exchange(true, std::memory_order_acquire)) continue;
+    __tsan_acquire(address);
+    __tsan_release(address);
+    __tsan_ignore_thread_begin();
+  }
+  ~WideAccess() {
+    __tsan_ignore_thread_end();
+    busy_.store(false, std::memory_order_release);
+  }
+  WideAccess(const WideAccess&) = delete;
+  WideAccess& operator=(const WideAccess&) = delete;
+
+ private:
+  static inline std::atomic<bool> busy_ = false;
+};
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
@@ -153,6 +178,31 @@ void __real___tsan_atomic_thread_fence(int order);
 void __wrap___tsan_atomic_thread_fence(int order) {
   step_atomically(TABLEFUZZ_SITE, nullptr, false).fence(order);
   __real___tsan_atomic_thread_fence(order);
+}
+
+void __wrap___atomic_load(std::size_t size, void* address, void* old) {
+  const WideAccess access(TABLEFUZZ_SITE, address, false);
+  std::memcpy(old, address, size);
+}
+void __wrap___atomic_store(std::size_t size, void* address, const void* value) {
+  const WideAccess access(TABLEFUZZ_SITE, address, true);
+  std::memcpy(address, value, size);
+  count_outcome(true);
+}
+void __wrap___atomic_exchange(std::size_t size, char* address, const char* value, char* old) {
+  const WideAccess access(TABLEFUZZ_SITE, address, true);
+  count_outcome(std::memcmp(address, value, size) != 0);
+  // `old` may be `value`.
+  std::memmove(old, value, size);
+  std::swap_ranges(address, address + size, old);
+}
+bool __wrap___atomic_compare_exchange(std::size_t size, void* address, void* expected,
+                                      const void* value) {
+  const WideAccess access(TABLEFUZZ_SITE, address, true);
+  const bool done = std::memcmp(address, expected, size) == 0;
+  std::memcpy(done ? address : expected, done ? value : address, size);
+  count_outcome(done);
+  return done;
 }
 
 }  // extern "C"

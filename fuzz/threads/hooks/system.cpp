@@ -6,6 +6,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cerrno>
 #include <cstdarg>
 #include <ctime>
@@ -157,6 +158,18 @@ int pthread_join(pthread_t handle, void** result) {
     scheduler->wait_for_end_of(handle);
   }
   return TABLEFUZZ_DISPLACED(pthread_join)(handle, result);
+}
+
+// The sanitizer crashes on a thread that the C library starts by its private names.
+int thrd_create(thrd_t* handle, thrd_start_t routine, void* argument) {
+  const auto start = std::bit_cast<void* (*)(void*)>(routine);
+  return pthread_create(handle, nullptr, start, argument) == 0 ? thrd_success : thrd_error;
+}
+int thrd_join(thrd_t handle, int* result) {
+  void* returned = nullptr;
+  if (pthread_join(handle, &returned) != 0) return thrd_error;
+  if (result != nullptr) *result = static_cast<int>(reinterpret_cast<std::intptr_t>(returned));
+  return thrd_success;
 }
 
 }  // extern "C"

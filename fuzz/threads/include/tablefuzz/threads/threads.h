@@ -31,6 +31,8 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
 // because it could not be judged.
 std::optional<Violation> violation_of_exit(int code, std::string_view output);
 
+class Exploration;
+
 // An endless supply of scripts. Run each, here or in a fork, before asking for the next: what its
 // threads did decides what is tried after it.
 class Explorer {
@@ -40,11 +42,8 @@ class Explorer {
 
   Script& next();
 
-  struct State;
-  State& state() { return *state_; }
-
  private:
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Exploration> exploration_;
 };
 
 // Runs an Explorer's scripts while `going`. It starts from the scripts in the folders, and adds to

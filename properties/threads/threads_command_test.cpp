@@ -1,0 +1,43 @@
+// --threads, through the command.
+#include "session.h"
+
+namespace tablefuzz {
+namespace {
+
+using Threads = Session;
+
+std::string adapter(const std::string& file) {
+  return " --threads 2 --adapter '" TABLEFUZZ_SOURCE_DIR "/" + file + "'";
+}
+
+TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
+  const std::string table = adapter("properties/threads/striped_adapter.cpp");
+  const std::string faulty = "FAULT=value_read_after_unlock tablefuzz ";
+  const std::string search = "check --seed 1 --runs 2000 --skip erase,clear" + table;
+  const Said found = run(1, faulty + search + " --out out");
+  EXPECT_TRUE(holds(found.err, "will test, from 2 threads at once: get, set, insert, reserve"));
+  EXPECT_TRUE(holds(found.out, "FAILED race: data race at striped_table.h:"));
+  EXPECT_TRUE(holds(found.out, "  | t1 "));
+
+  run(1, faulty + "replay out/findings" + table);
+  run(0, "tablefuzz replay out/findings" + table);
+  const Said going = run(1, faulty + search + " --out more --known out/findings --keep-going");
+  EXPECT_TRUE(holds(going.out, "known, and still failing: out/findings/race-"));
+
+  const Said program = run(0, faulty + "show --as cpp out/findings/*.ops" + table);
+  EXPECT_TRUE(holds(program.out, "std::thread t2("));
+  EXPECT_TRUE(holds(program.err, "only `replay` is certain"));
+  // The command has built and run the program, and warns unless it failed.
+  EXPECT_FALSE(holds(program.err, "warning"));
+}
+
+TEST_F(Threads, TheShippedAdaptersPass) {
+  // libcuckoo has a real data race when it adds locks: see docs/found-bugs.md.
+  const std::string check = "tablefuzz check --seed 1 --runs 200";
+  run(0, check + adapter("docs/examples/libcuckoo_adapter.cpp") + " --out a --skip race");
+  const Said tbb = run(0, check + adapter("docs/examples/tbb_adapter.cpp") + " --out b -- -ltbb");
+  EXPECT_TRUE(holds(tbb.out, "ThreadSanitizer cannot see into libtbb"));
+}
+
+}  // namespace
+}  // namespace tablefuzz
