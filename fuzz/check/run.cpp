@@ -117,7 +117,8 @@ class Run {
   void run_threads() {
     CheckedTable& target = *tables_[0];
     if (target.moved_from) revive(target);
-    target.compare_if_changed();
+    // A comparison would fill any cache that const calls race on.
+    if (!script_.settings.compare_rarely) target.compare_if_changed();
     if (context_.over()) return;
     std::vector<ThreadCall> calls;
     std::size_t room = 0;

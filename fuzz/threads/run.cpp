@@ -87,13 +87,18 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
   Result result;
   if (is_new) result = run_scheduled(script, subject, plan, unrecorded, true);
   if (!result.failure) result = run_scheduled(script, subject, plan, options, false);
-  if (!result.failure || !plan.habits.may_refuse) return result;
+  if (!result.failure || !has_threads(script)) return result;
 
-  // Only the checker can tell a call that a table may turn down, as when it is full.
+  // The checker alone can tell a call that a table may turn down, as when it is full, and it names
+  // a fault that needs no threads better.
   const Position position = options.progress->position;
-  const Result alone = run_controlled(script, subject, plan, unrecorded);
+  Result alone = run_controlled(script, subject, plan, unrecorded);
+  if (alone.failure) {
+    timeline().clear();
+    return alone;
+  }
   options.progress->position = position;
-  return !alone.failure && (alone.refused || alone.cut_short) ? alone : result;
+  return alone.refused || alone.cut_short ? alone : result;
 }
 
 }  // namespace tablefuzz::threads

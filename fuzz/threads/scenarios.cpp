@@ -111,7 +111,7 @@ Script Scenarios::generate() {
     script.operations.push_back(pick_call(set_up_verbs_, 0));
 
   const std::int64_t threads =
-      random_.one_in(2) ? plan_.threads : random_.between(2, plan_.threads);
+      random_.one_in(3) ? random_.between(2, plan_.threads) : plan_.threads;
   const std::int64_t calls = threads + random_.pick({0, 0, 1, 1, 2, 3, 4});
   for (std::int64_t index = 0; index < calls; ++index) {
     const std::int64_t thread = index < threads ? index + 1 : random_.between(1, threads);
@@ -152,9 +152,10 @@ Script Scenarios::mutate(const Script& original) {
       pick_call(thread_verbs_, static_cast<int>(random_.between(1, plan_.threads)));
   const std::size_t place = random_.pick(calls);
   if (extends) {
-    // The thread that was stopped last goes on first, so that the new call can interrupt it again.
+    // The thread that was stopped last may go on first, so that the new call can interrupt it
+    // again.
     const auto stop = std::find_if(operations.rbegin(), operations.rend(), is_switch);
-    if (stop != operations.rend()) operations.push_back(go_on(stop->thread));
+    if (stop != operations.rend() && random_.one_in(2)) operations.push_back(go_on(stop->thread));
     operations.push_back(call);
   } else if (random_.between(2, most_calls) <= std::ssize(calls)) {
     operations[place] = call;

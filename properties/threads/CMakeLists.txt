@@ -1,4 +1,4 @@
-add_library(concurrent_tables OBJECT planted.cpp waits.cpp)
+add_library(concurrent_tables OBJECT hunt.cpp planted.cpp waits.cpp)
 target_link_libraries(concurrent_tables PUBLIC tablefuzz_adapters tablefuzz_sandbox)
 tablefuzz_join_sources(concurrent_tables)
 tablefuzz_warnings(concurrent_tables)

@@ -1,11 +1,9 @@
 // Each planted concurrency fault under the scheduler and on free-running threads, in seconds of
 // processor time.
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <chrono>
 
 #include "free_running.h"
 #include "hunt.h"
@@ -22,18 +20,6 @@ struct Limits {
   int replays = 100;
   double free_seconds = 10;
 };
-
-// With that of the children that have ended.
-double processor_seconds() {
-  double seconds = 0;
-  for (const auto whose : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    getrusage(whose, &usage);
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-      seconds += static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
-  }
-  return seconds;
-}
 
 // "found of seeds | median | worst"
 std::string summary(std::vector<double> times, int seeds, double limit) {
@@ -57,24 +43,16 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
     if (const auto seconds = hunt::run_freely(*subject, plan, seed, limits.free_seconds))
       free.push_back(*seconds);
 
-    const double start = processor_seconds();
-    std::optional<hunt::Found> found;
-    {
-      LinkedBackend backend(*subject, plan);
-      // A child's time is known only when it ends, so this bounds the search by the clock.
-      const auto deadline =
-          std::chrono::steady_clock::now() + std::chrono::duration<double>(8 * limits.seconds);
-      found = hunt::first_failure(backend, seed, [deadline](std::size_t /*schedules*/) {
-        return std::chrono::steady_clock::now() < deadline;
-      });
-    }
-    const double seconds = processor_seconds() - start;
-    if (!found || seconds > limits.seconds) continue;
-    scheduled.push_back(seconds);
-
     LinkedBackend backend(*subject, plan);
-    const Finding finding = minimise(backend, found->script, found->failure);
-    if (shows_scripts) fmt::print("{}\n{}", finding.failure.identity(), to_text(finding.script));
+    const auto found = hunt::first_failure(*subject, backend, seed, SIZE_MAX, limits.seconds);
+    if (!found) continue;
+    scheduled.push_back(found->seconds);
+    const Finding finding =
+        minimise(backend, found->script, found->failure, std::chrono::minutes(5));
+    if (shows_scripts) {
+      fmt::print("{}, after {} schedules\n{}", finding.failure.identity(), found->schedules,
+                 to_text(finding.script));
+    }
     most_lines = std::max(most_lines, finding.script.operations.size());
     int replays = 0;
     for (int tries = 0; tries < limits.replays; ++tries) {

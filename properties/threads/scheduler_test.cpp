@@ -22,7 +22,7 @@ struct Hunted {
         backend(*subject, hunt::plan_for(*subject, threads, std::move(skip)), std::move(triage)) {}
 
   std::optional<hunt::Found> search(std::size_t schedules) {
-    return hunt::first_failure(backend, 1, [=](std::size_t count) { return count < schedules; });
+    return hunt::first_failure(*subject, backend, 1, schedules);
   }
   std::optional<Failure> judge(std::string_view text) {
     return backend.judge(parse_text(text), Patience::full).failure;
@@ -42,13 +42,11 @@ bool matches(const std::string& text, const char* pattern) {
 
 TEST(Schedules, FindEveryPlantedFault) {
   for (const planted::Planted& planted : planted::catalogue) {
-    const std::unique_ptr<Subject> subject = make_subject(planted.design, planted.fault);
-    LinkedBackend backend(*subject, hunt::plan_for(*subject, planted.threads));
-    const auto found =
-        hunt::first_failure(backend, 1, [](std::size_t count) { return count < 100'000; });
+    Hunted table(make_subject(planted.design, planted.fault), planted.threads);
+    const auto found = table.search(100'000);
     ASSERT_TRUE(found) << planted.name;
     planted::active_fault = Fault::none;
-    EXPECT_FALSE(backend.judge(found->script, Patience::full).failure) << planted.name;
+    EXPECT_FALSE(table.backend.judge(found->script, Patience::full).failure) << planted.name;
   }
 }
 
