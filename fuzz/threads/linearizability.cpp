@@ -52,7 +52,7 @@ class OrderSearch {
       if (event.began > first_end || !fits(event, held, left)) continue;
       Places rest = places;
       rest[thread] = next(thread, places[thread] + 1);
-      if (extends(rest, left)) return true;
+      if (extends(rest, left) || (&event == excused_ && extends(rest, held))) return true;
     }
     dead_ends_.insert(state);
     return false;

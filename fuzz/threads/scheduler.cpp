@@ -27,10 +27,13 @@ using namespace std::chrono_literals;
 // Every run starts at this time, on every clock.
 constexpr Time epoch = 1'600'000'000s;
 
-// A livelock is this many steps, in turns that are shared fairly, without any call returning.
+// A livelock is this many steps, in turns that are shared fairly, without any call returning and
+// without any step that is new.
 constexpr std::uint64_t livelock_steps = 1'000'000;
 constexpr std::uint64_t livelock_steps_per_entry = 2'000;
 constexpr std::uint64_t steps_per_turn = 200;  // what giving way counts as
+constexpr std::uint64_t steps_before_sampling = 100'000;
+constexpr std::uint64_t steps_per_sample = 16;
 
 // The sanitizer is told of two orderings: set-up before the calls, and the calls before the rest.
 char calls_begin;
@@ -130,7 +133,7 @@ void Scheduler::begin_run(const Script& script, Progress& progress) {
   }
   elapsed_ = {};
   first_turn_ = turns_;
-  stalled_steps_ = stalled_turns_ = changes_ = 0;
+  end_stall();
   steps_left_ = -1;
   spin_detector_.restart(0, false);
   checker.busy = true;
@@ -245,7 +248,11 @@ void Scheduler::step(const void* site, const volatile void* address, bool writes
   if (steps_left_ != 0 && spin_detector_.spins_at(step)) yield();
   while (steps_left_ == 0) give_way(Turn::End::switched);
   --steps_left_;
-  ++stalled_steps_;
+  if (++stalled_steps_ > steps_before_sampling && mix(name_of(step)) % steps_per_sample == 0) {
+    auto sampled = sampled_steps_[mix(name_of(step)) / steps_per_sample % sampled_steps_.size()];
+    if (!sampled) stalled_steps_ = steps_before_sampling;
+    sampled = has_sampled_ = true;
+  }
   pulses_.store(pulses_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (turn_ == nullptr) return;
   ++turn_->steps;
@@ -309,7 +316,7 @@ void Scheduler::end_turn(Thread& thread, Turn::End end) {
   thread.last_turn = ++turns_;
   if (end == Turn::End::returned) thread.busy = false;
   if (end == Turn::End::returned && makes_calls(thread)) {
-    stalled_steps_ = stalled_turns_ = changes_ = 0;
+    end_stall();
   } else {
     ++stalled_turns_;
   }
@@ -419,10 +426,14 @@ void Scheduler::time_out(Thread& thread) {
   thread.timed_out = true;
 }
 
+void Scheduler::end_stall() {
+  stalled_steps_ = stalled_turns_ = changes_ = 0;
+  if (std::exchange(has_sampled_, false)) sampled_steps_.reset();
+}
+
 void Scheduler::check_progress() {
   // The checker's own calls return without the scheduler's knowing.
-  if (std::exchange(checker_tick_, progress_->position.tick) != checker_tick_)
-    stalled_steps_ = stalled_turns_ = changes_ = 0;
+  if (std::exchange(checker_tick_, progress_->position.tick) != checker_tick_) end_stall();
   if (stalled_steps_ + steps_per_turn * stalled_turns_ <
       livelock_steps + livelock_steps_per_entry * progress_->entries) {
     return;

@@ -10,6 +10,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <bitset>
 #include <chrono>
 #include <functional>
 #include <span>
@@ -120,6 +121,7 @@ class Scheduler {
   bool resume(Thread& thread);
   Thread& longest_idle();
   void time_out(Thread& thread);
+  void end_stall();
   void check_progress();
   [[noreturn]] void exit_stuck(Rule rule);
   std::string describe(const Thread& thread) const;
@@ -155,6 +157,9 @@ class Scheduler {
   std::uint64_t stalled_turns_ = 0;
   std::uint64_t changes_ = 0;
   std::uint64_t checker_tick_ = 0;
+  // A sample of the steps of a long call. While new ones come, it is at work on a large table.
+  std::bitset<1 << 20> sampled_steps_;
+  bool has_sampled_ = false;
 };
 
 // Starts the thread that notices a wait which the scheduler does not control.

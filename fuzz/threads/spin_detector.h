@@ -9,6 +9,10 @@
 
 namespace tablefuzz::threads {
 
+inline std::uintptr_t name_of(const Step& step) {
+  return step.address ^ std::uintptr_t{step.site} << 32;
+}
+
 class SpinDetector {
  public:
   // `salt` varies the patience, so that a loop does not give way at the same step each time.
@@ -19,7 +23,7 @@ class SpinDetector {
   }
 
   bool spins_at(const Step& step) {
-    const std::uintptr_t name = step.address ^ std::uintptr_t{step.site} << 32;
+    const std::uintptr_t name = name_of(step);
     if (std::find(recent_.begin(), recent_.end(), name) != recent_.end()) {
       ++repeats_;
       ++idle_repeats_;

@@ -117,6 +117,10 @@ TEST(Waits, ThatAreWrongAreFound) {
   }
 }
 
+TEST(Waits, ForAPassOverALargeTableAreNoLivelock) {
+  EXPECT_FALSE(Hunted(waits::make_subject("long_scan")).judge("t1: set 1 1\nt2: set 1 2\n"));
+}
+
 TEST(Waits, ThatCannotBeControlledAreNoFinding) {
   for (const auto& [lock, words] :
        {std::pair("pipe", "sleeps in the kernel"), {"unseen_spin", "spins on memory"}}) {

@@ -234,6 +234,16 @@ struct OwnThread : Condition {
   std::thread keeper{&OwnThread::keep, this};
 };
 
+// Its first call takes more steps than a livelock does.
+struct LongScan : Mutex {
+  void unlock() override {
+    static std::array<std::atomic<char>, 1'500'000> slots;
+    for (; scanned < slots.size(); ++scanned) slots[scanned].load(relaxed);
+    Mutex::unlock();
+  }
+  std::size_t scanned = 0;
+};
+
 struct Pipe : Spin {
   Pipe() {
     if (pipe(ends.data()) != 0) std::abort();
@@ -298,6 +308,7 @@ constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
                                           {"polling", make<Polling>},
                                           {"own_thread", make<OwnThread>}};
 constexpr NamedLock other_locks[] = {{"pipe", make<Pipe>},
+                                     {"long_scan", make<LongScan>},
                                      {"unseen_spin", make<UnseenSpin>},
                                      {"endless_loop", make<EndlessLoop>},
                                      {"wait_without_loop", make<WaitWithoutLoop>},

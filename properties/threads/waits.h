@@ -12,8 +12,8 @@ namespace waits {
 // The names of the locks that are correct, and that the scheduler controls.
 std::vector<std::string_view> controlled();
 
-// There are also "pipe" and "unseen_spin", which are correct but cannot be controlled, and
-// "endless_loop", "wait_without_loop" and "fence_missing", which are wrong.
+// There are also "long_scan", which is slow; "pipe" and "unseen_spin", which are correct but cannot
+// be controlled; and "endless_loop", "wait_without_loop" and "fence_missing", which are wrong.
 std::unique_ptr<tablefuzz::Subject> make_subject(std::string_view lock);
 
 }  // namespace waits
