@@ -30,6 +30,22 @@ std::vector<Script> smaller_scenarios(const Script& script) {
   return smaller;
 }
 
+// A call that is stopped as soon as it begins may instead begin at its thread's next line.
+std::optional<Script> begin_later(const Script& script, const ShrinkOptions& options) {
+  for (std::size_t index = 1; index < script.operations.size(); ++index) {
+    const Operation& stop = script.operations[index];
+    if (!is_switch(stop) || script.operations[index - 1].thread != stop.thread) continue;
+    Script moved = script;
+    std::vector<Operation>& lines = moved.operations;
+    const auto after = lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(index));
+    std::rotate(after - 1, after, std::find_if(after, lines.end(), [&](const Operation& each) {
+                  return each.thread == stop.thread;
+                }));
+    if (options.may_go_on() && options.fails_at(moved)) return moved;
+  }
+  return std::nullopt;
+}
+
 std::optional<Script> reschedule(const Script& script, const ShrinkOptions& options,
                                  const std::function<Script(Script)>& shrink_lines) {
   const std::size_t size = script.operations.size();
@@ -77,7 +93,9 @@ Script shrink(Script script, const GeneratorOptions& generator_options, ShrinkOp
     return std::any_of(script.operations.begin(), script.operations.end(), is_switch);
   };
   while (has_switches()) {
-    std::optional<Script> shorter = reschedule(script, options, shrink_lines);
+    std::optional<Script> shorter = begin_later(script, options);
+    if (shorter) shorter = shrink_lines(*std::move(shorter));
+    if (!shorter) shorter = reschedule(script, options, shrink_lines);
     if (!shorter) break;
     script = *std::move(shorter);
   }

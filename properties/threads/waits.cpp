@@ -94,8 +94,11 @@ struct PosixSemaphore : Lock {
   sem_t semaphore{};
 };
 
+// In libstdc++ 12 a plain `acquire` can really sleep through the last `release`.
 struct StandardSemaphore : Lock {
-  void lock() override { semaphore.acquire(); }
+  void lock() override {
+    while (!semaphore.try_acquire_for(1s)) continue;
+  }
   void unlock() override { semaphore.release(); }
   std::binary_semaphore semaphore{1};
 };
