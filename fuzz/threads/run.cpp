@@ -87,6 +87,11 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
   Result result;
   if (is_new) result = run_scheduled(script, subject, plan, unrecorded, true);
   if (!result.failure) result = run_scheduled(script, subject, plan, options, false);
+  // The sanitizer remembers only four accesses to each word, and so may miss a race in one run that
+  // it saw in another. A replay, which has a new process, gives it several chances.
+  constexpr int further_runs = 5;
+  for (int runs = 0; is_new && runs < further_runs && !result.failure && !result.cut_short; ++runs)
+    run_scheduled(script, subject, plan, unrecorded, false);
   if (!result.failure || !has_threads(script)) return result;
 
   // The checker alone can tell a call that a table may turn down, as when it is full, and it names

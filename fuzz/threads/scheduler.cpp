@@ -178,6 +178,11 @@ void* Scheduler::serve_calls(void* argument) {
     __tsan_acquire(&calls_begin);
     if (scheduler.in_order_) __tsan_acquire(&calls_end);
     Environment::adopt(scheduler.environment_);
+    // Which earlier access the sanitizer forgets depends on how many events this thread has had.
+    if (mix(scheduler.runs_) % 2 == 0) {
+      __tsan_func_entry(nullptr);
+      __tsan_func_exit();
+    }
     const Reply reply = (*scheduler.make_call_)(thread.call);
     __tsan_release(&calls_end);
     if (scheduler.turn_ != nullptr) scheduler.turn_->reply = reply;

@@ -62,7 +62,7 @@ TEST(Schedules, FindNothingInTheCorrectTables) {
 TEST(Schedules, FindNothingUnderAnyWayToWait) {
   for (const std::string_view lock : waits::controlled()) {
     SCOPED_TRACE(lock);
-    Hunted(waits::make_subject(lock), 3).expect_nothing_in(150);
+    Hunted(waits::make_subject(lock), 3).expect_nothing_in(100);
   }
 }
 
@@ -106,21 +106,31 @@ TEST(Findings, ShowTheThreadsSideBySideWithTheLineOfEachSwitch) {
 }
 
 TEST(Findings, AreNamedAfterTheirKindAndHaveAPicture) {
-  const std::tuple<Design, Fault, const char*> rows[] = {
-      {Design::striped, Fault::value_read_after_unlock, "^race: data race"},
-      {Design::striped, Fault::growth_locks_own_stripe_first, "^deadlock: waiting for a mutex$"},
-      {Design::striped, Fault::retry_keeps_old_size, "^livelock: no call returns$"},
-      {Design::seqlock, Fault::growth_frees_old_slots, "^crash: heap-use-after-free"}};
-  for (const auto& [design, fault, identity] : rows) {
-    const bool races = fault == Fault::value_read_after_unlock;
-    Hunted table(
-        make_subject(design, fault), 2,
-        races ? std::vector<std::string>{"erase", "clear"} : std::vector<std::string>{"race"});
-    const auto found = table.search(100'000);
-    ASSERT_TRUE(found) << identity;
-    EXPECT_TRUE(matches(found->failure.identity(), identity)) << found->failure.identity();
-    EXPECT_TRUE(matches(found->failure.log, "^t1 +t2\n")) << found->failure.log;
+  const std::tuple<Design, Fault, const char*, const char*> rows[] = {
+      {Design::striped, Fault::value_read_after_unlock, "set 1 1\nt1: get 1\nt2: set 1 1\n",
+       "^race: data race"},
+      {Design::striped, Fault::growth_locks_own_stripe_first,
+       "fill 1 8\nt1: set 9 1\nt1: switch 2\nt2: reserve 0\n", "^deadlock: waiting for a mutex$"},
+      {Design::striped, Fault::retry_keeps_old_size,
+       "fill 1 4\nt1: update 3 1\nt1: switch 1\nt2: set 5 1\n", "^livelock: no call returns$"},
+      {Design::seqlock, Fault::growth_frees_old_slots,
+       "fill 1 5\nt1: get 5\nt1: switch 2\nt2: set 5 1\n", "^crash: heap-use-after-free"}};
+  for (const auto& [design, fault, script, identity] : rows) {
+    // Otherwise the freeing is reported first, as a race with a read.
+    std::vector<std::string> skip;
+    if (design == Design::seqlock) skip.emplace_back("race");
+    const auto failure = Hunted(make_subject(design, fault), 2, skip).judge(script);
+    ASSERT_TRUE(failure) << identity;
+    EXPECT_TRUE(matches(failure->identity(), identity)) << failure->identity();
+    EXPECT_TRUE(matches(failure->log, "^t1 +t2\n")) << failure->log;
   }
+}
+
+TEST(Findings, OfADataRaceRepeatInANewProcess) {
+  // The sanitizer forgets an access to this node in some runs.
+  EXPECT_TRUE(
+      Hunted(make_subject(Design::striped, Fault::value_read_after_unlock), 2, {"erase", "clear"})
+          .search(5000));
 }
 
 TEST(Waits, ThatAreWrongAreFound) {

@@ -237,14 +237,14 @@ struct OwnThread : Condition {
   std::thread keeper{&OwnThread::keep, this};
 };
 
-// Its first call takes more steps than a livelock does.
+// The first call in a process takes more steps than a livelock does.
 struct LongScan : Mutex {
   void unlock() override {
     static std::array<std::atomic<char>, 1'500'000> slots;
     for (; scanned < slots.size(); ++scanned) slots[scanned].load(relaxed);
     Mutex::unlock();
   }
-  std::size_t scanned = 0;
+  static inline std::size_t scanned = 0;
 };
 
 struct Pipe : Spin {

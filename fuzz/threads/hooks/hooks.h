@@ -8,11 +8,6 @@
 #include "sanitizer.h"
 #include "scheduler.h"
 
-extern "C" {
-void __tsan_func_entry(const void* return_address);
-void __tsan_func_exit();
-}
-
 // The instruction that called this hook.
 #define TABLEFUZZ_SITE __builtin_return_address(0)
 
