@@ -1,4 +1,5 @@
 // tablefuzz fuzz --adapter libcuckoo_adapter.cpp --threads 2
+// libcuckoo has a real data race when it adds locks. --skip race searches on past it.
 #include <libcuckoo/cuckoohash_map.hh>
 
 struct Adapter {
