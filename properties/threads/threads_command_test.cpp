@@ -21,7 +21,7 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
 
   run(1, faulty + "replay out/findings" + table);
   run(0, "tablefuzz replay out/findings" + table);
-  const Said going = run(1, faulty + search + " --out more --known out/findings --keep-going");
+  const Said going = run(0, faulty + search + " --out more --known out/findings --keep-going");
   EXPECT_TRUE(holds(going.out, "known, and still failing: out/findings/race-"));
 
   const Said program = run(0, faulty + "show --as cpp out/findings/*.ops" + table);
