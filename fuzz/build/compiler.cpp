@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 #include "errors.h"
@@ -298,7 +299,16 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
           joined({start, objects, more, request_.link_arguments, found_libraries_, harness}),
           output);
     };
+    // Asking pkg-config again after each edit would take half a second.
+    const fs::path remembered = output.parent_path() / "libraries";
+    if (std::istringstream words(read_whole(remembered)); found_libraries_.empty()) {
+      found_libraries_.assign(std::istream_iterator<std::string>(words), {});
+    }
     ToolRun run = try_with({});
+    if (!run.succeeded && !found_libraries_.empty()) {
+      found_libraries_.clear();
+      run = try_with({});
+    }
     if (holds(run.output, "multiple definition") || holds(run.output, "duplicate symbol")) {
       throw DuplicateDefinition(explain_link_error(request_.title, run.output));
     }
@@ -316,6 +326,7 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
       if (!names.empty()) run = try_with(names);
     }
     if (!run.succeeded) throw std::runtime_error(explain_link_error(request_.title, run.output));
+    write_whole(remembered, fmt::to_string(fmt::join(found_libraries_, " ")));
     if (with_harness) installation_.link_from(output.parent_path());
     return run.inputs;
   });

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr std::chrono::milliseconds polling_time(2);
+constexpr std::chrono::milliseconds polling_time(10);
 
 // The prerequisites in a rule that a compiler wrote for make.
 Files parse_depfile(const std::string& text) {

@@ -159,6 +159,27 @@ TEST_F(Builder, SaysWhatALinkLacksInAnyLanguage) {
   expect_refusal({"--adapter", "empty.cpp"}, "defines neither a struct Adapter nor");
 }
 
+TEST_F(Builder, FindsALibraryByItsNamespaceAndAsksOnlyOnce) {
+  write("library.cpp", "namespace mine { int answer() { return 42; } }");
+  ASSERT_EQ(run({cli::toolchain().cxx_compiler, "-c", "library.cpp"}).status, 0);
+  write("mine.pc", "Name: mine\nDescription: mine\nVersion: 1\nLibs: library.o\n");
+  setenv("PKG_CONFIG_LIBDIR", ".", 1);
+  const cli::SubjectChoice choice{
+      .map = "Table", .includes = {"table.h"}, .compiler_arguments = {"-L."}};
+  const auto status_of = [&](const std::string& expression) {
+    const cli::Reproducer built = cli::build_reproducer(
+        choice, "namespace mine { int answer(); }\nint main() { return " + expression + "; }");
+    EXPECT_EQ(built.errors, "");
+    return run({built.program}).status;
+  };
+  EXPECT_EQ(status_of("mine::answer()"), 42);
+  fs::remove("mine.pc");
+  EXPECT_EQ(status_of("mine::answer() + 1"), 43);
+  fs::remove("library.o");
+  EXPECT_EQ(status_of("7"), 7);
+  unsetenv("PKG_CONFIG_LIBDIR");
+}
+
 TEST_F(Builder, LetsNoWordOfTheUsersBecomeCode) {
   for (const char* name :
        {"M); int x = (1", "M<int>), f(N<int>", "M<f)(>", "M<[] { return 1; }()>", "M<int> x",
