@@ -65,6 +65,7 @@ Options for_report(const Options& options, const ProjectFile& file) {
 struct Needs {
   std::string subject;
   bool threads = false;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const Needs&) const = default;
 };
 
@@ -122,6 +123,7 @@ std::vector<Options> for_scripts(const Options& options, const ProjectFile& file
   }
   if (chosen.size() > 1 && (options.json || !options.junit.empty())) {
     std::vector<std::string> names;
+    names.reserve(chosen.size());
     for (const Options& each : chosen)
       names.push_back(subject_names(each).front() +
                       (each.subject.threads ? " with --threads" : ""));

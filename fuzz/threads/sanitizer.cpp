@@ -14,7 +14,8 @@
 extern "C" {
 // Defined with the hooks.
 [[gnu::weak]] extern const bool tablefuzz_thread_hooks;
-// The builder's list of the archives, objects and inline assembly that ThreadSanitizer cannot see into.
+// The builder's list of the archives, objects and inline assembly that ThreadSanitizer cannot see
+// into.
 [[gnu::weak]] extern const char tablefuzz_without_tsan[];
 }
 
@@ -93,10 +94,11 @@ void require_sanitizer() {
 std::vector<std::string> warnings() {
   std::vector<std::string> lines;
   if (!libraries().without_sanitizer.empty()) {
-    lines.push_back(fmt::format(
-        "ThreadSanitizer cannot see into {}. Races there are not seen, and threads do not switch at "
-        "the atomic operations there",
-        fmt::join(libraries().without_sanitizer, ", ")));
+    lines.push_back(
+        fmt::format("ThreadSanitizer cannot see into {}. Races there are not seen, and threads do "
+                    "not switch at "
+                    "the atomic operations there",
+                    fmt::join(libraries().without_sanitizer, ", ")));
   }
   if (!libraries().shared_with_sanitizer.empty()) {
     lines.push_back(fmt::format(

@@ -59,7 +59,8 @@ class RobinMap {
       Slot& slot = other.slots_[index];
       if (slot.empty()) continue;
       if (by_bytes) {
-        std::memcpy(static_cast<void*>(slots_ + index), &slot, sizeof slot);
+        std::memcpy(static_cast<void*>(slots_ + index), static_cast<const void*>(&slot),
+                    sizeof slot);
       } else {
         slots_[index].cell.build(slot.cell.get());
         slots_[index].distance = slot.distance;

@@ -17,6 +17,7 @@ struct Complexity {
   int verbs = 0;  // other than the plainest, and style words, second tables and threads
   double arguments = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   friend auto operator<=>(const Complexity&, const Complexity&) = default;
 };
 Complexity complexity_of(const Script& script);

@@ -56,6 +56,7 @@ garbage {4} 4 9
 // clang-format off
 constexpr std::string_view single_features[] = {
     "fill 1 3\nset \"a\" 1\nset \"b\" 2\nwalk-nested 5",
+    // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
     "fill 1 3\ndrain 1 3\nlist-append 7\nlist-append 8\nlist-insert 1 9\nlist-insert 4 6",
     "construct nil 3 0 0 2\nlist-append 4\nwalk-erase 1 1 const\nlist-append 5",
     "fill 1 5\nlist-remove\nlist-remove 1\nlist-remove 2\nerase 2\nlist-remove",

@@ -110,7 +110,7 @@ class Declaration {
 
   // The real type of the key or the value is the template's argument with this index.
   std::string element_type(int index) const {
-    const std::string type = type_name(map_.arguments[index]);
+    std::string type = type_name(map_.arguments[index]);
     if (real_elements() || type == "std::string") return type;
     if (fidelity_ == Fidelity::strings && type != "long") return "std::string";
     return fidelity_ == Fidelity::defaults && !needs_.wide_numbers ? "int" : "long";

@@ -37,9 +37,9 @@ std::string from_parts(const ValueType& type, const SpellPart& part) {
 
 std::string integer_literal(const ValueType& type, std::int64_t number, bool typed) {
   const std::string name = type_name(type.signature);
-  const std::string digits = number == INT64_MIN && type.is_signed ? "-9223372036854775807L - 1"
-                             : type.is_signed                      ? std::to_string(number)
-                                              : std::to_string(number & mask_of(type));
+  std::string digits = number == INT64_MIN && type.is_signed ? "-9223372036854775807L - 1"
+                       : type.is_signed                      ? std::to_string(number)
+                                        : std::to_string(number & mask_of(type));
   if (!typed || name == "int") return digits;
   if (name == "long") return number == INT64_MIN ? '(' + digits + ')' : digits + 'L';
   if (name == "unsigned long") return digits + "UL";

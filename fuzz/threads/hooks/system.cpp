@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdarg>
 #include <ctime>
+#include <new>
 
 #include "endings.h"
 #include "hooks.h"
@@ -147,7 +148,8 @@ int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*
     scheduler->step(TABLEFUZZ_SITE, nullptr, false);
     return scheduler->start_thread(create, handle, attributes, routine, argument);
   }
-  auto* const thread = new ForeignThread(routine, argument);
+  auto* const thread = new (std::nothrow) ForeignThread(routine, argument);
+  if (thread == nullptr) return EAGAIN;
   const int error = create(handle, attributes, ForeignThread::run, thread);
   if (error != 0) delete thread;
   return error;

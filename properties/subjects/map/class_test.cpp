@@ -31,6 +31,7 @@ struct Record {
 class Handle {
  public:
   explicit Handle(std::int64_t number) : number_(number) {}
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 that the compiler compares with.
   auto operator<=>(const Handle&) const = default;
 
  private:

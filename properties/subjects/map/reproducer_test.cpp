@@ -37,6 +37,7 @@ std::vector<bool> passes(const std::string& program,
   Child compiler({CXX_COMPILER, "-std=c++20", file + ".cpp", "-o", file});
   EXPECT_TRUE(compiler.wait().success()) << compiler.output << program;
   std::vector<bool> passed;
+  passed.reserve(flaws.size());
   for (const faulty::Flaw flaw : flaws) {
     passed.push_back(
         Child({"env", "FLAW=" + std::to_string(static_cast<int>(flaw)), file}).wait().success());

@@ -352,7 +352,7 @@ class AdapterTable final : public Table {
   bool precedes(Datum left, Datum right) override {
     if constexpr (NativeKey::is_text) {
       return adapter_text(left.as_integer()) < adapter_text(right.as_integer());
-    } else if constexpr (requires(const Key& key) { key < key; }) {
+    } else if constexpr (requires(const Key& one, const Key& other) { one < other; }) {
       return NativeKey(left).get() < NativeKey(right).get();
     } else {
       return Table::precedes(left, right);

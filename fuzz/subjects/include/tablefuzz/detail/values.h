@@ -322,8 +322,8 @@ struct LessOperator {
 };
 
 template <class T>
-concept equality_declared = requires(const T& object) {
-  object == object;
+concept equality_declared = requires(const T& one, const T& other) {
+  one == other;
 };
 
 // Those that a type has of itself.
@@ -333,7 +333,7 @@ auto own_rules() {
     return KeyRules<>{};
   } else {
     constexpr bool same = equality_declared<T>;
-    constexpr bool less = requires(const T& object) { object < object; };
+    constexpr bool less = requires(const T& one, const T& other) { one < other; };
     constexpr bool hash = std::is_default_constructible_v<std::hash<T>>;
     constexpr bool indexed = (same && hash) || (same && outer_form<T>() != Form::user);
     return KeyRules<std::conditional_t<same, EqualOperator, void>,

@@ -102,7 +102,7 @@ class MapReads : public MapBase {
       return member::key_comp::on(*map_)(key_of(left), key_of(right));
     } else if constexpr (A::sorted) {
       return typename Map::key_compare()(key_of(left), key_of(right));
-    } else if constexpr (requires(const Key& key) { key < key; }) {
+    } else if constexpr (requires(const Key& one, const Key& other) { one < other; }) {
       return key_of(left) < key_of(right);
     } else {
       return Table::precedes(left, right);
