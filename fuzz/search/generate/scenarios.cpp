@@ -183,7 +183,10 @@ class ScenarioWriter {
       add(Verb::drain, others);
     }
     if (random_.one_in(4)) add_any(Verb::drain);
+    // A scan that is under way must still meet every entry.
+    add(Verb::scan, {1, keys_.count / 4});
     generator_.append_shrinking(script_.operations, table_);
+    add(Verb::scan, {1, 4 * room});
   }
 
   // A table that clears itself by counting generations is the usual one to wrap.
