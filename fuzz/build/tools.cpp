@@ -62,7 +62,10 @@ ToolRun Tools::compile(const Arguments& command, const fs::path& object) const {
 }
 
 ToolRun Tools::link(const Arguments& command, const fs::path& program) const {
-  ToolRun result = run(joined({command, {"-w", "-Wl,--trace", "-o", program}}));
+  Arguments words = joined({command, {"-w", "-Wl,--trace", "-o", program}});
+  // lld takes each % in its output's path for a random digit of a temporary file's name.
+  if (program.string().find('%') != std::string::npos) std::erase(words, "-fuse-ld=lld");
+  ToolRun result = run(words);
   // --trace lists each file that was read among the messages, or else an `archive(member)`.
   std::istringstream lines(std::exchange(result.output, {}));
   for (std::string line; std::getline(lines, line);) {

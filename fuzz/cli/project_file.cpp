@@ -1,6 +1,7 @@
 #include "project_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 #include <toml++/toml.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <numeric>
 #include <sstream>
 
+#include "subject_selection.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/sandbox/process.h"
 
@@ -267,6 +269,10 @@ ProjectFile ProjectFile::find() {
       if (std::none_of(subject_keys.begin(), subject_keys.end(),
                        [&](const std::string& each) { return keys.contains(each); })) {
         keys["subject"] = {std::string(name.str())};
+        if (!is_built_in(lower_case(std::string(name.str())))) {
+          throw reader.error(name.source(), fmt::format("[subject.{}] needs one of the keys {}",
+                                                        name.str(), fmt::join(subject_keys, ", ")));
+        }
       }
       try {
         check_together(file.apply(parse_command_line({"fuzz"}).value(), std::string(name.str())));

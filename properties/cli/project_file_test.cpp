@@ -41,6 +41,7 @@ TEST_F(ProjectFile, AMistakeIsNamedWithItsLine) {
              {"[subject.a]\nmap = 'm'\ncost = 'yes'", ":3: \"cost\" takes true or false"},
              {"[subject.a]\nmap = 'm'\nexceptions = 'weak'", ":3: \"exceptions\""},
              {"[subject.a]\nmap = 'm'\nlua = 'l'", ":1: in [subject.a], give only one of"},
+             {"[subject.a]\ncost = true", ":1: [subject.a] needs one of the keys"},
              {"map = 'm'", ":1: \"map\" belongs under a heading"}}) {
     write("tablefuzz.toml", text);
     EXPECT_TRUE(holds(run(2, "tablefuzz list").err, "tablefuzz.toml" + cause));
