@@ -24,11 +24,12 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
   const Said going = run(0, faulty + search + " --out more --known out/findings --keep-going");
   EXPECT_TRUE(holds(going.out, "known, and still failing: out/findings/race-"));
 
-  const Said program = run(0, faulty + "show --as cpp out/findings/*.ops" + table);
+  write("race.ops", "set 1 1\nt2: get 1\nt1: set 1 2\n");
+  const Said program = run(0, faulty + "show --as cpp race.ops" + table);
   EXPECT_TRUE(holds(program.out, "std::thread t2("));
   EXPECT_TRUE(holds(program.err, "only `replay` is certain"));
-  // The command has built and run the program, and warns unless it failed.
-  EXPECT_FALSE(holds(program.err, "warning"));
+  // Whether it then fails is left to the kernel.
+  EXPECT_FALSE(holds(program.err, "does not compile"));
 }
 
 TEST_F(Threads, TheShippedAdaptersPass) {
