@@ -95,7 +95,7 @@ auto EvidenceGatherer::try_script(const Script& script)
   const std::vector<std::uint32_t> edges = edges_among(features);
   std::copy_if(edges.begin(), edges.end(), std::inserter(unplaced_, unplaced_.end()),
                [this](std::uint32_t edge) { return !places_.contains(edge); });
-  return {std::move(result.failure), {edges.begin(), edges.end()}};
+  return {result.failure, {edges.begin(), edges.end()}};
 }
 
 void EvidenceGatherer::try_random_scripts() {

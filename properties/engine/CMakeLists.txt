@@ -9,5 +9,6 @@ if(Lua51_FOUND)
   target_include_directories(engine_tests SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
   target_link_libraries(engine_tests PRIVATE ${LUA_LIBRARIES})
   # A million operations repay the optimiser's time.
-  set_source_files_properties(differential_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(differential_test.cpp PROPERTIES COMPILE_OPTIONS -O1
+                                                               SKIP_PRECOMPILE_HEADERS ON)
 endif()

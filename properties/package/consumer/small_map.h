@@ -55,7 +55,7 @@ class Map {
     // The rest of the run may have been placed past the slot that is now free.
     while (slots_[index = after(index)]) {
       if (index == 0 && has_fault("wrong")) break;
-      if (index == 0 && has_fault("crash")) std::abort();
+      if (index == 0 && has_fault("crash")) return *static_cast<volatile std::size_t*>(nullptr);
       const auto entry = *std::exchange(slots_[index], std::nullopt);
       slots_[slot_for(entry->first)] = entry;
     }
