@@ -55,8 +55,8 @@ garbage {4} 4 9
 // Each runs only if all of its verbs can.
 // clang-format off
 constexpr std::string_view single_features[] = {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): a long script takes two lines.
     "fill 1 3\nset \"a\" 1\nset \"b\" 2\nwalk-nested 5",
-    // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
     "fill 1 3\ndrain 1 3\nlist-append 7\nlist-append 8\nlist-insert 1 9\nlist-insert 4 6",
     "construct nil 3 0 0 2\nlist-append 4\nwalk-erase 1 1 const\nlist-append 5",
     "fill 1 5\nlist-remove\nlist-remove 1\nlist-remove 2\nerase 2\nlist-remove",
@@ -78,6 +78,7 @@ constexpr std::string_view single_features[] = {
     "meta-len 0\nlength",
     "construct nil 3 2 2 nil\nlength\nconstruct 2 3 0 0 9\nconstruct nil 0 0 3 1\n"
     "construct nil 51 0 2 1"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 // clang-format on
 
 // Each of these values is stored over one of another type.
