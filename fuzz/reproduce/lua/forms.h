@@ -162,7 +162,7 @@ end
     {"hot_store", R"(local function hot_store(t, key, value)
   local scratch, tables, keys = {}, {}, {}
   for i = 1, 199 do tables[i], keys[i] = scratch, i + 0.5 end
-  tables[200], keys[200] = t, key
+  tables[200], keys[200] = key == key and t or scratch, key  -- a resize would notice NaN
   for i = 1, 200 do tables[i][keys[i]] = value end
 end
 )"},

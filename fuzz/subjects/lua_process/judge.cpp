@@ -58,8 +58,7 @@ Attempt Judge::attempt(const Script& script, Manner manner, Heat heat, Patience 
   Attempt made{write(script, manner)};
   const std::int64_t rounds = rounds_for(heat, made.program);
   Watch watch = watch_for(made.program.work * rounds, patience);
-  if (manner.traced)
-    watch.longest = Seconds(watch.seconds * (patience == Patience::full ? 50 : 10));
+  if (manner.most_waits != 0) watch.longest = Seconds(watch.seconds * manner.most_waits);
 
   Outcome outcome = runner.run({made.program.source(rounds), 1}, watch, anew);
   made.rounds = std::move(outcome.ended.empty() ? outcome.unfinished : outcome.ended.front());
@@ -77,7 +76,11 @@ Attempt Judge::examine(const Script& script, Heat heat, Patience patience, bool 
   if (!first.result.failure) return first;
   if (first.death && first.result.failure->rule() == first.death->rule) {
     const auto began = std::chrono::steady_clock::now();
-    Attempt traced = attempt(script, {.traced = true}, heat, patience, anew);
+    // Once the first round has passed, the rest are not worth a long wait.
+    const bool is_past_first = first.result.failure->position.tick == 0;
+    const double most_waits = is_past_first ? 2 : patience == Patience::full ? 50 : 10;
+    Attempt traced =
+        attempt(script, {.traced = true, .most_waits = most_waits}, heat, patience, anew);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
     // A program prints nothing until a round ends, so a slow one seems to hang. But tracing also
     // changes what a JIT compiles.

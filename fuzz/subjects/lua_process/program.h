@@ -41,6 +41,8 @@ struct Question {
 struct Manner {
   // Print each answer at once, and show that loops go on, so that a crash or a hang can be placed.
   bool traced = false;
+  // How many times the limit for a hang a run may take while it makes progress. 0 is no limit.
+  double most_waits = 0;
   // Compare after every change, to find the one that is to blame.
   bool compares_always = false;
 };
