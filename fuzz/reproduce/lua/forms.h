@@ -159,10 +159,11 @@ inline constexpr Helper helper_forms[] = {
   return collectgarbage("count") or 4 * io.open("/proc/self/statm"):read("*l"):match(" (%d+)")
 end
 )lua"},
+    // NaN goes to the table that has room, since a resize would notice it.
     {"hot_store", R"(local function hot_store(t, key, value)
   local scratch, tables, keys = {}, {}, {}
   for i = 1, 199 do tables[i], keys[i] = scratch, i + 0.5 end
-  tables[200], keys[200] = key == key and t or scratch, key  -- a resize would notice NaN
+  tables[200], keys[200] = key == key and t or scratch, key
   for i = 1, 200 do tables[i][keys[i]] = value end
 end
 )"},
