@@ -35,6 +35,7 @@ class Body {
  public:
   Body(const TracedRun& run, const detail::CppSyntax& syntax)
       : run_(run),
+        syntax_(syntax),
         calls_(run.trace.calls()),
         expected_(run.trace.expectation()),
         printer_(run, syntax) {}
@@ -136,7 +137,17 @@ class Body {
       case Expected::work:
       case Expected::bytes: break;
     }
-    return printer_.call(call, {}, true);
+    return printer_.call(call, {.visit = reads_of(call)}, true);
+  }
+
+  // A crash may have come as the checker read what a traversal showed it.
+  std::string reads_of(const TracedCall& call) const {
+    std::string text;
+    for (const Line part : {Line::key, Line::value}) {
+      if (!reading(call, part).empty())
+        text += replaced(syntax_.read_of, "{}", reading(call, part));
+    }
+    return text;
   }
 
   // For an entry that should not be met at all, or not with that value.
@@ -305,6 +316,7 @@ class Body {
   }
 
   const TracedRun& run_;
+  const detail::CppSyntax& syntax_;
   Calls calls_;
   const Expectation& expected_;
   StatementPrinter printer_;

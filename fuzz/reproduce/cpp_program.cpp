@@ -54,6 +54,19 @@ std::string opening_comment(const TracedRun& run, std::vector<std::string> flags
              run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
 }
 
+// More than a correct table would allocate at once in these calls, and under half of what a run
+// takes for a blow-up.
+std::int64_t largest_needed_mebibytes(const TracedRun& run) {
+  constexpr std::int64_t entries_per_mebibyte = 1024;
+  std::int64_t entries = 0;
+  for (const TracedCall& each : run.trace.calls()) {
+    entries += each.rounds;
+    if (info(each.call.verb).is(trait::makes_room))
+      entries += each.call.numbers[0] + each.call.numbers[1];
+  }
+  return 32 + entries / entries_per_mebibyte;
+}
+
 // What the statements themselves need declared.
 void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
                    std::string& declarations) {
@@ -62,9 +75,10 @@ void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
   if (expected == Expected::refuses) includes.insert("<stdexcept>");
   if (fails_by(run, Rule::hang)) includes.insert("<unistd.h>");
   if (fails_by(run, Rule::memory)) {
-    declarations +=
-        "extern \"C\" const char* __asan_default_options() { return "
-        "\"max_allocation_size_mb=1024:hard_rss_limit_mb=2048\"; }\n";
+    declarations += fmt::format(
+        "extern \"C\" const char* __asan_default_options() {{ return "
+        "\"max_allocation_size_mb={}:hard_rss_limit_mb=2048\"; }}\n",
+        largest_needed_mebibytes(run));
   }
   if (any_call(run, [](const TracedCall& call) { return call.injected.has_value(); })) {
     includes.insert("<string_view>");
@@ -170,7 +184,8 @@ std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
                                               : fmt::format("#include <{}>\n", header);
     }
   }
-  for (const std::string& part : {declarations + syntax.declarations, sources.pasted}) {
+  for (const std::string& part :
+       {declarations + syntax.hooks, sources.pasted, syntax.declarations}) {
     if (!part.empty()) text += '\n' + part + (part.ends_with('\n') ? "" : "\n");
   }
   return opening_comment(run, flags) + text;

@@ -32,8 +32,7 @@ std::string to_text(const Operation& operation) {
   if (verb.takes_key) text += ' ' + to_text(operation.key.view());
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
     const Parameter& parameter = verb.numbers[index];
-    const bool ends_line = index + 1 == verb.numbers.size() && !verb.takes_value;
-    if (parameter.optional && ends_line && operation.numbers[index] == parameter.least) continue;
+    if (parameter.optional && operation.numbers[index] == parameter.least) continue;
     text += ' ' + std::to_string(operation.numbers[index]);
   }
   if (verb.takes_value) text += ' ' + to_text(operation.value.view());

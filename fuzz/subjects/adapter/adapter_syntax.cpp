@@ -91,11 +91,11 @@ CppSyntax adapter_syntax(const AdapterTraits& traits, UsedHooks hooks, const Cpp
       {"met_value", traits.value.is_c_string ? "std::string_view(value)" : "value"}};
   if (hooks.hash) {
     syntax.includes.insert(syntax.includes.end(), {"<cstdint>", "<cstring>"});
-    syntax.declarations += hash_hook(traits, needs);
+    syntax.hooks += hash_hook(traits, needs);
   }
   if (hooks.memory) {
     syntax.includes.emplace_back("<cstdlib>");
-    syntax.declarations += memory_hooks(needs);
+    syntax.hooks += memory_hooks(needs);
   }
   return syntax;
 }

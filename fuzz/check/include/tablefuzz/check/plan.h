@@ -27,8 +27,8 @@ struct TableKind {
   bool holds_any_datum = false;
   bool whole_reals_are_integers = false;  // the key 1.0 is the key 1
   bool erasing_may_insert = false;        // clearing an absent key takes a slot, and may rehash
-  bool edits_keep_traversals =
-      false;  // a traversal outlives the clearing or overwriting of any entry
+  // A traversal outlives the clearing or overwriting of any entry.
+  bool edits_keep_traversals = false;
   bool only_stores_may_fail = false;  // no failure is injected into a lookup or an erasure
   bool strong_in_every_call = false;  // the strong guarantee is not just for one entry or a resize
 };
@@ -59,8 +59,8 @@ struct Habits {
   std::size_t capacity = 0;             // the size at which it is full, or 0 if none was seen
   bool grows_under_collisions = false;  // as far as the memory limit
   std::vector<ArgumentRange> arguments;
-  std::vector<std::string>
-      excused_symptoms;            // of complaints, where an argument is clamped or ignored
+  // Of complaints, where an argument is clamped or ignored.
+  std::vector<std::string> excused_symptoms;
   std::vector<std::string> notes;  // each habit, in plain words
 
   bool takes_argument(Verb verb, std::int64_t number) const;

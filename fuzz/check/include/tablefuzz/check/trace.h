@@ -53,8 +53,8 @@ struct TracedCall {
   enum class Keys : std::uint8_t { literal, scattered, other_table };
 
   Kind kind = Kind::call;
-  Call call{
-      Verb::size};  // for `step` and `scan`, numbers are the cursor, from 0, and 1 on a restart
+  // For `step` and `scan`, its numbers are the cursor, from 0, and 1 on a restart.
+  Call call{Verb::size};
   int table = 0;
   std::size_t step = 0;     // the index of its operation
   bool comparison = false;  // the checker made it, to compare the table with the model

@@ -84,7 +84,7 @@ struct Parameter {
   Role role;
   std::int64_t least;
   std::int64_t most;
-  bool optional = false;  // left out, it is `least`
+  bool optional = false;  // left out, it is `least`; only the last word of a line may be
 };
 
 // What an operation does to a table, whichever verb does it.

@@ -54,8 +54,8 @@ inline constexpr Parameter direction[] = {{"DOWNWARDS", Role::choice, 0, 1, true
 inline constexpr Parameter last_item[] = {{"LAST", Role::amount, 0, limits::lua_values, true}};
 inline constexpr Parameter arguments[] = {{"COUNT", Role::amount, 0, limits::lua_values}};
 inline constexpr Parameter fields[] = {{"ITEMS", Role::amount, 0, 60'000},
-                                       {"FIELDS", Role::amount, 0, 5'000, true},
-                                       {"RESULTS", Role::amount, 0, limits::lua_values, true}};
+                                       {"FIELDS", Role::amount, 0, 5'000},
+                                       {"RESULTS", Role::amount, 0, limits::lua_values}};
 inline constexpr Parameter index_handler[] = {{"HANDLER", Role::choice, 0, 2}};
 inline constexpr Parameter newindex_handler[] = {{"HANDLER", Role::choice, 0, 3}};
 inline constexpr Parameter claimed_length[] = {{"LENGTH", Role::amount, 0, 1000}};
@@ -69,6 +69,7 @@ inline constexpr bool no = false;
 inline constexpr Style finding = style::constant | style::transparent;
 inline constexpr Style inserting = style::moved | style::hinted;
 
+// clang-format off
 inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::get, "get", Family::lookup, key, none, no, finding, Change::none, Work::one_call,
      trait::may_throw},
@@ -123,64 +124,19 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // Moves one of a table's two cursors on by COUNT entries, or to the end of its traversal.
     {Verb::step, "step", Family::traverse, no, cursor_steps, no, 0},
     // Erases or overwrites the entry that the cursor last met.
-    {Verb::erase_cursor,
-     "erase-cursor",
-     Family::traverse,
-     no,
-     cursor,
-     no,
-     0,
-     Change::erase,
-     Work::one_call,
-     0,
-     {Verb::step, Verb::erase}},
-    {Verb::set_cursor,
-     "set-cursor",
-     Family::traverse,
-     no,
-     cursor,
-     value,
-     0,
-     Change::overwrite,
-     Work::one_call,
-     0,
-     {Verb::step, Verb::set}},
+    {Verb::erase_cursor, "erase-cursor", Family::traverse, no, cursor, no, 0, Change::erase,
+     Work::one_call, 0, {Verb::step, Verb::erase}},
+    {Verb::set_cursor, "set-cursor", Family::traverse, no, cursor, value, 0, Change::overwrite,
+     Work::one_call, 0, {Verb::step, Verb::set}},
 
     // Sets each key from FIRST to LAST, upwards or downwards, to itself; erases each.
-    {Verb::fill,
-     "fill",
-     Family::bulk,
-     no,
-     range,
-     no,
-     0,
-     Change::insert,
-     Work::per_step,
-     trait::may_throw,
-     {Verb::set}},
-    {Verb::drain,
-     "drain",
-     Family::bulk,
-     no,
-     range,
-     no,
-     0,
-     Change::erase,
-     Work::per_step,
-     trait::may_throw,
-     {Verb::erase}},
+    {Verb::fill, "fill", Family::bulk, no, range, no, 0, Change::insert, Work::per_step,
+     trait::may_throw, {Verb::set}},
+    {Verb::drain, "drain", Family::bulk, no, range, no, 0, Change::erase, Work::per_step,
+     trait::may_throw, {Verb::erase}},
     // Slides a window of keys upwards: round i, from 0, erases FIRST + i and sets LAST + 1 + i.
-    {Verb::churn,
-     "churn",
-     Family::bulk,
-     no,
-     window,
-     no,
-     0,
-     Change::insert,
-     Work::per_step,
-     trait::may_throw,
-     {Verb::set, Verb::erase}},
+    {Verb::churn, "churn", Family::bulk, no, window, no, 0, Change::insert, Work::per_step,
+     trait::may_throw, {Verb::set, Verb::erase}},
 
     {Verb::clear, "clear", Family::adjust, no, none, no, 0, Change::clear, Work::whole_table,
      trait::replaces},
@@ -227,42 +183,14 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::fail_copy, "fail-copy", Family::fault, no, nth, no, 0},
 
     // Counts work and bytes on fresh tables of about ENTRIES entries.
-    {Verb::cost_churn,
-     "cost-churn",
-     Family::cost,
-     no,
-     entries,
-     no,
-     0,
-     Change::none,
-     Work::per_step,
-     0,
-     {Verb::set, Verb::erase}},
-    {Verb::cost_reinsert,
-     "cost-reinsert",
-     Family::cost,
-     no,
-     entries,
-     no,
-     0,
-     Change::none,
-     Work::per_step,
-     0,
-     {Verb::set}},
-    {Verb::cost_memory,
-     "cost-memory",
-     Family::cost,
-     no,
-     entries,
-     no,
-     0,
-     Change::none,
-     Work::per_step,
-     0,
-     {Verb::set, Verb::erase}},
+    {Verb::cost_churn, "cost-churn", Family::cost, no, entries, no, 0, Change::none, Work::per_step,
+     0, {Verb::set, Verb::erase}},
+    {Verb::cost_reinsert, "cost-reinsert", Family::cost, no, entries, no, 0, Change::none,
+     Work::per_step, 0, {Verb::set}},
+    {Verb::cost_memory, "cost-memory", Family::cost, no, entries, no, 0, Change::none,
+     Work::per_step, 0, {Verb::set, Verb::erase}},
 
-    // In a sorted table, the first entry whose key is not before KEY; the first whose key is after
-    // it.
+    // In a sorted table, the first entry whose key is not before KEY; the first that is after it.
     {Verb::lower_bound, "lower-bound", Family::lookup, key, none, no, finding},
     {Verb::upper_bound, "upper-bound", Family::lookup, key, none, no, finding},
     // Looks KEY up among the entries of its bucket, through the bucket interface.
@@ -283,8 +211,7 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::assign_from, "assign-from", Family::store, key, source_key, no, 0, Change::insert,
      Work::one_call, trait::copies | trait::strict},
 
-    // Takes one of a table's two scans on by COUNT calls, or to its end. A scan outlives any
-    // change.
+    // Takes one of a table's two scans on by COUNT calls, or to its end. It outlives any change.
     {Verb::scan, "scan", Family::traverse, no, cursor_steps, no, 0},
     // Anything that must leave the contents alone, such as COUNT steps of rehashing.
     {Verb::maintain, "maintain", Family::adjust, no, amount, no, 0, Change::resize,
@@ -362,6 +289,7 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // refers to it; 4 is a chain from KEY, in which each value is the next key.
     {Verb::garbage, "garbage", Family::lua, key, litter, no, 0, Change::collect, Work::whole_table},
 }};
+// clang-format on
 
 }  // namespace detail::verb_table
 

@@ -62,9 +62,9 @@ inline thread_local SourceRecorder* source_recorder = nullptr;
 // What a reproducer's types must be able to do.
 struct CppNeeds {
   Settings settings;
-  std::string_view
-      rule;            // the one that fails; for lifetime, allocator and leak, the types check it
-  bool loops = false;  // key_of and value_of will be used
+  // The one that fails. For lifetime, allocator and leak, the types check it.
+  std::string_view rule;
+  bool loops = false;         // key_of and value_of will be used
   bool wide_numbers = false;  // some key or value does not fit an int
   // The fail- verbs that it uses. The printer defines `bool fails(const char* what)`, which the
   // types ask with "alloc", "hash", "equal" or "copy".
@@ -91,6 +91,9 @@ struct CppSyntax {
   std::vector<std::pair<std::string, std::string>> words;  // each without its $
   std::string final_check;         // statements for after the tables are destroyed
   std::vector<std::string> flags;  // for the compiler, besides the user's
+  std::string hooks;  // what an adapter calls of tablefuzz/hooks.h; it comes before the adapter
+  // A statement that reads all that the key or value "{}" refers to, if it may refer to anything.
+  std::string read_of;
 };
 
 std::string string_literal(std::string_view bytes);
