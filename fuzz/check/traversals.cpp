@@ -31,7 +31,8 @@ void wrong_visit(CheckedTable& checked, const char* symptom, std::string expecte
 }
 
 // Checks an entry that a traversal met. Null if it is wrong.
-Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met) {
+Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met,
+             bool in_order = true) {
   Model& model = checked.model;
   Record* record = model.find(met.key, met.value);
   if (record == nullptr && checked.context.kind.repeated_keys) record = model.find(met.key);
@@ -53,7 +54,7 @@ Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met) {
     return nullptr;
   }
   const TableKind& kind = checked.context.kind;
-  if (kind.repeated_keys || kind.order != Order::none)
+  if (in_order && (kind.repeated_keys || kind.order != Order::none))
     check_order(checked, traversal, lane, *record);
   note_met(*record, traversal, lane);
   traversal.last_key = record->key;
@@ -143,6 +144,7 @@ void CheckedTable::walk(const Call& walk_call) {
   const bool edits = info(walk_call.verb).change != Change::none;
   Traversal traversal{context.new_traversal(), only.is_nil() ? model.size() : model.count(only),
                       (walk_call.style & style::backward) != 0};
+  const std::size_t size_before = model.size();
   std::int64_t visits = 0;
   bool stopped = false;
   FunctionVisitor visitor([&](Datum key, Datum value) {
@@ -154,14 +156,22 @@ void CheckedTable::walk(const Call& walk_call) {
       stopped = true;
       return Action::stop;
     }
-    Record* record = meet(*this, traversal, walk_lane, {key, value});
+    Record* record =
+        meet(*this, traversal, walk_lane, {key, value}, walk_call.verb != Verb::erase_if);
     stopped = record == nullptr || (context.cut_short && !context.failed());
     if (stopped) return Action::stop;
     return edits && is_chosen(walk_call, ++visits) ? edit(*this, traversal, walk_call, *record)
                                                    : Action::keep;
   });
   const Ending ending = call(walk_call, {Rule::walk}, [&] { table->walk(walk_call, visitor); });
-  if (ending == Ending::returned && !stopped) end_traversal(*this, traversal, walk_lane, only);
+  if (ending != Ending::returned || stopped) return;
+  end_traversal(*this, traversal, walk_lane, only);
+  const auto erased = static_cast<std::int64_t>(size_before - model.size());
+  if (visitor.erased && *visitor.erased != erased) {
+    violation(Rule::result, "erase-if miscounts", fmt::format("{} erased", erased),
+              std::to_string(*visitor.erased),
+              {.kind = Expectation::Kind::matches, .count = erased});
+  }
 }
 
 void check_traverse(CheckedTable& checked, const Call& call) {

@@ -9,6 +9,9 @@ class FunctionVisitor final : public Visitor {
  public:
   explicit FunctionVisitor(Function function) : function_(function) {}
   Action visit(Datum key, Datum value) override { return function_(key, value); }
+  void count_erased(std::int64_t count) override { erased = count; }
+
+  std::optional<std::int64_t> erased;
 
  private:
   Function function_;

@@ -50,6 +50,7 @@ constexpr FaultInfo rows[] = {
     {FAULT(load_factor_in_integers), Design::chained, Kind::result, "result", "", call},
     {FAULT(bucket_masks_the_hash), Design::chained, Kind::result, "result", "", call},
     {FAULT(insert_two_searches_head_only), Design::chained, Kind::result, "walk", "", call},
+    {FAULT(erase_if_counts_survivors), Design::chained, Kind::result, "result", "", call},
 
     {FAULT(last_slot_ends_run), Design::open, Kind::chain, "get"},
     {FAULT(insert_stops_at_erased_slot), Design::open, Kind::chain, "get"},

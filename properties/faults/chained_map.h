@@ -168,6 +168,18 @@ class ChainedMap {
       destroy(unlink(rest));
     return 1;
   }
+  template <class Predicate>
+  friend std::size_t erase_if(ChainedMap& map, Predicate chosen) {
+    const std::size_t before = map.size_;
+    for (iterator at = map.begin(); at != map.end();) {
+      if (chosen(*at)) {
+        at = map.erase(at);
+      } else {
+        ++at;
+      }
+    }
+    return planted(Fault::erase_if_counts_survivors) ? map.size_ : before - map.size_;
+  }
   void clear() noexcept {
     if (bucket_count_ == 0) return;
     for (Bucket* bucket = buckets_; bucket != buckets_ + bucket_count_; ++bucket) {

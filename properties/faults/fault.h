@@ -39,6 +39,7 @@ enum class Fault : std::uint8_t {
   load_factor_in_integers,
   bucket_masks_the_hash,
   insert_two_searches_head_only,
+  erase_if_counts_survivors,
 
   // OpenMap
   last_slot_ends_run,

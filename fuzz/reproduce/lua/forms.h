@@ -79,6 +79,7 @@ inline constexpr Form forms[] = {
     {Verb::walk, walk_form},
     {Verb::walk_erase, suspended_walk_form, "", style::suspended},
     {Verb::walk_erase, walk_form},
+    {Verb::erase_if, walk_form},
     {Verb::walk_set, suspended_walk_form, "", style::suspended},
     {Verb::walk_set, walk_form},
     {Verb::ipairs, "for key, value in ipairs($t) do\n  $visit\nend"},

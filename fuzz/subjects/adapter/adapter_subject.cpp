@@ -16,8 +16,8 @@ namespace {
 // Each way to traverse is an Adapter's member, or is one that it has no member for. A new one is to
 // be served in adapter_table.h, or put here.
 static_assert(primitive_verbs({Family::traverse}) ==
-              VerbSet{Verb::walk, Verb::walk_erase, Verb::scan, /* not served: */ Verb::walk_set,
-                      Verb::step});
+              VerbSet{Verb::walk, Verb::walk_erase, Verb::erase_if, Verb::scan,
+                      /* not served: */ Verb::walk_set, Verb::step});
 
 bool is_plain() { return Environment::current().settings().elements == Elements::plain; }
 

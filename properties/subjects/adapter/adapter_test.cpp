@@ -96,7 +96,7 @@ TEST(Adapters, GetsOutOfAnEndlessTraversal) {
   EXPECT_EQ(verdict_on(*adapter_subject<Endless>("endless"), "set 1 1"), "walk: repeated");
 }
 
-enum class Slip : std::uint8_t { none, insert, second_set, update, maintain, load, scan };
+enum class Slip : std::uint8_t { none, insert, second_set, update, maintain, load, scan, count };
 
 Slip slip = Slip::none;
 
@@ -121,6 +121,11 @@ struct Full {
   void for_each(auto visit) {
     for (const auto& [key, value] : entries) visit(key, value);
   }
+  std::size_t erase_if(auto chosen) {
+    const std::size_t erased = std::erase_if(
+        entries, [&](const auto& entry) { return chosen(entry.first, entry.second); });
+    return slip == Slip::count ? 1 : erased;
+  }
   void maintain(std::size_t /*steps*/) {
     if (slip == Slip::maintain) entries.erase(1);
   }
@@ -140,7 +145,8 @@ struct Full {
 
 TEST(Adapters, EachOptionalMemberIsCalledAndJudged) {
   const auto subject = adapter_subject<Full>("full");
-  EXPECT_EQ(verbs_served(*subject), "get set insert erase walk set-by update scan maintain reload");
+  EXPECT_EQ(verbs_served(*subject),
+            "get set insert erase walk walk-erase set-by update scan maintain reload erase-if");
   expect_random_scripts_pass(*subject);
   const std::tuple<Slip, const char*, const char*> rows[] = {
       {Slip::insert, "set 1 1\ninsert 1 2", "get: stale"},
@@ -148,6 +154,7 @@ TEST(Adapters, EachOptionalMemberIsCalledAndJudged) {
       {Slip::update, "update 1 5", "walk: phantom"},
       {Slip::maintain, "set 1 1\nmaintain 1", "get: missing"},
       {Slip::load, "set 1 1\nreload", "get: missing"},
+      {Slip::count, "fill 1 4\nerase-if 1 2", "result: erase-if miscounts"},
       {Slip::scan, "fill 1 4\nscan 1 4", "scan: missing"}};
   for (const auto& [which, script, verdict] : rows) {
     slip = which;

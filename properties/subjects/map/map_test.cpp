@@ -35,7 +35,7 @@ TEST(MapAdapter, ServesTheWholeStandardInterface) {
             "index insert-list erase erase-at extract erase-range size walk walk-erase walk-set "
             "step clear reserve rehash max-load presize self-assign self-swap copy copy-new move "
             "move-new swap merge transfer insert-range range-new equal bucket emplace-from "
-            "assign-from buckets-new list-new");
+            "assign-from buckets-new list-new erase-if");
   const Contract contract = subject->contract();
   EXPECT_EQ(contract.styles, ((style::repeated << 1) - 1) & ~style::backward);
   EXPECT_TRUE(contract.follows_hash && contract.follows_modulus && contract.follows_allocators);

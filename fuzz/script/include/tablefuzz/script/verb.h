@@ -34,9 +34,10 @@ enum class Verb : std::uint8_t {
   list_append, list_insert, list_remove, list_move, list_copy, list_sort, list_concat, list_unpack,
   list_pack, create, construct,
   meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
+  erase_if,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::garbage) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::erase_if) + 1;
 
 // Verbs of one family reach a subject through the same call and are checked alike.
 enum class Family : std::uint8_t {

@@ -288,6 +288,10 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // SHAPE 1 is the value of KEY, with a collection after each; 2 is a key; 3 is a key whose value
     // refers to it; 4 is a chain from KEY, in which each value is the next key.
     {Verb::garbage, "garbage", Family::lua, key, litter, no, 0, Change::collect, Work::whole_table},
+
+    // As walk-erase, in one call that takes a predicate. It may ask in any order.
+    {Verb::erase_if, "erase-if", Family::traverse, no, visits, no, 0, Change::erase,
+     Work::whole_table},
 }};
 // clang-format on
 

@@ -51,6 +51,8 @@ class Visitor {
   enum class Action : std::uint8_t { keep, erase, assign, stop };
   // Never throws.
   virtual Action visit(Datum key, Datum value) = 0;
+  // How many entries the call said that it erased, if it says.
+  virtual void count_erased(std::int64_t /*count*/) {}
 
  protected:
   ~Visitor() = default;
@@ -91,7 +93,7 @@ class Table {
   // Lists the range's entries in `erased`, then erases it.
   virtual void erase_range(const Call& call, std::vector<Entry>& erased);
 
-  // walk, walk-erase or walk-set: shows each entry to the visitor and does what it answers.
+  // A walk of any kind, or erase-if: shows each entry to the visitor and does what it answers.
   // Where keys may repeat, also equal-range: shows the entries of that range.
   virtual void walk(const Call& call, Visitor& visitor) = 0;
   virtual Entry next(Datum key);

@@ -166,6 +166,9 @@ class AdapterTable final : public Table {
     table.erase(std::move(key));
   };
   static constexpr bool erases_if = requires(Adapter & table, Shown f) { table.erase_if(f); };
+  static constexpr bool counts_erased = requires(Adapter & table, Shown f) {
+    { table.erase_if(f) } -> std::same_as<std::size_t>;
+  };
   static constexpr bool scans = requires(Adapter & table, Shown f) {
     table.scan(std::uint64_t{}, f);
   };
@@ -195,6 +198,7 @@ class AdapterTable final : public Table {
         {Verb::size, sizes},
         {Verb::walk, true},
         {Verb::walk_erase, erases_if},
+        {Verb::erase_if, counts_erased},
         {Verb::scan, scans},
         {Verb::clear, clears},
         {Verb::reserve, reserves},
@@ -270,6 +274,13 @@ class AdapterTable final : public Table {
 
   void walk([[maybe_unused]] const Call& call, Visitor& visitor) override {
     showing(visitor, [&](Shown shown) {
+      if constexpr (counts_erased) {
+        if (call.verb == Verb::erase_if) {
+          record_traversal("auto erased = $table.erase_if(", is_set, true);
+          record(Line::matches, "erased");
+          return visitor.count_erased(static_cast<std::int64_t>(table_->erase_if(shown)));
+        }
+      }
       if constexpr (erases_if) {
         if (call.verb == Verb::walk_erase) {
           record_traversal("$table.erase_if(", is_set, true);

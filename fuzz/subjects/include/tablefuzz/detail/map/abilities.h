@@ -4,6 +4,7 @@
 #include <initializer_list>
 
 #include "tablefuzz/detail/map/types.h"
+#include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz::detail {
 
@@ -80,6 +81,28 @@ constexpr Constructor best_constructor() {
 template <class T>
 struct ConvertsTo {
   operator T() const;
+};
+
+// What erase_if is given. It takes only an entry, since some tables first offer an iterator.
+template <class T>
+struct EntryPredicate {
+  Visitor* visitor;
+  bool* stopped;
+
+  bool operator()(const typename T::Key& key) const requires T::is_set { return erases(key, 0); }
+  template <class Pair>
+  auto operator()(const Pair& entry) const
+      -> decltype(void(entry.second), true) requires(!T::is_set) {
+    return erases(entry.first, T::ValueNumbers::number(entry.second));
+  }
+
+  bool erases(const typename T::Key& key, std::int64_t value) const {
+    if (*stopped) return false;
+    const Visitor::Action action =
+        visitor->visit(Datum::integer(T::KeyNumbers::number(key)), Datum::integer(value));
+    *stopped = action == Visitor::Action::stop;
+    return action == Visitor::Action::erase;
+  }
 };
 
 template <class T, class Finished, Taken roles>
@@ -213,6 +236,10 @@ struct Abilities : T {
       std::is_convertible_v<Returned<member::erase_at, Map, Iterator>, Iterator>;
   static constexpr bool erases_ranges =
       finds_iterators && has<member::erase_range, Iterator, Iterator>;
+  using Predicate = EntryPredicate<T>;
+  using EraseIf = std::conditional_t<has<member::erase_if_free, Predicate>, member::erase_if_free,
+                                     member::erase_if_member>;
+  static constexpr bool erases_if = has<EraseIf, Predicate>;
   static constexpr bool extracts = requires(Node node) {
     node.empty();
     requires(is_set && requires { node.value(); }) || requires { node.mapped(); };
@@ -295,6 +322,7 @@ inline constexpr Served served_verbs[] = {
     {Verb::size, can<member::size, Map>, can<member::size, const Map>},
     {Verb::walk, true, A::walks_const},
     {Verb::walk_erase, A::erase_goes_on},
+    {Verb::erase_if, A::erases_if},
     {Verb::walk_set, A::assigns},
     {Verb::step, true},
     {Verb::clear, can<member::clear, Map>},

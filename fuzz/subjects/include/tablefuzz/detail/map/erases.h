@@ -77,6 +77,8 @@ class MapErases : public MapReads<A> {
     source::begin();
     if (call.verb == Verb::equal_range) {
       if constexpr (A::has_ranges) this->equal_range(call, this->key_of(call.key), &visitor);
+    } else if (call.verb == Verb::erase_if) {
+      if constexpr (A::erases_if) erase_chosen(visitor);
     } else if (call.verb == Verb::walk && styled(call, style::backward)) {
       walk_backward(call, visitor);
     } else if (call.verb != Verb::walk || !walk_const(call, visitor)) {
@@ -193,6 +195,21 @@ class MapErases : public MapReads<A> {
     }
     auto node = member::extract::on(*map_, key);
     return held(node);
+  }
+
+  void erase_chosen(Visitor& visitor) {
+    source::let("chosen", A::is_set ? "[&](const auto& entry) {\n$visit\nreturn $chosen;\n}"
+                                    : "[&](const auto& entry) -> decltype(void(entry.first), true) "
+                                      "{\n$visit\nreturn $chosen;\n}");
+    source::line(Line::key, A::is_set ? "entry" : "entry.first");
+    if (!A::is_set) source::line(Line::value, "entry.second");
+    bool stopped = false;
+    typename A::Predicate chosen{&visitor, &stopped};
+    if constexpr (A::template gives_count<typename A::EraseIf, typename A::Predicate>) {
+      visitor.count_erased(*this->counted(A::EraseIf::on(*map_, chosen)).matches);
+    } else {
+      A::EraseIf::on(*map_, chosen);
+    }
   }
 
   template <class Pointer>

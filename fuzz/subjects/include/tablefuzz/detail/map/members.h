@@ -137,6 +137,8 @@ TABLEFUZZ_CALL(erase_transparent, "n", (auto& view), map.erase(view));
 TABLEFUZZ_CALL(erase_at, "after", (auto& it), map.erase(it));
 TABLEFUZZ_CALL(erase_at_const, "after", (auto& it), map.erase(it));
 TABLEFUZZ_CALL(erase_range, "after", (auto& it, auto& to), map.erase(it, to));
+TABLEFUZZ_CALL(erase_if_free, "n", (auto& chosen), erase_if(map, chosen));
+TABLEFUZZ_CALL(erase_if_member, "n", (auto& chosen), map.erase_if(chosen));
 TABLEFUZZ_CALL(extract, "node", (auto& key), map.extract(key));
 TABLEFUZZ_CALL(extract_at, "node", (auto& it), map.extract(it));
 
