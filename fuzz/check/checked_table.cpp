@@ -42,6 +42,7 @@ CheckedTable::CheckedTable(RunContext& run_context, int table_index,
       model(context.kind, context.contract.own_types ? table.get() : nullptr, context.nodes),
       shape_(table->shape()) {
   follow_modulus();
+  if (context.plan.habits.crashes_when_full) context.capacity = most_entries_ = table->max_size();
 }
 
 void CheckedTable::follow_modulus() {

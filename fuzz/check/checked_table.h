@@ -41,6 +41,7 @@ class CheckedTable {
   template <class Function>
   Ending call(const Call& call, const CallPermissions& permissions, const Function& function,
               TracedCall::Kind kind = TracedCall::Kind::call) {
+    if (permissions.needs_room > most_entries_) return Ending::refused;
     if (context.recorder) [[unlikely]] {
       trace(call, kind);
     }
@@ -125,6 +126,7 @@ class CheckedTable {
   void expect_absent(Datum key);
 
   std::optional<Shape> shape_;
+  std::size_t most_entries_ = SIZE_MAX;  // that any call may need room for
   std::size_t credit_ = 0;
   std::size_t deletions_ = 0;         // since the last resize
   std::array<Datum, 4> erased_keys_;  // the most recent

@@ -291,10 +291,11 @@ void check_costs(RunContext& context, Verb verb, std::size_t entries) {
 
 void check_cost(RunContext& context, const Call& call) {
   const auto entries = static_cast<std::size_t>(call.numbers[0]);
-  // Any table may be slow under a degenerate hash, and a narrow key has too few values.
+  // Any table may be slow under a degenerate hash, a narrow key has too few values, and a workload
+  // does not look out for a full table.
   const Settings& settings = context.environment.settings();
   if (settings.hash.kind != HashKind::good || settings.modulus != 0 ||
-      context.contract.integer_bits < 31)
+      context.contract.integer_bits < 31 || context.plan.habits.crashes_when_full)
     return;
   context.allow_for(2 * entries);
   context.tick(Change::none);

@@ -218,7 +218,28 @@ class Learner {
                     verb.name, fmt::join(asserting, ", ")));
   }
 
+  // A crash at the very size that the table declares as its most is a precondition. At any other
+  // size it could be a bug in growth.
+  bool learn_declared_capacity() {
+    constexpr std::size_t most_tried = 1 << 20;
+    Plan guess = plan_;
+    guess.habits.crashes_when_full = true;
+    const std::size_t declared = judge("size", guess).full_at;
+    if (declared < check::least_capacity || declared > most_tried) return false;
+    const std::string script = fmt::format("compare rarely\nfill 1 {}", declared + 1);
+    const std::optional<Failure> failure = judge(script, plan_).failure;
+    if (!failure || failure->rule() != Rule::crash) return false;
+    const std::string note = fmt::format(
+        "it crashes past its max_size() of {}, so nothing is stored in it while it is full",
+        declared);
+    return adopt_if_it_explains(script, note, [declared](Plan& plan) {
+      plan.habits.crashes_when_full = true;
+      plan.habits.capacity = declared;
+    });
+  }
+
   void learn_capacity() {
+    if (learn_declared_capacity()) return;
     // A larger capacity is measured in the run that first reaches it.
     const Result result =
         judge(fmt::format("compare rarely\nfill 1 {}", check::probed_entries), plan_);

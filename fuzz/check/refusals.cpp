@@ -8,9 +8,6 @@
 namespace tablefuzz::check {
 namespace {
 
-// No table is made to hold fewer, so a refusal at a smaller size is a bug.
-constexpr std::size_t least_capacity = 4;
-
 // Whether these homes are far more crowded than those of a good hash in a half-empty table, where
 // the keys share 1.3 to a home on average, and seldom 8.
 bool are_crowded(std::vector<std::uint64_t> homes) {

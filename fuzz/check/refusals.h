@@ -6,6 +6,8 @@
 
 namespace tablefuzz::check {
 
+// No table is made to hold fewer, so a refusal at a smaller size is a bug.
+inline constexpr std::size_t least_capacity = 4;
 // How many keys a table is given before a search, to see whether it becomes full.
 inline constexpr std::size_t probed_entries = 1100;
 

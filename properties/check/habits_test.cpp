@@ -178,6 +178,25 @@ TEST(Habits, ATableThatIsFullOfErasedEntriesHasABug) {
   EXPECT_EQ(table.verdict("fill 1 4\nchurn 1 4 20"), "error: exception, after insert");
 }
 
+template <std::size_t Declared>
+struct AssertingRoom : PlainTable {
+  Answer store(const Call& call) override {
+    if (size() == 50) std::abort();
+    return PlainTable::store(call);
+  }
+  std::size_t max_size() override { return Declared; }
+};
+
+TEST(Habits, ATableMayCrashOnlyPastTheSizeThatItDeclares) {
+  Learned<AssertingRoom<50>> table;
+  EXPECT_TRUE(table.has_only_habit("max_size() of 50"));
+  EXPECT_EQ(table.verdict("fill 1 60\nset 1 2\nerase 1\nset 70 1\nget 70"), "passed");
+  EXPECT_TRUE(Learned<AssertingRoom<51>>().verdict("fill 1 51").starts_with("crash"));
+  EXPECT_TRUE(Learned<AssertingRoom<50>>(plain_contract(), strict)
+                  .verdict("fill 1 51")
+                  .starts_with("crash"));
+}
+
 // Under any hash but the good one, it gives up at its ninth key.
 template <bool ByGrowing>
 struct GivingUp : PlainTable {

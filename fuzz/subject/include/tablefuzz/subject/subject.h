@@ -108,6 +108,8 @@ class Table {
 
   virtual std::int64_t size();
   virtual std::int64_t length();
+  // The most entries that the table says it can hold.
+  virtual std::size_t max_size() { return SIZE_MAX; }
 
   // Family::adjust. It is also handed `clear` before any use of a moved-from table other than
   // `copy`, `move` or a -new verb into it, whether or not the contract has that verb.

@@ -312,6 +312,12 @@ class AdapterTable final : public Table {
     return Table::size();
   }
 
+  std::size_t max_size() override {
+    if constexpr (requires { table_->max_size(); })
+      return static_cast<std::size_t>(table_->max_size());
+    return Table::max_size();
+  }
+
   void adjust([[maybe_unused]] const Call& call) override {
     [[maybe_unused]] const auto count = static_cast<std::size_t>(call.numbers[0]);
     if constexpr (clears) {

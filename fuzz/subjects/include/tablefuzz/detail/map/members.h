@@ -152,6 +152,7 @@ TABLEFUZZ_QUERY(arrow, (auto& it), it.operator->() == std::addressof(*it));
 TABLEFUZZ_QUERY(decrement, (auto& it), --it);
 
 TABLEFUZZ_CALL(size, "n", (), map.size());
+TABLEFUZZ_QUERY(max_size, (), map.max_size());
 TABLEFUZZ_QUERY(empty, (), map.empty());
 TABLEFUZZ_QUERY(bucket_count, (), map.bucket_count());
 TABLEFUZZ_QUERY(load_factor, (), map.load_factor());

@@ -72,6 +72,13 @@ class MapReads : public MapBase {
     return *at != map_->end() ? entry(*at) : Entry{};
   }
 
+  std::size_t max_size() final {
+    if constexpr (std::is_integral_v<Returned<member::max_size, Map>>) {
+      return static_cast<std::size_t>(member::max_size::on(*map_));
+    }
+    return Table::max_size();
+  }
+
   std::int64_t size() final {
     if constexpr (can<member::size, Map>) {
       source::begin();
