@@ -16,14 +16,13 @@ struct Version {
 };
 
 inline constexpr Version version_1{1, 53, 3, 0x3f, 0};
-inline constexpr Version version_2{2, verb_count, 7, (1 << style::names.size()) - 1,
-                                   limits::threads};
+inline constexpr Version version_2{2, 90, 7, 0x3ff, 8};
 inline constexpr unsigned datum_kinds = 7;
 inline constexpr unsigned hash_kind_count = 7;
 
 static_assert(verb_count == version_2.verbs && elements_names.size() == version_2.elements &&
                   1 << style::names.size() == version_2.styles + 1 &&
-                  hash_kinds.size() == hash_kind_count,
+                  limits::threads == version_2.threads && hash_kinds.size() == hash_kind_count,
               "an addition needs a new version, read beside these");
 
 }  // namespace tablefuzz::detail

@@ -171,6 +171,16 @@ TEST(Version1, KeysKeepTheirHashes) {
   EXPECT_EQ(hash_of({HashKind::last_slots, 5}, 7), UINT64_MAX - good % 5);
 }
 
+TEST(Version2, TheGoldenFilesHoldOneScriptWithEveryLaterVerb) {
+  const Script script = read_script(golden("version-2.bin"));
+  EXPECT_EQ(to_text(script), golden("version-2.ops"));
+  EXPECT_EQ(encode(read_script(golden("version-2.ops"))), golden("version-2.bin"));
+  VerbSet verbs;
+  for (const Operation& operation : script.operations) verbs.add(operation.verb);
+  for (const VerbInfo& verb : all_verbs().subspan(53))
+    EXPECT_TRUE(verbs.has(verb.verb)) << verb.name;
+}
+
 TEST(Version2, IsWrittenOnlyWhereAScriptNeedsIt) {
   for (const char* text :
        {"lower-bound 1\n", "walk postfix\n", "elements large\n", "t1: get 1\n"}) {
