@@ -167,7 +167,7 @@ void store_list(CheckedTable& checked, const Call& call);
 // What the model holds; in the order of insertion, where the table keeps that.
 std::vector<Entry> entries_of(CheckedTable& checked);
 // Makes a moved-from table fit for use.
-void revive(CheckedTable& checked);
+void clear_moved_from(CheckedTable& checked);
 
 // Whether a call that was refused, or that an injected failure struck in, must have changed
 // nothing.

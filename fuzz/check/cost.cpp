@@ -187,7 +187,7 @@ void check_churn(Workbench& bench, std::size_t entries) {
   const double small_work = churn_work(bench, small, too_much).work;
   if (at_large.work <= growth * small_work) return;
   if (bench.context.recorder) churn_work(bench, large, too_much);
-  // Halfway, so that a reproducer which counts a little otherwise still tells right from wrong.
+  // At most half of what was measured, since a reproducer counts work a little differently.
   const double bound = std::min(too_much, at_large.work / 2) * at_large.rounds;
   bench.context.violation(Rule::cost_churn, bench.symptom("grows with size"),
                           "constant work to erase one key and set another, on average",
@@ -242,8 +242,8 @@ void check_memory(Workbench& bench, std::size_t entries) {
   // A table may double once more as its deletions settle, and no more.
   constexpr double growth = 3;
   constexpr double slack_bytes = 65536;
-  // Off the powers of two, where churn is slowest. A table that is slow all the same is left to
-  // cost-churn.
+  // Churn is slowest at a power of two, so use three quarters of the size. A table that is slow
+  // even there is left to cost-churn.
   entries -= entries / 4;
   const double most_work = 256.0 * static_cast<double>(turns * entries);
   for (const Verb way : {Verb::churn, Verb::drain, Verb::clear}) {

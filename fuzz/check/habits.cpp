@@ -1,5 +1,5 @@
-// A habit is a rule that a table passes a small script under, where it fails under the standard's.
-// So each probe is an ordinary script, and the one checker judges it.
+// A table has a habit if a small script fails under the standard's rules and passes once the habit
+// is allowed. So each probe is an ordinary script, and the one checker judges it.
 #include "tablefuzz/check/habits.h"
 
 #include <fmt/format.h>
@@ -197,7 +197,10 @@ class Learner {
       const Result result = judge_unexcused(argument_probe(verb, number));
       (asserted(result) ? asserting : threw(result) ? throwing : taken).push_back(number);
       if (!result.failure || result.failure->rule() != Rule::result) continue;
-      habits.excused_symptoms.push_back(result.failure->violations.front().symptom);
+      // Any other wrong result, such as that of empty(), is a bug and must stay a finding.
+      const std::string& symptom = result.failure->violations.front().symptom;
+      if (symptom != "too few buckets") continue;
+      habits.excused_symptoms.push_back(symptom);
       habits.notes.push_back(
           fmt::format("{} clamps or ignores an argument such as {}", verb.name, number));
     }

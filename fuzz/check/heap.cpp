@@ -1,6 +1,7 @@
 #include "heap.h"
 
 #include <algorithm>
+#include <atomic>
 
 extern "C" {
 [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*,
@@ -22,8 +23,8 @@ constexpr std::uint64_t weighing_interval = 1 << 20;
 
 }  // namespace
 
-HeapMeter::HeapMeter(Progress& progress, void (*on_blow_up)())
-    : progress_(progress), on_blow_up_(on_blow_up), others_at_start_(gained_by_others) {
+HeapMeter::HeapMeter(void (*on_blow_up)())
+    : on_blow_up_(on_blow_up), others_at_start_(gained_by_others) {
   [[maybe_unused]] static const bool installed =
       __sanitizer_install_malloc_and_free_hooks != nullptr &&
       __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free) != 0;

@@ -4,14 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
-
-#include "tablefuzz/check/run.h"
+#include <functional>
+#include <vector>
 
 namespace tablefuzz::check {
 
 class HeapMeter {
  public:
-  HeapMeter(Progress& progress, void (*on_blow_up)());
+  explicit HeapMeter(void (*on_blow_up)());
   ~HeapMeter();
   HeapMeter(const HeapMeter&) = delete;
   HeapMeter& operator=(const HeapMeter&) = delete;
@@ -23,7 +23,7 @@ class HeapMeter {
   static std::size_t live_bytes();
 
   std::size_t blow_up_bytes = SIZE_MAX;
-  // Asked when the heap has passed that. True if it has raised the limit.
+  // Asked when the heap has grown by more than `blow_up_bytes`. True if it has raised the limit.
   std::function<bool()> lift_limit;
   // If set, is given the address of each new block for as long as it has room.
   std::vector<std::uintptr_t>* new_blocks = nullptr;
@@ -33,7 +33,6 @@ class HeapMeter {
   static void on_free(const volatile void* block);
   void weigh();
 
-  Progress& progress_;
   void (*on_blow_up_)();
   std::int64_t blocks_gained_ = 0;
   std::int64_t others_at_start_;

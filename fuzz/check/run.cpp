@@ -116,7 +116,7 @@ class Run {
 
   void run_threads() {
     CheckedTable& target = *tables_[0];
-    if (target.moved_from) revive(target);
+    if (target.moved_from) clear_moved_from(target);
     // A comparison would fill any cache that const calls race on.
     if (!script_.settings.compare_rarely) target.compare_if_changed();
     if (context_.over()) return;
@@ -161,7 +161,7 @@ class Run {
 
   void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
     const VerbInfo& verb = info(call.verb);
-    if (target.moved_from && verb.family != Family::combine) revive(target);
+    if (target.moved_from && verb.family != Family::combine) clear_moved_from(target);
     if (context_.over()) return;
     read_only_ = verb.change == Change::none;
     if (verb.family != Family::bulk) ++context_.operations;
@@ -315,7 +315,7 @@ class Runs {
 
  private:
   Result run_once(std::vector<std::uintptr_t>* new_blocks = nullptr) {
-    HeapMeter heap(progress_, options_.on_blow_up);
+    HeapMeter heap(options_.on_blow_up);
     heap.new_blocks = new_blocks;
     Result result;
     {

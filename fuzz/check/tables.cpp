@@ -109,7 +109,7 @@ std::vector<Entry> entries_of(CheckedTable& checked) {
   return entries;
 }
 
-void revive(CheckedTable& checked) {
+void clear_moved_from(CheckedTable& checked) {
   const Call clear{Verb::clear};
   checked.context.tick(Change::move);
   if (checked.call(clear, {}, [&] { checked.table->adjust(clear); }) != Ending::returned) return;
@@ -154,11 +154,11 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   RunContext& context = checked.context;
   const VerbInfo& verb = info(call.verb);
   const bool replaces = verb.is(trait::replaces);
-  if (other.moved_from) revive(other);
+  if (other.moved_from) clear_moved_from(other);
   // A copy or a move hands the table new contents, whatever it was. But if that fails, or is left
   // out as undefined, the table must still be one that can be checked.
   const bool assigns = verb.change == Change::copy || verb.change == Change::move;
-  if (checked.moved_from && (!assigns || context.failure_pending())) revive(checked);
+  if (checked.moved_from && (!assigns || context.failure_pending())) clear_moved_from(checked);
   if (replaces) checked.compare_if_changed();
   if (context.over()) return;
   if (verb.change == Change::none) return check_equal(checked, other, call);

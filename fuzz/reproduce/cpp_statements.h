@@ -21,10 +21,10 @@ class StatementPrinter {
   StatementPrinter(const TracedRun& run, const detail::CppSyntax& syntax)
       : run_(run), syntax_(syntax) {}
 
-  // One call. If it is to `throw_on`, an exception that it threw is not caught.
+  // One call. With `throws_on`, an exception that it threw is not caught.
   std::string call(const TracedCall& traced, const Additions& additions = {},
                    bool throws_on = false);
-  // The `loop_calls` calls from `first`, in their loop.
+  // A loop whose body is `calls`.
   std::string loop(std::span<const TracedCall> calls, const Additions& additions = {});
   // As `call`, and also gives these expressions in terms of its variables.
   std::string call_reading(const TracedCall& traced, std::span<std::string> expressions);

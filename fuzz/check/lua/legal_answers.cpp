@@ -98,7 +98,8 @@ class ModelSubject final : public Subject {
 }  // namespace
 
 std::vector<LegalAnswer>* let_read_model(CheckedTable& checked) {
-  // A user's subject may have been compiled without type information.
+  // A user's subject may have been compiled without RTTI, so it must not reach the dynamic_cast. No
+  // run on such a subject sets compares_after.
   if (!checked.context.options.compares_after) return nullptr;
   auto* table = dynamic_cast<ModelTable*>(checked.table.get());
   if (table == nullptr) return nullptr;

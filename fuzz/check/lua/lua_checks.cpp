@@ -191,7 +191,8 @@ bool LuaChecks::check(CheckedTable& target, int table, const Call& call,
   metatables_.follow(call, table);
   target.lookup_style = metatables_[table].index != Handler::none ? style::constant : 0;
 
-  // Only a subject in this process has a ledger, which the shared check of memory reads.
+  // The shared check of memory reads the ledger, which only a subject in this process has. A run
+  // with compares_after has no such subject, so there the Lua program measures its own memory.
   const bool measures_itself = call.verb == Verb::cost_memory && context.options.compares_after;
   const bool is_handled =
       call.style == 0 && metatable.has_handler() && lua::value_in(target, call.key).is_nil();

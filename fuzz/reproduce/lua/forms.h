@@ -41,14 +41,14 @@ for round = 1, $first do
   if $t[$key] ~= nil then stale = stale + 1 end
 end)";
 
-inline constexpr std::string_view garbage_form = R"($litter
+inline constexpr std::string_view garbage_form = R"($store_garbage
 local kept = 0
 for key, value in next, $t do
   if type($new) == "table" and $new.new then kept, $t[key] = kept + 1, nil end
 end)";
 
 // By the SHAPE of `garbage`, from 1.
-inline constexpr std::string_view litter_forms[] = {
+inline constexpr std::string_view garbage_store_forms[] = {
     "for _ = 1, $second do $t[$key] = {new = true} $collect$visit end",
     "for _ = 1, $second do $t[{new = true}] = true end\n$collect",
     "for _ = 1, $second do local key = {new = true} $t[key] = {key} end\n$collect",

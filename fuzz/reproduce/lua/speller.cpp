@@ -201,7 +201,7 @@ std::string Speller::word(std::string_view name, const Site& site) {
   if (name == "constructor") return constructor(site);
   if (name == "set_handler") return set_handler(site);
   if (name == "mode") return std::array{"k", "v", "kv"}.at(first - 1);
-  if (name == "litter") return expand(litter_forms[first - 1], site);
+  if (name == "store_garbage") return expand(garbage_store_forms[first - 1], site);
   if (name == "new") return std::array{"value", "key", "key", "value"}.at(first - 1);
   if (name == "memory_rounds") return std::to_string(memory_rounds(call));
   for (const Helper& helper : helper_forms) {

@@ -31,10 +31,10 @@ class LuaBackend final : public Backend {
     const Script script = fitted(given);
     const bool is_full = patience == Patience::full;
     const Attempt attempt =
-        judge_.examine(script, is_full ? Heat::sustained : brief_heat_, patience,
+        judge_.examine(script, is_full ? JitWarmup::sustained : brief_warmup_, patience,
                        is_full || command_.start_seconds < quick_start);
-    if (attempt.result.failure && round_of(attempt) > rounds_for(Heat::hot, attempt.program))
-      brief_heat_ = Heat::sustained;
+    if (attempt.result.failure && round_of(attempt) > rounds_for(JitWarmup::hot, attempt.program))
+      brief_warmup_ = JitWarmup::sustained;
     return attempt.result;
   }
 
@@ -96,12 +96,12 @@ class LuaBackend final : public Backend {
   // The round in which the script fails, or 0.
   std::int64_t traced_round(const Script& given, Trace& trace) {
     const Script script = fitted(given);
-    Attempt attempt = judge_.examine(script, Heat::sustained, Patience::full, true);
+    Attempt attempt = judge_.examine(script, JitWarmup::sustained, Patience::full, true);
     judge_.check(script, attempt, &trace);
     if (!attempt.result.failure) return 0;
     // A death after the first round is in some later one.
     const bool died_later = attempt.death && attempt.result.failure->position.tick == 0;
-    return died_later ? rounds_for(Heat::sustained, attempt.program) : round_of(attempt);
+    return died_later ? rounds_for(JitWarmup::sustained, attempt.program) : round_of(attempt);
   }
 
   static Outcome run_batch(const std::vector<Candidate>& batch, Judge& judge, const Worker& worker,
@@ -109,7 +109,7 @@ class LuaBackend final : public Backend {
     Batch whole{"", batch.size()};
     std::int64_t most_work = 0;
     for (const Candidate& candidate : batch) {
-      const std::int64_t rounds = rounds_for(candidate.heat, candidate.program);
+      const std::int64_t rounds = rounds_for(candidate.warmup, candidate.program);
       whole.sources += candidate.program.source(rounds);
       most_work = std::max(most_work, rounds * candidate.program.work);
     }
@@ -149,12 +149,13 @@ class LuaBackend final : public Backend {
       if (!worker.going()) break;
       // For the identity that `judge` would give it, so that known failures fold.
       const bool died = unexplained || (outcome.death && candidate == &batch[count - 1]);
-      if (died || Judge::is_vague(result)) {
+      if (died || Judge::has_several_suspects(result)) {
         // Time and memory may have gone on the scripts before it.
         const bool is_in_doubt = died && outcome.death->rule != Rule::crash;
         if (result.failure && died) result.failure->log = outcome.log;
         Result alone =
-            judge.examine(*candidate->script, candidate->heat, Patience::brief, unexplained).result;
+            judge.examine(*candidate->script, candidate->warmup, Patience::brief, unexplained)
+                .result;
         if (alone.failure || is_in_doubt) result = std::move(alone);
       }
       worker.ran(*candidate->script, result);
@@ -166,7 +167,7 @@ class LuaBackend final : public Backend {
   Plan plan_;
   Judge judge_;
   // Minimising makes hundreds of brief runs, so they are sustained only once a failure needs it.
-  Heat brief_heat_ = Heat::hot;
+  JitWarmup brief_warmup_ = JitWarmup::hot;
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ GeneratorOptions for_small_scripts(GeneratorOptions options) {
 // Compiling a script and starting it are work too.
 std::int64_t cost_of(const Candidate& candidate) {
   const Program& program = candidate.program;
-  return program.work * rounds_for(candidate.heat, program) + std::ssize(program.body) + 100;
+  return program.work * rounds_for(candidate.warmup, program) + std::ssize(program.body) + 100;
 }
 
 Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
@@ -48,12 +48,12 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
   }
 }
 
-Candidate Batches::make(Script script, Heat heat) {
+Candidate Batches::make(Script script, JitWarmup warmup) {
   worker_.prepare(script, {});
   fit_literals(script, features_);
   auto kept = std::make_unique<Script>(std::move(script));
   Program program = judge_.write(*kept);
-  return {std::move(kept), std::move(program), heat};
+  return {std::move(kept), std::move(program), warmup};
 }
 
 Script Batches::generate(Mutator& mutator) {
@@ -82,8 +82,9 @@ Candidate Batches::draw_small(bool is_slow) {
   constexpr std::uint64_t hot_runs_per_sustained = 32;
   // Without a JIT, a loop seldom does other than its first round.
   hot_credit_ += features_.has("jit") ? 2 * cost_of(small) : cost_of(small) / 4;
-  if (hot_credit_ > 0 && rounds_for(Heat::hot, small.program) >= least_hot_rounds) {
-    small.heat = ++hot_runs_ % hot_runs_per_sustained == 0 ? Heat::sustained : Heat::hot;
+  if (hot_credit_ > 0 && rounds_for(JitWarmup::hot, small.program) >= least_hot_rounds) {
+    small.warmup =
+        ++hot_runs_ % hot_runs_per_sustained == 0 ? JitWarmup::sustained : JitWarmup::hot;
     hot_credit_ -= cost_of(small);
   }
   return small;
@@ -91,7 +92,8 @@ Candidate Batches::draw_small(bool is_slow) {
 
 Candidate Batches::draw(bool is_slow) {
   if (!seeds_.small.empty()) return make(take_first(seeds_.small));
-  if (!next_large_ && !seeds_.hot.empty()) next_large_ = make(take_first(seeds_.hot), Heat::hot);
+  if (!next_large_ && !seeds_.hot.empty())
+    next_large_ = make(take_first(seeds_.hot), JitWarmup::hot);
   if (!next_large_ && !seeds_.large.empty()) next_large_ = make(take_first(seeds_.large));
   // A fast Lua runs those at once. All others wait until small scripts have earned them.
   if (next_large_ && !is_slow && !has_drawn_large_) return *std::exchange(next_large_, {});

@@ -15,7 +15,7 @@ namespace tablefuzz::lua {
 struct Candidate {
   std::unique_ptr<Script> script;  // in one place, since the program refers to it
   Program program;
-  Heat heat;
+  JitWarmup warmup;
   bool is_enumerated = false;
 };
 
@@ -34,7 +34,7 @@ class Batches {
   void put_back(std::span<Candidate> candidates);
 
  private:
-  Candidate make(Script script, Heat heat = Heat::once);
+  Candidate make(Script script, JitWarmup warmup = JitWarmup::once);
   Script generate(Mutator& mutator);
   Candidate draw_small(bool is_slow);
   Candidate draw(bool is_slow);

@@ -6,21 +6,21 @@
 
 namespace tablefuzz::lua {
 
-std::int64_t rounds_for(Heat heat, const Program& program) {
-  if (heat == Heat::once) return 1;
-  const std::int64_t most_work = heat == Heat::hot ? 60'000 : 300'000;
-  const std::int64_t most_rounds = heat == Heat::hot ? 200 : 10'000;
+std::int64_t rounds_for(JitWarmup warmup, const Program& program) {
+  if (warmup == JitWarmup::once) return 1;
+  const std::int64_t most_work = warmup == JitWarmup::hot ? 60'000 : 300'000;
+  const std::int64_t most_rounds = warmup == JitWarmup::hot ? 200 : 10'000;
   return std::clamp<std::int64_t>(most_work / (program.work + 1), 1, most_rounds);
 }
 
 Judge::Judge(const Command& command, const Plan& plan)
     : runner(command), command_(command), plan_(plan) {}
 
-Program Judge::write(const Script& script, Manner manner) const {
+Program Judge::write(const Script& script, ProgramOptions options) const {
   const Dialect dialect{.domain = plan_.contract.domain,
                         .can_collect = command_.features.has("collectgarbage"),
                         .hot_stores = command_.stress_jit};
-  return {script, plan_, dialect, manner};
+  return {script, plan_, dialect, options};
 }
 
 Watch Judge::watch_for(std::int64_t work, Patience patience) const {
@@ -32,7 +32,7 @@ Watch Judge::watch_for(std::int64_t work, Patience patience) const {
           [] { return true; }};
 }
 
-bool Judge::is_vague(const Result& result) {
+bool Judge::has_several_suspects(const Result& result) {
   const std::optional<Failure>& failure = result.failure;
   return failure && failure->position.compared_tick + 1 < failure->position.tick;
 }
@@ -53,12 +53,12 @@ void Judge::check(const Script& script, Attempt& attempt, Trace* trace) const {
   }
 }
 
-Attempt Judge::attempt(const Script& script, Manner manner, Heat heat, Patience patience,
-                       bool anew) {
-  Attempt made{write(script, manner)};
-  const std::int64_t rounds = rounds_for(heat, made.program);
+Attempt Judge::attempt(const Script& script, ProgramOptions options, JitWarmup warmup,
+                       Patience patience, bool anew) {
+  Attempt made{write(script, options)};
+  const std::int64_t rounds = rounds_for(warmup, made.program);
   Watch watch = watch_for(made.program.work * rounds, patience);
-  if (manner.most_waits != 0) watch.longest = Seconds(watch.seconds * manner.most_waits);
+  if (options.most_waits != 0) watch.longest = Seconds(watch.seconds * options.most_waits);
 
   Outcome outcome = runner.run({made.program.source(rounds), 1}, watch, anew);
   made.rounds = std::move(outcome.ended.empty() ? outcome.unfinished : outcome.ended.front());
@@ -71,8 +71,8 @@ Attempt Judge::attempt(const Script& script, Manner manner, Heat heat, Patience 
   return made;
 }
 
-Attempt Judge::examine(const Script& script, Heat heat, Patience patience, bool anew) {
-  Attempt first = attempt(script, {}, heat, patience, anew);
+Attempt Judge::examine(const Script& script, JitWarmup warmup, Patience patience, bool anew) {
+  Attempt first = attempt(script, {}, warmup, patience, anew);
   if (!first.result.failure) return first;
   if (first.death && first.result.failure->rule() == first.death->rule) {
     const auto began = std::chrono::steady_clock::now();
@@ -80,7 +80,7 @@ Attempt Judge::examine(const Script& script, Heat heat, Patience patience, bool 
     const bool is_past_first = first.result.failure->position.tick == 0;
     const double most_waits = is_past_first ? 2 : patience == Patience::full ? 50 : 10;
     Attempt traced =
-        attempt(script, {.traced = true, .most_waits = most_waits}, heat, patience, anew);
+        attempt(script, {.traced = true, .most_waits = most_waits}, warmup, patience, anew);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
     // A program prints nothing until a round ends, so a slow one seems to hang. But tracing also
     // changes what a JIT compiles.
@@ -91,8 +91,8 @@ Attempt Judge::examine(const Script& script, Heat heat, Patience patience, bool 
   constexpr std::int64_t most_compared = 200'000;
   const bool affordable =
       std::ssize(script.operations) * first.program.most_entries < most_compared;
-  if (!is_vague(first.result) || !affordable || first.judged != 0) return first;
-  Attempt closer = attempt(script, {.compares_always = true}, Heat::once, patience, anew);
+  if (!has_several_suspects(first.result) || !affordable || first.judged != 0) return first;
+  Attempt closer = attempt(script, {.compares_always = true}, JitWarmup::once, patience, anew);
   return closer.result.failure && !closer.death ? std::move(closer) : std::move(first);
 }
 

@@ -7,12 +7,12 @@
 namespace tablefuzz::lua {
 
 // How often a script is repeated, for an interpreter that behaves differently once code is hot.
-enum class Heat : std::uint8_t {
+enum class JitWarmup : std::uint8_t {
   once,
   hot,        // enough for a tracing JIT to compile a loop and its side exits
   sustained,  // also for one that waits for thousands of calls
 };
-std::int64_t rounds_for(Heat heat, const Program& program);
+std::int64_t rounds_for(JitWarmup warmup, const Program& program);
 
 // One run of a program, and what the checker made of it.
 struct Attempt {
@@ -28,19 +28,20 @@ class Judge {
   Judge(const Command& command, const Plan& plan);
 
   // The script must have been through fit_literals, and must outlive what is returned.
-  Program write(const Script& script, Manner manner = {}) const;
-  Attempt examine(const Script& script, Heat heat, Patience patience, bool anew);
+  Program write(const Script& script, ProgramOptions options = {}) const;
+  Attempt examine(const Script& script, JitWarmup warmup, Patience patience, bool anew);
   // Fills in its result.
   void check(const Script& script, Attempt& attempt, Trace* trace = nullptr) const;
   // Whether its failure was seen only after several changes, any of which may be to blame.
-  static bool is_vague(const Result& result);
+  static bool has_several_suspects(const Result& result);
 
   Watch watch_for(std::int64_t work, Patience patience) const;
 
   Runner runner;
 
  private:
-  Attempt attempt(const Script& script, Manner manner, Heat heat, Patience patience, bool anew);
+  Attempt attempt(const Script& script, ProgramOptions options, JitWarmup warmup, Patience patience,
+                  bool anew);
 
   const Command& command_;
   const Plan& plan_;

@@ -15,8 +15,8 @@ constexpr std::int64_t collection_work = 100;
 
 class Writer {
  public:
-  Writer(Program& program, const Plan& plan, const Dialect& dialect, Manner manner)
-      : program_(program), plan_(plan), dialect_(dialect), speller_(dialect), manner_(manner) {}
+  Writer(Program& program, const Plan& plan, const Dialect& dialect, ProgramOptions options)
+      : program_(program), plan_(plan), dialect_(dialect), speller_(dialect), options_(options) {}
 
   void write(const Script& script) {
     for (std::size_t step = 0; step < script.operations.size(); ++step) {
@@ -43,7 +43,7 @@ class Writer {
 
  private:
   std::string table() const { return Speller::table_name(table_); }
-  std::string beat() const { return manner_.traced ? "beat()" : ""; }
+  std::string beat() const { return options_.traced ? "beat()" : ""; }
   Datum number(std::int64_t value) const {
     return project_key(Datum::integer(value), plan_.contract);
   }
@@ -239,7 +239,7 @@ class Writer {
   bool comparison_is_due(const Settings& settings) const {
     constexpr std::int64_t small_table = 32;
     const std::int64_t entries = program_.most_entries;
-    if (manner_.compares_always) return true;
+    if (options_.compares_always) return true;
     if (settings.compare_rarely) return credit_ >= 24 * entries + 256;
     return entries <= small_table || credit_ >= 3 * entries;
   }
@@ -297,7 +297,7 @@ class Writer {
   const Plan& plan_;
   const Dialect& dialect_;
   Speller speller_;
-  Manner manner_;
+  ProgramOptions options_;
   std::vector<std::string> lines_;
   std::size_t step_ = 0;
   int table_ = 0;
@@ -313,9 +313,10 @@ class Writer {
 
 }  // namespace
 
-Program::Program(const Script& script, const Plan& plan, const Dialect& dialect, Manner manner)
-    : traced(manner.traced) {
-  Writer(*this, plan, dialect, manner).write(script);
+Program::Program(const Script& script, const Plan& plan, const Dialect& dialect,
+                 ProgramOptions options)
+    : traced(options.traced) {
+  Writer(*this, plan, dialect, options).write(script);
 }
 
 std::string Program::source(std::int64_t rounds) const {

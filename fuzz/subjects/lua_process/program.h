@@ -38,7 +38,7 @@ struct Question {
   std::vector<KeyRange> ranges = {};
 };
 
-struct Manner {
+struct ProgramOptions {
   // Print each answer at once, and show that loops go on, so that a crash or a hang can be placed.
   bool traced = false;
   // How many times the limit for a hang a run may take while it makes progress. 0 is no limit.
@@ -49,7 +49,8 @@ struct Manner {
 
 // Its strings are those of the script, which must outlive it.
 struct Program {
-  Program(const Script& script, const Plan& plan, const Dialect& dialect, Manner manner = {});
+  Program(const Script& script, const Plan& plan, const Dialect& dialect,
+          ProgramOptions options = {});
 
   // One line of a batch, which runs the script `rounds` times over in a loop.
   std::string source(std::int64_t rounds) const;

@@ -14,7 +14,7 @@ namespace {
 // An instantiation that lacks one of these has no other way to the same end.
 constexpr Verb irreplaceable_verbs[] = {Verb::erase_range, Verb::size,        Verb::walk_erase,
                                         Verb::walk_set,    Verb::lower_bound, Verb::upper_bound,
-                                        Verb::insert_two};
+                                        Verb::insert_two,  Verb::erase_if};
 
 std::string_view name_of(Elements elements) {
   return elements_names[static_cast<std::size_t>(elements)];
@@ -126,7 +126,7 @@ class MapSubject final : public Subject {
     for (const VerbInfo& verb : all_verbs()) {
       if (verb.is(trait::copies)) contract.copying_verbs.add(verb.verb);
     }
-    if (all([](const auto& map) { return map.erases_in_stride; })) {
+    if (all([](const auto& map) { return map.erase_returns_no_iterator; })) {
       contract.stable_verbs.add(Verb::walk_erase);
     }
     contract.concurrent_verbs = first.const_verbs;
@@ -189,7 +189,7 @@ class MapSubject final : public Subject {
               : fmt::format("not tested with {} elements, since they do not compile: {}",
                             name_of(map.elements), map.omitted));
     }
-    if (maps_.front().erases_in_stride) {
+    if (maps_.front().erase_returns_no_iterator) {
       notes.emplace_back(
           "erase(iterator) returns no iterator, so erasing during a walk, as erase(it++), needs "
           "--stable-references");

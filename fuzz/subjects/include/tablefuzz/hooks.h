@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* Good or hopeless, as the script says. A key of 1, 2, 4 or 8 bytes is hashed as an integer. */
+/* Good or colliding, as the script says. A key of 1, 2, 4 or 8 bytes is hashed as an integer. */
 uint64_t tablefuzz_hash(const void* key, size_t bytes);
 
 /* Counted, capped, and null when the script fails the allocation. */

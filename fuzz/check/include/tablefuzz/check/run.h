@@ -21,8 +21,8 @@ struct Progress {
   std::atomic<std::uint64_t> beats = 0;    // goes up with each call that returns
   std::atomic<std::uint64_t> entries = 0;  // the most that the tables held or were asked room for
   std::atomic<bool> may_crowd = false;     // keys may pile up, so that a call is slow
-  std::atomic<bool> hopeless_hash =
-      false;  // a table has reached the memory limit with keys that collide
+  // A table has reached the memory limit with keys that collide.
+  std::atomic<bool> hopeless_hash = false;
   Position position;
 };
 

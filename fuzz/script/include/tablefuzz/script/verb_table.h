@@ -60,8 +60,8 @@ inline constexpr Parameter index_handler[] = {{"HANDLER", Role::choice, 0, 2}};
 inline constexpr Parameter newindex_handler[] = {{"HANDLER", Role::choice, 0, 3}};
 inline constexpr Parameter claimed_length[] = {{"LENGTH", Role::amount, 0, 1000}};
 inline constexpr Parameter weakness[] = {{"MODE", Role::choice, 1, 3}};
-inline constexpr Parameter litter[] = {{"SHAPE", Role::choice, 1, 4},
-                                       {"COUNT", Role::amount, 1, 1000, true}};
+inline constexpr Parameter garbage_shape[] = {{"SHAPE", Role::choice, 1, 4},
+                                              {"COUNT", Role::amount, 1, 1000, true}};
 
 inline constexpr bool key = true;
 inline constexpr bool value = true;
@@ -287,7 +287,8 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // Stores COUNT new tables that nothing else refers to, collects, and erases those that stayed.
     // SHAPE 1 is the value of KEY, with a collection after each; 2 is a key; 3 is a key whose value
     // refers to it; 4 is a chain from KEY, in which each value is the next key.
-    {Verb::garbage, "garbage", Family::lua, key, litter, no, 0, Change::collect, Work::whole_table},
+    {Verb::garbage, "garbage", Family::lua, key, garbage_shape, no, 0, Change::collect,
+     Work::whole_table},
 
     // As walk-erase, in one call that takes a predicate. It may ask in any order.
     {Verb::erase_if, "erase-if", Family::traverse, no, visits, no, 0, Change::erase,

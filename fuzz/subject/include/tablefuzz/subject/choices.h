@@ -14,7 +14,7 @@ struct Choices {
   bool stable_references = false;
   bool stable_reserve = false;
   bool cost = false;
-  std::vector<std::string> skip = {};  // verbs, style words, kinds of element and rules
+  std::vector<std::string> skip = {};  // verbs, style words, kinds of element, rules and key=N
   bool strict = false;  // no habit is accepted, and all that the standard promises is checked
   std::optional<Order> order = {};  // in place of the contract's
   int threads = 1;

@@ -57,7 +57,7 @@ struct Contract {
   std::vector<Elements> elements{Elements::plain};
   VerbSet copying_verbs;  // those it lacks with Elements::move_only
 
-  // Its own hash is easy to defeat (std::hash of an integer), so keys alone can make it hopeless.
+  // Its own hash is easy to defeat (std::hash of an integer), so chosen keys collide under it.
   bool weak_own_hash = false;
 
   Exceptions exceptions = Exceptions::none;

@@ -155,7 +155,7 @@ struct LuaCalls {
     return 1;
   }
 
-  // Pushes a function of the table library, and unless that makes the table, the table.
+  // Pushes a function of the table library, and then its first argument, except for table.pack.
   void push_function(const char* name, int argument = table) const {
     constexpr const char* library = "tablefuzz.table";
     lua_getfield(lua, LUA_REGISTRYINDEX, library);

@@ -65,7 +65,7 @@ constexpr MapInstantiation describe() {
   map.sorted = A::sorted;
   map.repeats_keys = A::repeats_keys;
   map.reserves_keys = A::reserves_keys;
-  map.erases_in_stride = A::erases_iterators && !A::erase_goes_on;
+  map.erase_returns_no_iterator = A::erases_iterators && !A::erase_goes_on;
   map.taken = A::taken;
   map.constructor = A::constructor;
   map.shows_equal = A::shows_equal;

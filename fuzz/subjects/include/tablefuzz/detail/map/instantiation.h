@@ -30,7 +30,7 @@ inline constexpr std::int64_t empty_key = -2'000'000'001;
 inline constexpr std::int64_t deleted_key = -2'000'000'002;
 
 // Turns a script's number into one whose key collides with the others under a table's own hash.
-// A chosen number chooses itself.
+// Choosing again from a chosen number gives the same number.
 struct KeyChooser {
   static constexpr int least_bits = 16;
   // Under `hash last-slots`, the numbers from 1 stand for these. Each is that of the key that a
@@ -76,7 +76,7 @@ struct MapInstantiation {
   bool repeats_keys = false;
   bool reserves_keys = false;
   bool predates_cxx11 = false;
-  bool erases_in_stride = false;  // erase(iterator) returns no iterator
+  bool erase_returns_no_iterator = false;
 
   Taken taken;
   Constructor constructor;                                  // the one that takes the most

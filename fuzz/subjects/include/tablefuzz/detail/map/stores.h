@@ -34,7 +34,8 @@ class MapStores : public MapErases<A> {
     if constexpr (A::assigns_from) {
       if (call.verb == Verb::assign_from) return place_from<member::insert_or_assign>(call);
     }
-    // Either of those two, with elements that cannot be copied: the call holds the same value.
+    // emplace-from or assign-from, which this instantiation lacks. The call holds the source's
+    // value.
     return call.verb == Verb::assign_from ? insert_or_assign(call) : try_emplace(call);
   }
 
