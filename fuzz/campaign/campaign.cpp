@@ -48,7 +48,7 @@ class Campaign {
       throw;
     }
     stop_jobs();
-    take_stock();
+    update_result();
     for (std::uint32_t edge = 0; edge < edge_count(); ++edge) {
       result_.edges_taken.push_back(std::any_of(
           jobs_.begin(), jobs_.end(), [edge](const Job& job) { return job.has_taken(edge); }));
@@ -130,7 +130,7 @@ class Campaign {
         const Verdict verdict =
             replayer_.replay(saved, {.adds_checks = false, .time_for_flaky = 15s});
         if (verdict.result.failure) {
-          take_up(saved, verdict, shelf);
+          resume_failing(saved, verdict, shelf);
         } else if (shelf == Shelf::findings && verdict.status == Verdict::Status::passed) {
           listener_.note(fmt::format("{} does not fail in this run", saved.file.string()));
         } else if (shelf == Shelf::findings) {
@@ -141,14 +141,14 @@ class Campaign {
     }
   }
 
-  void take_up(const SavedScript& saved, const Verdict& verdict, Shelf shelf) {
+  void resume_failing(const SavedScript& saved, const Verdict& verdict, Shelf shelf) {
     const Failure& failure = verdict.result.failure.value();
-    const bool is_met = causes_.find(failure) != nullptr;
+    const bool already_found = causes_.find(failure) != nullptr;
     if (shelf == Shelf::pending) {
-      if (!is_met) adopt({saved.script, failure});
+      if (!already_found) adopt({saved.script, failure});
       if (!interrupted() && std::filesystem::exists(saved.file))
         folder_.move(saved.file, Shelf::originals);
-    } else if (!is_met) {
+    } else if (!already_found) {
       Finding finding = finding_of(saved, verdict);
       finding.earlier = true;
       const auto [cause, is_new] = causes_.add(std::move(finding));
@@ -197,7 +197,7 @@ class Campaign {
       known->identities.push_back(suspect.failure.identity());
   }
 
-  void take_stock() {
+  void update_result() {
     Tally& tally = result_.tally;
     tally = {seeds_.scripts, seeds_.operations, 0, 0, {}, std::move(tally.timeline)};
     CoverageSample best;
@@ -263,7 +263,7 @@ class Campaign {
       if (going()) poll_slow_scripts(slow);
       if (searched_ < next_report) continue;
       next_report = searched_ + 100ms;
-      take_stock();
+      update_result();
       listener_.progress(result_);
       if (searched_ < next_save || options_.preview) continue;
       next_save = searched_ + 5s;

@@ -10,7 +10,7 @@ namespace {
 
 using Event = Supervisor::Event;
 
-// A search is less sure of a hang than a judgement is, since restarting costs it more.
+// A search waits this many times as long as a brief judgement, since a false hang costs a restart.
 constexpr double search_patience = 4;
 
 }  // namespace
@@ -93,10 +93,10 @@ bool Job::watch(const KnownFailures& known, std::chrono::milliseconds moment) {
 // Some tables run out of memory under every colliding hash. Each time restarts the process, and
 // none would live to reach a large table. So now and then one runs only under a good hash.
 void Job::count_giving_up() {
-  constexpr std::uint64_t endings_per_rest = 16;
+  constexpr std::uint64_t give_ups_before_good_hash = 16;
   constexpr std::uint64_t good_hash_scripts = 8000;
   ++state_->cut_short;
-  if (++endings_ % endings_per_rest == 0) state_->good_hash_scripts = good_hash_scripts;
+  if (++give_ups_ % give_ups_before_good_hash == 0) state_->good_hash_scripts = good_hash_scripts;
 }
 
 Result Job::last_result() {

@@ -50,7 +50,7 @@ class Job {
   Shared<JobState> state_{-1, edge_count()};
   std::optional<Supervisor> supervisor_;
   Supervisor::Event event_ = Supervisor::Event::none;
-  std::uint64_t endings_ = 0;  // processes that a table has ended by legal means
+  std::uint64_t give_ups_ = 0;  // processes that died without a failure
   std::size_t start_bytes_ = 0;
   std::size_t log_read_ = 0;
   CoverageSample coverage_;

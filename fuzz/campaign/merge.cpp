@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Passing {
+struct PassingInput {
   std::uint64_t operations;
   std::string bytes;
   std::vector<std::uint32_t> features;
@@ -72,7 +72,7 @@ std::vector<std::size_t> choose_cover(const std::vector<std::vector<std::uint32_
 Merged merge(Backend& backend, const std::vector<fs::path>& files, const fs::path& out,
              bool edges_only) {
   Merged merged{unused_folder(out / "merged"), out / "failing", files.size()};
-  std::vector<Passing> passing;
+  std::vector<PassingInput> passing;
   for (const fs::path& file : files) {
     if (interrupted()) throw std::runtime_error("interrupted; no corpus was written");
     Script script;
@@ -96,12 +96,13 @@ Merged merge(Backend& backend, const std::vector<fs::path>& files, const fs::pat
   }
 
   // The cheapest first, in an order that does not depend on the files' names.
-  std::sort(passing.begin(), passing.end(), [](const Passing& left, const Passing& right) {
-    return std::tie(left.operations, left.bytes) < std::tie(right.operations, right.bytes);
-  });
+  std::sort(
+      passing.begin(), passing.end(), [](const PassingInput& left, const PassingInput& right) {
+        return std::tie(left.operations, left.bytes) < std::tie(right.operations, right.bytes);
+      });
   std::vector<std::vector<std::uint32_t>> features;
   features.reserve(passing.size());
-  for (Passing& input : passing) features.push_back(std::move(input.features));
+  for (PassingInput& input : passing) features.push_back(std::move(input.features));
 
   // Under another name until it is whole, so that a kill leaves no half of a corpus.
   const fs::path draft = unused_folder(out / ".merging");

@@ -13,7 +13,7 @@ inline constexpr const char* output_variable = "TABLEFUZZ_OUTPUT";
 
 Replayer replayer_for(const Options& options, Replayer::MakeBackend make);
 
-// Whichever of those below the options name. `subject` is null unless it is linked into this
+// Runs the command that the options name. `subject` is null unless it is linked into this
 // program.
 int run_command(const Options& options, Replayer& replayer, Subject* subject);
 

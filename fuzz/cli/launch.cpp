@@ -83,7 +83,7 @@ Options as_preview(Options options) {
 }
 
 // Some errors show only without optimisation, so what a preview found is replayed on one too.
-bool fails_quickly(const fs::path& program, const Options& options) {
+bool fails_in_preview(const fs::path& program, const Options& options) {
   using namespace std::chrono_literals;
   Options replay = as_preview(options);
   replay.command_word = "replay";
@@ -176,7 +176,7 @@ int launch_subject(const Options& options) {
   if (std::any_of(options.paths.begin(), options.paths.end(), is_pipe)) {
     // A pipe can be read only once.
   } else if (replays) {
-    build.preview = [&](const fs::path& program) { return fails_quickly(program, options); };
+    build.preview = [&](const fs::path& program) { return fails_in_preview(program, options); };
   } else if (searches(options) && !options.keep_going && !options.runs) {
     build.preview = [&](const fs::path& program) {
       const Attached ended =

@@ -31,9 +31,9 @@ bool is_of_its_kind(const VerbInfo& verb, const Plan& plan) {
   if (unusual.has(verb.verb) || verb.is(trait::strict) || verb.family == Family::cost ||
       verb.family == Family::fault || verb.family == Family::schedule)
     return false;
-  const bool is_luas = lua_only.has(verb.verb) || verb.family == Family::lua;
-  if (plan.contract.lua_rules()) return is_luas || lua_too.has(verb.verb);
-  return !is_luas && (!sorted_only.has(verb.verb) || plan.kind.order == Order::sorted);
+  const bool needs_lua = lua_only.has(verb.verb) || verb.family == Family::lua;
+  if (plan.contract.lua_rules()) return needs_lua || lua_too.has(verb.verb);
+  return !needs_lua && (!sorted_only.has(verb.verb) || plan.kind.order == Order::sorted);
 }
 
 VerbSet untested(const Plan& plan) {

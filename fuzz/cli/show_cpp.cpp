@@ -84,10 +84,10 @@ Attempt attempt(const SubjectChoice& choice, std::string program, bool asserts) 
   return result;
 }
 
-class Simplest {
+class ReproducerSearch {
  public:
-  Simplest(const Options& options, Subject& subject, Backend& backend, const Script& script,
-           const Failure& failure)
+  ReproducerSearch(const Options& options, Subject& subject, Backend& backend, const Script& script,
+                   const Failure& failure)
       : choice_(options.subject),
         subject_(subject),
         backend_(backend),
@@ -200,7 +200,7 @@ int show_as_cpp(const Options& options, Subject& subject, Backend& backend) {
   const Attempt best =
       threaded
           ? attempt(options.subject, threaded_program(options, subject, backend, script), false)
-          : Simplest(options, subject, backend, script, *failure).find();
+          : ReproducerSearch(options, subject, backend, script, *failure).find();
   fmt::print("{}", best.program);
   if (threaded)
     fmt::print(stderr,

@@ -13,7 +13,7 @@ namespace {
 bool is_live(const Slot& slot) { return !slot.entry.key.is_nil() && !slot.entry.value.is_nil(); }
 
 // Numbers of either kind are alike here, as a script's 1 is a Lua table's 1.0.
-std::uint64_t trace_of(Datum datum) {
+std::uint64_t datum_digest(Datum datum) {
   const Kind kind = datum.kind() == Kind::real ? Kind::integer : datum.kind();
   return mix(fingerprint(datum)) + static_cast<std::uint64_t>(kind);
 }
@@ -65,39 +65,41 @@ Snapshot LayoutDiff::take(const std::vector<Slot>& slots, Datum key) {
   // How many slots hold each key.
   std::unordered_map<std::uint64_t, int> before;
   std::unordered_map<std::uint64_t, int> now;
-  for (const std::vector<SlotDigest>* traces : {&array_, &hash_}) {
-    for (const SlotDigest& trace : *traces) before[trace.key] += trace.live ? 1 : 0;
+  for (const std::vector<SlotDigest>* digests : {&array_, &hash_}) {
+    for (const SlotDigest& slot_digest : *digests)
+      before[slot_digest.key] += slot_digest.live ? 1 : 0;
   }
-  for (const Slot& slot : slots) now[trace_of(slot.entry.key)] += is_live(slot) ? 1 : 0;
+  for (const Slot& slot : slots) now[datum_digest(slot.entry.key)] += is_live(slot) ? 1 : 0;
 
-  const bool blind = std::exchange(skipped_step_, false);
+  const bool changes_unknown = std::exchange(skipped_step_, false);
   const auto mark_for = [&](const SlotDigest& was, const SlotDigest& is) {
-    if (blind) return Mark::none;
+    if (changes_unknown) return Mark::none;
     if (!is.live) return was.live && now[was.key] < before[was.key] ? Mark::emptied : Mark::none;
     if (was.live && was.key == is.key)
       return was.value == is.value ? Mark::none : Mark::overwritten;
     return now[is.key] > before[is.key] ? Mark::added : Mark::moved;
   };
-  const auto take_part = [&](bool in_array, std::vector<SlotDigest>& traces) {
+  const auto take_part = [&](bool in_array, std::vector<SlotDigest>& digests) {
     std::vector<Entry> entries;
     std::vector<Cell> cells;
-    Part part{.slots_before = blind ? 0 : traces.size()};
+    Part part{.slots_before = changes_unknown ? 0 : digests.size()};
     for (const Slot& slot : slots) {
       if (slot.in_array != in_array) continue;
       const std::size_t index = part.slots++;
-      const SlotDigest trace{trace_of(slot.entry.key), trace_of(slot.entry.value), is_live(slot)};
-      if (index == traces.size()) traces.emplace_back();
+      const SlotDigest slot_digest{datum_digest(slot.entry.key), datum_digest(slot.entry.value),
+                                   is_live(slot)};
+      if (index == digests.size()) digests.emplace_back();
       cells.push_back({.index = index,
                        .next = slot.next,
                        .home = slot.home,
-                       .mark = mark_for(traces[index], trace),
-                       .asked = !key.is_nil() && trace.key == trace_of(key),
-                       .repeated = trace.live && now[trace.key] > 1});
+                       .mark = mark_for(digests[index], slot_digest),
+                       .asked = !key.is_nil() && slot_digest.key == datum_digest(key),
+                       .repeated = slot_digest.live && now[slot_digest.key] > 1});
       entries.push_back(slot.entry);
-      traces[index] = trace;
-      part.entries += trace.live ? 1 : 0;
+      digests[index] = slot_digest;
+      part.entries += slot_digest.live ? 1 : 0;
     }
-    traces.resize(part.slots);
+    digests.resize(part.slots);
     for (const std::size_t index : cells_to_show(cells)) {
       Cell& cell = part.cells.emplace_back(cells[index]);
       cell.key = label_of(entries[index].key);

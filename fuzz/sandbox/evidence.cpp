@@ -33,7 +33,7 @@ bool share_a_symptom(const Failure& first, const Failure& second) {
   return symptom_shows_in(first, second) || symptom_shows_in(second, first);
 }
 
-// Most of a table's code serves these, so two bugs may well follow the same one.
+// Nearly every script makes these changes, so two failures that follow one may well be two bugs.
 bool is_common(Change change) {
   return change == Change::none || change == Change::insert || change == Change::overwrite ||
          change == Change::erase;

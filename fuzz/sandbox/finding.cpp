@@ -62,8 +62,8 @@ bool shows_briefly(Backend& backend, const Script& script, const Failure& failur
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
                    Patience patience, int tries, Clock::time_point deadline, Finding& best) {
   std::optional<Clock::time_point> varying_since;
-  // For large or slow candidates that are no shorter. The last digits of a count take long to
-  // settle, and are worth little to a reader.
+  // The time left for large or slow candidates that are no shorter. The last digits of a count take
+  // long to settle, and are worth little to a reader.
   Clock::duration polishing_left = 5s;
   std::size_t fewest_operations = SIZE_MAX;
   const ShrinkOptions options{

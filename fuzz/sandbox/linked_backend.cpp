@@ -214,7 +214,7 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
     return sandbox->ask(request, patience);
   };
   std::optional<threads::Recording> recording;
-  if (plan_.threads > 1 && patience == Patience::full) recording.emplace(plan_);
+  if (plan_.threads > 1 && patience == Patience::full) recording.emplace();
   Result result = run_to(std::nullopt);
   if (features != nullptr) *features = sandbox->features();
   if (result.failure && recording) {

@@ -56,13 +56,14 @@ bool BareTarget::survives_in_child(const Script& script, bool searching) {
       std::none_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; }))
     return true;
   // Each blow-up takes as long as hundreds of scripts.
-  constexpr int spared_per_blow_up = 200;
-  if (searching && forces_hash && scripts_to_spare_ > 0 && scripts_to_spare_-- > 0) return false;
+  constexpr int skipped_per_blow_up = 200;
+  if (searching && forces_hash && forced_hashes_to_skip_ > 0 && forced_hashes_to_skip_-- > 0)
+    return false;
 
   Result result = replayer_.backend().judge(script, Patience::brief);
   if (result.failure && result.failure->rule() == Rule::hang)
     result = replayer_.backend().judge(script, Patience::full);
-  if (result.cut_short) scripts_to_spare_ = spared_per_blow_up;
+  if (result.cut_short) forced_hashes_to_skip_ = skipped_per_blow_up;
   return !result.cut_short && !(result.failure && is_known(script, *result.failure));
 }
 

@@ -26,7 +26,7 @@ class BareTarget {
   std::unique_ptr<Subject> subject_;
   Replayer replayer_;
   Causes known_;
-  int scripts_to_spare_ = 0;
+  int forced_hashes_to_skip_ = 0;
 };
 
 }  // namespace tablefuzz

@@ -151,13 +151,13 @@ std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int 
   Causes& causes = parts_->causes;
   KnownFailureFilter filter = causes.failures.filter();
   filter.choose(seed);
-  bool spares_hashes = false;
+  bool good_hash_only = false;
   while (std::optional<Script> next = next_script()) {
     Script& script = *next;
     filter.apply(script);
-    if (spares_hashes && script.settings.hash.kind != HashKind::good) continue;
+    if (good_hash_only && script.settings.hash.kind != HashKind::good) continue;
     const Result result = parts_->result_of(script);
-    spares_hashes |= result.cut_short && length == Length::long_sequences;
+    good_hash_only |= result.cut_short && length == Length::long_sequences;
     if (!result.failure) {
       if (on_pass) on_pass(script);
       continue;

@@ -79,20 +79,17 @@ std::string side_by_side(const std::vector<Cell>& cells) {
 
 }  // namespace
 
-Recording::Recording(const Plan& plan) : active_(plan.threads > 1) {
-  if (!active_) return;
+Recording::Recording() {
   timeline().clear();
   timeline().wants_stacks = true;
 }
 
-Recording::~Recording() {
-  if (active_) timeline().wants_stacks = false;
-}
+Recording::~Recording() { timeline().wants_stacks = false; }
 
 std::string Recording::picture(const Script& script, const PlacesOf& places_of) const {
   // Threads that are stuck take the same turns again and again.
   constexpr std::ptrdiff_t most_repeats = 2;
-  if (!active_ || timeline().turns().empty()) return "";
+  if (timeline().turns().empty()) return "";
   const Timeline& observed = timeline();
   const std::span<const Turn> turns =
       observed.turns().first(std::min(observed.turn_count, observed.stacks.size()));

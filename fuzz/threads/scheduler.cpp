@@ -444,13 +444,13 @@ void Scheduler::check_progress() {
     return;
   }
   // Threads that only spin, each waiting for another, are deadlocked as surely as sleeping ones.
-  const auto tries = [](const Thread& thread) {
+  const auto keeps_trying = [](const Thread& thread) {
     return thread.busy && thread.number <= limits::calling_threads &&
            !(thread.waiting && thread.deadline == never);
   };
-  const bool lively =
-      changes_ > stalled_turns_ / 4 && std::any_of(threads().begin(), threads().end(), tries);
-  exit_stuck(lively ? Rule::livelock : Rule::deadlock);
+  const bool is_livelock = changes_ > stalled_turns_ / 4 &&
+                           std::any_of(threads().begin(), threads().end(), keeps_trying);
+  exit_stuck(is_livelock ? Rule::livelock : Rule::deadlock);
 }
 
 std::string Scheduler::describe(const Thread& thread) const {

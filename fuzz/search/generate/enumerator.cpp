@@ -35,7 +35,7 @@ std::vector<Operation> wide_letters(const GeneratorOptions& options) {
   std::vector<Operation> letters = narrow_letters(options, 2);
   bool two_tables = false;
   for (const VerbInfo& verb : all_verbs()) {
-    // The comparison after each step does the first three.
+    // The comparison after each step does the first three, and the narrow letters have the others.
     constexpr VerbSet left_out{Verb::get, Verb::size, Verb::walk, Verb::set, Verb::erase};
     if (left_out.has(verb.verb) || !search::is_generated(verb)) continue;
     // Lua's library has so many calls that no sequence of three could be afforded.

@@ -48,7 +48,7 @@ bool halve(Operation& operation) {
 }
 
 // The scenario, if any, for the next fresh script of this class. Large scripts are few, so they
-// take turns.
+// take turns: one for each of two scenarios, and then two with none.
 std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large_turn,
                                      Random& random) {
   constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large,
@@ -167,7 +167,7 @@ void Mutator::mutate(Script& script, std::uint64_t seed) {
   OperationGenerator generator(random, options_, bulk_bounds[size_class]);
   for (std::int64_t edits = random.magnitude(4); edits > 0; --edits)
     search::mutate_once(script, generator);
-  // Or the corpus would drift to the slow way, which sees more of the subject's code.
+  // Otherwise the corpus would fill with scripts that compare often, which are slow but cover more.
   script.settings.compare_rarely = !random.one_in(8);
   fit_to_class(script, size_class);
 }

@@ -189,7 +189,7 @@ class ScenarioWriter {
     add(Verb::scan, {1, 4 * room});
   }
 
-  // A table that clears itself by counting generations is the usual one to wrap.
+  // Enough repeats to wrap an 8-bit counter, such as the generation by which some tables clear.
   void churn() {
     constexpr int repeats = 260;
     if (random_.one_in(2)) {

@@ -34,7 +34,7 @@ class Fences {
   }
 
   // What an earlier run did must not decide what this one finds.
-  void keep_to_run(std::uint64_t run) {
+  void reset_if_new_run(std::uint64_t run) {
     if (std::exchange(run_, run) == run) return;
     released_ = false;
     count_ = 0;
@@ -52,7 +52,7 @@ Fences& step_atomically(const void* site, const volatile void* address, bool wri
   [[gnu::tls_model("initial-exec")]] static thread_local Fences fences;
   if (Scheduler* const scheduler = controlling_scheduler()) {
     scheduler->step(site, address, writes);
-    fences.keep_to_run(scheduler->runs());
+    fences.reset_if_new_run(scheduler->runs());
   }
   return fences;
 }

@@ -31,7 +31,7 @@ struct BuildOptions {
 
 // The kinds of elements that a search covers, given the names after --skip.
 std::vector<Elements> default_elements(const SubjectChoice& choice,
-                                       const std::vector<std::string>& skip = {});
+                                       const std::vector<std::string>& skip);
 
 // The program for a --map, --set or --adapter, or for a built-in subject from its recipe. It comes
 // from the cache unless something that it was built from has changed. Progress goes to standard

@@ -57,7 +57,6 @@ class Folder {
   // Makes the folder and keeps other campaigns out of it. Throws if one is there.
   void lock();
 
-  const std::filesystem::path& root() const { return root_; }
   std::filesystem::path corpus() const { return root_ / "corpus"; }
   std::filesystem::path incoming() const { return root_ / "incoming"; }
   // A hidden folder that goes with this object.

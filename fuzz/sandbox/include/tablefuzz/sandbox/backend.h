@@ -51,7 +51,7 @@ class Worker {
   // False once the search should return. It is killed soon after in any case.
   virtual bool going() const = 0;
   // Counts a script that ran, and hands on its failure unless that is a known one. The campaign
-  // judges it again before it believes it.
+  // runs it again, and reports it as flaky if it then passes. Only a hang must come back.
   virtual void ran(const Script& script, const Result& result) = 0;
 
   virtual SearchSetup setup() { return {}; }

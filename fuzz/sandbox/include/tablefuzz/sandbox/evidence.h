@@ -15,15 +15,16 @@ struct Evidence {
   Failure failure;
   // Its own, and those that the script has when it is simplified and runs no other code.
   std::set<std::string> identities;
-  // That of the failing step, if no small number would do in its place. Otherwise nil.
+  // The failing step's key, unless that is a small positive integer. Otherwise nil.
   Literal special_key;
-  std::set<std::string> rare_verbs;  // those that it needs, and that change a table in a rare way
+  std::set<std::string> rare_verbs;  // before the failing step; they change a table in rare ways
   Places run;                        // by the script
   Places last_step;                  // by its failing step, and not by the steps before
   Places suspect;                    // by the script, and by none that was seen to pass
 };
 
-// Where this is in doubt it says no, since a second finding costs less than a hidden bug.
+// A heuristic. Without a sign of one cause it says no: a second finding costs less than a hidden
+// bug.
 bool shows_one_cause(const Evidence& first, const Evidence& second);
 
 class EvidenceGatherer {

@@ -14,7 +14,7 @@ namespace tablefuzz {
 
 // The options that add checks, by name: "cost", "exceptions=basic".
 using Checks = std::set<std::string>;
-// No member of Choices, since only an interpreter has it.
+// It is not among the Choices, since only an interpreter has it.
 inline constexpr const char* stress_jit_check = "stress-jit";
 
 Checks checks_of(const Choices& choices);

@@ -9,7 +9,7 @@ namespace tablefuzz {
 using Seconds = std::chrono::duration<double>;
 
 // How long a call may go without returning before it counts as a hang. Searching and minimising
-// are `brief`, to be fast; nothing is reported until it has also failed with `full` patience.
+// are `brief`, to be fast; no hang is reported until it has also failed with `full` patience.
 enum class Patience : std::uint8_t { brief, full };
 
 // The seconds that one call may take: the sum of these.

@@ -1,4 +1,4 @@
-// Messages between this program and a fork of it.
+// Messages between this program and its children, whether forked or started anew.
 #pragma once
 
 #include <optional>

@@ -25,7 +25,7 @@ class Mutator {
   GeneratorOptions options_;
   std::array<std::int64_t, 3> spent_;
   std::uint64_t large_turns_ = 0;
-  // Each cost verb at each size. They depend on nothing else in a script, so each is run once.
+  // The cost verbs, at a few sizes. They depend on nothing else in a script, so each is run once.
   std::vector<Operation> cost_trials_;
 };
 

@@ -18,7 +18,7 @@ struct ShrinkOptions {
   std::size_t most_variations = 4'000;  // for each operation
 };
 
-// `script` must fail. From the result no single operation can go.
+// `script` must fail. Unless `may_go_on` ends it early, no single operation can go from the result.
 Script shrink(Script script, const GeneratorOptions& generator_options,
               const ShrinkOptions& options);
 

@@ -62,16 +62,13 @@ using PlacesOf =
 // While it lives, runs also note where in the source each thread gave way.
 class Recording {
  public:
-  explicit Recording(const Plan& plan);
+  Recording();
   ~Recording();
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
 
   // The last run, which was of this script, with its threads side by side. Empty if none began.
   std::string picture(const Script& script, const PlacesOf& places_of) const;
-
- private:
-  bool active_;
 };
 
 }  // namespace tablefuzz::threads
