@@ -41,7 +41,9 @@ void check_equal_keys_adjoin(CheckedTable& checked, const Traversal& traversal, 
 void check_order(CheckedTable& checked, const Traversal& traversal, int lane,
                  const Record& record) {
   const TableKind& kind = checked.context.kind;
-  if (kind.repeated_keys) check_equal_keys_adjoin(checked, traversal, lane, record);
+  // It is equal_range that needs them together.
+  if (kind.repeated_keys && checked.context.contract.verbs.has(Verb::equal_range))
+    check_equal_keys_adjoin(checked, traversal, lane, record);
   if (kind.order == Order::none || traversal.last_key.is_nil()) return;
   Record last{.key = traversal.last_key, .stored = traversal.last_stored};
   const bool wrong = traversal.backward ? comes_before(checked, last, record.key, record.stored)

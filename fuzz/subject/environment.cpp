@@ -100,4 +100,9 @@ void Environment::complain(Complaint complaint) {
   if (!meters_.complaint) meters_.complaint = std::move(complaint);
 }
 
+std::size_t Environment::size_of(void* block) const {
+  const LedgerLock lock;
+  return ledger_.size_of(block);
+}
+
 }  // namespace tablefuzz

@@ -142,7 +142,8 @@ ThreadsOutcome History::judge() {
                                              [](const Event& event) { return event.reply.threw; });
              threw != events_.end()) {
     // A table may give up on keys that collide, and what it holds then is unknown.
-    if (Environment::current().settings().hash.kind != HashKind::good) return {.cut_short = true};
+    if (plan_.habits.may_refuse && Environment::current().settings().hash.kind != HashKind::good)
+      return {.cut_short = true};
     violation = error_in(*threw);
   } else {
     violation = judge_keys();

@@ -246,6 +246,20 @@ TEST(Habits, AnArgumentMayBeRefusedIfAnEmptyTableRefusesItToo) {
   EXPECT_EQ(asserting.verdict("fill 1 5\nrehash 32"), "error: exception, after resize");
 }
 
+TEST(Habits, OnlyTooFewBucketsIsTakenForAClampedArgument) {
+  static const char* symptom = nullptr;
+  struct Complaining : PlainTable {
+    void adjust(const Call& /*call*/) override {
+      Environment::current().complain({"result", symptom, "one thing", "another"});
+    }
+  };
+  symptom = "too few buckets";
+  EXPECT_EQ(Learned<Complaining>(with({Verb::rehash})).verdict("rehash 9"), "passed");
+  symptom = "empty";
+  EXPECT_EQ(Learned<Complaining>(with({Verb::rehash})).verdict("rehash 9"),
+            "result: empty, after resize");
+}
+
 template <bool Asserts>
 struct ReservingAKey : PlainTable {
   Answer store(const Call& call) override {

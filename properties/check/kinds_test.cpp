@@ -71,6 +71,11 @@ TEST(RepeatedKeys, EqualKeysMustFollowEachOther) {
   EXPECT_EQ(subject.verdict("insert 1 1\ninsert 1 3\ninsert 2 2"), "passed");
   EXPECT_EQ(subject.verdict("insert 1 1\ninsert 2 2\ninsert 1 3"),
             "order: equal keys apart, after insert");
+
+  Contract without_ranges = multimap_contract();
+  without_ranges.verbs.remove(Verb::equal_range);
+  EXPECT_EQ(SubjectOf<Appending>(without_ranges).verdict("insert 1 1\ninsert 2 2\ninsert 1 3"),
+            "passed");
 }
 
 TEST(RepeatedKeys, ErasingAKeyErasesEachOfItsEntries) {

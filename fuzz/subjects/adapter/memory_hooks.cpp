@@ -18,7 +18,7 @@ void* tablefuzz_calloc(std::size_t count, std::size_t size) {
 void* tablefuzz_realloc(void* block, std::size_t bytes) {
   void* moved = tablefuzz_malloc(bytes);
   if (moved == nullptr || block == nullptr) return moved;
-  std::memcpy(moved, block, std::min(bytes, Environment::current().ledger().size_of(block)));
+  std::memcpy(moved, block, std::min(bytes, Environment::current().size_of(block)));
   tablefuzz_free(block);
   return moved;
 }
@@ -26,5 +26,5 @@ void* tablefuzz_realloc(void* block, std::size_t bytes) {
 void tablefuzz_free(void* block) {
   if (block == nullptr) return;
   Environment& environment = Environment::current();
-  environment.deallocate(block, environment.ledger().size_of(block));
+  environment.deallocate(block, environment.size_of(block));
 }

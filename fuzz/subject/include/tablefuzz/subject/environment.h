@@ -95,6 +95,8 @@ class Environment {
   };
   Meters& meters() { return meters_; }
   const detail::Ledger& ledger() const { return ledger_; }
+  // The size of a block of the ledger's. Any thread may ask.
+  std::size_t size_of(void* block) const;
 
  private:
   static Environment& of_other_threads();
