@@ -89,7 +89,7 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
   if (!result.failure) result = run_scheduled(script, subject, plan, options, false);
   // The sanitizer remembers only four accesses to each word, and so may miss a race in one run that
   // it saw in another. A replay, which has a new process, gives it several chances.
-  constexpr int further_runs = 5;
+  constexpr int further_runs = 9;
   for (int runs = 0; is_new && runs < further_runs && !result.failure && !result.cut_short; ++runs)
     run_scheduled(script, subject, plan, unrecorded, false);
   if (!result.failure || !has_threads(script)) return result;

@@ -179,7 +179,8 @@ void* Scheduler::serve_calls(void* argument) {
     if (scheduler.in_order_) __tsan_acquire(&calls_end);
     Environment::adopt(scheduler.environment_);
     // Which earlier access the sanitizer forgets depends on how many events this thread has had.
-    if (mix(scheduler.runs_) % 2 == 0) {
+    // Each thread varies its count apart, or one could keep displacing another's access.
+    if (mix(mix(scheduler.runs_) + thread.number) % 2 == 0) {
       __tsan_func_entry(nullptr);
       __tsan_func_exit();
     }

@@ -157,11 +157,12 @@ TEST(Legal, ARunPastItsWorkLimitEndsEarlyAndPasses) {
   SubjectOf<Scanning> subject;
   const Plan plan = make_plan(subject.contract());
   const Script script = parse_text("fill 1 1000\ndrain 1 1000");
-  EXPECT_FALSE(run(script, subject, plan, {.work_limit = 500'500}).cut_short);
+  const Result whole = run(script, subject, plan, {.work_limit = 500'500});
+  EXPECT_FALSE(whole.cut_short);
   const Result limited = run(script, subject, plan, {.work_limit = 100'000});
   EXPECT_TRUE(limited.cut_short);
   EXPECT_FALSE(limited.failure);
-  EXPECT_LT(limited.operations, 1500U);
+  EXPECT_LT(limited.operations, whole.operations);
 }
 
 TEST(Legal, SlownessNeedsTheCostRulesAndAGoodHash) {

@@ -73,6 +73,7 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
 int main(int count, char** arguments) try {
   Limits limits;
   std::vector<std::string> names;
+  names.reserve(std::size(planted::catalogue));
   for (const planted::Planted& planted : planted::catalogue) names.emplace_back(planted.name);
   bool shows_scripts = false;
   CLI::App app("How soon each planted concurrency fault is found.", "scripts/bench races");

@@ -133,6 +133,14 @@ TEST(Findings, OfADataRaceRepeatInANewProcess) {
           .search(5000));
 }
 
+TEST(Findings, OfADataRaceDoNotDependOnWhatTheSanitizerForgets) {
+  for (const char* script : {"set 1 1\nt1: get 1\nt2: set 1 1", "set 1 1\nt2: get 1\nt1: set 1 2",
+                             "fill 1 3\nt1: get 2\nt2: update 2 1"}) {
+    EXPECT_TRUE(Hunted(make_subject(Design::striped, Fault::value_read_after_unlock)).judge(script))
+        << script;
+  }
+}
+
 TEST(Waits, ThatAreWrongAreFound) {
   for (const auto& [lock, rule] : {std::pair("wait_without_loop", Rule::race),
                                    {"fence_missing", Rule::race},

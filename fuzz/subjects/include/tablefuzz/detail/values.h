@@ -369,6 +369,7 @@ class Values<T, Rules, List<Parts...>> {
   static constexpr bool has_digest = !std::is_void_v<Hash> || form != Form::user || by_bytes;
 
   static constexpr int own_bits() {
+    // NOLINTNEXTLINE(bugprone-string-constructor): it is not evaluated.
     if constexpr (form == Form::enumeration && !requires { T{0}; }) {
       return enumeration_bits<T>(std::make_integer_sequence<unsigned, 128>());
     } else if constexpr (form == Form::integer || form == Form::enumeration) {
