@@ -19,7 +19,8 @@ const Evidence& Causes::evidence_of(Symptom& symptom) {
 
 std::optional<std::size_t> Causes::cause_of(Symptom& symptom) {
   for (Symptom& earlier : symptoms_) {
-    if (shows_one_cause(evidence_of(earlier), evidence_of(symptom))) return earlier.cause;
+    if (shows_one_cause(evidence_of(earlier), evidence_of(symptom), findings_[earlier.cause].known))
+      return earlier.cause;
   }
   return std::nullopt;
 }

@@ -61,15 +61,17 @@ Literal special_key_of(const Script& script, const Failure& failure) {
 
 }  // namespace
 
-bool shows_one_cause(const Evidence& first, const Evidence& second) {
+bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known) {
   if (count_shared(first.identities, second.identities) != 0) return true;
   const Failure& one = first.failure;
   const Failure& other = second.failure;
   if (one.position.injected != other.position.injected) return false;
-  if (first.special_key != Literal() && first.special_key == second.special_key) return true;
-  // A table that one call has broken may crash anywhere afterwards.
   const bool both_crash = one.rule() == Rule::crash && other.rule() == Rule::crash;
-  if (both_crash && count_shared(first.rare_verbs, second.rare_verbs) != 0) return true;
+  // A table that one call has broken may crash anywhere afterwards.
+  const bool scripts_are_alike =
+      (first.special_key != Literal() && first.special_key == second.special_key) ||
+      (both_crash && count_shared(first.rare_verbs, second.rare_verbs) != 0);
+  if (scripts_are_alike && !first_is_known) return true;
   // Two bugs in one rare function share some such code, but not all of it.
   if (count_shared(first.suspect, second.suspect) != 0 &&
       without(first.suspect, second.run).empty() && without(second.suspect, first.run).empty())
@@ -78,6 +80,7 @@ bool shows_one_cause(const Evidence& first, const Evidence& second) {
     return !suspected.suspect.empty() && count_shared(runner.run, suspected.suspect) == 0;
   };
   if (avoids_suspects(first, second) || avoids_suspects(second, first)) return false;
+  if (scripts_are_alike) return true;
 
   const bool same_symptom = share_a_symptom(one, other);
   if (both_crash && same_symptom && has(one.violations.front().symptom, " at ")) return true;

@@ -113,6 +113,12 @@ TEST(Evidence, CodeThatNoPassingScriptRunsJoinsFailuresOrKeepsThemApart) {
   crash.suspect = {"map.h:9:1"};
   crash.run.insert("map.h:9:1");
   EXPECT_TRUE(shows_one_cause(lost_after(Change::insert, {"map.h:9:1"}), crash));
+
+  // One special key joins two findings, but does not excuse a failure in other code as known.
+  Evidence known = lost_after(Change::insert, {"map.h:5:1"});
+  known.special_key = crash.special_key = parse_text("get -0.0").operations[0].key;
+  EXPECT_TRUE(shows_one_cause(known, crash));
+  EXPECT_FALSE(shows_one_cause(known, crash, true));
 }
 
 TEST(Causes, ASecondIdentityIsListedUnderItsCauseAndASecondBugIsNot) {

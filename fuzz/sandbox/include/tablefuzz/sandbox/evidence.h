@@ -24,8 +24,9 @@ struct Evidence {
 };
 
 // A heuristic. Without a sign of one cause it says no: a second finding costs less than a hidden
-// bug.
-bool shows_one_cause(const Evidence& first, const Evidence& second);
+// bug. Joining a failure to a known bug leaves the run green, so there it takes more: the code that
+// they run must not tell them apart.
+bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known = false);
 
 class EvidenceGatherer {
  public:
