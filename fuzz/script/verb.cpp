@@ -32,6 +32,7 @@ std::string_view name_of(Change change) {
     case Change::swap: return "swap";
     case Change::merge: return "merge";
     case Change::load: return "load";
+    case Change::sort: return "sort";
   }
   return "none";
 }

@@ -286,18 +286,20 @@ std::string Speller::constructor(const Site& site) {
                 : fmt::format("{} = {{{}}}", table, joined(fields));
   }
   const auto quoted = [](const std::string& text) { return to_text(Datum::string(text)); };
-  std::string text = fmt::format("local fields = {{{}}}\n", head.empty() ? "" : quoted(head));
-  if (listed > 2) text += fmt::format("for i = 3, {} do fields[#fields + 1] = i end\n", listed);
+  // `load` reads the pieces one by one: some runtimes' table.concat fails on so many.
+  const std::string first_piece =
+      fmt::format("{}return {{{}{}", objects_.empty() ? "" : "local objects = ... ", head,
+                  head.empty() ? "" : ", ");
+  std::string text = fmt::format("local pieces, at = {{{}}}, 0\n", quoted(first_piece));
+  if (listed > 2)
+    text += fmt::format("for i = 3, {} do pieces[#pieces + 1] = i .. \", \" end\n", listed);
   if (named > 0) {
-    text += fmt::format("for i = 1, {} do fields[#fields + 1] = \"k\" .. i .. \" = \" .. i end\n",
-                        named);
+    text += fmt::format(
+        "for i = 1, {} do pieces[#pieces + 1] = \"k\" .. i .. \" = \" .. i .. \", \" end\n", named);
   }
-  if (!tail.empty()) text += fmt::format("fields[#fields + 1] = {}\n", quoted(tail));
-  return text + fmt::format(
-                    "{} = (loadstring or load)(\"{}return {{\" .. table.concat(fields, \", \") .. "
-                    "\"}}\")({})",
-                    table, objects_.empty() ? "" : "local objects = ... ",
-                    objects_.empty() ? "" : "objects");
+  text += fmt::format("pieces[#pieces + 1] = {}\n", quoted(tail + '}'));
+  return text + fmt::format("{} = load(function() at = at + 1 return pieces[at] end)({})", table,
+                            objects_.empty() ? "" : "objects");
 }
 
 }  // namespace tablefuzz::lua

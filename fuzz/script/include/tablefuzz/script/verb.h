@@ -103,6 +103,7 @@ enum class Change : std::uint8_t {
   swap,
   merge,
   load,
+  sort,
 };
 
 // What one operation costs a correct table.

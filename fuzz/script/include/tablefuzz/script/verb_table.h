@@ -254,7 +254,7 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::list_copy, "list-copy", Family::lua, no, moved_items, no, 0, Change::copy,
      Work::whole_table},
     // table.sort, if the list holds only numbers.
-    {Verb::list_sort, "list-sort", Family::lua, no, direction, no, 0, Change::swap,
+    {Verb::list_sort, "list-sort", Family::lua, no, direction, no, 0, Change::sort,
      Work::whole_table},
     // table.concat and unpack, of the items up to LAST, or with 0 of the whole list.
     {Verb::list_concat, "list-concat", Family::lua, no, last_item, no, 0, Change::none,
