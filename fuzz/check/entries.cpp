@@ -254,15 +254,15 @@ bool must_be_unchanged(const RunContext& context, Ending ending, Verb verb) {
 
 void store_list(CheckedTable& checked, const Call& call) {
   const RunContext& context = checked.context;
-  const auto flipped = [](Datum number) { return Datum::integer(number.as_integer() ^ 1); };
-  const auto store = [&](Datum key, Datum value) {
-    const Datum given = checked.held_as(project_value(value, context.contract));
-    const auto [record, is_new] = checked.model.insert(key, given);
+  const auto store = [&](const Entry& item) {
+    const Datum given = checked.held_as(project_value(item.value, context.contract));
+    const auto [record, is_new] = checked.model.insert(item.key, given);
     if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
   };
-  store(call.key, call.value);
-  store(flipped(call.key), call.value);
-  if ((call.style & style::repeated) != 0) store(call.key, flipped(call.value));
+  const detail::ListItems items(call);
+  store(items.first);
+  store(items.twin);
+  if (items.repeated) store(*items.repeated);
 }
 
 void check_lookup(CheckedTable& checked, const Call& call) {

@@ -61,8 +61,8 @@ std::int64_t key_to_skip(const std::string& given, const TableKind& kind) {
 bool Plan::skips_key(Verb verb, Datum key) const {
   if (skipped_keys.empty() || key.is_nil()) return false;
   return std::any_of(skipped_keys.begin(), skipped_keys.end(), [&](std::int64_t skipped) {
-    return skipped == key.as_integer() ||
-           ((info(verb).styles & style::repeated) != 0 && skipped == (key.as_integer() ^ 1));
+    return skipped == key.as_integer() || ((info(verb).styles & style::repeated) != 0 &&
+                                           skipped == detail::ListItems::twin_of(key).as_integer());
   });
 }
 

@@ -86,7 +86,6 @@ std::string StatementPrinter::chosen(const TracedCall& traced) {
 
 std::string StatementPrinter::meaning_of(std::string_view word, const TracedCall& traced) {
   const Call& made = traced.call;
-  const auto flipped = [](Datum number) { return Datum::integer(number.as_integer() ^ 1); };
   if (word == "table") return new_table_.empty() ? tables_[traced.table] : new_table_;
   if (word == "other") return tables_[1 - traced.table];
   if (word == "new") {
@@ -95,8 +94,9 @@ std::string StatementPrinter::meaning_of(std::string_view word, const TracedCall
   }
   if (word == "key") return key_of(traced);
   if (word == "value") return value_of(traced);
-  if (word == "twin_key") return key(flipped(made.key));
-  if (word == "second_value") return value(project_value(flipped(made.value), run_.plan.contract));
+  if (word == "twin_key") return key(detail::ListItems(made).twin.key);
+  if (word == "second_value")
+    return value(project_value(detail::ListItems(made).repeated.value().value, run_.plan.contract));
   if (word == "source_key") return key(Datum::integer(made.numbers[0]));
   if (word == "count") return std::to_string(made.numbers[0]);
   if (word == "count2") return std::to_string(made.numbers[1]);

@@ -33,6 +33,25 @@ struct Entry {
   Datum value;
 };
 
+namespace detail {
+
+// The list of insert-list and list-new: the call's entry, the twin of its key, and with the style
+// `repeated` its key again, with another value.
+struct ListItems {
+  static Datum twin_of(Datum number) { return Datum::integer(number.as_integer() ^ 1); }
+
+  explicit ListItems(const Call& call)
+      : first{call.key, call.value}, twin{twin_of(call.key), call.value} {
+    if ((call.style & style::repeated) != 0) repeated = {call.key, twin_of(call.value)};
+  }
+
+  Entry first;
+  Entry twin;
+  std::optional<Entry> repeated;
+};
+
+}  // namespace detail
+
 // What a call on one key said. Leave out what it did not say.
 struct Answer {
   // How many entries had the key before the call: found, erased, or not inserted.

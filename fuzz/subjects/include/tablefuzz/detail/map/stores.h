@@ -67,13 +67,13 @@ class MapStores : public MapErases<A> {
   template <class Use>
   void with_items(const Call& call, Use use) {
     this->declare_items(call);
-    const Datum twin = Datum::integer(call.key.as_integer() ^ 1);
-    if (styled(call, style::repeated)) {
-      typename A::Items items{item(call.key, call.value), item(twin, call.value),
-                              item(call.key, Datum::integer(call.value.as_integer() ^ 1))};
+    const auto [first, twin, repeated] = ListItems(call);
+    if (repeated) {
+      typename A::Items items{item(first.key, first.value), item(twin.key, twin.value),
+                              item(repeated->key, repeated->value)};
       use(items);
     } else {
-      typename A::Items items{item(call.key, call.value), item(twin, call.value)};
+      typename A::Items items{item(first.key, first.value), item(twin.key, twin.value)};
       use(items);
     }
   }
@@ -82,14 +82,15 @@ class MapStores : public MapErases<A> {
     if constexpr (A::inserts_lists) {
       with_items(call, [this](auto& items) { member::insert_list::on(*map_, items); });
     } else {
-      insert({call.verb, 0, call.key, call.value});
+      const auto [first, twin, repeated] = ListItems(call);
+      insert({call.verb, 0, first.key, first.value});
       source::let("key", "$twin_key");
       source::let("value", "$value");
-      insert({call.verb, 0, Datum::integer(call.key.as_integer() ^ 1), call.value});
-      if (styled(call, style::repeated)) {
+      insert({call.verb, 0, twin.key, twin.value});
+      if (repeated) {
         source::let("key", "$key");
         source::let("value", "$second_value");
-        insert({call.verb, 0, call.key, Datum::integer(call.value.as_integer() ^ 1)});
+        insert({call.verb, 0, repeated->key, repeated->value});
       }
     }
     return {};
