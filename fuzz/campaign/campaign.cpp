@@ -248,10 +248,12 @@ class Campaign {
     std::vector<SlowScript> slow;
     if (!options_.runs && backend_.plan().threads == 1)
       slow = slow_scripts(generator_options_for(backend_.plan()));
+    // A fuller build takes over from a preview, but what a preview finds is minimised in full.
+    const double seconds = options_.preview ? std::min(options_.seconds, 2.0) : options_.seconds;
     Seconds next_report = 0s;
     Seconds next_save = 1s;
     const auto is_done = [](const Job& job) { return job.done(); };
-    while (going() && searched_.count() < options_.seconds &&
+    while (going() && searched_.count() < seconds &&
            !std::all_of(jobs_.begin(), jobs_.end(), is_done)) {
       for (Job& job : jobs_) {
         if (!going()) break;

@@ -92,7 +92,6 @@ int search_command(const Options& options, Replayer& replayer) {
     // Bounded by a count, so that a seed finds the same however long the next build takes.
     constexpr std::uint64_t preview_scripts = 5000;
     campaign.runs = preview_scripts;
-    campaign.seconds = std::min(options.seconds, 2.0);
     campaign.jobs = 1;
   }
   if (options.subject.needs_compiling()) {

@@ -62,13 +62,14 @@ bool shows_briefly(Backend& backend, const Script& script, const Failure& failur
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
                    Patience patience, int tries, Clock::time_point deadline, Finding& best) {
   std::optional<Clock::time_point> varying_since;
-  // The time left for large or slow candidates that are no shorter. The last digits of a count take
-  // long to settle, and are worth little to a reader.
+  // The time left for large or slow candidates that are no shorter, and not far smaller. The
+  // last digits of a count take long to settle, and are worth little to a reader.
   Clock::duration polishing_left = 5s;
   std::size_t fewest_operations = SIZE_MAX;
   const ShrinkOptions options{
       .fails_at = [&](const Script& candidate) -> std::optional<std::size_t> {
-        const bool polishes = candidate.operations.size() >= fewest_operations;
+        const bool polishes = candidate.operations.size() >= fewest_operations &&
+                              4 * estimate_work(candidate) > estimate_work(best.script);
         if (polishes && polishing_left < 0s) return std::nullopt;
         const auto start = Clock::now();
         const auto failure = same_failure(backend, candidate, identity, patience, tries);

@@ -73,6 +73,13 @@ TEST(Gate, ItTakesOnlyASimplerScriptThatStillFails) {
   EXPECT_EQ(body_of(gate.best()), "get 2\n");
 }
 
+TEST(Pass, ShortenAllBulkCutsEveryRangeAtOnce) {
+  const std::string large = "fill 1 1000\nchurn 1 1000 5000\ndrain 2000 1\n";
+  EXPECT_EQ(after_pass(shorten_all_bulk, large, sets_keys(10)),
+            "fill 1 16\nchurn 1 16 64\ndrain 2000 1985\n");
+  EXPECT_EQ(after_pass(shorten_all_bulk, large, sets_keys(100)), large);
+}
+
 TEST(Pass, RemoveSpansLeavesWhatMatters) {
   EXPECT_EQ(after_pass(remove_spans, "get 1\nget 2\nget 3\nget 4\nget 5\nget 6\nget 7",
                        has_lines({"get 2", "get 6"})),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tablefuzz/search/work.h"
 #include "verb_kinds.h"
 
 namespace tablefuzz::search {
@@ -77,6 +78,22 @@ Script lengthened(Script script, std::int64_t factor) {
       operation.numbers[1] = keys[factor * keys.count - 1];
     } else if (operation.verb == Verb::churn) {
       operation.numbers[2] *= factor;
+    }
+    normalise(operation);
+  }
+  return script;
+}
+
+// With at most `most` keys or rounds in each bulk operation, and a churn's window no wider.
+Script shortened(Script script, std::int64_t most) {
+  for (Operation& operation : script.operations) {
+    auto& [first, last, rounds] = operation.numbers;
+    if (takes_range(info(operation.verb))) {
+      const KeyRange keys = key_range(operation);
+      last = keys[std::min(keys.count, most) - 1];
+    } else if (operation.verb == Verb::churn) {
+      last = std::min(last, first + most - 1);
+      rounds = std::min(rounds, 4 * most);
     }
     normalise(operation);
   }
@@ -195,6 +212,16 @@ bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
 }
 
 }  // namespace
+
+// Every other pass would run the large script many times. These few tries cost little, and most
+// bugs need few keys.
+void shorten_all_bulk(Gate& gate) {
+  for (const std::int64_t most : {4, 16, 64}) {
+    Script candidate = shortened(gate.best(), most);
+    if (4 * estimate_work(candidate) > estimate_work(gate.best())) return;
+    if (gate.offer(std::move(candidate))) return;
+  }
+}
 
 // From the end, since an operation needs only those before it. A candidate that still crashes or
 // hangs costs far more than one that passes, so each removal is followed by a bolder try.

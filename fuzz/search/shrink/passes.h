@@ -5,6 +5,7 @@
 
 namespace tablefuzz::search {
 
+void shorten_all_bulk(Gate& gate);
 void remove_spans(Gate& gate);
 void simplify_settings(Gate& gate);
 void shrink_numbers(Gate& gate);

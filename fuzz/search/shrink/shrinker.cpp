@@ -96,9 +96,10 @@ void try_variations(Gate& gate, const ShrinkOptions& options) {
 
 Script shrink(Script script, const GeneratorOptions& generator_options,
               const ShrinkOptions& options) {
-  Gate gate(script, generator_options, options);
+  Gate gate(std::move(script), generator_options, options);
+  shorten_all_bulk(gate);
   // This cuts the script after its failing step.
-  gate.offer_sideways(std::move(script));
+  gate.offer_sideways(gate.best());
   compare_rarely_while_long(gate);
   run_passes(gate);
 
