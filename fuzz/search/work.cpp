@@ -72,6 +72,8 @@ std::int64_t estimate_work(const Script& script) {
     if (!script.settings.compare_rarely) calls(std::min(entries, 32.0) + 2 * steps);
   }
   pass_over_all();
+  // Under the sanitizers, a call on strings takes about as long as five on numbers.
+  if (script.settings.elements == Elements::strings) work *= 5;
   return static_cast<std::int64_t>(std::min(work, most_work));
 }
 
