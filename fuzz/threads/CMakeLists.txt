@@ -12,7 +12,8 @@ tablefuzz_library(
 target_include_directories(tablefuzz_threads PRIVATE .)
 
 set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
-            __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange)
+            __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange
+            __atomic_load_16 __atomic_store_16 __atomic_exchange_16 __atomic_compare_exchange_16)
 foreach(bits 8 16 32 64 128)
   foreach(operation load store exchange fetch_add fetch_sub fetch_and fetch_or fetch_xor fetch_nand
                     compare_exchange_strong compare_exchange_weak compare_exchange_val)

@@ -125,6 +125,36 @@ class WideAccess {
   static inline std::atomic<bool> busy_ = false;
 };
 
+void load_wide(const void* site, std::size_t size, void* address, void* old) {
+  const WideAccess access(site, address, false);
+  std::memcpy(old, address, size);
+}
+
+void store_wide(const void* site, std::size_t size, void* address, const void* value) {
+  const WideAccess access(site, address, true);
+  std::memcpy(address, value, size);
+  count_outcome(true);
+}
+
+void exchange_wide(const void* site, std::size_t size, void* address, const void* value,
+                   void* old) {
+  const WideAccess access(site, address, true);
+  count_outcome(std::memcmp(address, value, size) != 0);
+  // `old` may be `value`.
+  std::memmove(old, value, size);
+  char* const bytes = static_cast<char*>(address);
+  std::swap_ranges(bytes, bytes + size, static_cast<char*>(old));
+}
+
+bool compare_exchange_wide(const void* site, std::size_t size, void* address, void* expected,
+                           const void* value) {
+  const WideAccess access(site, address, true);
+  const bool done = std::memcmp(address, expected, size) == 0;
+  std::memcpy(done ? address : expected, done ? value : address, size);
+  count_outcome(done);
+  return done;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
@@ -181,28 +211,34 @@ void __wrap___tsan_atomic_thread_fence(int order) {
 }
 
 void __wrap___atomic_load(std::size_t size, void* address, void* old) {
-  const WideAccess access(TABLEFUZZ_SITE, address, false);
-  std::memcpy(old, address, size);
+  load_wide(TABLEFUZZ_SITE, size, address, old);
 }
 void __wrap___atomic_store(std::size_t size, void* address, const void* value) {
-  const WideAccess access(TABLEFUZZ_SITE, address, true);
-  std::memcpy(address, value, size);
-  count_outcome(true);
+  store_wide(TABLEFUZZ_SITE, size, address, value);
 }
-void __wrap___atomic_exchange(std::size_t size, char* address, const char* value, char* old) {
-  const WideAccess access(TABLEFUZZ_SITE, address, true);
-  count_outcome(std::memcmp(address, value, size) != 0);
-  // `old` may be `value`.
-  std::memmove(old, value, size);
-  std::swap_ranges(address, address + size, old);
+void __wrap___atomic_exchange(std::size_t size, void* address, const void* value, void* old) {
+  exchange_wide(TABLEFUZZ_SITE, size, address, value, old);
 }
 bool __wrap___atomic_compare_exchange(std::size_t size, void* address, void* expected,
                                       const void* value) {
-  const WideAccess access(TABLEFUZZ_SITE, address, true);
-  const bool done = std::memcmp(address, expected, size) == 0;
-  std::memcpy(done ? address : expected, done ? value : address, size);
-  count_outcome(done);
-  return done;
+  return compare_exchange_wide(TABLEFUZZ_SITE, size, address, expected, value);
+}
+
+// Newer compilers call these for 16 bytes.
+__uint128_t __wrap___atomic_load_16(void* address) {
+  __uint128_t old = 0;
+  load_wide(TABLEFUZZ_SITE, sizeof old, address, &old);
+  return old;
+}
+void __wrap___atomic_store_16(void* address, __uint128_t value) {
+  store_wide(TABLEFUZZ_SITE, sizeof value, address, &value);
+}
+__uint128_t __wrap___atomic_exchange_16(void* address, __uint128_t value) {
+  exchange_wide(TABLEFUZZ_SITE, sizeof value, address, &value, &value);
+  return value;
+}
+bool __wrap___atomic_compare_exchange_16(void* address, void* expected, __uint128_t value) {
+  return compare_exchange_wide(TABLEFUZZ_SITE, sizeof value, address, expected, &value);
 }
 
 }  // extern "C"
