@@ -82,6 +82,11 @@ class ScenarioWriter {
         // Keys from 1 upwards go into an array part, where there is one, if they come first.
         if (options_.lua_values) add_on_all_keys(Verb::fill);
         fill();
+        if (options_.verbs.has(Verb::collect)) {
+          // At once, since the budget may not reach its turn among the other verbs.
+          sample();
+          add(Verb::collect, {});
+        }
         return sample();
     }
   }
@@ -273,7 +278,10 @@ class ScenarioWriter {
     }
     if (!options_.lua_values || !options_.verbs.has(Verb::set)) return;
     // A fill stores only numbers, so each part also gets something for a collector to keep.
+    // What the last sample stored is read first, since a collection may have freed it.
     for (const std::int64_t key : {last_key(), keys_.count}) {
+      script_.operations.push_back(
+          {.verb = Verb::get, .table = table_, .key = Datum::integer(key)});
       const std::string text = "v" + std::to_string(script_.operations.size());
       script_.operations.push_back({.verb = Verb::set,
                                     .table = table_,
