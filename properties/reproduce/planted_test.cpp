@@ -42,7 +42,10 @@ class Reproducer : public tablefuzz::Session {
                shell_quoted(TABLEFUZZ_SOURCE_DIR "/properties/faults/witnesses/" + name + ".ops") +
                ' ' + std::string(fault.options) + ' ' + sources + " -- " + flags);
     EXPECT_EQ(shown.err, "");
-    EXPECT_EQ(shown.out.find("tablefuzz::"), std::string::npos) << shown.out;
+    // The opening comment may quote a sanitizer, which names our types.
+    const std::size_t code = shown.out.find("\n#include");
+    EXPECT_NE(code, std::string::npos) << shown.out;
+    EXPECT_EQ(shown.out.find("tablefuzz::", code), std::string::npos) << shown.out;
     write("repro.cpp", shown.out);
     run(0, shell_quoted(CXX_COMPILER) +
                " -std=c++20 -fsanitize=address,undefined -fno-sanitize-recover=all repro.cpp " +
