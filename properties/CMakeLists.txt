@@ -26,6 +26,9 @@ function(tablefuzz_add_test name)
                        PROPERTIES TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
+# The tables in faults/, which several folders build programs for.
+set(FAULTY_DESIGNS chained open engine robin adapter)
+
 # Each folder holds one area's tests; those named bench* hold benchmarks, which are built only
 # when asked for by name.
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt

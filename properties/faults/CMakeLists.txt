@@ -8,7 +8,6 @@ target_include_directories(faults_catalogue PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 tablefuzz_warnings(faults_catalogue)
 
 # A subject's program for each design, as the command would build it for a user's table.
-set(FAULTY_DESIGNS chained open engine robin adapter CACHE INTERNAL "The tables with planted faults")
 foreach(design ${FAULTY_DESIGNS})
   add_library(faults_${design} OBJECT ${design}_subject.cpp)
   target_link_libraries(faults_${design} PUBLIC faults_catalogue tablefuzz_engine_adapter)
