@@ -36,10 +36,12 @@ void wrong_result(CheckedTable& checked, const Call& call, std::string_view what
                     expectation);
 }
 
-// `matches` is how many entries the call should say that it found.
+// `held` is how many entries had the key before the call.
 bool check_matches(CheckedTable& checked, const Call& call, const Answer& answer,
-                   std::int64_t matches) {
-  if (!answer.matches || *answer.matches == matches) return true;
+                   std::size_t held) {
+  const std::optional<std::int64_t> legal = legal_matches(checked.context.plan, call.verb, held);
+  if (!answer.matches || !legal || answer.matches == legal) return true;
+  const std::int64_t matches = *legal;
   wrong_result(checked, call, "misreports presence",
                fmt::format("finds the key {} ({})", matches != 0 ? "present" : "absent", matches),
                std::to_string(*answer.matches), {.kind = Expected::matches, .count = matches});
@@ -113,8 +115,7 @@ void check_erasure(CheckedTable& checked, const Call& call) {
     record = answered_record(checked, call, answer);
     if (call.verb == Verb::erase) erased = checked.model.count(call.key);
   }
-  if (check_matches(checked, call, answer, static_cast<std::int64_t>(erased)))
-    check_entry(checked, call, answer, record);
+  if (check_matches(checked, call, answer, erased)) check_entry(checked, call, answer, record);
   for (std::size_t left = erased; left > 0; --left) {
     checked.forget(left == erased ? *record : *checked.model.find(call.key));
   }
@@ -227,13 +228,8 @@ void check_insertion(CheckedTable& checked, const Call& call) {
     return checked.survived(Ending::refused, false);
   }
   if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
-  // Nothing defines what an insert says when it overwrites, or when keys repeat.
-  const bool says_anything =
-      context.kind.repeated_keys || (!is_new && context.plan.habits.overwriting.has(call.verb) &&
-                                     !Habits().overwriting.has(call.verb));
-  if (says_anything || check_matches(checked, call, answer, is_new ? 0 : 1)) {
+  if (check_matches(checked, call, answer, is_new ? 0 : 1))
     check_entry(checked, call, answer, &record);
-  }
   checked.changed();
 }
 
@@ -288,9 +284,7 @@ void check_lookup(CheckedTable& checked, const Call& call) {
   if (call.verb == Verb::get && answer.value != (record != nullptr ? record->value : Datum{})) {
     return checked.wrong_lookup(call.key, record, answer.value);
   }
-  const std::size_t matches = call.verb == Verb::count ? held : std::min<std::size_t>(held, 1);
-  if (check_matches(checked, call, answer, static_cast<std::int64_t>(matches)))
-    check_entry(checked, call, answer, record);
+  if (check_matches(checked, call, answer, held)) check_entry(checked, call, answer, record);
 }
 
 void check_store(CheckedTable& checked, const Call& call) {

@@ -96,6 +96,17 @@ Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given) {
   return plan.habits.overwriting.has(verb) ? given : held;
 }
 
+std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size_t held) {
+  if (info(verb).change == Change::insert) {
+    // Nothing defines what an insert says when keys repeat, or when it overwrites by habit.
+    const bool overwrites_by_habit =
+        held != 0 && plan.habits.overwriting.has(verb) && !Habits().overwriting.has(verb);
+    if (plan.kind.repeated_keys || overwrites_by_habit) return std::nullopt;
+  }
+  const bool counts_all = verb == Verb::count || verb == Verb::erase;
+  return static_cast<std::int64_t>(counts_all ? held : std::min<std::size_t>(held, 1));
+}
+
 void let_keys_repeat(Plan& plan) {
   Contract& contract = plan.contract;
   plan.kind.repeated_keys = contract.repeated_keys = true;

@@ -33,7 +33,8 @@ class OrderSearch {
     // A store gives the entry as it leaves it, and any other call as it finds it.
     const Datum answered = info(event.call->verb).family == Family::store ? left : held;
     const Reply& reply = event.reply;
-    return &event == excused_ || ((!reply.matches || *reply.matches == (held.is_nil() ? 0 : 1)) &&
+    const auto matches = legal_matches(plan_, event.call->verb, held.is_nil() ? 0 : 1);
+    return &event == excused_ || ((!reply.matches || !matches || reply.matches == matches) &&
                                   (reply.value.is_nil() || reply.value == answered));
   }
 

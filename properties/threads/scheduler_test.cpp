@@ -177,7 +177,7 @@ struct Span {
   std::uint64_t ended;
 };
 
-bool is_legal(const std::vector<Span>& spans) {
+bool is_legal(const std::vector<Span>& spans, const Plan& plan = {}) {
   std::vector<Call> calls(spans.size());
   std::vector<threads::History::Event> events(spans.size());
   std::vector<const threads::History::Event*> history;
@@ -190,7 +190,7 @@ bool is_legal(const std::vector<Span>& spans) {
     if (span.said > 0 && span.verb == Verb::get) event.reply.value = Datum::integer(span.said);
     history.push_back(&event);
   }
-  return threads::is_linearizable(history, {}, Plan());
+  return threads::is_linearizable(history, {}, plan);
 }
 
 TEST(Histories, MayOrderOverlappingCallsEitherWayButNoOthers) {
@@ -209,6 +209,15 @@ TEST(Histories, LetOneOfTwoInsertionsWinUnlessAClearComesBetween) {
   EXPECT_TRUE(is_legal({first, {2, Verb::insert, 8, 1, 2, 11}}));
   EXPECT_FALSE(is_legal({first, {2, Verb::insert, 8, 0, 2, 11}}));
   EXPECT_TRUE(is_legal({first, {2, Verb::insert, 8, 0, 2, 11}, {3, Verb::clear, 0, -1, 3, 4}}));
+}
+
+TEST(Histories, LetAnInsertionThatOverwritesByHabitSayAnything) {
+  const std::vector<Span> spans{
+      {1, Verb::insert, 7, 0, 1, 2}, {2, Verb::insert, 8, 0, 3, 4}, {1, Verb::get, 0, 8, 5, 6}};
+  Plan overwrites;
+  overwrites.habits.overwriting.add(Verb::insert);
+  EXPECT_TRUE(is_legal(spans, overwrites));
+  EXPECT_FALSE(is_legal(spans));
 }
 
 }  // namespace

@@ -92,6 +92,9 @@ struct Plan {
 
 // The value of a key after a call on that one key, where keys do not repeat. Nil is no entry.
 Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given);
+// How many entries a call on one key must say that it found, when the table held so many with that
+// key. Nothing if any answer is legal.
+std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size_t held);
 
 // Makes the plan one for a table that keeps equal keys side by side.
 void let_keys_repeat(Plan& plan);
