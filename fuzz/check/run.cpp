@@ -198,23 +198,22 @@ class Run {
 
   void spell_out(CheckedTable& target, const Operation& operation) {
     const Contract& contract = context_.contract;
-    const std::int64_t steps = step_count(operation);
-    const bool churns = operation.verb == Verb::churn;
-    const KeyRange keys = churns ? KeyRange{} : key_range(operation);
-    context_.loop_calls = churns ? 2 : 1;
+    const std::vector<LoopCall> loop = loop_of(operation);
+    context_.loop_calls = static_cast<int>(loop.size());
     // After one refusal, the rest would only be refused too.
     const std::size_t refusals = context_.refusals;
-    for (std::int64_t step = 0; step < steps && going() && context_.refusals == refusals; ++step) {
-      const bool sets = churns ? step % 2 == 1 : operation.verb == Verb::fill;
-      const std::int64_t window_end = sets ? operation.numbers[1] + 1 : operation.numbers[0];
-      const Datum number = Datum::integer(churns ? window_end + step / 2 : keys[step]);
-      const Datum key = project_key(number, contract);
-      if (context_.plan.skips_key(Verb::set, key)) continue;
-      ++context_.operations;
-      if (sets) {
-        check_store(target, {Verb::set, 0, key, project_value(number, contract)});
-      } else {
-        check_remove(target, {Verb::erase, 0, key});
+    for (std::int64_t round = 0; round < loop.front().keys.count; ++round) {
+      for (const auto& [verb, keys] : loop) {
+        if (!going() || context_.refusals != refusals) return;
+        const Datum number = Datum::integer(keys[round]);
+        const Datum key = project_key(number, contract);
+        if (context_.plan.skips_key(Verb::set, key)) continue;
+        ++context_.operations;
+        if (verb == Verb::set) {
+          check_store(target, {verb, 0, key, project_value(number, contract)});
+        } else {
+          check_remove(target, {verb, 0, key});
+        }
       }
     }
   }

@@ -12,6 +12,13 @@ KeyRange key_range(const Operation& operation) {
   return {first, last < first ? -stride : stride, std::abs(last - first) / stride + 1};
 }
 
+std::vector<LoopCall> loop_of(const Operation& bulk) {
+  if (bulk.verb != Verb::churn)
+    return {{bulk.verb == Verb::fill ? Verb::set : Verb::erase, key_range(bulk)}};
+  const auto [first, last, rounds] = bulk.numbers;
+  return {{Verb::erase, {first, 1, rounds}}, {Verb::set, {last + 1, 1, rounds}}};
+}
+
 std::int64_t step_count(const Operation& operation) {
   const VerbInfo& verb = info(operation.verb);
   if (verb.work != Work::per_step) return 1;

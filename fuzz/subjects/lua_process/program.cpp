@@ -106,8 +106,11 @@ class Writer {
     if (verb.takes_key && verb.change != Change::none) note_key(call.key);
     if (verb.family == Family::store && speller_.metatables()[0].newindex != Handler::none)
       note_key(Datum::string(redirected_key));
-    if (call.verb == Verb::fill) note_range(key_range(operation));
-    if (call.verb == Verb::churn) note_range({second + 1, 1, third});
+    if (verb.family == Family::bulk) {
+      for (const LoopCall& each : loop_of(operation)) {
+        if (each.verb == Verb::set) note_range(each.keys);
+      }
+    }
     if (call.verb == Verb::list_move || call.verb == Verb::list_copy)
       note_range({third, 1, second});
     if (call.verb == Verb::construct || call.verb == Verb::list_pack) {
@@ -163,21 +166,13 @@ class Writer {
   }
 
   void add_bulk(const Operation& operation) {
-    const auto each = [&](Verb verb, std::int64_t first, std::int64_t stride, std::int64_t rounds) {
-      return TracedCall{.call = {verb, 0, number(first), number(first)},
-                        .table = table_,
-                        .rounds = rounds,
-                        .key_stride = stride,
-                        .value_stride = stride};
-    };
     std::vector<TracedCall> calls;
-    if (operation.verb == Verb::churn) {
-      const auto [first, last, rounds] = operation.numbers;
-      calls = {each(Verb::erase, first, 1, rounds), each(Verb::set, last + 1, 1, rounds)};
-    } else {
-      const KeyRange keys = key_range(operation);
-      const Verb verb = operation.verb == Verb::fill ? Verb::set : Verb::erase;
-      calls = {each(verb, keys.first, keys.stride, keys.count)};
+    for (const auto& [verb, keys] : loop_of(operation)) {
+      calls.push_back({.call = {verb, 0, number(keys.first), number(keys.first)},
+                       .table = table_,
+                       .rounds = keys.count,
+                       .key_stride = keys.stride,
+                       .value_stride = keys.stride});
     }
     ask(Question::Kind::call, operation.verb,
         speller_.loop(calls, [&](const std::string& key) { return before_store(key) + beat(); }));

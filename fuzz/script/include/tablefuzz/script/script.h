@@ -55,6 +55,14 @@ struct KeyRange {
 };
 KeyRange key_range(const Operation& operation);
 
+// A bulk operation is a loop. Round i makes each of these calls in turn, on `keys[i]`, and a `set`
+// stores its key as the value. The ranges are equally long.
+struct LoopCall {
+  Verb verb;
+  KeyRange keys;
+};
+std::vector<LoopCall> loop_of(const Operation& bulk);
+
 // How many single steps the operation stands for: 1 unless it is a bulk or cost operation.
 std::int64_t step_count(const Operation& operation);
 
