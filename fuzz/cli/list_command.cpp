@@ -18,28 +18,21 @@ std::string_view keys_of(const Contract& contract) {
   return "Lua 5.4's keys and values";
 }
 
-// Whether the user could expect a table of this kind to be tested with the verb.
-bool is_of_its_kind(const VerbInfo& verb, const Plan& plan) {
-  constexpr VerbSet lua_only{Verb::length,     Verb::next,    Verb::erase_cursor,
-                             Verb::set_cursor, Verb::presize, Verb::collect};
-  constexpr VerbSet lua_too{Verb::get,  Verb::set,        Verb::erase,    Verb::size,
-                            Verb::walk, Verb::walk_erase, Verb::walk_set, Verb::step};
-  constexpr VerbSet sorted_only{Verb::lower_bound, Verb::upper_bound};
-  // Few tables have these, and the rest need an option.
-  constexpr VerbSet unusual{Verb::insert_two, Verb::set_by,   Verb::update,
-                            Verb::scan,       Verb::maintain, Verb::reload};
-  if (unusual.has(verb.verb) || verb.is(trait::strict) || verb.family == Family::cost ||
-      verb.family == Family::fault || verb.family == Family::schedule)
-    return false;
-  const bool needs_lua = lua_only.has(verb.verb) || verb.family == Family::lua;
-  if (plan.contract.lua_rules()) return needs_lua || lua_too.has(verb.verb);
-  return !needs_lua && (!sorted_only.has(verb.verb) || plan.kind.order == Order::sorted);
+bool is_usual(const VerbInfo& verb, const Plan& plan) {
+  switch (verb.usual_in) {
+    case UsualIn::all: return true;
+    case UsualIn::maps: return !plan.contract.lua_rules();
+    case UsualIn::sorted_maps: return plan.kind.order == Order::sorted;
+    case UsualIn::lua: return plan.contract.lua_rules();
+    case UsualIn::few: break;
+  }
+  return false;
 }
 
 VerbSet untested(const Plan& plan) {
   VerbSet verbs;
   for (const VerbInfo& verb : all_verbs()) {
-    if (is_of_its_kind(verb, plan) && !plan.contract.verbs.has(verb.verb)) verbs.add(verb.verb);
+    if (is_usual(verb, plan) && !plan.contract.verbs.has(verb.verb)) verbs.add(verb.verb);
   }
   return verbs;
 }

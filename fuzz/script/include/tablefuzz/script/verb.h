@@ -157,6 +157,15 @@ class VerbSet {
   std::array<std::uint64_t, (verb_count + 63) / 64> words_{};
 };
 
+// The kinds of table whose user would expect a verb to be tested, and is told when it is not.
+enum class UsualIn : std::uint8_t {
+  all,
+  maps,
+  sorted_maps,
+  lua,
+  few,  // it needs a rare member, or an option
+};
+
 // Arguments come in this order: key, numbers, value, style words.
 struct VerbInfo {
   Verb verb;
@@ -166,6 +175,7 @@ struct VerbInfo {
   std::span<const Parameter> numbers;
   bool takes_value;
   Style styles;
+  UsualIn usual_in = UsualIn::few;
   Change change = Change::none;
   Work work = Work::one_call;
   Traits traits = 0;

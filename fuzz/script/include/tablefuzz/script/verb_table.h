@@ -71,227 +71,240 @@ inline constexpr Style inserting = style::moved | style::hinted;
 
 // clang-format off
 inline constexpr std::array<VerbInfo, verb_count> rows{{
-    {Verb::get, "get", Family::lookup, key, none, no, finding, Change::none, Work::one_call,
-     trait::may_throw},
-    {Verb::at, "at", Family::lookup, key, none, no, style::constant, Change::none, Work::one_call,
-     trait::may_throw},
-    {Verb::count, "count", Family::lookup, key, none, no, style::transparent, Change::none,
+    {Verb::get, "get", Family::lookup, key, none, no, finding, UsualIn::all, Change::none,
      Work::one_call, trait::may_throw},
-    {Verb::contains, "contains", Family::lookup, key, none, no, style::transparent, Change::none,
+    {Verb::at, "at", Family::lookup, key, none, no, style::constant, UsualIn::maps, Change::none,
      Work::one_call, trait::may_throw},
-    {Verb::equal_range, "equal-range", Family::lookup, key, none, no, finding, Change::none,
-     Work::one_call, trait::may_throw},
+    {Verb::count, "count", Family::lookup, key, none, no, style::transparent, UsualIn::maps,
+     Change::none, Work::one_call, trait::may_throw},
+    {Verb::contains, "contains", Family::lookup, key, none, no, style::transparent, UsualIn::maps,
+     Change::none, Work::one_call, trait::may_throw},
+    {Verb::equal_range, "equal-range", Family::lookup, key, none, no, finding, UsualIn::maps,
+     Change::none, Work::one_call, trait::may_throw},
 
     // Inserts or overwrites. A nil value erases.
-    {Verb::set, "set", Family::store, key, none, value, style::moved, Change::insert,
+    {Verb::set, "set", Family::store, key, none, value, style::moved, UsualIn::all, Change::insert,
      Work::one_call, trait::may_throw},
-    {Verb::insert, "insert", Family::store, key, none, value, inserting, Change::insert,
-     Work::one_call, trait::may_throw},
-    {Verb::emplace, "emplace", Family::store, key, none, value, inserting, Change::insert,
-     Work::one_call, trait::may_throw},
-    {Verb::try_emplace, "try-emplace", Family::store, key, none, value, inserting, Change::insert,
-     Work::one_call, trait::may_throw},
-    {Verb::insert_or_assign, "insert-or-assign", Family::store, key, none, value, inserting,
+    {Verb::insert, "insert", Family::store, key, none, value, inserting, UsualIn::maps,
      Change::insert, Work::one_call, trait::may_throw},
+    {Verb::emplace, "emplace", Family::store, key, none, value, inserting, UsualIn::maps,
+     Change::insert, Work::one_call, trait::may_throw},
+    {Verb::try_emplace, "try-emplace", Family::store, key, none, value, inserting, UsualIn::maps,
+     Change::insert, Work::one_call, trait::may_throw},
+    {Verb::insert_or_assign, "insert-or-assign", Family::store, key, none, value, inserting,
+     UsualIn::maps, Change::insert, Work::one_call, trait::may_throw},
     // Reads through operator[], which inserts the value 0 for an absent key.
-    {Verb::index, "index", Family::store, key, none, no, style::moved, Change::insert,
-     Work::one_call, trait::may_throw},
+    {Verb::index, "index", Family::store, key, none, no, style::moved, UsualIn::maps,
+     Change::insert, Work::one_call, trait::may_throw},
     // Inserts KEY and KEY ^ 1, both with VALUE, from one initializer list.
     {Verb::insert_list, "insert-list", Family::store, key, none, value, style::repeated,
-     Change::insert, Work::one_call, trait::may_throw | trait::copies},
+     UsualIn::maps, Change::insert, Work::one_call, trait::may_throw | trait::copies},
 
     {Verb::erase, "erase", Family::remove, key, none, no, style::transparent | style::aliased,
-     Change::erase, Work::one_call, trait::may_throw},
+     UsualIn::all, Change::erase, Work::one_call, trait::may_throw},
     // Erases through the iterator that find gives, if it gives one.
-    {Verb::erase_at, "erase-at", Family::remove, key, none, no, style::constant, Change::erase},
+    {Verb::erase_at, "erase-at", Family::remove, key, none, no, style::constant, UsualIn::maps,
+     Change::erase},
     // Takes the entry out as a node: by key, or with `const` by iterator.
-    {Verb::extract, "extract", Family::remove, key, none, no, style::constant, Change::erase},
+    {Verb::extract, "extract", Family::remove, key, none, no, style::constant, UsualIn::maps,
+     Change::erase},
     // Erases up to COUNT entries, from KEY or, if that is absent, from the first.
-    {Verb::erase_range, "erase-range", Family::remove, key, amount, no, 0, Change::erase_range},
+    {Verb::erase_range, "erase-range", Family::remove, key, amount, no, 0, UsualIn::maps,
+     Change::erase_range},
 
-    {Verb::size, "size", Family::query, no, none, no, 0},
-    {Verb::length, "length", Family::query, no, none, no, 0},
-    {Verb::next, "next", Family::query, key, none, no, 0},
+    {Verb::size, "size", Family::query, no, none, no, 0, UsualIn::all},
+    {Verb::length, "length", Family::query, no, none, no, 0, UsualIn::lua},
+    {Verb::next, "next", Family::query, key, none, no, 0, UsualIn::lua},
 
     {Verb::walk, "walk", Family::traverse, no, none, no,
-     style::constant | style::postfix | style::backward | style::suspended, Change::none,
-     Work::whole_table},
+     style::constant | style::postfix | style::backward | style::suspended, UsualIn::all,
+     Change::none, Work::whole_table},
     // Walks, changing the FIRST entry that it meets and every EVERY-th after it (0: no other).
     {Verb::walk_erase, "walk-erase", Family::traverse, no, visits, no,
-     style::constant | style::suspended, Change::erase, Work::whole_table},
+     style::constant | style::suspended, UsualIn::all, Change::erase, Work::whole_table},
     {Verb::walk_set, "walk-set", Family::traverse, no, visits, value,
-     style::constant | style::postfix | style::suspended, Change::overwrite, Work::whole_table},
+     style::constant | style::postfix | style::suspended, UsualIn::all, Change::overwrite,
+     Work::whole_table},
     // Moves one of a table's two cursors on by COUNT entries, or to the end of its traversal.
-    {Verb::step, "step", Family::traverse, no, cursor_steps, no, 0},
+    {Verb::step, "step", Family::traverse, no, cursor_steps, no, 0, UsualIn::all},
     // Erases or overwrites the entry that the cursor last met.
-    {Verb::erase_cursor, "erase-cursor", Family::traverse, no, cursor, no, 0, Change::erase,
-     Work::one_call, 0, {Verb::step, Verb::erase}},
-    {Verb::set_cursor, "set-cursor", Family::traverse, no, cursor, value, 0, Change::overwrite,
-     Work::one_call, 0, {Verb::step, Verb::set}},
+    {Verb::erase_cursor, "erase-cursor", Family::traverse, no, cursor, no, 0, UsualIn::lua,
+     Change::erase, Work::one_call, 0, {Verb::step, Verb::erase}},
+    {Verb::set_cursor, "set-cursor", Family::traverse, no, cursor, value, 0, UsualIn::lua,
+     Change::overwrite, Work::one_call, 0, {Verb::step, Verb::set}},
 
     // Sets each key from FIRST to LAST, upwards or downwards, to itself; erases each.
-    {Verb::fill, "fill", Family::bulk, no, range, no, 0, Change::insert, Work::per_step,
-     trait::may_throw, {Verb::set}},
-    {Verb::drain, "drain", Family::bulk, no, range, no, 0, Change::erase, Work::per_step,
-     trait::may_throw, {Verb::erase}},
+    {Verb::fill, "fill", Family::bulk, no, range, no, 0, UsualIn::maps, Change::insert,
+     Work::per_step, trait::may_throw, {Verb::set}},
+    {Verb::drain, "drain", Family::bulk, no, range, no, 0, UsualIn::maps, Change::erase,
+     Work::per_step, trait::may_throw, {Verb::erase}},
     // Slides a window of keys upwards: round i, from 0, erases FIRST + i and sets LAST + 1 + i.
-    {Verb::churn, "churn", Family::bulk, no, window, no, 0, Change::insert, Work::per_step,
-     trait::may_throw, {Verb::set, Verb::erase}},
+    {Verb::churn, "churn", Family::bulk, no, window, no, 0, UsualIn::maps, Change::insert,
+     Work::per_step, trait::may_throw, {Verb::set, Verb::erase}},
 
-    {Verb::clear, "clear", Family::adjust, no, none, no, 0, Change::clear, Work::whole_table,
-     trait::replaces},
-    {Verb::reserve, "reserve", Family::adjust, no, amount, no, 0, Change::resize, Work::whole_table,
-     trait::may_throw | trait::makes_room},
-    {Verb::rehash, "rehash", Family::adjust, no, amount, no, 0, Change::resize, Work::whole_table,
-     trait::may_throw | trait::makes_room},
-    {Verb::max_load, "max-load", Family::adjust, no, percent, no, 0, Change::resize,
+    {Verb::clear, "clear", Family::adjust, no, none, no, 0, UsualIn::maps, Change::clear,
+     Work::whole_table, trait::replaces},
+    {Verb::reserve, "reserve", Family::adjust, no, amount, no, 0, UsualIn::maps, Change::resize,
+     Work::whole_table, trait::may_throw | trait::makes_room},
+    {Verb::rehash, "rehash", Family::adjust, no, amount, no, 0, UsualIn::maps, Change::resize,
+     Work::whole_table, trait::may_throw | trait::makes_room},
+    {Verb::max_load, "max-load", Family::adjust, no, percent, no, 0, UsualIn::maps, Change::resize,
      Work::whole_table},
     // Replaces the table with an empty one made with room in each part.
-    {Verb::presize, "presize", Family::adjust, no, part_sizes, no, 0, Change::clear,
+    {Verb::presize, "presize", Family::adjust, no, part_sizes, no, 0, UsualIn::lua, Change::clear,
      Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
     // Runs a full garbage collection.
-    {Verb::collect, "collect", Family::adjust, no, none, no, 0, Change::collect, Work::whole_table},
-    {Verb::self_assign, "self-assign", Family::adjust, no, none, no, 0, Change::copy,
+    {Verb::collect, "collect", Family::adjust, no, none, no, 0, UsualIn::lua, Change::collect,
+     Work::whole_table},
+    {Verb::self_assign, "self-assign", Family::adjust, no, none, no, 0, UsualIn::maps, Change::copy,
      Work::whole_table, trait::may_throw | trait::copies},
-    {Verb::self_swap, "self-swap", Family::adjust, no, none, no, 0, Change::swap,
+    {Verb::self_swap, "self-swap", Family::adjust, no, none, no, 0, UsualIn::maps, Change::swap,
      Work::whole_table},
 
     // The operation's table takes from the other one. A "-new" verb constructs it anew.
-    {Verb::copy, "copy", Family::combine, no, none, no, 0, Change::copy, Work::whole_table,
-     trait::may_throw | trait::replaces | trait::copies},
-    {Verb::copy_new, "copy-new", Family::combine, no, none, no, style::allocator, Change::copy,
+    {Verb::copy, "copy", Family::combine, no, none, no, 0, UsualIn::maps, Change::copy,
      Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
-    {Verb::move, "move", Family::combine, no, none, no, 0, Change::move, Work::whole_table,
-     trait::replaces},
-    {Verb::move_new, "move-new", Family::combine, no, none, no, style::allocator, Change::move,
+    {Verb::copy_new, "copy-new", Family::combine, no, none, no, style::allocator, UsualIn::maps,
+     Change::copy, Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+    {Verb::move, "move", Family::combine, no, none, no, 0, UsualIn::maps, Change::move,
      Work::whole_table, trait::replaces},
-    {Verb::swap, "swap", Family::combine, no, none, no, 0, Change::swap, Work::whole_table},
-    {Verb::merge, "merge", Family::combine, no, none, no, style::moved, Change::merge,
-     Work::whole_table, trait::may_throw},
+    {Verb::move_new, "move-new", Family::combine, no, none, no, style::allocator, UsualIn::maps,
+     Change::move, Work::whole_table, trait::replaces},
+    {Verb::swap, "swap", Family::combine, no, none, no, 0, UsualIn::maps, Change::swap,
+     Work::whole_table},
+    {Verb::merge, "merge", Family::combine, no, none, no, style::moved, UsualIn::maps,
+     Change::merge, Work::whole_table, trait::may_throw},
     // Extracts KEY's node from the other table and inserts it; a refused node goes back.
-    {Verb::transfer, "transfer", Family::combine, key, none, no, style::hinted, Change::merge},
-    {Verb::insert_range, "insert-range", Family::combine, no, none, no, 0, Change::insert,
-     Work::whole_table, trait::may_throw | trait::copies},
-    {Verb::range_new, "range-new", Family::combine, no, none, no, 0, Change::insert,
+    {Verb::transfer, "transfer", Family::combine, key, none, no, style::hinted, UsualIn::maps,
+     Change::merge},
+    {Verb::insert_range, "insert-range", Family::combine, no, none, no, 0, UsualIn::maps,
+     Change::insert, Work::whole_table, trait::may_throw | trait::copies},
+    {Verb::range_new, "range-new", Family::combine, no, none, no, 0, UsualIn::maps, Change::insert,
      Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
-    {Verb::equal, "equal", Family::combine, no, none, no, 0, Change::none, Work::whole_table},
+    {Verb::equal, "equal", Family::combine, no, none, no, 0, UsualIn::maps, Change::none,
+     Work::whole_table},
 
     // The NTH allocation, hash, comparison or element copy of the next operation fails.
-    {Verb::fail_alloc, "fail-alloc", Family::fault, no, nth, no, 0},
-    {Verb::fail_hash, "fail-hash", Family::fault, no, nth, no, 0},
-    {Verb::fail_equal, "fail-equal", Family::fault, no, nth, no, 0},
-    {Verb::fail_copy, "fail-copy", Family::fault, no, nth, no, 0},
+    {Verb::fail_alloc, "fail-alloc", Family::fault, no, nth, no, 0, UsualIn::few},
+    {Verb::fail_hash, "fail-hash", Family::fault, no, nth, no, 0, UsualIn::few},
+    {Verb::fail_equal, "fail-equal", Family::fault, no, nth, no, 0, UsualIn::few},
+    {Verb::fail_copy, "fail-copy", Family::fault, no, nth, no, 0, UsualIn::few},
 
     // Counts work and bytes on fresh tables of about ENTRIES entries.
-    {Verb::cost_churn, "cost-churn", Family::cost, no, entries, no, 0, Change::none, Work::per_step,
-     0, {Verb::set, Verb::erase}},
-    {Verb::cost_reinsert, "cost-reinsert", Family::cost, no, entries, no, 0, Change::none,
-     Work::per_step, 0, {Verb::set}},
-    {Verb::cost_memory, "cost-memory", Family::cost, no, entries, no, 0, Change::none,
+    {Verb::cost_churn, "cost-churn", Family::cost, no, entries, no, 0, UsualIn::few, Change::none,
+     Work::per_step, 0, {Verb::set, Verb::erase}},
+    {Verb::cost_reinsert, "cost-reinsert", Family::cost, no, entries, no, 0, UsualIn::few,
+     Change::none, Work::per_step, 0, {Verb::set}},
+    {Verb::cost_memory, "cost-memory", Family::cost, no, entries, no, 0, UsualIn::few, Change::none,
      Work::per_step, 0, {Verb::set, Verb::erase}},
 
     // In a sorted table, the first entry whose key is not before KEY; the first that is after it.
-    {Verb::lower_bound, "lower-bound", Family::lookup, key, none, no, finding},
-    {Verb::upper_bound, "upper-bound", Family::lookup, key, none, no, finding},
+    {Verb::lower_bound, "lower-bound", Family::lookup, key, none, no, finding,
+     UsualIn::sorted_maps},
+    {Verb::upper_bound, "upper-bound", Family::lookup, key, none, no, finding,
+     UsualIn::sorted_maps},
     // Looks KEY up among the entries of its bucket, through the bucket interface.
-    {Verb::bucket, "bucket", Family::lookup, key, none, no, 0},
+    {Verb::bucket, "bucket", Family::lookup, key, none, no, 0, UsualIn::maps},
 
     // insert(key, value), which no standard defines: it may keep or overwrite, as a habit.
-    {Verb::insert_two, "insert-two", Family::store, key, none, value, 0, Change::insert,
-     Work::one_call, trait::may_throw},
+    {Verb::insert_two, "insert-two", Family::store, key, none, value, 0, UsualIn::few,
+     Change::insert, Work::one_call, trait::may_throw},
     // As `set`, in an adapter's second, third or fourth way.
-    {Verb::set_by, "set-by", Family::store, key, way, value, 0, Change::insert, Work::one_call,
-     trait::may_throw},
+    {Verb::set_by, "set-by", Family::store, key, way, value, 0, UsualIn::few, Change::insert,
+     Work::one_call, trait::may_throw},
     // Adds VALUE to the value of KEY in one atomic step, if the key is there.
-    {Verb::update, "update", Family::store, key, none, value, 0, Change::overwrite},
+    {Verb::update, "update", Family::store, key, none, value, 0, UsualIn::few, Change::overwrite},
     // As try-emplace and insert-or-assign, with a reference to the value that the table holds for
     // SOURCE. Nothing happens if it holds none.
-    {Verb::emplace_from, "emplace-from", Family::store, key, source_key, no, 0, Change::insert,
-     Work::one_call, trait::copies | trait::strict},
-    {Verb::assign_from, "assign-from", Family::store, key, source_key, no, 0, Change::insert,
-     Work::one_call, trait::copies | trait::strict},
+    {Verb::emplace_from, "emplace-from", Family::store, key, source_key, no, 0, UsualIn::few,
+     Change::insert, Work::one_call, trait::copies | trait::strict},
+    {Verb::assign_from, "assign-from", Family::store, key, source_key, no, 0, UsualIn::few,
+     Change::insert, Work::one_call, trait::copies | trait::strict},
 
     // Takes one of a table's two scans on by COUNT calls, or to its end. It outlives any change.
-    {Verb::scan, "scan", Family::traverse, no, cursor_steps, no, 0},
+    {Verb::scan, "scan", Family::traverse, no, cursor_steps, no, 0, UsualIn::few},
     // Anything that must leave the contents alone, such as COUNT steps of rehashing.
-    {Verb::maintain, "maintain", Family::adjust, no, amount, no, 0, Change::resize,
+    {Verb::maintain, "maintain", Family::adjust, no, amount, no, 0, UsualIn::few, Change::resize,
      Work::whole_table},
     // Saves the table, and replaces it with a new one that has loaded those bytes.
-    {Verb::reload, "reload", Family::adjust, no, none, no, 0, Change::load, Work::whole_table},
+    {Verb::reload, "reload", Family::adjust, no, none, no, 0, UsualIn::few, Change::load,
+     Work::whole_table},
     // Replaces the table with one constructed from a bucket count alone; from the list of
     // insert-list.
-    {Verb::buckets_new, "buckets-new", Family::adjust, no, amount, no, 0, Change::clear,
-     Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
-    {Verb::list_new, "list-new", Family::adjust, key, none, value, style::repeated, Change::insert,
-     Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+    {Verb::buckets_new, "buckets-new", Family::adjust, no, amount, no, 0, UsualIn::maps,
+     Change::clear, Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
+    {Verb::list_new, "list-new", Family::adjust, key, none, value, style::repeated, UsualIn::maps,
+     Change::insert, Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
 
     // Its thread makes STEPS more steps of the call that it has begun, and then gives way to the
     // next line.
-    {Verb::switch_thread, "switch", Family::schedule, no, handover, no, 0},
+    {Verb::switch_thread, "switch", Family::schedule, no, handover, no, 0, UsualIn::few},
 
     // rawlen, which `length` also calls; ipairs, which `walk const` also runs.
-    {Verb::raw_length, "raw-length", Family::lua, no, none, no, 0},
-    {Verb::ipairs, "ipairs", Family::lua, no, none, no, 0, Change::none, Work::whole_table},
+    {Verb::raw_length, "raw-length", Family::lua, no, none, no, 0, UsualIn::lua},
+    {Verb::ipairs, "ipairs", Family::lua, no, none, no, 0, UsualIn::lua, Change::none,
+     Work::whole_table},
     // A loop over pairs, with another inside it for each of its first COUNT entries.
-    {Verb::walk_nested, "walk-nested", Family::lua, no, nesting, no, 0, Change::none,
+    {Verb::walk_nested, "walk-nested", Family::lua, no, nesting, no, 0, UsualIn::lua, Change::none,
      Work::whole_table},
     // Each round sets KEY, erases it or clears the table through a second name, and reads KEY.
-    {Verb::alias_erase, "alias-erase", Family::lua, key, rounds, no, 0, Change::erase},
-    {Verb::alias_clear, "alias-clear", Family::lua, key, rounds, no, 0, Change::clear,
+    {Verb::alias_erase, "alias-erase", Family::lua, key, rounds, no, 0, UsualIn::lua,
+     Change::erase},
+    {Verb::alias_clear, "alias-clear", Family::lua, key, rounds, no, 0, UsualIn::lua, Change::clear,
      Work::whole_table, trait::replaces},
 
     // The table library: table.insert, without and with a position, and table.remove. A position
     // past the list is passed over, and 0 is left out of the call.
-    {Verb::list_append, "list-append", Family::lua, no, none, value, 0, Change::insert,
-     Work::whole_table},
-    {Verb::list_insert, "list-insert", Family::lua, no, position, value, 0, Change::insert,
-     Work::whole_table},
-    {Verb::list_remove, "list-remove", Family::lua, no, position_or_last, no, 0, Change::erase,
-     Work::whole_table},
+    {Verb::list_append, "list-append", Family::lua, no, none, value, 0, UsualIn::lua,
+     Change::insert, Work::whole_table},
+    {Verb::list_insert, "list-insert", Family::lua, no, position, value, 0, UsualIn::lua,
+     Change::insert, Work::whole_table},
+    {Verb::list_remove, "list-remove", Family::lua, no, position_or_last, no, 0, UsualIn::lua,
+     Change::erase, Work::whole_table},
     // table.move, within the table or from the other one.
-    {Verb::list_move, "list-move", Family::lua, no, moved_items, no, 0, Change::move,
+    {Verb::list_move, "list-move", Family::lua, no, moved_items, no, 0, UsualIn::lua, Change::move,
      Work::whole_table},
-    {Verb::list_copy, "list-copy", Family::lua, no, moved_items, no, 0, Change::copy,
+    {Verb::list_copy, "list-copy", Family::lua, no, moved_items, no, 0, UsualIn::lua, Change::copy,
      Work::whole_table},
     // table.sort, if the list holds only numbers.
-    {Verb::list_sort, "list-sort", Family::lua, no, direction, no, 0, Change::sort,
+    {Verb::list_sort, "list-sort", Family::lua, no, direction, no, 0, UsualIn::lua, Change::sort,
      Work::whole_table},
     // table.concat and unpack, of the items up to LAST, or with 0 of the whole list.
-    {Verb::list_concat, "list-concat", Family::lua, no, last_item, no, 0, Change::none,
-     Work::whole_table},
-    {Verb::list_unpack, "list-unpack", Family::lua, no, last_item, no, 0, Change::none,
-     Work::whole_table},
+    {Verb::list_concat, "list-concat", Family::lua, no, last_item, no, 0, UsualIn::lua,
+     Change::none, Work::whole_table},
+    {Verb::list_unpack, "list-unpack", Family::lua, no, last_item, no, 0, UsualIn::lua,
+     Change::none, Work::whole_table},
 
     // These replace the table. table.pack takes 1 to COUNT, with VALUE in place of 2.
-    {Verb::list_pack, "list-pack", Family::lua, no, arguments, value, 0, Change::load,
+    {Verb::list_pack, "list-pack", Family::lua, no, arguments, value, 0, UsualIn::lua, Change::load,
      Work::whole_table, trait::replaces},
     // table.new or table.create.
-    {Verb::create, "create", Family::lua, no, part_sizes, no, 0, Change::clear, Work::whole_table,
-     trait::replaces | trait::makes_room},
+    {Verb::create, "create", Family::lua, no, part_sizes, no, 0, UsualIn::lua, Change::clear,
+     Work::whole_table, trait::replaces | trait::makes_room},
     // A constructor of [KEY] = VALUE, unless KEY is nil or NaN; of the list 1 to ITEMS; of k1 = 1
     // and so on for FIELDS names; and of a last call that adds RESULTS items to the list.
-    {Verb::construct, "construct", Family::lua, key, fields, value, style::repeated, Change::load,
-     Work::whole_table, trait::replaces},
+    {Verb::construct, "construct", Family::lua, key, fields, value, style::repeated, UsualIn::lua,
+     Change::load, Work::whole_table, trait::replaces},
 
     // Each sets one field of the table's metatable, which it makes if there is none. HANDLER 0 is
     // nil and 1, for table a alone, is table b. 2 is a function that returns its key, or that
     // stores with rawset; 3 stores under the key "last" instead.
-    {Verb::meta_index, "meta-index", Family::lua, no, index_handler, no, 0},
-    {Verb::meta_newindex, "meta-newindex", Family::lua, no, newindex_handler, no, 0},
+    {Verb::meta_index, "meta-index", Family::lua, no, index_handler, no, 0, UsualIn::lua},
+    {Verb::meta_newindex, "meta-newindex", Family::lua, no, newindex_handler, no, 0, UsualIn::lua},
     // A __len that returns LENGTH, or with 0 none.
-    {Verb::meta_len, "meta-len", Family::lua, no, claimed_length, no, 0},
-    {Verb::meta_remove, "meta-remove", Family::lua, no, none, no, 0},
+    {Verb::meta_len, "meta-len", Family::lua, no, claimed_length, no, 0, UsualIn::lua},
+    {Verb::meta_remove, "meta-remove", Family::lua, no, none, no, 0, UsualIn::lua},
     // Replaces the table with an empty one whose keys (1), values (2) or both (3) are weak.
-    {Verb::weak, "weak", Family::lua, no, weakness, no, 0, Change::clear, Work::whole_table,
-     trait::replaces},
+    {Verb::weak, "weak", Family::lua, no, weakness, no, 0, UsualIn::lua, Change::clear,
+     Work::whole_table, trait::replaces},
     // Stores COUNT new tables that nothing else refers to, collects, and erases those that stayed.
     // SHAPE 1 is the value of KEY, with a collection after each; 2 is a key; 3 is a key whose value
     // refers to it; 4 is a chain from KEY, in which each value is the next key.
-    {Verb::garbage, "garbage", Family::lua, key, garbage_shape, no, 0, Change::collect,
-     Work::whole_table},
+    {Verb::garbage, "garbage", Family::lua, key, garbage_shape, no, 0, UsualIn::lua,
+     Change::collect, Work::whole_table},
 
     // As walk-erase, in one call that takes a predicate. It may ask in any order.
-    {Verb::erase_if, "erase-if", Family::traverse, no, visits, no, 0, Change::erase,
+    {Verb::erase_if, "erase-if", Family::traverse, no, visits, no, 0, UsualIn::maps, Change::erase,
      Work::whole_table},
 }};
 // clang-format on
