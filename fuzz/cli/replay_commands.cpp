@@ -99,9 +99,12 @@ class Replay {
     summary.operations += result.operations;
     summary.search_seconds += taken.count();
     summary.skipped.add(result.skipped);
-    if (result.cut_short)
-      console.note(name + " ended early: the table gave up as it may, or broke a skipped rule");
     TestCase& test = cases.emplace_back(TestCase{name, taken.count()});
+    if (verdict.status == Status::ended_early) {
+      ++ended_early_;
+      test.skipped = verdict.reason;
+      console.note(fmt::format("{} ended early. {}", name, verdict.reason));
+    }
     if (verdict.status == Status::unchecked) {
       test.skipped = verdict.reason;
       summary.unchecked.push_back(name);
@@ -135,17 +138,20 @@ class Replay {
     const std::size_t failed = inputs_in(summary.findings);
     const std::size_t known = inputs_in(summary.known);
     const std::size_t unchecked = summary.unchecked.size();
+    const std::size_t passed = summary.scripts - failed - known - unchecked - ended_early_;
     std::string line =
         fmt::format("{}{}: {} passed, {} failed", summary.interrupted ? "Interrupted. " : "",
-                    summary.subject, summary.scripts - failed - known - unchecked, failed);
+                    summary.subject, passed, failed);
     if (failed != 0) line += ", with " + counted(summary.findings.size(), "distinct failure");
     if (known != 0) line += fmt::format(", {} known", known);
     if (unchecked != 0) line += fmt::format(", {} skipped", unchecked);
+    if (ended_early_ != 0) line += fmt::format(", {} ended early", ended_early_);
     return line;
   }
 
   const Options& options_;
   Replayer& replayer_;
+  std::size_t ended_early_ = 0;
 };
 
 // Taken for a flag, as in `replay --junit a.ops b.ops`, the option would write over a script.

@@ -149,6 +149,9 @@ Verdict Replayer::replay(const SavedScript& saved, const ReplayOptions& options)
     verdict.reason.clear();
   } else if (!verdict.reason.empty()) {
     verdict.status = Status::unchecked;
+  } else if (verdict.result.cut_short) {
+    verdict.status = Status::ended_early;
+    verdict.reason = "The table gave up as it may, or broke a skipped rule.";
   } else if (!may_own(saved)) {
     verdict.status = Status::passed_elsewhere;
     verdict.reason = fmt::format("It passes on {}, but was found on {}.", subject(),

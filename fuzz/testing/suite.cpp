@@ -182,6 +182,9 @@ std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
     const Verdict verdict = parts_->replayer.replay(saved);
     if (verdict.status == Verdict::Status::unchecked)
       unchecked.push_back(fmt::format("{} was not checked. {}", file.string(), verdict.reason));
+    // A corpus, whose files have no extension, rightly holds scripts that a table gives up on.
+    if (verdict.status == Verdict::Status::ended_early && file.has_extension())
+      unchecked.push_back(fmt::format("{} ended early. {}", file.string(), verdict.reason));
     if (!verdict.result.failure) return std::nullopt;
     const Finding* cause = parts_->causes.find(*verdict.result.failure);
     if (cause == nullptr || !cause->known) return explain(finding_of(saved, verdict));

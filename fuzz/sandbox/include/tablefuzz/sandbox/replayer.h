@@ -15,6 +15,7 @@ struct Verdict {
     failed,
     passed,
     passed_elsewhere,  // it is another subject's finding, and this says nothing of that one
+    ended_early,       // it is no finding, and the table legally gave up before its end
     unchecked,         // it did not fail, but that shows nothing
   };
   Status status = Status::passed;
