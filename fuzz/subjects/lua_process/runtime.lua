@@ -108,7 +108,12 @@ end
 local function say(answer)
   if answer == nil then answer = none elseif answer ~= answer then answer = nan end
   count = count + 1
-  if answers[count] ~= answer then differs = true end
+  local before = answers[count]
+  -- 1 equals 1.0, but is another answer.
+  if before ~= answer or number_type and type(answer) == "number" and
+      number_type(before) ~= number_type(answer) then
+    differs = true
+  end
   answers[count] = answer
   if traced then
     print_answers()

@@ -120,6 +120,17 @@ TEST(StressJit, ItGivesASpecialKeyToACompiledStore) {
   EXPECT_FALSE(make_lua_backend("lua5.1", {}, true)->judge(script, Patience::brief).failure);
 }
 
+TEST(HotLoop, AnIntegerThatTurnsIntoAFloatIsAWrongAnswer) {
+  const Script script = parse_text("set 2 1\nget 2 const");
+  const std::string command = with_prelude("hot_integer_becomes_float");
+  const auto backend = make_lua_backend(command);
+  const Failure failure = backend->judge(script, Patience::full).failure.value();
+  EXPECT_EQ(failure.rule(), Rule::get);
+  const std::string program = reproducer_of(*backend, script, failure).program;
+  EXPECT_TRUE(lua_program_fails(command, program)) << program;
+  EXPECT_FALSE(lua_program_fails("lua5.4", program)) << program;
+}
+
 // The failure of a walk that clears its key, where `next` then runs these statements.
 Failure failure_when_next(const std::string& statements) {
   const std::string prelude = "local real = next function next(t, k) if k and not t[k] then " +
