@@ -51,6 +51,7 @@ CppSources sources_of(const SubjectChoice& choice, const Plan& plan) {
   if (!includes_hooks) {
     sources.pasted.clear();
     sources.headers.push_back(choice.adapter);
+    sources.hooks_folder = Installation::of_this_command().include_folder().string();
   } else if (!folder.empty()) {
     sources.flags.push_back("-I" + folder.string());
   }

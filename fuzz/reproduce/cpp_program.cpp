@@ -172,6 +172,8 @@ std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
   add_own_needs(run, includes, declarations);
   std::vector<std::string> flags = syntax.flags;
   flags.insert(flags.end(), sources.flags.begin(), sources.flags.end());
+  if (!syntax.hooks.empty() && !sources.hooks_folder.empty())
+    flags.push_back("-I" + sources.hooks_folder);
 
   std::string text;
   for (const std::string& include : includes) text += "#include " + include + '\n';

@@ -34,6 +34,7 @@ struct CppSources {
   std::vector<std::string> headers;  // to include
   std::string pasted;                // to stand in the program as it is
   std::vector<std::string> flags;
+  std::string hooks_folder = {};  // what to search for tablefuzz/hooks.h, if `headers` include it
 };
 
 // A whole program, which fails if the table does as it did in the run.
