@@ -125,8 +125,10 @@ Result Job::last_result() {
 
 std::optional<Suspect> Job::finish() {
   Result result = last_result();
+  const bool was_killed = event_ == Event::exited && supervisor_->exit.signal == SIGKILL;
   stop();
-  if (state_->runs_input) state_->scripts = state_->quota;
+  // A script of its own is run again if its process was killed from outside.
+  if (state_->runs_input && !was_killed) state_->scripts = state_->quota;
   if (!result.failure) return std::nullopt;
   return Suspect{state_->input_script(), *std::move(result.failure)};
 }
