@@ -24,6 +24,7 @@ declare -A evidence=(
   [libclang-dev]='tidy_header clang/AST/Decl.h' [llvm-dev]='tidy_header llvm/ADT/StringRef.h'
   [shellcheck]='program shellcheck' [git]='program git' [file]='program file'
   [dpkg-dev]='program dpkg-shlibdeps' [zip]='program zip' [pkgconf]='program pkg-config'
+  [golang-go]='program go' [golang-github-yuin-gopher-lua-dev]='go_source github.com/yuin/gopher-lua'
 )
 
 # TABLEFUZZ_CXX chooses another compiler, which gets build folders of its own.
@@ -71,6 +72,7 @@ has_header() {
   done
   return 1
 }
+has_go_source() { [[ -d /usr/share/gocode/src/$1 ]]; }
 # The headers of the LLVM that clang-tidy belongs to.
 tidy_headers() { echo "$(dirname "$(readlink -f "$(command -v clang-tidy)")")/../include"; }
 has_tidy_header() { has_program clang-tidy && [[ -e $(tidy_headers)/$1 ]]; }
