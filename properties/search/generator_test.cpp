@@ -226,24 +226,6 @@ TEST(KnownFailureFilter, ItTakesOutEachThingThatAFailureNeedsInTurn) {
                                             "extract 5 of 1", "walk postfix of 1"}));
 }
 
-// How many of the long scripts never erase.
-int scripts_without_erase(bool subsets) {
-  Mutator mutator({.verbs = {Verb::get, Verb::set, Verb::erase}, .subsets = subsets});
-  int count = 0;
-  for (std::uint64_t seed = 0; seed < 500; ++seed) {
-    const Script script = mutator.generate(seed);
-    VerbSet used;
-    for (const Operation& operation : script.operations) used.add(operation.verb);
-    if (script.operations.size() >= 40 && !used.has(Verb::erase)) ++count;
-  }
-  return count;
-}
-
-TEST(Generator, EachScriptHasItsOwnSubsetOfOperations) {
-  EXPECT_GT(scripts_without_erase(true), 5);
-  EXPECT_EQ(scripts_without_erase(false), 0);
-}
-
 TEST(Mutator, WhatItMakesStaysWithinItsOptionsAndSurvivesBeingSaved) {
   const GeneratorOptions options{.verbs = {Verb::set, Verb::erase, Verb::walk_erase, Verb::fill},
                                  .styles = style::moved};

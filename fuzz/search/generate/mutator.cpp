@@ -157,7 +157,7 @@ Script Mutator::generate(std::uint64_t seed) {
 void Mutator::mutate(Script& script, std::uint64_t seed) {
   Random random(seed);
   const std::size_t size_class = affordable_class();
-  // A fresh script has a subset of verbs and keys that no edit of an old one would arrive at.
+  // A fresh script has settings and keys that no edit of an old one would arrive at.
   if (!cost_trials_.empty() || script.operations.empty() || (size_class == 2 && large_turns_ < 2) ||
       random.one_in(size_class == 0 ? 4 : 2) ||
       estimate_work(script) > 2 * work_bounds[size_class]) {

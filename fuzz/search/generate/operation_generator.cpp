@@ -12,8 +12,8 @@ namespace {
 // As a count of steps, more than any generated table has entries.
 constexpr std::int64_t to_the_end = 1'000'000;
 
-// How often a verb is used when it is enabled, against the others.
-std::uint32_t base_weight(const VerbInfo& verb) {
+// How often a verb is used, against the others.
+std::uint32_t weight_of(const VerbInfo& verb) {
   if (verb.verb == Verb::set) return 24;
   if (verb.verb == Verb::erase) return 16;
   if (verb.verb == Verb::get) return 8;
@@ -62,15 +62,11 @@ OperationGenerator::OperationGenerator(Random& source, const GeneratorOptions& g
       literals(source, options),
       most_bulk_(std::min(most_bulk, options.most_bulk)),
       styles_(options.styles & (source.one_in(2) ? source.bits() : UINT64_MAX)) {
-  const std::size_t odds = options.subsets ? random.pick({2, 2, 4, 8}) : 1;
   std::uint32_t sum = 0;
   for (const VerbInfo& verb : all_verbs()) {
     if (options.verbs.has(verb.verb) && is_generated(verb)) {
-      const bool basic = verb.verb == Verb::erase || verb.verb == Verb::fill;
-      if (verb.verb == Verb::set || random.one_in(odds) || (basic && random.one_in(2))) {
-        sum += base_weight(verb) << (options.subsets ? random.below(3) : 0);
-        two_tables_ = two_tables_ || verb.family == Family::combine;
-      }
+      sum += weight_of(verb);
+      two_tables_ = two_tables_ || verb.family == Family::combine;
     }
     weight_sums_[static_cast<std::size_t>(verb.verb)] = sum;
   }

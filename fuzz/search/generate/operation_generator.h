@@ -7,8 +7,6 @@
 
 namespace tablefuzz::search {
 
-// Each generator enables a random subset of the verbs, with random weights. Leaving most out is
-// what lets the rest go deep: a table that is never cleared grows, and one never filled drains.
 class OperationGenerator {
  public:
   // `most_bulk` bounds the keys or rounds of each operation.

@@ -25,14 +25,12 @@ target_link_options(baseline_libfuzzer PUBLIC -fsanitize=fuzzer)
 baseline_part(rapidcheck rapidcheck_test)
 target_link_libraries(baseline_rapidcheck PUBLIC rapidcheck)
 
-# generator_options_for(const Plan&) and LongScripts::next(), as the linker knows them.
-set(generator_options_for _ZN9tablefuzz21generator_options_forERKNS_4PlanE)
+# LongScripts::next(), as the linker knows it.
 set(next_long_script _ZN9tablefuzz11LongScripts4nextEv)
 add_library(ablations OBJECT ablations.cpp)
 target_link_libraries(ablations PUBLIC tablefuzz_runner)
-target_compile_definitions(ablations PRIVATE GENERATOR_OPTIONS_FOR="${generator_options_for}"
-                                             NEXT_LONG_SCRIPT="${next_long_script}")
-foreach(symbol ${generator_options_for} ${next_long_script} LLVMFuzzerTestOneInput LLVMFuzzerCustomMutator
+target_compile_definitions(ablations PRIVATE NEXT_LONG_SCRIPT="${next_long_script}")
+foreach(symbol ${next_long_script} LLVMFuzzerTestOneInput LLVMFuzzerCustomMutator
                LLVMFuzzerCustomCrossOver)
   target_link_options(ablations PUBLIC LINKER:--wrap=${symbol})
 endforeach()

@@ -7,9 +7,7 @@
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/search/long_scripts.h"
 
-using tablefuzz::GeneratorOptions;
 using tablefuzz::LongScripts;
-using tablefuzz::Plan;
 using tablefuzz::Script;
 
 extern "C" {
@@ -22,9 +20,6 @@ std::size_t __real_LLVMFuzzerCustomCrossOver(const std::uint8_t* first, std::siz
                                              std::uint8_t* out, std::size_t most_bytes,
                                              unsigned seed);
 }
-GeneratorOptions real_generator_options_for(const Plan& plan) asm("__real_" GENERATOR_OPTIONS_FOR);
-GeneratorOptions wrapped_generator_options_for(const Plan& plan) asm(
-    "__wrap_" GENERATOR_OPTIONS_FOR);
 Script* real_next_long_script(LongScripts* scripts) asm("__real_" NEXT_LONG_SCRIPT);
 Script* wrapped_next_long_script(LongScripts* scripts) asm("__wrap_" NEXT_LONG_SCRIPT);
 
@@ -43,12 +38,6 @@ std::size_t mutate_bytes(std::uint8_t* data, std::size_t size, std::size_t most_
 }
 
 }  // namespace
-
-GeneratorOptions wrapped_generator_options_for(const Plan& plan) {
-  GeneratorOptions options = real_generator_options_for(plan);
-  if (is_off("subsets")) options.subsets = false;
-  return options;
-}
 
 // They are generated as operations too, so they would stand in for a mutator that is off.
 Script* wrapped_next_long_script(LongScripts* scripts) {

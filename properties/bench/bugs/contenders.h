@@ -9,9 +9,8 @@
 
 namespace bench {
 
-inline constexpr std::array<std::string_view, 7> contender_names{
-    "tablefuzz",   "libfuzzer",  "rapidcheck",     "no-mutator",
-    "no-counters", "no-subsets", "no-long-scripts"};
+inline constexpr std::array<std::string_view, 6> contender_names{
+    "tablefuzz", "libfuzzer", "rapidcheck", "no-mutator", "no-counters", "no-long-scripts"};
 
 struct Search {
   faults::Design design;

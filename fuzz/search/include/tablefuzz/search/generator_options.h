@@ -23,8 +23,6 @@ struct GeneratorOptions {
 
   // The most keys or rounds in one bulk operation.
   std::int64_t most_bulk = 300'000;
-  // Each script draws on a random subset of the verbs. Off only to measure what that is worth.
-  bool subsets = true;
 };
 
 }  // namespace tablefuzz
