@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "errors.h"
+#include "tablefuzz/sandbox/symbolizer.h"
 
 namespace tablefuzz::cli {
 
@@ -34,7 +35,7 @@ constexpr const char* precompiled_source = R"(#include <{}>
 #include <vector>
 )";
 
-fs::path source_beside(const fs::path& object) { return object.parent_path() / "generated.cpp"; }
+fs::path source_beside(const fs::path& object) { return object.parent_path() / generated_source; }
 
 Files inputs_or_throw(ToolRun run, const std::string& title) {
   if (!run.succeeded) throw std::runtime_error(explain_compile_error(title, run.output));

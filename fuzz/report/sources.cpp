@@ -12,6 +12,7 @@
 #include "tablefuzz/report/html.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/sandbox/shared_memory.h"
+#include "tablefuzz/sandbox/symbolizer.h"
 #include "tablefuzz/script/load.h"
 
 // Null in a program that was compiled without counters.
@@ -122,7 +123,7 @@ bool is_of_the_subject(const SourceFile& file) {
   // Among the built-in adapters, only the tutorial's folder holds a table.
   if (has("/share/tablefuzz/subjects/")) return path.ends_with("/tutorial_table.h");
   // The command's own few lines around a user's template.
-  if (has("/tablefuzz/") && file.path.filename().string().starts_with("generated")) return false;
+  if (file.path.filename() == generated_source) return false;
   if (!path.starts_with("/usr/include/")) return !file.runs.empty();
   // An installed library's header includes much that the table has no use for.
   return file.covered() != 0 && !holds_only_interface(file.path);

@@ -31,7 +31,7 @@ Author author_of(std::string_view frame) {
                       " in __clang_call_terminate", " in operator ", "??:", ":?", ":0:0"})) {
     return Author::runtime;
   }
-  if (has(frame, "/include/tablefuzz/")) return Author::tablefuzz;
+  if (has_any(frame, {"/include/tablefuzz/", generated_source})) return Author::tablefuzz;
   return has_any(frame, {"/include/c++/", "-gnu/c++/"}) ? Author::standard_library : Author::user;
 }
 

@@ -164,6 +164,14 @@ TEST_F(Campaign, AKillLeavesNoChildAndAFolderThatResumes) {
   EXPECT_TRUE(fs::is_empty("out/incoming"));
 }
 
+TEST_F(Campaign, OurOwnSourceIsNotTakenForAStandardContainersHeader) {
+  const Said said = run(0,
+                        "tablefuzz fuzz --map 'std::map<int, int>' --include map --runs 50 "
+                        "--seed 1");
+  EXPECT_TRUE(holds(said.out, "nothing found"));
+  EXPECT_FALSE(holds(said.out, "coverage: "));
+}
+
 TEST_F(Campaign, AFullDiskSpoilsNothingThatWasSaved) {
   run(0, "tablefuzz fuzz --runs 20 --seed 1 --out out");
   const Files saved = files_in("out");

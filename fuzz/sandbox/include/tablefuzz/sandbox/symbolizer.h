@@ -36,6 +36,9 @@ class Symbolizer {
 
 bool is_frame(std::string_view line);
 
+// The name of each source file that the command writes around a user's table.
+inline constexpr std::string_view generated_source = "tablefuzz-generated.cpp";
+
 enum class Author : std::uint8_t { runtime, tablefuzz, standard_library, user };
 // Whose code a named frame, or a source path, is in.
 Author author_of(std::string_view frame);
