@@ -52,6 +52,9 @@ dev_packages=("${command_packages[@]}" "${linker[@]}" "${lua_packages[@]}" libgt
   libbenchmark-dev libabsl-dev libboost-dev robin-map-dev uthash-dev libcuckoo-dev libtbb-dev pkgconf
   lua5.1 lua5.2 lua5.3 lua5.4 luajit)
 # shellcheck disable=SC2034
+test_packages=(clang libclang-rt-dev g++ git file dpkg-dev zip golang-go
+  golang-github-yuin-gopher-lua-dev)
+# shellcheck disable=SC2034
 lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck)
 
 say() { printf 'tablefuzz: %s\n' "$*" >&2; }
