@@ -20,7 +20,10 @@ class ModelTable final : public Table {
     note(call, Expectation::Kind::refuses, 1);
     throw KeyRefused("");
   }
-  Answer remove(const Call& /*call*/) override { return {}; }
+  Answer remove(const Call& call) override {
+    if (is_forbidden(call.key)) note(call, Expectation::Kind::refuses);
+    return {};
+  }
   void adjust(const Call& /*call*/) override {}
   std::vector<Datum> invoke(const Call& /*call*/, Table& /*other*/) override { return {}; }
 
@@ -107,15 +110,15 @@ std::vector<LegalAnswer>* let_read_model(CheckedTable& checked) {
   return &table->legal_answers;
 }
 
-std::vector<LegalAnswer> legal_answers(const Script& script, const Plan& plan, Trace& trace) {
+ModelRun run_on_model(const Script& script, const Plan& plan, Trace& trace) {
   ModelSubject subject;
   RunOptions options;
   options.trace = &trace;
   options.compares_after = [](std::size_t) { return false; };
   Plan without_leaks = plan;
   without_leaks.skipped_rules.push_back(Rule::leak);
-  run(script, subject, without_leaks, options);
-  return std::move(subject.answers);
+  const Result result = run(script, subject, without_leaks, options);
+  return {std::move(subject.answers), result.cut_short};
 }
 
 }  // namespace tablefuzz::lua

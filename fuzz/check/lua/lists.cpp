@@ -204,6 +204,12 @@ void check_list_change(const LuaCall& made) {
     context.cut_short = true;
     return;
   }
+  if (made.legal_answers != nullptr && (is_open || borders.size() > 1)) {
+    // With no subject to show which border it went by, nothing more is known.
+    made.only_notes(Expected::refuses, 0);
+    context.cut_short = true;
+    return;
+  }
 
   std::optional<Outcome> likeliest;
   for (const std::int64_t border : borders) {
@@ -332,6 +338,11 @@ void check_constructor(const LuaCall& made) {
       return target.model.same_key(entry.key, call.key);
     });
     if (twin != entries.end()) choices.push_back(twin->value);
+    // With no subject to show which, nothing more is known.
+    if (made.legal_answers != nullptr && choices.size() > 1) {
+      target.context.cut_short = true;
+      return;
+    }
     const Datum got = observed(made, call.key, choices.back()).value_or(Datum{});
     const Datum value = std::count(choices.begin(), choices.end(), got) != 0 ? got : choices.back();
     twin != entries.end() ? void(twin->value = value) : entries.push_back({call.key, value});

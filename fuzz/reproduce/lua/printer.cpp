@@ -16,6 +16,8 @@ using Expected = Expectation::Kind;
 
 constexpr std::string_view opening = "-- On a correct Lua this ends quietly.";
 constexpr std::string_view left_out_note = "-- Left out, since plain Lua cannot express it: ";
+constexpr const char* stopped_note =
+    "-- Correct Luas differ from here on. To check the rest, give `show` the option --lua.\n";
 
 bool is_traversal(Verb verb) {
   return info(verb).family == Family::traverse || verb == Verb::ipairs;
@@ -23,6 +25,13 @@ bool is_traversal(Verb verb) {
 
 bool is_small_integer(Datum datum) {
   return datum.kind() == Kind::integer && std::abs(magnitude(datum)) < INT32_MAX;
+}
+
+// Whether it edits some entries but not all, and too many to name. Another order then leaves
+// others.
+bool edits_by_position(const TracedCall& traced) {
+  return is_traversal(traced.call.verb) && info(traced.call.verb).change != Change::none &&
+         !traced.chosen && traced.call.numbers != std::array<std::int64_t, 2>{1, 1};
 }
 
 // Writes calls, each with the check of an expectation or without.
@@ -418,10 +427,22 @@ LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
 }
 
 std::string lua_without_subject(const Script& script, bool hot_stores, std::string_view identity) {
-  const lua::Needed needed = lua::needed_for(identity);
+  lua::Needed needed = lua::needed_for(identity);
   const Plan plan = lua::plan_for_any_lua(script);
   Trace trace;
-  const std::vector<lua::LegalAnswer> legal = lua::legal_answers(script, plan, trace);
+  const lua::ModelRun modelled = lua::run_on_model(script, plan, trace);
+  const std::vector<lua::LegalAnswer>& legal = modelled.answers;
+  const std::span<const TracedCall> calls = trace.calls();
+  if (const auto edit = std::find_if(calls.begin(), calls.end(), lua::edits_by_position);
+      edit != calls.end()) {
+    // How many entries it leaves is known, but not which, nor so whether a later call is legal.
+    needed.lookups = false;
+    if (edit->step + 1 < script.operations.size()) {
+      Script start = script;
+      start.operations.resize(edit->step + 1);
+      return lua_without_subject(start, hot_stores, identity) + lua::stopped_note;
+    }
+  }
   constexpr std::int64_t hot_work = 400'000;
   constexpr std::int64_t most_rounds = 20'000;
   const std::int64_t work = lua::work_of(trace) + std::ssize(legal) + (hot_stores ? 400 : 0);
@@ -439,7 +460,7 @@ std::string lua_without_subject(const Script& script, bool hot_stores, std::stri
         values,      condition};
   };
   auto next = legal.begin();
-  printer.add(trace.calls(), [&](const TracedCall& traced) {
+  printer.add(calls, [&](const TracedCall& traced) {
     while (next != legal.end() && next->step < traced.step) ++next;
     const bool is_known =
         next != legal.end() && next->step == traced.step && next->call.verb == traced.call.verb;
@@ -471,7 +492,8 @@ std::string lua_without_subject(const Script& script, bool hot_stores, std::stri
                                                            : fmt::format("`{}`", verb.name));
   }
   if (script.settings.hash.kind != HashKind::good) printer.left_out.insert("forced hashes");
-  return fmt::format("{}\n{}{}", lua::opening, lua::note_of(printer.left_out), printer.program());
+  return fmt::format("{}\n{}{}{}", lua::opening, lua::note_of(printer.left_out), printer.program(),
+                     modelled.cut_short ? lua::stopped_note : "");
 }
 
 }  // namespace tablefuzz

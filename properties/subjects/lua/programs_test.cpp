@@ -235,6 +235,23 @@ TEST(LuaReproducer, ItNamesWhatPlainLuaCannotDo) {
       << program;
 }
 
+TEST(LuaReproducer, WithoutASubjectItAssertsNothingThatDependsOnOrder) {
+  for (const char* edit : {"erase-if 2 1", "walk-erase 1 2", "walk-set 2 3 true\nlist-concat"}) {
+    const std::string program = lua_without_subject(parse_text(std::string("fill 1 99\n") + edit));
+    EXPECT_NE(program.find("assert(met == "), std::string::npos) << program;
+    EXPECT_FALSE(lua_program_fails("lua5.4", program)) << program;
+  }
+}
+
+TEST(LuaReproducer, WithoutASubjectItPassesWhereCorrectLuasDiffer) {
+  for (const char* text : {"fill 2 4\nlist-append 9", "fill 2 96\nlist-sort", "erase nil",
+                           R"(construct "k1" 4 3 9 "k2" repeated)"}) {
+    const std::string program = lua_without_subject(parse_text(text));
+    for (const char* lua : {"lua5.1", "lua5.2", "lua5.4"})
+      EXPECT_FALSE(lua_program_fails(lua, program)) << lua << '\n' << program;
+  }
+}
+
 class SoundLua : public testing::TestWithParam<std::string> {};
 
 TEST_P(SoundLua, ASearchFindsNothing) {
@@ -252,9 +269,9 @@ TEST_P(SoundLua, ReproducersPass) {
   GeneratorOptions allowed = generator_options_for(make_lua_backend(GetParam())->plan());
   allowed.most_bulk = 100;
   Mutator mutator(allowed);
-  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     Script script = mutator.generate(seed);
-    script.operations.resize(std::min<std::size_t>(script.operations.size(), 4 * seed));
+    script.operations.resize(std::min<std::size_t>(script.operations.size(), 4 * (1 + seed % 8)));
     EXPECT_FALSE(lua_program_fails(GetParam(), lua_without_subject(script))) << to_text(script);
   }
 }

@@ -89,8 +89,13 @@ struct LegalAnswer {
   Literal key = {};  // holds the bytes of the call's
 };
 
+struct ModelRun {
+  std::vector<LegalAnswer> answers;
+  bool cut_short = false;  // at a call after which correct Luas may hold different entries
+};
+
 // Runs the script on no subject, and records the calls. This is for a reproducer of a failure that
 // is not at hand.
-std::vector<LegalAnswer> legal_answers(const Script& script, const Plan& plan, Trace& trace);
+ModelRun run_on_model(const Script& script, const Plan& plan, Trace& trace);
 
 }  // namespace tablefuzz::lua
