@@ -28,6 +28,7 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
   const Said program = run(0, faulty + "show --as cpp race.ops" + table);
   EXPECT_TRUE(holds(program.out, "std::thread t2("));
   EXPECT_TRUE(holds(program.err, "only `replay` is certain"));
+  EXPECT_FALSE(holds(program.err, "does not compile"));
   // Its own command finds the hooks, which the table's header includes. Whether the program then
   // fails is left to the kernel.
   write("repro.cpp", program.out);
