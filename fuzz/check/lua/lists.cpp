@@ -214,8 +214,7 @@ void check_list_change(const LuaCall& made) {
   std::optional<Outcome> likeliest;
   for (const std::int64_t border : borders) {
     Outcome outcome = outcome_of(made, items, border);
-    const bool is_sure = borders.size() == 1 && !is_open && !outcome.results.empty();
-    if (is_sure) made.only_notes(Expected::results, 0, outcome.results);
+    if (!outcome.results.empty()) made.only_notes(Expected::results, 0, outcome.results);
     if (outcome.results != *results && made.legal_answers == nullptr) continue;
     if (call.verb == Verb::list_sort) follow_ties(made, outcome.changes);
     if (holds(made, outcome.changes, std::nullopt)) {

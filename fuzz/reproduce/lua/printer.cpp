@@ -27,11 +27,15 @@ bool is_small_integer(Datum datum) {
   return datum.kind() == Kind::integer && std::abs(magnitude(datum)) < INT32_MAX;
 }
 
-// Whether it edits some entries but not all, and too many to name. Another order then leaves
-// others.
+// Whether it is a walk that edits some entries but not all.
+bool edits_some(const Call& call) {
+  return is_traversal(call.verb) && info(call.verb).change != Change::none &&
+         call.numbers != std::array<std::int64_t, 2>{1, 1};
+}
+
+// The entries are too many to name, so another order of traversal edits others.
 bool edits_by_position(const TracedCall& traced) {
-  return is_traversal(traced.call.verb) && info(traced.call.verb).change != Change::none &&
-         !traced.chosen && traced.call.numbers != std::array<std::int64_t, 2>{1, 1};
+  return edits_some(traced.call) && !traced.chosen;
 }
 
 // Writes calls, each with the check of an expectation or without.
@@ -164,9 +168,7 @@ class Printer {
 
   // The condition on which a walk edits an entry. By key, so that another order does the same.
   std::string chosen(const TracedCall& traced) {
-    const bool edits = info(traced.call.verb).change != Change::none;
-    if (!edits || !traced.chosen || traced.call.numbers == std::array<std::int64_t, 2>{1, 1})
-      return "";
+    if (!edits_some(traced.call) || !traced.chosen) return "";
     std::vector<std::string> conditions;
     for (const Datum key : *traced.chosen) conditions.push_back("key == " + speller_.literal(key));
     return fmt::format("{}", fmt::join(conditions, " or "));
