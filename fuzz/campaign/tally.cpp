@@ -82,6 +82,7 @@ Tally Folder::tally(const std::string& subject) const try {
               saved.value("cut_short", std::uint64_t{0}), saved.value("search_seconds", 0.0)};
   tally.timeline = saved.value("timeline", tally.timeline);
   tally.members_called = saved.value("members_called", tally.members_called);
+  tally.differences = saved.value("differences", tally.differences);
   const json states = saved.value("states", json::object());
   for_each_cell(
       [&](std::size_t row, std::size_t column, const std::string& state, const std::string& verb) {
@@ -107,6 +108,7 @@ void Folder::save(const std::string& subject, const Tally& tally) {
                                             {"search_seconds", tally.search_seconds},
                                             {"timeline", tally.timeline},
                                             {"states", states},
+                                            {"differences", tally.differences},
                                             {"members_called", tally.members_called}};
   write_file(root_ / campaign_file, campaign.dump() + '\n');
 }

@@ -89,9 +89,11 @@ void fields(Archive& archive, SearchOrders& orders) {
 template <class Archive>
 void fields(Archive& archive, Handover& handover) {
   // By position, so that a new member of Choices does not compile until it is sent too.
-  auto& [exceptions, references, reserve, cost, skip, strict, order, threads] = handover.choices;
+  auto& [exceptions, references, reserve, cost, skip, strict, order, threads, habits] =
+      handover.choices;
   plain(archive, exceptions, references, reserve, cost, strict, order, threads);
   strings(archive, skip);
+  strings(archive, habits);
   plain(archive, handover.socket, handover.shared_memory);
   sequence(archive, handover.search);
   length_of(archive, handover.habit_trials);

@@ -37,6 +37,9 @@ struct Tally {
   std::vector<CoverageSample> timeline;
   std::set<std::string> members_called;  // see Backend
 
+  // The habits that the latest run showed, and that had not been accepted.
+  std::vector<std::string> differences;
+
   // Adds what was tested after this.
   void extend(const Tally& later);
 };

@@ -59,6 +59,7 @@ struct Habits {
   std::size_t capacity = 0;             // the size at which it is full, or 0 if none was seen
   bool crashes_when_full = false;       // so no call may need room for more than Table::max_size
   bool grows_under_collisions = false;  // as far as the memory limit
+  bool offsetof_through_null = false;
   std::vector<ArgumentRange> arguments;
   // Of complaints, where an argument is clamped or ignored.
   std::vector<std::string> excused_symptoms;

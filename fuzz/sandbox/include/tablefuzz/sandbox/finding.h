@@ -28,6 +28,10 @@ struct Finding {
   double seconds = 0;             // of search, until it was found
   std::vector<std::string> also;  // the other identities of its cause
   std::string calls;              // see Backend::calls
+  // For a difference, the habit that accepts it, and a sentence that says how the table differs.
+  // Both are empty for a bug.
+  std::string habit;
+  std::string difference;
 };
 
 // Runs the script in new processes: a few times or, if it does not always fail, many.

@@ -18,6 +18,7 @@ struct Choices {
   bool strict = false;  // no habit is accepted, and all that the standard promises is checked
   std::optional<Order> order = {};  // in place of the contract's
   int threads = 1;
+  std::vector<std::string> habits = {};  // those that the user has accepted
 };
 
 // Those of a fuzz target that runs bare. A target may define this; by default there are none.

@@ -30,6 +30,13 @@ enum class Domain : std::uint8_t {
 // The order in which a traversal meets the entries.
 enum class Order : std::uint8_t { none, sorted, insertion };
 
+// A member that a table declares, but that does not compile once it is called.
+struct UncompiledMember {
+  std::string name;   // as the table's user calls it, such as "contains"
+  std::string error;  // the compiler's first
+  std::string call;   // a C++ statement that makes the call, in the words of source.h
+};
+
 struct Contract {
   std::string name;
   std::string summary;  // one line, for `list`
@@ -78,6 +85,11 @@ struct Contract {
   // Keys that the table keeps for itself, as to mark an empty slot. No call is given one.
   std::vector<std::int64_t> reserved_keys;
   bool ephemerons = false;  // in a table with weak keys, a value does not keep its own key alive
+
+  std::vector<std::string> habits;  // accepted on every user's behalf, as by --habit
+  std::vector<UncompiledMember> uncompiled;
+  // Its insert says whether it inserted, which declares that equal keys are never held side by side.
+  bool unique_keys = false;
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };
