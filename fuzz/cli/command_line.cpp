@@ -78,8 +78,15 @@ std::string command_line_for(const Options& options, std::string_view command,
   std::vector<std::string> arguments{std::string(command), path_word(file)};
   if (!options.name_in_file.empty())
     arguments.insert(arguments.end(), {"--subject", options.name_in_file});
-  for (const OptionWords& option : options.words) {
-    if (option.describes_subject && from_file(option.name) == 0) append(arguments, option);
+  for (OptionWords option : options.words) {
+    if (option.name == "habit") {
+      // The file's come first, and the command line adds to them.
+      const auto in_file = std::min(from_file("habit"), std::ssize(option.values));
+      option.values.erase(option.values.begin(), option.values.begin() + in_file);
+    } else if (from_file(option.name) != 0) {
+      continue;
+    }
+    if (option.describes_subject) append(arguments, option);
   }
   const std::span flags(options.subject.compiler_arguments);
   append_flags(arguments, flags.subspan(std::min<std::size_t>(from_file("flags"), flags.size())));

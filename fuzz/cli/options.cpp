@@ -83,10 +83,15 @@ void add_promise_options(CLI::App& command, Options& options) {
       ->group(group);
   add_choice(command, "--order", choices.order, order_names, "The order of a traversal is promised")
       ->group(group);
+  // A habit's value may have commas, as refuses-keys=0,-1 does.
   command
-      .add_flag("--strict", choices.strict,
-                "Accept no habit, and check all that the standard promises")
+      .add_option("--habit", choices.habits,
+                  "Accept a difference from the standard's containers (repeatable)")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->check(not_empty)
       ->group(group);
+  command.add_flag("--strict", choices.strict, "Accept no habit")->group(group);
   command
       .add_option("--threads", choices.threads, "Make calls from this many threads at once, 2 to 4")
       ->type_name("N")
@@ -95,10 +100,13 @@ void add_promise_options(CLI::App& command, Options& options) {
       ->group(group);
   command.add_flag("--move-only", options.subject.move_only, "The map takes move-only values")
       ->group(group);
-  command.add_flag("--cost", choices.cost, "Also check counted work and bytes")->group(group);
+  command
+      .add_flag("--cost", choices.cost,
+                "Spend much of the search on cost, and add the rules on work")
+      ->group(group);
   command
       .add_flag("--stress-jit", options.stress_jit,
-                "With --lua: let a JIT compile the checks too, and give NaN keys to compiled code")
+                "With --lua: spend much of the search on code that a JIT compiles")
       ->group(group);
   command
       .add_option("--skip", choices.skip,

@@ -59,8 +59,9 @@ struct Options {
   bool edges_only = false;
 
   // What the command tells a subject's program, by options that --help leaves out.
-  std::string name_in_file;            // the subject's, in tablefuzz.toml
-  std::vector<std::string> from_file;  // the options that came from there; "flags" for each flag
+  std::string name_in_file;  // the subject's, in tablefuzz.toml; `accept` works if there is one
+  // The options that came from there, with "flags" once for each flag and "habit" for each habit.
+  std::vector<std::string> from_file;
   bool preview = false;  // it is a quick build, and says nothing unless a script fails
 
   // The same again as words, to be edited and parsed anew.

@@ -50,10 +50,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-// Those of a search, with "flags" for what follows `--`. The file's keys are their names.
+// The file's keys are the options' names, but for this plural.
+std::string key_for(const std::string& option) { return option == "habit" ? "habits" : option; }
+std::string option_for(const std::string& key) { return key == "habits" ? "habit" : key; }
+
+// Those of a search by their keys, with "flags" for what follows `--`.
 Options all_options() {
   Options options = parse_command_line({"init"}).value();
   options.words.push_back({"flags", Kind::list});
+  for (OptionWords& option : options.words) option.name = key_for(option.name);
   std::erase_if(options.words, [](const OptionWords& each) {
     return is_among({"name-in-file", "from-file", "preview"}, each.name);
   });
@@ -140,7 +145,7 @@ class Reader {
     }
     if (keys.contains(key)) throw error(given.source(), fmt::format("\"{}\" is given twice", key));
     Words& values = keys[key] = values_of(*option, node);
-    if (key != "flags") check_values({key, option->kind, false, values}, node);
+    if (key != "flags") check_values(key, option->kind, values, node);
     Rebaser(path_.parent_path()).rebase(key, values);
   }
 
@@ -174,11 +179,13 @@ class Reader {
   }
 
   // The command line's parser judges them.
-  void check_values(const OptionWords& option, const toml::node& node) const {
+  void check_values(const std::string& key, Kind kind, const Words& values,
+                    const toml::node& node) const {
+    const OptionWords option{option_for(key), kind, false, values};
     try {
       make_plan({}, parsed_again({.command_word = "init", .words = {option}}).choices);
     } catch (const std::exception& wrong) {
-      throw error(node.source(), fmt::format("\"{}\": {}", option.name, wrong.what()));
+      throw error(node.source(), fmt::format("\"{}\": {}", key, wrong.what()));
     }
   }
 
@@ -228,7 +235,7 @@ std::string toml_line(const OptionWords& option) {
     std::string items;
     for (const std::string& value : option.values)
       items += (items.empty() ? "" : ", ") + toml_string(value);
-    return fmt::format("{} = [{}]\n", option.name, items);
+    return fmt::format("{} = [{}]\n", key_for(option.name), items);
   }
   const std::string& value = option.values.back();
   // One that TOML would read otherwise, or not at all, goes in quotes.
@@ -316,6 +323,14 @@ Options ProjectFile::apply(Options options, const std::string& name) const {
     option->values = values;
     from_file.push_back(key);
   }
+  // Habits add up. Those of the file's subject say nothing of a table that takes its place.
+  Words habits = shared_.contains("habits") ? shared_.at("habits") : Words();
+  if (!name.empty() && !replaced && subjects_.at(name).contains("habits"))
+    std::ranges::copy(subjects_.at(name).at("habits"), std::back_inserter(habits));
+  Words& given_habits = options.words_of("habit")->values;
+  given_habits.insert(given_habits.begin(), habits.begin(), habits.end());
+  from_file.insert(from_file.end(), habits.size(), "habit");
+
   const bool compiles =
       options.subject.needs_compiling() ||
       (!replaced && (keys.contains("map") || keys.contains("set") || keys.contains("adapter")));
