@@ -17,19 +17,81 @@ const Evidence& Causes::evidence_of(Symptom& symptom) {
   return *symptom.evidence;
 }
 
-std::optional<std::size_t> Causes::cause_of(Symptom& symptom) {
+bool Causes::may_join(const Symptom& earlier, Input input) const {
+  return input != Input::regression || !findings_[earlier.cause].known;
+}
+
+bool Causes::is_same_bug(Symptom& earlier, Symptom& later) {
+  if (earlier.script == later.script) return true;
+  for (Symptom* symptom : {&earlier, &later}) {
+    if (!symptom->conditions)
+      symptom->conditions = conditions_of(*backend_, symptom->script, symptom->failure);
+    if (!symptom->edges)
+      symptom->edges = gatherer_.edges_of(symptom->conditions->script, symptom->failure);
+  }
+  const CodeSays code = gatherer_.compare(earlier.edges.value(), later.edges.value());
+  const bool same_identity = earlier.failure.identity() == later.failure.identity();
+  // One bug's other symptoms run other code, and so does a script that was not cut down.
+  if (code == CodeSays::two_causes && same_identity &&
+      (later.conditions->is_reduced || is_fatal(later.failure)))
+    return false;
+  // Any bug that ends in one assertion runs that assertion's code.
+  if (code == CodeSays::one_cause && !is_fatal(later.failure)) return true;
+  return meets(later.conditions.value(), earlier.conditions.value(), same_identity);
+}
+
+Finding* Causes::find(Symptom& symptom, Input input) {
+  const std::string identity = symptom.failure.identity();
   for (Symptom& earlier : symptoms_) {
-    if (shows_one_cause(evidence_of(earlier), evidence_of(symptom), findings_[earlier.cause].known))
+    if (earlier.failure.identity() == identity && may_join(earlier, input) &&
+        is_same_bug(earlier, symptom))
+      return &findings_[earlier.cause];
+  }
+  return nullptr;
+}
+
+Finding* Causes::find(const Script& script, const Failure& failure, Input input) {
+  Symptom symptom{script, failure};
+  return find(symptom, input);
+}
+
+Finding Causes::minimise(const Script& script, const Failure& failure, Seconds budget) {
+  // A regression script may well fail by a known bug, and then there is none to keep it from.
+  IsOtherBug is_other_bug = [this](const Script& candidate, const Failure& seen) {
+    return find(candidate, seen) != nullptr;
+  };
+  try {
+    if (is_other_bug(script, failure)) is_other_bug = nullptr;
+  } catch (const Interrupted&) {
+    // Minimising ends at once too.
+  }
+  return tablefuzz::minimise(*backend_, script, failure, budget, is_other_bug);
+}
+
+std::optional<std::size_t> Causes::cause_of(Symptom& symptom, Input input) {
+  const std::string identity = symptom.failure.identity();
+  // `find` has told it from these.
+  std::set<std::size_t> others;
+  for (const Symptom& earlier : symptoms_) {
+    if (earlier.failure.identity() == identity) others.insert(earlier.cause);
+  }
+  for (Symptom& earlier : symptoms_) {
+    const bool is_known = findings_[earlier.cause].known;
+    if (!others.contains(earlier.cause) && may_join(earlier, input) &&
+        shows_one_cause(evidence_of(earlier), evidence_of(symptom), is_known) &&
+        (!is_known || is_same_bug(earlier, symptom)))
       return earlier.cause;
   }
   return std::nullopt;
 }
 
-std::pair<Finding&, bool> Causes::add(Finding finding) {
-  if (Finding* same = find(finding.failure)) return {*same, false};
+std::pair<Finding&, bool> Causes::add(Finding finding, Input input) {
   Symptom symptom{finding.script, finding.failure, findings_.size()};
   try {
-    if (!finding.known) symptom.cause = cause_of(symptom).value_or(symptom.cause);
+    if (!finding.known) {
+      if (Finding* same = find(symptom, input)) return {*same, false};
+      symptom.cause = cause_of(symptom, input).value_or(symptom.cause);
+    }
   } catch (const Interrupted&) {
     // Without evidence it is a finding of its own.
   }

@@ -8,7 +8,10 @@
 #include <csignal>
 #include <cstring>
 #include <set>
+#include <span>
 
+#include "assertion.h"
+#include "stop_report.h"
 #include "tablefuzz/threads/threads.h"
 #include "text.h"
 
@@ -16,12 +19,16 @@ namespace tablefuzz {
 namespace {
 
 constexpr int blow_up_status = 86;
+constexpr const char* no_crash = "the call to return";
 
-// The sanitizer's report up to its summary, after the last few things that the subject said.
-std::vector<std::string> report_in(std::string_view output) {
+// What a process printed before it died.
+struct LastWords {
+  std::vector<std::string> said;    // by the subject
+  std::vector<std::string> report;  // a sanitizer's up to its summary, or that of report_stops
+};
+
+LastWords last_words_in(std::string_view output) {
   constexpr std::size_t most_bytes = 1 << 16;
-  constexpr std::ptrdiff_t lines_before = 5;
-  constexpr std::size_t most_frames = 12;
   std::vector<std::string> lines =
       lines_of(output.substr(output.size() - std::min(output.size(), most_bytes)));
   std::erase_if(lines, [](std::string_view line) {
@@ -30,13 +37,32 @@ std::vector<std::string> report_in(std::string_view output) {
            line.ends_with("DEADLYSIGNAL");
   });
   const auto start = std::find_if(lines.begin(), lines.end(), opens_report);
-  std::vector<std::string> report(start - std::min(start - lines.begin(), lines_before), start);
+  LastWords words{{lines.begin(), start}};
+  std::erase(words.said, "");
+  // A dozen frames of a language's runtime may lie between an assertion and its abort.
+  const std::size_t most_frames = start != lines.end() && has(*start, stop_headline) ? 32 : 12;
   std::size_t frames = 0;
   for (auto line = start; line != lines.end() && !line->starts_with("SUMMARY: "); ++line) {
     frames = is_frame(*line) ? frames + 1 : 0;
-    if (frames <= most_frames) report.push_back(*line);
+    if (frames <= most_frames) words.report.push_back(*line);
   }
-  return report;
+  return words;
+}
+
+std::string log_of(const LastWords& words) {
+  constexpr std::size_t lines_before = 5;
+  constexpr std::size_t most_stop_lines = 12;
+  const auto said = std::span(words.said).last(std::min(words.said.size(), lines_before));
+  std::vector<std::string> lines = words.report;
+  if (!lines.empty() && has(lines.front(), stop_headline)) {
+    if (!place_of(lines).empty()) {
+      std::erase_if(lines,
+                    [](const std::string& line) { return author_of(line) == Author::runtime; });
+    }
+    lines.resize(std::min(lines.size(), most_stop_lines));
+  }
+  lines.insert(lines.begin(), said.begin(), said.end());
+  return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
 // The place of the first stack from `line` on.
@@ -64,14 +90,28 @@ Violation race_in(const std::vector<std::string>& report) {
   return {Rule::race, symptom, "no two threads to touch the same memory unordered", symptom};
 }
 
-Violation violation_for(const Exit& exit, const std::vector<std::string>& report) {
-  constexpr const char* no_crash = "the call to return";
-  const auto headline = std::find_if(report.begin(), report.end(), opens_report);
-  if (headline == report.end()) {
-    const std::string how = exit.signal != 0
-                                ? fmt::format("signal {}, {}", exit.signal, strsignal(exit.signal))
-                                : fmt::format("exit with status {}", exit.code);
-    return {Rule::crash, how, no_crash, how};
+// The subject ended the process itself. `how` is "abort", or the way that it chose instead.
+Violation stop_in(const LastWords& words, const std::string& how) {
+  const Assertion assertion = read_assertion(words.said, words.report);
+  const std::string symptom = (assertion.is_stated ? "abort" : how) + assertion.where;
+  return {Rule::crash, symptom, no_crash, assertion.text.empty() ? symptom : assertion.text};
+}
+
+Violation violation_for(const Exit& exit, const LastWords& words) {
+  const std::vector<std::string>& report = words.report;
+  const std::string exited = fmt::format("exit with status {}", exit.code);
+  if (report.empty()) {
+    if (exit.signal == 0) return stop_in(words, exited);
+    const std::string how = fmt::format("signal {}, {}", exit.signal, strsignal(exit.signal));
+    return exit.signal == SIGABRT ? stop_in(words, how)
+                                  : Violation{Rule::crash, how, no_crash, how};
+  }
+  const auto headline = report.begin();
+  if (has(*headline, stop_headline)) {
+    const std::string how = between(*headline, stop_headline, "\n");
+    if (how == "exit") return stop_in(words, exited);
+    if (how == "abort" || how == "ILL" || how == "TRAP") return stop_in(words, how);
+    return {Rule::crash, how + where(report), no_crash, how + where(report)};
   }
   if (has(*headline, ": runtime error: ")) {
     const std::string source = headline->substr(0, headline->find(": runtime error: "));
@@ -83,7 +123,7 @@ Violation violation_for(const Exit& exit, const std::vector<std::string>& report
   if (has(*headline, "Sanitizer: data race")) return race_in(report);
   std::string kind = between(*headline, "Sanitizer: ", " ");
   if (kind == "attempting") kind = has(*headline, "double-free") ? "double-free" : "bad-free";
-  if (kind == "ABRT") kind = "abort";
+  if (kind == "ABRT") return stop_in(words, "abort");
   if (kind == "requested" || kind == "allocator" || kind == "out") {
     return {Rule::memory, "blow-up", "memory in proportion to the entries",
             between(*headline, "Sanitizer: ", "\n")};
@@ -106,7 +146,7 @@ Result result_of(Violation violation, const Progress& progress, const Plan& plan
 }  // namespace
 
 bool opens_report(std::string_view text) {
-  return has(text, "Sanitizer: ") || has(text, ": runtime error: ");
+  return has(text, "Sanitizer: ") || has(text, ": runtime error: ") || has(text, stop_headline);
 }
 
 void exit_on_blow_up() { _exit(blow_up_status); }
@@ -128,9 +168,9 @@ Result CrashTriage::examine(const Exit& exit, std::string_view output, const Pro
          fmt::format("hundreds of MiB for at most {} entries", progress.entries.load())},
         progress, plan);
   }
-  const std::vector<std::string> report = symbolizer.name_frames(report_in(output));
-  return result_of(violation_for(exit, report), progress, plan,
-                   fmt::format("{}", fmt::join(report, "\n")));
+  LastWords words = last_words_in(output);
+  words.report = symbolizer.name_frames(words.report);
+  return result_of(violation_for(exit, words), progress, plan, log_of(words));
 }
 
 Result CrashTriage::hang(const Progress& progress, double seconds, const Plan& plan) {

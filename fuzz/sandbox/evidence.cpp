@@ -93,8 +93,8 @@ bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_i
 
 auto EvidenceGatherer::try_script(const Script& script)
     -> std::pair<std::optional<Failure>, Edges> {
-  if (edge_count() == 0) return {backend_.judge(script, Patience::brief).failure, {}};
-  auto [result, features] = backend_.cover(script, Patience::brief);
+  if (edge_count() == 0) return {backend_->judge(script, Patience::brief).failure, {}};
+  auto [result, features] = backend_->cover(script, Patience::brief);
   const std::vector<std::uint32_t> edges = edges_among(features);
   std::copy_if(edges.begin(), edges.end(), std::inserter(unplaced_, unplaced_.end()),
                [this](std::uint32_t edge) { return !places_.contains(edge); });
@@ -104,7 +104,7 @@ auto EvidenceGatherer::try_script(const Script& script)
 void EvidenceGatherer::try_random_scripts() {
   constexpr std::uint64_t scripts = 150;
   constexpr int most_fatal = 10;
-  GeneratorOptions options = generator_options_for(backend_.plan());
+  GeneratorOptions options = generator_options_for(backend_->plan());
   options.most_bulk = 40;
   options.verbs.remove({Verb::cost_churn, Verb::cost_reinsert, Verb::cost_memory});
   Mutator mutator(options);
@@ -149,7 +149,7 @@ auto EvidenceGatherer::try_simpler_scripts(const Script& script, const Failure& 
     return seen->position.step;
   };
   shrink_under(
-      backend_.plan(), script,
+      backend_->plan(), script,
       {.fails_at = fails_at,
        .may_go_on = [&] { return work_left > 0 && std::chrono::steady_clock::now() < deadline; },
        .may_vary = [](std::size_t) { return false; }});
@@ -159,7 +159,7 @@ auto EvidenceGatherer::try_simpler_scripts(const Script& script, const Failure& 
 // All at once, since a symbolizer is slow to start.
 void EvidenceGatherer::look_up_places() {
   const std::vector<std::uint32_t> edges(unplaced_.begin(), unplaced_.end());
-  const std::vector<std::string> places = backend_.places_of(edges);
+  const std::vector<std::string> places = backend_->places_of(edges);
   for (std::size_t index = 0; index < edges.size(); ++index) places_[edges[index]] = places[index];
   unplaced_.clear();
 }
@@ -169,6 +169,39 @@ Places EvidenceGatherer::places_of(const Edges& edges) const {
   for (const std::uint32_t edge : edges) places.insert(places_.at(edge));
   places.erase("");
   return places;
+}
+
+auto EvidenceGatherer::edges_of(const Script& script, const Failure& failure) -> Edges {
+  constexpr std::size_t most_tries = 48;
+  if (edge_count() == 0) return {};
+  if (!ordinary_) try_random_scripts();
+  if (passing_.empty()) passing_ = ordinary_.value();
+  auto [seen, edges] = try_script(script);
+  if (!seen || seen->identity() != failure.identity()) return {};
+  // Each try that still ends its process is slow.
+  const std::size_t size = script.operations.size();
+  const std::size_t tries = std::min(size, is_fatal(failure) ? 4 : most_tries);
+  for (std::size_t back = 1; back <= tries; ++back) {
+    if (std::includes(passing_.begin(), passing_.end(), edges.begin(), edges.end())) break;
+    Script shorter = script;
+    shorter.operations.erase(shorter.operations.end() - static_cast<std::ptrdiff_t>(back));
+    if (auto [failed, taken] = try_script(shorter); !failed) passing_.merge(taken);
+  }
+  return edges;
+}
+
+CodeSays EvidenceGatherer::compare(const Edges& earlier, const Edges& later) {
+  const auto is_innocent = [this](const Edges& edges) {
+    return std::includes(passing_.begin(), passing_.end(), edges.begin(), edges.end());
+  };
+  if (earlier.empty() || later.empty() || (is_innocent(earlier) && is_innocent(later)))
+    return CodeSays::nothing;
+  look_up_places();
+  const Places innocent = places_of(passing_);
+  const Places earliers = without(places_of(earlier), innocent);
+  const Places laters = without(places_of(later), innocent);
+  if (earliers == laters) return earliers.empty() ? CodeSays::nothing : CodeSays::one_cause;
+  return count_shared(earliers, laters) == 0 ? CodeSays::two_causes : CodeSays::nothing;
 }
 
 Evidence EvidenceGatherer::gather(const Script& script, const Failure& failure) {

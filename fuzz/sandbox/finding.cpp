@@ -60,7 +60,8 @@ bool shows_briefly(Backend& backend, const Script& script, const Failure& failur
 
 // Keeps `best` up to date, for an interrupt.
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
-                   Patience patience, int tries, Clock::time_point deadline, Finding& best) {
+                   Patience patience, int tries, Clock::time_point deadline,
+                   const IsOtherBug& is_other_bug, Finding& best) {
   std::optional<Clock::time_point> varying_since;
   // The time left for large or slow candidates that are no shorter, and not far smaller. The
   // last digits of a count take long to settle, and are worth little to a reader.
@@ -76,7 +77,7 @@ Script shrink_with(Backend& backend, const Script& script, const std::string& id
         const Clock::duration taken = Clock::now() - start;
         if (polishes && (taken > 400ms * tries || estimate_work(candidate) > work_bounds[1]))
           polishing_left -= taken;
-        if (!failure) return std::nullopt;
+        if (!failure || (is_other_bug && is_other_bug(candidate, *failure))) return std::nullopt;
         fewest_operations = candidate.operations.size();
         best.script = candidate;
         best.failure = *failure;
@@ -92,7 +93,7 @@ Script shrink_with(Backend& backend, const Script& script, const std::string& id
   return shrink_under(backend.plan(), script, options);
 }
 
-void cut_down(Backend& backend, Finding& finding, Seconds budget) {
+void cut_down(Backend& backend, Finding& finding, Seconds budget, const IsOtherBug& is_other_bug) {
   const Script script = finding.script;
   const Failure failure = finding.failure;
   finding.reproduction = count_failures(backend, script, failure, false);
@@ -109,8 +110,8 @@ void cut_down(Backend& backend, Finding& finding, Seconds budget) {
   // Brief runs share a process and wait less. If that misled the search, it is done again without.
   for (const Patience patience : {Patience::brief, Patience::full}) {
     if (patience == Patience::brief && !shows_briefly(backend, script, failure)) continue;
-    const Script smaller =
-        shrink_with(backend, script, identity, patience, candidate_tries, deadline, finding);
+    const Script smaller = shrink_with(backend, script, identity, patience, candidate_tries,
+                                       deadline, is_other_bug, finding);
     const auto confirmed = same_failure(backend, smaller, identity, Patience::full, final_tries);
     finding.script = confirmed ? smaller : script;
     finding.failure = confirmed.value_or(failure);
@@ -157,10 +158,11 @@ bool record_failure(Backend& backend, const Script& script, const Failure& failu
   return false;
 }
 
-Finding minimise(Backend& backend, const Script& script, const Failure& failure, Seconds budget) {
+Finding minimise(Backend& backend, const Script& script, const Failure& failure, Seconds budget,
+                 const IsOtherBug& is_other_bug) {
   Finding finding{script, failure, {}, script.operations.size()};
   try {
-    cut_down(backend, finding, budget);
+    cut_down(backend, finding, budget, is_other_bug);
     finding.reproduction = reproduce(backend, finding.script, finding.failure);
     finding.calls = backend.calls(finding.script, finding.failure);
   } catch (const Interrupted&) {

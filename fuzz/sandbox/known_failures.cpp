@@ -1,6 +1,7 @@
 #include "tablefuzz/sandbox/known_failures.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "tablefuzz/sandbox/crash_triage.h"
 #include "tablefuzz/script/bytes.h"
@@ -31,6 +32,29 @@ KnownFailureFilter KnownFailures::filter() const {
     for (std::size_t repeat = 0; repeat < entry.repeats; ++repeat) filter.met_again(index);
   }
   return filter;
+}
+
+bool RepeatSampler::chooses(const Script& script, const Failure& failure, std::uint64_t scripts) {
+  constexpr std::uint64_t first_repeats = 8;
+  constexpr std::uint64_t scripts_per_repeat = 1000;
+  std::uint64_t stores = 0;
+  for (const Operation& operation :
+       std::span(script.operations)
+           .first(std::min(script.operations.size(), failure.position.step + 1))) {
+    if (info(operation.verb).change == Change::insert) stores += step_count(operation);
+  }
+  const std::uint64_t order_of_size = std::bit_width(std::min(stores, failure.position.tick));
+  const std::string identity = failure.identity();
+  Count& count =
+      counts_[mix(fingerprint(Datum::string(identity)) + order_of_size) % counts_.size()];
+  if (++count.seen > 1) {
+    if (count.seen < 2 * count.seen_when_chosen ||
+        repeats_chosen_ >= first_repeats + scripts / scripts_per_repeat)
+      return false;
+    ++repeats_chosen_;
+  }
+  count.seen_when_chosen = count.seen;
+  return true;
 }
 
 }  // namespace tablefuzz

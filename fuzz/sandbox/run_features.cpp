@@ -7,6 +7,7 @@
 #include <csignal>
 #include <span>
 
+#include "tablefuzz/sandbox/known_failures.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 
 // The linker marks the ends of the compiler's edge counters, if the program has any.
@@ -39,6 +40,11 @@ std::size_t edge_count() { return __start___sancov_pcs != nullptr ? edge_counter
 void mark_edges_taken(std::span<std::uint8_t> marks) {
   const std::uint8_t* const counters = __start___sancov_cntrs;
   for (std::size_t edge = 0; edge < marks.size(); ++edge) marks[edge] |= counters[edge];
+}
+
+bool takes_new_edge(std::span<const std::uint8_t> marks) {
+  return !std::equal(marks.begin(), marks.end(), __start___sancov_cntrs,
+                     [](std::uint8_t mark, std::uint8_t count) { return mark != 0 || count == 0; });
 }
 
 std::uintptr_t offset_of_edge(std::uint32_t edge) {

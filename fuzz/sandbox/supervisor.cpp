@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stop_report.h"
 #include "tablefuzz/sandbox/crash_triage.h"
 #include "tablefuzz/sandbox/wire.h"
 
@@ -16,6 +17,14 @@ CallLimit call_limit(Patience patience, double factor) {
   }
   return limit;
 }
+
+Supervisor::Supervisor(const Progress& progress, CallLimit call_limit, const Child::Body& body)
+    : limit(call_limit),
+      child([&body](int messages) {
+        report_stops();
+        return body(messages);
+      }),
+      progress_(progress) {}
 
 double Supervisor::allowed_seconds() const {
   const auto entries = static_cast<double>(progress_.entries.load());

@@ -17,13 +17,30 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
 
 // The harness is built without lines, and its frames say nothing about the subject.
 bool is_harness_frame(std::string_view frame) {
-  return (frame.starts_with("tablefuzz::") || frame.starts_with("std::function ")) &&
+  return (frame.starts_with("tablefuzz::") || frame.starts_with("std::function::")) &&
          has_any(frame, {"??", ":0"});
 }
 
 }  // namespace
 
 bool is_frame(std::string_view line) { return line.starts_with("    #"); }
+
+std::string function_name(std::string_view signature) {
+  constexpr std::string_view unnamed = "(anonymous namespace)::";
+  std::string name;
+  for (int depth = 0; !signature.empty(); signature.remove_prefix(1)) {
+    if (signature.starts_with(unnamed)) signature.remove_prefix(unnamed.size());
+    // An operator's own brackets would be counted wrongly.
+    if (depth == 0 && signature.starts_with("operator"))
+      return name + std::string(signature.substr(0, signature.find('(', sizeof "operator")));
+    if (signature.empty() || (depth == 0 && signature.front() == '(')) break;
+    if (signature.front() == '<') ++depth;
+    if (depth == 0) name += signature.front();
+    if (depth == 0 && signature.front() == ' ') name.clear();  // that was the return type
+    if (signature.front() == '>') --depth;
+  }
+  return name;
+}
 
 Author author_of(std::string_view frame) {
   if (has_any(frame, {"/libc.so", "/libstdc++.so", "san.so", "libsanitizer/", "compiler-rt/",
@@ -32,7 +49,10 @@ Author author_of(std::string_view frame) {
     return Author::runtime;
   }
   if (has_any(frame, {"/include/tablefuzz/", generated_source})) return Author::tablefuzz;
-  return has_any(frame, {"/include/c++/", "-gnu/c++/"}) ? Author::standard_library : Author::user;
+  const bool is_standard =
+      has_any(frame, {"/include/c++/", "-gnu/c++/", "/rustc/", "library/core/src/",
+                      "library/std/src/", "library/alloc/src/"});
+  return is_standard ? Author::standard_library : Author::user;
 }
 
 std::string short_place(std::string_view frame) {
@@ -76,9 +96,7 @@ void Symbolizer::look_up(const std::string& module, const std::vector<std::strin
     if (lines[line].starts_with("0x")) {
       ++echoed;
     } else if (echoed > 0 && echoed <= offsets.size()) {
-      // A map's functions have names a screen long.
-      const std::string& name = lines[line];
-      const std::string function = name.substr(0, name.find_first_of("<(", 1));
+      const std::string function = function_name(lines[line]);
       const std::string place = std::filesystem::path(lines[++line]).lexically_normal();
       frames_[{module, offsets[echoed - 1]}].push_back(fmt::format("{} {}", function, place));
     }

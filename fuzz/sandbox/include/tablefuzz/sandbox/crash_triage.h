@@ -7,7 +7,7 @@
 
 namespace tablefuzz {
 
-// Whether the text holds the first line of a sanitizer's report.
+// Whether the text holds the first line of a crash's report.
 bool opens_report(std::string_view text);
 
 // For RunOptions::on_blow_up, in a child.

@@ -28,16 +28,25 @@ struct Evidence {
 // they run must not tell them apart.
 bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known = false);
 
+// What the code that two failing scripts run says of their causes.
+enum class CodeSays : std::uint8_t { nothing, one_cause, two_causes };
+
 class EvidenceGatherer {
  public:
-  explicit EvidenceGatherer(Backend& backend) : backend_(backend) {}
+  using Edges = std::set<std::uint32_t>;
+
+  explicit EvidenceGatherer(Backend& backend) : backend_(&backend) {}
+  void use(Backend& backend) { backend_ = &backend; }
 
   // The script is best minimised. Throws Interrupted.
   Evidence gather(const Script& script, const Failure& failure);
+  // The edges that a failing script takes. It also runs the script without each of its operations,
+  // to learn which of them a passing script takes too. Throws Interrupted.
+  Edges edges_of(const Script& script, const Failure& failure);
+  // Compares the code of two failures with one identity, where no passing script has run it.
+  CodeSays compare(const Edges& earlier, const Edges& later);
 
  private:
-  using Edges = std::set<std::uint32_t>;
-
   std::pair<std::optional<Failure>, Edges> try_script(const Script& script);
   void try_random_scripts();
   std::vector<std::pair<std::string, Edges>> try_simpler_scripts(const Script& script,
@@ -46,9 +55,10 @@ class EvidenceGatherer {
   void look_up_places();
   Places places_of(const Edges& edges) const;
 
-  Backend& backend_;
-  std::optional<Edges> ordinary_;                // those of random scripts that pass
-  Edges unplaced_;                               // seen, and yet to be looked up
+  Backend* backend_;
+  std::optional<Edges> ordinary_;  // those of random scripts that pass
+  Edges passing_;                  // those of every script that `edges_of` has seen pass
+  Edges unplaced_;                 // seen, and yet to be looked up
   std::map<std::uint32_t, std::string> places_;  // one place has many edges, in templates
 };
 

@@ -46,10 +46,13 @@ bool record_failure(Backend& backend, const Script& script, const Failure& failu
 // `shrink`, or its like for a plan with threads.
 Script shrink_under(const Plan& plan, const Script& script, const ShrinkOptions& options);
 
-// Accepts only candidates whose failure has the identity of `failure`. A failure that will not come
-// back is kept as it is. When interrupted or out of time, this returns the best so far.
+using IsOtherBug = std::function<bool(const Script&, const Failure&)>;
+
+// Accepts only candidates whose failure has the identity of `failure`, and is no other bug. A
+// failure that will not come back is kept as it is. When interrupted or out of time, this returns
+// the best so far.
 Finding minimise(Backend& backend, const Script& script, const Failure& failure,
-                 Seconds budget = std::chrono::minutes(5));
+                 Seconds budget = std::chrono::minutes(5), const IsOtherBug& is_other_bug = {});
 
 // All that follows a finding's script, for people: the real calls, the failing step, expected and
 // got, the log, and how often it fails.

@@ -35,8 +35,7 @@ class Supervisor {
 
   // A call is timed while `progress.running`, from the last change of `progress.beats`. The child
   // may set those, through shared memory, or the caller as it reads the child's output.
-  Supervisor(const Progress& progress, CallLimit call_limit, const Child::Body& body)
-      : limit(call_limit), child(body), progress_(progress) {}
+  Supervisor(const Progress& progress, CallLimit call_limit, const Child::Body& body);
 
   // Waits for at most `timeout`. A child that is hung has been killed.
   Event poll(std::chrono::milliseconds timeout = interval);

@@ -36,6 +36,9 @@ class Symbolizer {
 
 bool is_frame(std::string_view line);
 
+// Without its return type, template arguments and parameters, which may be a screen long.
+std::string function_name(std::string_view signature);
+
 // The name of each source file that the command writes around a user's table.
 inline constexpr std::string_view generated_source = "tablefuzz-generated.cpp";
 
