@@ -6,6 +6,7 @@
 #include <list>
 
 #include "job.h"
+#include "tablefuzz/sandbox/differences.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/search/slow_scripts.h"
 
@@ -19,11 +20,11 @@ class Campaign {
  public:
   Campaign(Replayer& replayer, const CampaignOptions& options, const CampaignListener& listener)
       : replayer_(replayer),
-        backend_(replayer.backend()),
+        differences_(replayer, options.runs != 0),
         options_(options),
         listener_(listener),
         folder_(options.out),
-        causes_(backend_) {
+        causes_(backend()) {
     folder_.lock();
     earlier_ = folder_.tally(replayer.subject());
     folder_.gather_incoming();
@@ -31,7 +32,7 @@ class Campaign {
     if (options.guided)
       corpus = {options.preview ? folder_.make_scratch() : folder_.incoming(), folder_.corpus()};
     for (unsigned index = 0; index < options.jobs; ++index)
-      jobs_.emplace_back(backend_, options, corpus, index);
+      jobs_.emplace_back(backend(), options, corpus, index);
   }
 
   CampaignResult run() {
@@ -40,6 +41,7 @@ class Campaign {
       resume();
       judge_seeds();
       search();
+      judge_closing_scripts();
     } catch (const Interrupted&) {
       // What was found so far is the result.
     } catch (const std::runtime_error&) {
@@ -54,13 +56,17 @@ class Campaign {
           jobs_.begin(), jobs_.end(), [edge](const Job& job) { return job.has_taken(edge); }));
     }
     folder_.gather_incoming();
-    if (causes_.has_new() || !options_.preview) folder_.save(replayer_.subject(), result_.total);
+    if (causes_.has_new() || !options_.preview) {
+      report_differences();
+      folder_.save(replayer_.subject(), result_.total);
+    }
     result_.known = causes_.findings(true);
     result_.interrupted = interrupted();
     return std::move(result_);
   }
 
  private:
+  Backend& backend() { return differences_.backend(); }
   bool going() const { return !interrupted() && (options_.keep_going || !causes_.has_new()); }
 
   void stop_jobs() {
@@ -80,17 +86,66 @@ class Campaign {
                                cause.known ? "the known " : "", cause.file.string()));
   }
 
+  // The differences come last, so that a bug is the first thing to be seen.
+  void report_differences() {
+    result_.total.differences.clear();
+    for (Finding& finding : differences_.findings()) {
+      finding.file =
+          folder_.save(Shelf::findings, replayer_.origin_of(finding, backend()), finding.script);
+      result_.total.differences.push_back(finding.habit);
+      listener_.found(result_.findings.emplace_back(std::move(finding)));
+    }
+    if (interrupted() || causes_.has_new()) return;
+    for (const std::string& warning : differences_.unused_habits())
+      result_.warnings.push_back(warning);
+  }
+
+  // How the script fails once the table's differences are assumed, if it does. The jobs are moved
+  // to a backend that assumes them too.
+  std::optional<Failure> get_past_differences(const Script& script, const Failure& failure) {
+    const Backend* before = &backend();
+    std::optional<Failure> remaining = differences_.get_past(script, failure);
+    if (&backend() != before) move_jobs();
+    return remaining;
+  }
+
+  void move_jobs() {
+    stop_jobs();
+    for (Job& job : jobs_) job.use(backend());
+    if (slow_job_) slow_job_->use(backend());
+  }
+
+  // Adopts the script's failure, unless it is a difference or has been found already.
+  void adopt_if_new(Finding found, bool minimises = true) {
+    const std::optional<Failure> failure = get_past_differences(found.script, found.failure);
+    if (!failure || causes_.find(*failure) != nullptr) return;
+    stop_jobs();
+    found.failure = *failure;
+    adopt(std::move(found), minimises);
+  }
+
   // The script is on disk before the work of minimising it begins.
-  void adopt(Finding found, bool minimises = true) {
+  void adopt(Finding found, bool minimises) {
     const std::filesystem::path pending =
-        folder_.save(Shelf::pending, replayer_.origin_of(found, backend_), found.script);
+        folder_.save(Shelf::pending, replayer_.origin_of(found, backend()), found.script);
     const std::size_t size = found.original_operations = found.script.operations.size();
     listener_.note(fmt::format("found {}; minimising {} operation{}", found.failure.identity(),
                                size, size == 1 ? "" : "s"));
     const auto start = Clock::now();
     Finding finding =
-        minimises ? minimise(backend_, found.script, found.failure, minimising_budget()) : found;
+        minimises ? minimise(backend(), found.script, found.failure, minimising_budget()) : found;
     minimised_ += Clock::now() - start;
+    if (!interrupted() && differences_.explains(finding)) {
+      listener_.note(fmt::format("{} is a difference; searching on", found.failure.identity()));
+      folder_.move(pending, Shelf::originals);
+      move_jobs();
+      // The whole script may have a bug as well.
+      if (const auto later = backend().judge(found.script, Patience::full).failure) {
+        found.failure = *later;
+        adopt_if_new(std::move(found), minimises);
+      }
+      return;
+    }
     finding.inputs = std::move(found.inputs);
     finding.seconds = searched_.count();
     const auto [cause, is_new] = causes_.add(finding);
@@ -99,7 +154,7 @@ class Campaign {
                         : is_new      ? Shelf::findings
                                       : Shelf::duplicates;
     const std::filesystem::path file =
-        folder_.save(shelf, replayer_.origin_of(finding, backend_), finding.script);
+        folder_.save(shelf, replayer_.origin_of(finding, backend()), finding.script);
     if (file != pending) folder_.move(pending, Shelf::originals);
     if (is_new) cause.file = file;
     announce(finding.failure, cause, is_new);
@@ -129,8 +184,14 @@ class Campaign {
         // A search checks what it is asked to, so dropping an option drops its findings.
         const Verdict verdict =
             replayer_.replay(saved, {.adds_checks = false, .time_for_flaky = 15s});
-        if (verdict.result.failure) {
+        if (!verdict.habit.empty()) {
+          judge_on_its_own(saved.script);
+          if (shelf == Shelf::pending && std::filesystem::exists(saved.file))
+            folder_.move(saved.file, Shelf::originals);
+        } else if (verdict.result.failure) {
           resume_failing(saved, verdict, shelf);
+        } else if (!saved.origin.habit.empty()) {
+          // Its habit has been accepted, or the table has lost it.
         } else if (shelf == Shelf::findings && verdict.status == Verdict::Status::passed) {
           listener_.note(fmt::format("{} does not fail in this run", saved.file.string()));
         } else if (shelf == Shelf::findings) {
@@ -145,7 +206,7 @@ class Campaign {
     const Failure& failure = verdict.result.failure.value();
     const bool already_found = causes_.find(failure) != nullptr;
     if (shelf == Shelf::pending) {
-      if (!already_found) adopt({saved.script, failure});
+      if (!already_found) adopt({saved.script, failure}, true);
       if (!interrupted() && std::filesystem::exists(saved.file))
         folder_.move(saved.file, Shelf::originals);
     } else if (!already_found) {
@@ -159,15 +220,28 @@ class Campaign {
     }
   }
 
+  void judge_on_its_own(const Script& script) {
+    if (const std::optional<Failure> failure = backend().judge(script, Patience::full).failure)
+      adopt_if_new({script, *failure});
+  }
+
+  void judge_closing_scripts() {
+    if (options_.preview) return;
+    stop_jobs();
+    for (const Script& script : differences_.closing_scripts()) {
+      if (going()) judge_on_its_own(script);
+    }
+  }
+
   void judge_seeds() {
     for (const std::filesystem::path& file : options_.seeds) {
       if (!going()) return;
       const Script script = load_script(file);
-      const Result result = backend_.judge(script, Patience::full);
+      const Result result = backend().judge(script, Patience::full);
       seeds_.operations += result.operations;
       ++seeds_.scripts;
-      if (result.failure && causes_.find(*result.failure) == nullptr)
-        adopt({.script = script, .failure = *result.failure, .inputs = {file}});
+      if (result.failure)
+        adopt_if_new({.script = script, .failure = *result.failure, .inputs = {file}});
       if (!result.failure && options_.guided && !options_.preview) folder_.add_to_corpus(script);
     }
   }
@@ -180,11 +254,10 @@ class Campaign {
     std::optional<Failure> failure = suspect.failure;
     if (seems_hung || causes_.failures.find(*failure) == nullptr) {
       const auto start = Clock::now();
-      failure = recheck(backend_, suspect.script, seems_hung ? 1 : 5);
+      failure = recheck(backend(), suspect.script, seems_hung ? 1 : 5);
       if (!failure && !seems_hung) failure = suspect.failure;
       if (failure && causes_.find(*failure) == nullptr) {
-        stop_jobs();
-        adopt({suspect.script, *failure});
+        adopt_if_new({suspect.script, *failure});
       } else {
         searched_ += Clock::now() - start;
       }
@@ -203,7 +276,6 @@ class Campaign {
     CoverageSample best;
     for (const Job& job : jobs_) {
       job.add_to(tally);
-      result_.full_at = std::max(result_.full_at, job.full_at());
       if (job.coverage().features > best.features) best = job.coverage();
     }
     tally.search_seconds = best.seconds = searched_.count();
@@ -214,7 +286,7 @@ class Campaign {
         best.seconds < sample_spacing * timeline[timeline.size() - 2].seconds)
       timeline.pop_back();
     if (best.features != 0) timeline.push_back(best);
-    const std::vector<std::string> called = backend_.members_called();
+    const std::vector<std::string> called = backend().members_called();
     tally.members_called = {called.begin(), called.end()};
     result_.findings = causes_.findings();
     result_.enumerated = jobs_.front().enumerated();
@@ -227,27 +299,26 @@ class Campaign {
   void poll_slow_scripts(std::vector<SlowScript>& waiting) {
     if (!slow_job_ || slow_job_->done()) {
       if (waiting.empty() || searched_ < waiting.front().due) return;
-      slow_job_.emplace(backend_, options_, waiting.front().script);
+      slow_job_.emplace(backend(), options_, waiting.front().script);
       waiting.erase(waiting.begin());
     }
     const auto start = Clock::now();
     const bool ended = slow_job_->watch(causes_.failures, 1ms);
     searched_ += Clock::now() - start;
     std::optional<Suspect> suspect = ended ? slow_job_->finish() : std::nullopt;
-    if (!suspect || !backend_.plan().checks(suspect->failure.rule()) ||
+    if (!suspect || !backend().plan().checks(suspect->failure.rule()) ||
         causes_.find(suspect->failure) != nullptr)
       return;
     std::vector<Operation>& operations = suspect->script.operations;
     operations.resize(std::min(operations.size(), suspect->failure.position.step + 1));
-    stop_jobs();
-    adopt({suspect->script, suspect->failure}, false);
+    adopt_if_new({suspect->script, suspect->failure}, false);
   }
 
   void search() {
     const auto moment = std::max(Supervisor::interval / options_.jobs, 1ms);
     std::vector<SlowScript> slow;
-    if (!options_.runs && backend_.plan().threads == 1)
-      slow = slow_scripts(generator_options_for(backend_.plan()));
+    if (!options_.runs && backend().plan().threads == 1)
+      slow = slow_scripts(generator_options_for(backend().plan()));
     // A fuller build takes over from a preview, but what a preview finds is minimised in full.
     const double seconds = options_.preview ? std::min(options_.seconds, 2.0) : options_.seconds;
     Seconds next_report = 0s;
@@ -274,7 +345,7 @@ class Campaign {
   }
 
   Replayer& replayer_;
-  Backend& backend_;
+  Differences differences_;
   const CampaignOptions& options_;
   const CampaignListener& listener_;
   Folder folder_;

@@ -17,7 +17,7 @@ constexpr double search_patience = 4;
 
 Job::Job(Backend& backend, const CampaignOptions& options, std::vector<std::string> corpus_folders,
          unsigned index)
-    : backend_(backend),
+    : backend_(&backend),
       corpus_folders_(std::move(corpus_folders)),
       seed_(mix(mix(options.seed) + index)),
       limit_(call_limit(Patience::brief, search_patience)) {
@@ -29,7 +29,7 @@ Job::Job(Backend& backend, const CampaignOptions& options, std::vector<std::stri
 }
 
 Job::Job(Backend& backend, const CampaignOptions& options, const Script& script)
-    : backend_(backend), seed_(options.seed), limit_(call_limit(Patience::full)) {
+    : backend_(&backend), seed_(options.seed), limit_(call_limit(Patience::full)) {
   state_->quota = 1;
   state_->runs_input = true;
   state_->set_input(encode(script));
@@ -45,8 +45,8 @@ void Job::start(const KnownFailures& known) {
   supervisor_.emplace(state_->progress, limit_, [&](int socket) {
     const wire::SearchOrders orders{corpus_folders_, known};
     const std::optional<int> status =
-        backend_.restart_search(socket, state_.descriptor(), wire::pack(orders));
-    return status ? *status : work(backend_, *state_, orders, socket);
+        backend_->restart_search(socket, state_.descriptor(), wire::pack(orders));
+    return status ? *status : work(*backend_, *state_, orders, socket);
   });
   start_bytes_ = supervisor_->child.resident_bytes();
   log_read_ = 0;
@@ -113,7 +113,7 @@ Result Job::last_result() {
   const std::string& log = supervisor_->child.output;
   if (progress.running) {
     ++state_->scripts;
-    Result result = backend_.triage().examine(exit, log, progress, backend_.plan());
+    Result result = backend_->triage().examine(exit, log, progress, backend_->plan());
     if (result.cut_short) count_giving_up();
     return result;
   }

@@ -28,12 +28,13 @@ class Job {
   // Once it has ended: the script that it ended for, if any.
   std::optional<Suspect> finish();
   void stop() { supervisor_.reset(); }
+  // Its next process runs on this backend.
+  void use(Backend& backend) { backend_ = &backend; }
 
   // Whether it has run its share of the scripts.
   bool done() const { return !supervisor_ && state_->scripts >= state_->quota; }
   void add_to(Tally& tally) const;
   std::uint64_t enumerated() const { return state_->enumerated; }
-  std::size_t full_at() const { return state_->full_at; }
   bool has_taken(std::uint32_t edge) const { return state_->edges_taken()[edge] != 0; }
   const CoverageSample& coverage() const { return coverage_; }
 
@@ -43,7 +44,7 @@ class Job {
   void count_giving_up();
   Result last_result();
 
-  Backend& backend_;
+  Backend* backend_;
   std::vector<std::string> corpus_folders_;
   std::uint64_t seed_;
   CallLimit limit_;

@@ -61,7 +61,6 @@ class JobWorker final : public Worker {
     ++state_.scripts;
     state_.operations += result.operations;
     state_.cut_short += result.cut_short ? 1 : 0;
-    state_.full_at = std::max<std::size_t>(state_.full_at, result.full_at);
     if (!result.failure) return;
     if (result.failure->rule() != Rule::hang && orders_.known.find(*result.failure) != nullptr)
       return;

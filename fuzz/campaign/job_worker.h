@@ -26,7 +26,6 @@ struct JobState {
   std::uint64_t operations = 0;
   std::uint64_t cut_short = 0;
   std::uint64_t enumerated = 0;
-  std::size_t full_at = 0;
   std::array<std::bitset<64>, verb_count> cost_trials;  // those begun, by verb and order of size
   std::size_t input_size = 0;
   std::array<char, 1 << 20> input;  // the script that is running, or that failed

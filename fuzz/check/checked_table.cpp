@@ -40,9 +40,10 @@ CheckedTable::CheckedTable(RunContext& run_context, int table_index,
       index(table_index),
       table(std::move(subject_table)),
       model(context.kind, context.contract.own_types ? table.get() : nullptr, context.nodes),
-      shape_(table->shape()) {
+      shape_(table->shape()),
+      layout_(context.new_layout()) {
   follow_modulus();
-  if (context.plan.habits.crashes_when_full) context.capacity = most_entries_ = table->max_size();
+  if (context.plan.habits.crashes_when_full) most_entries_ = table->max_size();
 }
 
 void CheckedTable::follow_modulus() {
@@ -66,11 +67,13 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
   } else if (permissions.may_throw ||
              (permissions.may_refuse_key && context.thrown.is_key_refused)) {
     return Ending::threw;
-  } else if (permissions.needs_room && !context.thrown.is_key_refused &&
-             explains_refusal(*this, call, *permissions.needs_room)) {
-    return Ending::refused;
   } else {
-    violation(permissions.rule, "exception", "no exception", context.thrown.text);
+    const RefusalVerdict refusal = permissions.needs_room && !context.thrown.is_key_refused
+                                       ? judge_refusal(*this, call, *permissions.needs_room)
+                                       : RefusalVerdict{};
+    if (refusal.legal) return Ending::refused;
+    violation(permissions.rule, "exception", "no exception", context.thrown.text, {},
+              refusal.habit);
   }
   // Also where the rule is skipped: what the table holds now is unknown.
   context.cut_short = true;
@@ -78,9 +81,10 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
 }
 
 void CheckedTable::violation(Rule rule, std::string_view symptom, std::string expected,
-                             std::string got, const Expectation& expectation) {
+                             std::string got, const Expectation& expectation, std::string habit) {
   if (context.has_two_tables) expected += index == 0 ? ", in table a" : ", in table b";
-  context.violation(rule, symptom, std::move(expected), std::move(got), expectation);
+  context.violation(rule, symptom, std::move(expected), std::move(got), expectation,
+                    std::move(habit));
 }
 
 std::string CheckedTable::key_text(Datum key) {
@@ -171,7 +175,7 @@ std::size_t CheckedTable::weight() const {
 
 void CheckedTable::changed(std::size_t work) {
   unchecked = true;
-  if (context.position.change != Change::overwrite) ++layout_;
+  if (context.position.change != Change::overwrite) layout_ = context.new_layout();
   credit_ += work + (notice_resize() ? model.size() : 0);
   // A comparison takes about two calls an entry, so these keep a run linear in its own work.
   const std::size_t price =
@@ -179,15 +183,15 @@ void CheckedTable::changed(std::size_t work) {
   if (credit_ >= price && !context.over()) compare_if_changed();
 }
 
-void CheckedTable::survived(Ending ending, bool unchanged) {
+void CheckedTable::survived(Ending ending, bool unchanged, bool keeps_keys) {
   // Judging a refusal may take as long as comparing the table does.
   constexpr std::size_t most_refusals = 64;
   if (ending == Ending::injected) events |= bit_of(State::after_failure);
   if (ending == Ending::refused && ++context.refusals == most_refusals) context.cut_short = true;
-  ++layout_;
+  layout_ = context.new_layout();
   end_traversals();
   reserved = 0;
-  if (!unchanged) adopt_contents();
+  if (!unchanged) adopt_contents(keeps_keys);
   changed();
 }
 

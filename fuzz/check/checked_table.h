@@ -54,7 +54,7 @@ class CheckedTable {
   std::optional<Answer> look_up(Datum key);
 
   void violation(Rule rule, std::string_view symptom, std::string expected, std::string got,
-                 const Expectation& expectation = {});
+                 const Expectation& expectation = {}, std::string habit = {});
   // As a message shows them.
   std::string key_text(Datum key);
   std::string value_text(Datum value);
@@ -83,8 +83,8 @@ class CheckedTable {
   // been done since the last time to pay for that.
   void changed(std::size_t work = 1);
   // The same after a call that threw or was refused: the contents must be as they were if
-  // `unchanged`, and otherwise only agree with themselves.
-  void survived(Ending ending, bool unchanged);
+  // `unchanged`, and otherwise only agree with themselves. With `keeps_keys`, no key may be lost.
+  void survived(Ending ending, bool unchanged, bool keeps_keys = false);
   // Checks size, traversal and lookup, each apart from the others, and the audit. Returns
   // whether all of them were right.
   bool compare();
@@ -106,8 +106,9 @@ class CheckedTable {
   CheckedTable* source = nullptr;  // the table that the call in progress takes entries from
   bool unchecked = true;
   bool moved_from = false;
-  bool was_given_room = false;  // by a reserve or the like, or with the slots of another table
-  std::size_t reserved = 0;     // entries that the table must take without a rehash
+  // After a reserve or the like: the entries that a table which never grows must still take.
+  std::optional<std::size_t> given_room;
+  std::size_t reserved = 0;  // entries that the table must take without a rehash
   std::size_t longest_probe = 0;
   std::size_t most_comparisons = 0;  // of keys, in any one call
   std::size_t bound_credit = 0;      // pays for checking lower-bound against every entry
@@ -121,7 +122,7 @@ class CheckedTable {
   Ending judge_exception(const Call& call, const CallPermissions& permissions);
   bool notice_resize();
   bool holds_any_of(std::size_t after, std::size_t last);
-  void adopt_contents();
+  void adopt_contents(bool keeps_keys);
   void compare_lookups();
   void expect_absent(Datum key);
 
@@ -130,7 +131,7 @@ class CheckedTable {
   std::size_t credit_ = 0;
   std::size_t deletions_ = 0;         // since the last resize
   std::array<Datum, 4> erased_keys_;  // the most recent
-  std::uint32_t layout_ = 1;          // goes up whenever the table is free to move its entries
+  std::uint32_t layout_;              // changes whenever the table is free to move its entries
 };
 
 // While one lives, calls are the checker's own and not the script's.
@@ -157,11 +158,15 @@ void check_adjust(CheckedTable& checked, const Call& call);
 void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call);
 void check_cost(RunContext& context, const Call& call);
 
+// Fails unless every member that the table declares compiles, or is accepted not to.
+void check_members_compile(CheckedTable& checked);
 void check_size(CheckedTable& checked);
 void check_bound(CheckedTable& checked, const Call& call, const Answer& answer);
 void check_scan(CheckedTable& checked, const Call& call);
 // Checks that a traversal may meet this entry after the last one that it met.
 void check_order(CheckedTable& checked, const Traversal& traversal, int lane, const Record& record);
+// Where a habit lets the table keep an entry's value or take the offered one, follows its choice.
+void follow_overwrite(CheckedTable& checked, Record& record, Datum offered);
 // Stores in the model the entries of the list that insert-list and list-new stand for.
 void store_list(CheckedTable& checked, const Call& call);
 // What the model holds; in the order of insertion, where the table keeps that.

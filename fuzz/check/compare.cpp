@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "checked_table.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
 #include "visitor.h"
 
@@ -79,14 +80,16 @@ void CheckedTable::compare_lookups() {
 
 void CheckedTable::check_address(Record& record, const void* address) {
   const bool always_stable = context.contract.stable_references;
-  if (!(always_stable || context.plan.strict) || address == nullptr || context.kind.repeated_keys)
+  if ((context.plan.habits.moves_entries && !always_stable) || address == nullptr ||
+      context.kind.repeated_keys)
     return;
   // The standard lets no entry move while none is inserted or erased.
   const bool must_stay = always_stable || record.address_layout == layout_;
   if (must_stay && record.address != nullptr && record.address != address) {
     violation(Rule::reference, "moved",
               fmt::format("the entry of key {} to stay in place", key_text(record.key)),
-              "it at another address", {Expectation::Kind::same_address, record.key});
+              "it at another address", {Expectation::Kind::same_address, record.key},
+              always_stable ? "" : habit::moves_entries);
   }
   record.address = address;
   record.address_layout = layout_;
@@ -112,11 +115,11 @@ bool CheckedTable::compare() {
 }
 
 // Takes what a walk meets for the truth, then holds size and lookup to it.
-void CheckedTable::adopt_contents() {
+void CheckedTable::adopt_contents(bool keeps_keys) {
   const Comparing comparing(context);
   if (context.recorder) context.recorder->note_contents_chosen();
-  std::vector<Datum> former_keys{newest_key};
-  for (const auto& [key, record] : model) former_keys.push_back(record.key);
+  std::vector<Record> former;
+  for (const auto& [key, record] : model) former.push_back(record);
   scans = {};
   model.clear();
   follow_modulus();
@@ -135,7 +138,12 @@ void CheckedTable::adopt_contents() {
   call({Verb::walk}, {Rule::walk}, [&] { table->walk({Verb::walk}, visitor); });
   if (context.over()) return;
   compare();
-  for (const Datum key : former_keys) expect_absent(key);
+  expect_absent(newest_key);
+  for (const Record& record : former) {
+    expect_absent(record.key);
+    if (keeps_keys && model.find(record.key) == nullptr)
+      return wrong_lookup(record.key, &record, {});
+  }
 }
 
 }  // namespace tablefuzz::check

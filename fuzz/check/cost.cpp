@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "checked_table.h"
+#include "refusals.h"
 #include "tablefuzz/check/projection.h"
 #include "visitor.h"
 
@@ -235,42 +237,70 @@ void check_reinsert(Workbench& bench, std::size_t entries) {
       at_most(Expectation::Kind::work, scattered + bound * static_cast<double>(large)));
 }
 
-// Bytes after 4 and after 32 turns of replacing every entry, in each of three ways.
-void check_memory(Workbench& bench, std::size_t entries) {
+// A turn replaces every entry of a table, by churning, by draining or by clearing it.
+void take_turn(Workbench& bench, Table& table, Verb way, std::size_t entries, std::size_t turn) {
+  for (std::size_t index = 0; index < entries; ++index) {
+    if (way == Verb::churn) bench.churn(table, entries, turn * entries + index);
+    if (way == Verb::drain) bench.erase(table, index);
+  }
+  if (way == Verb::clear) bench.clear(table);
+  if (way != Verb::churn) bench.fill(table, entries);
+}
+
+// Takes turns for as long as memory goes on growing, and fails once that is far past its early
+// size.
+void check_memory_by(Workbench& bench, Verb way, std::size_t entries) {
   constexpr std::size_t early_turns = 4;
-  constexpr std::size_t turns = 32;
+  constexpr std::size_t least_turns = 32;
+  constexpr std::size_t most_replacements = 1 << 21;
   // A table may double once more as its deletions settle, and no more.
   constexpr double growth = 3;
-  constexpr double slack_bytes = 65536;
-  // Churn is slowest at a power of two, so use three quarters of the size. A table that is slow
-  // even there is left to cost-churn.
-  entries -= entries / 4;
-  const double most_work = 256.0 * static_cast<double>(turns * entries);
-  for (const Verb way : {Verb::churn, Verb::drain, Verb::clear}) {
-    if (!bench.context.contract.verbs.has(way)) continue;
-    const double start = bench.live_bytes();
-    const double last_work = bench.work() + most_work;
-    const std::unique_ptr<Table> table = bench.new_table();
-    bench.fill(*table, entries);
-    double early = 0;
-    double peak = 0;
-    for (std::size_t turn = 0; turn < turns && bench.work() < last_work; ++turn) {
-      for (std::size_t index = 0; index < entries && bench.work() < last_work; ++index) {
-        if (way == Verb::churn) bench.churn(*table, entries, turn * entries + index);
-        if (way == Verb::drain) bench.erase(*table, index);
-      }
-      if (way == Verb::clear) bench.clear(*table);
-      if (way != Verb::churn) bench.fill(*table, entries);
-      peak = std::max(peak, bench.live_bytes() - start);
-      if (turn < early_turns) early = peak;
-      if (peak <= growth * early + slack_bytes) continue;
+  // A pool may fill up to the first slack. Growth that lasts to the last turn gets only the second.
+  constexpr double pool_bytes = 2 << 20;
+  constexpr double lasting_bytes = 65536;
+  // A table that takes more work than this for each replacement is left to cost-churn.
+  constexpr double most_work = 256;
+
+  const std::size_t most_turns = std::max(least_turns, std::bit_floor(most_replacements / entries));
+  const double start = bench.live_bytes();
+  const double first_work = bench.work();
+  const std::unique_ptr<Table> table = bench.new_table();
+  bench.fill(*table, entries);
+  double early = 0;
+  double peak = 0;
+  std::vector<double> peaks;  // after 1, 2, 4, 8... turns
+  for (std::size_t turns = 1; turns <= most_turns; ++turns) {
+    take_turn(bench, *table, way, entries, turns - 1);
+    peak = std::max(peak, bench.live_bytes() - start);
+    if (turns <= early_turns) early = peak;
+    if (std::has_single_bit(turns)) peaks.push_back(peak);
+    if (std::has_single_bit(turns) && turns >= least_turns) {
+      const double gain_by_the_end = (peak - peaks[peaks.size() - 3]) *
+                                     static_cast<double>(most_turns) / static_cast<double>(turns);
+      if (gain_by_the_end < lasting_bytes / 2) return;
+    }
+    const double bound = growth * early + (turns < most_turns ? pool_bytes : lasting_bytes);
+    if (peak > bound) {
       return bench.context.violation(
           Rule::cost_memory, bench.symptom("grows at a constant size"),
           "bounded memory for a bounded size",
           fmt::format("{:.0f} bytes for {} entries, then {:.0f} after {} turns of {}", early,
-                      entries, peak, turn + 1, info(way).name),
-          at_most(Expectation::Kind::bytes, growth * early + slack_bytes));
+                      entries, peak, turns, info(way).name),
+          at_most(Expectation::Kind::bytes, bound));
     }
+    const auto replacements = static_cast<double>(std::max(turns, least_turns) * entries);
+    if (bench.work() - first_work > most_work * replacements) return;
+  }
+}
+
+void check_memory(Workbench& bench, std::size_t entries) {
+  if (const std::size_t capacity = known_capacity(bench.context, *bench.new_table()))
+    entries = std::min(entries, capacity);
+  // Churn is slowest at a power of two, so use three quarters of the size.
+  entries -= entries / 4;
+  for (const Verb way : {Verb::churn, Verb::drain, Verb::clear}) {
+    if (bench.context.contract.verbs.has(way) && !bench.context.failed())
+      check_memory_by(bench, way, entries);
   }
 }
 
@@ -291,11 +321,12 @@ void check_costs(RunContext& context, Verb verb, std::size_t entries) {
 
 void check_cost(RunContext& context, const Call& call) {
   const auto entries = static_cast<std::size_t>(call.numbers[0]);
-  // Any table may be slow under a degenerate hash, a narrow key has too few values, and a workload
-  // does not look out for a full table.
+  // Any table may be slow under a degenerate hash, a narrow key has too few values, and the rules
+  // on work do not look out for a full table.
   const Settings& settings = context.environment.settings();
   if (settings.hash.kind != HashKind::good || settings.modulus != 0 ||
-      context.contract.integer_bits < 31 || context.plan.habits.crashes_when_full)
+      context.contract.integer_bits < 31 ||
+      (context.plan.habits.crashes_when_full && call.verb != Verb::cost_memory))
     return;
   context.allow_for(2 * entries);
   context.tick(Change::none);

@@ -5,6 +5,7 @@
 
 #include "checked_table.h"
 #include "refusals.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
@@ -142,19 +143,20 @@ void check_erase_range(CheckedTable& checked, const Call& call) {
 // `at` of an absent key throws, and the standard says what.
 void check_absent_at(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
-  const Habits::AtAbsentKey habit = context.plan.habits.at_absent_key;
-  if (habit == Habits::AtAbsentKey::undefined) return;
+  const Habits::AtAbsentKey allowed = context.plan.habits.at_absent_key;
+  if (allowed == Habits::AtAbsentKey::undefined) return;
   Answer answer;
   const Ending ending =
       call_on_key(checked, call, {.rule = Rule::get, .injectable = true, .may_throw = true},
                   [&] { answer = checked.table->lookup(call); });
   if (ending == Ending::injected)
     return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
-  if (ending == Ending::threw && habit == Habits::AtAbsentKey::throws_out_of_range &&
+  if (ending == Ending::threw && allowed == Habits::AtAbsentKey::throws_out_of_range &&
       !context.thrown.is_out_of_range) {
     checked.violation(Rule::get, "exception",
                       call_text(checked, call) + " to throw std::out_of_range", context.thrown.text,
-                      {.kind = Expected::refuses, .condition = "std::out_of_range"});
+                      {.kind = Expected::refuses, .condition = "std::out_of_range"},
+                      habit::at_throws_other);
   }
   // A subject may also catch the exception, and say that it found nothing.
   if (ending == Ending::returned && answer.matches != 0) {
@@ -163,11 +165,33 @@ void check_absent_at(CheckedTable& checked, const Call& call) {
   }
 }
 
-// Whether a store of a new key, which says that it failed, did so as a full table may.
-bool was_refused(CheckedTable& checked, const Call& call, std::size_t needed) {
-  const Comparing comparing(checked.context);
-  const std::optional<Answer> found = checked.look_up(call.key);
-  return found && found->value.is_nil() && explains_refusal(checked, call, needed);
+// How a store that returned has ended, if its result may say that it failed. `old_value` is what
+// the table held for the key before, or nil.
+Ending judge_store_result(CheckedTable& checked, const Call& call, const Answer& answer,
+                          Datum old_value, std::size_t needed) {
+  RunContext& context = checked.context;
+  Statuses& statuses = context.statuses[call.verb == Verb::set_by ? call.numbers[0] : 0];
+  const bool is_new = old_value.is_nil();
+  const bool stands_out = answer.status && statuses.may_mean_failure(*answer.status);
+  // A full table may say that it failed before it has looked for the key.
+  const bool overwrites = stands_out && old_value != checked.held_as(call.value);
+  if (is_new ? answer.may_be_refusal || stands_out : overwrites) {
+    const Comparing comparing(context);
+    const std::optional<Answer> found = checked.look_up(call.key);
+    if (found && found->value == old_value) {
+      const RefusalVerdict refusal = judge_refusal(checked, call, needed, !is_new);
+      if (refusal.legal) return Ending::refused;
+      if (refusal.habit.empty()) return Ending::returned;
+      const Datum stored = checked.held_as(call.value);
+      checked.violation(Rule::error, "refusal", call_text(checked, call) + " to store its value",
+                        "a result that says that it failed", {Expected::value, call.key, stored},
+                        refusal.habit);
+      context.cut_short = true;
+      return Ending::stopped;
+    }
+  }
+  if (is_new && answer.status) statuses.note_success(*answer.status);
+  return Ending::returned;
 }
 
 void check_update(CheckedTable& checked, const Call& call) {
@@ -208,13 +232,12 @@ void check_insertion(CheckedTable& checked, const Call& call) {
                                     .needs_room = needed};
   Ending ending =
       call_on_key(checked, call, permissions, [&] { answer = checked.table->store(call); });
-  if (ending == Ending::returned && answer.may_be_refusal && is_new &&
-      was_refused(checked, call, needed)) {
-    ending = Ending::refused;
-  }
+  if (ending == Ending::returned && (answer.may_be_refusal || answer.status))
+    ending = judge_store_result(checked, call, answer, is_new ? Datum{} : record.value, needed);
   if (is_new && (is_list || ending != Ending::returned)) model.erase(record);
   if (ending == Ending::injected || ending == Ending::refused) {
-    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
+    return checked.survived(ending, must_be_unchanged(context, ending, call.verb),
+                            ending == Ending::refused);
   }
   if (ending != Ending::returned) return;
   if (is_list) {
@@ -222,13 +245,9 @@ void check_insertion(CheckedTable& checked, const Call& call) {
     return checked.changed();
   }
 
-  // A full table may say that it failed before it has looked for the key.
-  if (answer.may_be_refusal && !is_new && context.capacity != 0 &&
-      model.size() >= context.capacity) {
-    return checked.survived(Ending::refused, false);
-  }
   if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
-  if (check_matches(checked, call, answer, is_new ? 0 : 1))
+  const bool was_present = context.kind.repeated_keys ? model.count(call.key) > 1 : !is_new;
+  if (check_matches(checked, call, answer, was_present ? 1 : 0))
     check_entry(checked, call, answer, &record);
   checked.changed();
 }
@@ -248,12 +267,21 @@ bool must_be_unchanged(const RunContext& context, Ending ending, Verb verb) {
   return resizes ? context.injected != Fault::equality : one_entry;
 }
 
+void follow_overwrite(CheckedTable& checked, Record& record, Datum offered) {
+  const Comparing comparing(checked.context);
+  if (checked.look_up(record.key).value_or(Answer{}).value == offered) record.value = offered;
+}
+
 void store_list(CheckedTable& checked, const Call& call) {
   const RunContext& context = checked.context;
+  const Habits& habits = context.plan.habits;
+  const std::uint32_t last_stored = checked.model.last_stored();
   const auto store = [&](const Entry& item) {
     const Datum given = checked.held_as(project_value(item.value, context.contract));
     const auto [record, is_new] = checked.model.insert(item.key, given);
-    if (!is_new) record.value = value_after(context.plan, call.verb, record.value, given);
+    const bool is_from_list = record.stored > last_stored;
+    if (!is_new && (is_from_list ? habits.list_may_keep_last : habits.range_may_overwrite))
+      follow_overwrite(checked, record, given);
   };
   const detail::ListItems items(call);
   store(items.first);
@@ -305,6 +333,10 @@ void check_store(CheckedTable& checked, const Call& call) {
   if (verb.numbers.empty() || verb.numbers[0].role != Role::key)
     return check_insertion(checked, call);
 
+  // A table without try_emplace serves emplace-from by emplace, so it is unknown which holds here.
+  if (call.verb == Verb::emplace_from && context.plan.habits.overwriting.has(Verb::emplace) &&
+      checked.model.find(call.key) != nullptr)
+    return;
   // The value is that of another key.
   const Datum source_key = project_key(Datum::integer(call.numbers[0]), contract);
   if (const Record* source = checked.model.find(source_key)) {

@@ -6,6 +6,9 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "tablefuzz/check/habits.h"
+#include "tablefuzz/check/spelling.h"
+
 namespace tablefuzz {
 namespace {
 
@@ -24,22 +27,23 @@ TableKind kind_of(const Contract& contract) {
 bool is_built(const VerbInfo& verb, const VerbSet& served, const TableKind& kind,
               const Choices& choices) {
   if (verb.family == Family::schedule) return choices.threads > 1;
-  if (verb.family == Family::cost && !choices.cost) return false;
+  // Bounded memory is part of every contract. The rules on work are not.
+  if (verb.family == Family::cost && !choices.cost &&
+      (verb.verb != Verb::cost_memory || choices.threads > 1))
+    return false;
   if (verb.made_of.has(Verb::step) && !kind.edits_keep_traversals) return false;
   return !verb.made_of.empty() && served.has_all(verb.made_of);
+}
+
+bool injects(VerbSet verbs) {
+  const VerbSet all = verbs;
+  verbs.remove(primitive_verbs({Family::fault}));
+  return verbs != all;
 }
 
 // A subject with only one kind keeps it, since every run needs some.
 void skip_elements(Contract& contract, Elements elements) {
   if (contract.elements.size() > 1) std::erase(contract.elements, elements);
-}
-
-std::string canonical(std::string name) {
-  for (char& letter : name) {
-    letter =
-        letter == '_' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return name;
 }
 
 constexpr std::string_view key_prefix = "key=";
@@ -77,10 +81,6 @@ bool Habits::takes_argument(Verb verb, std::int64_t number) const {
   });
 }
 
-bool Habits::excuses(std::string_view symptom) const {
-  return std::count(excused_symptoms.begin(), excused_symptoms.end(), symptom) != 0;
-}
-
 Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given) {
   const Change change = info(verb).change;
   if (change == Change::none) return held;
@@ -101,7 +101,9 @@ std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size
     // Nothing defines what an insert says when keys repeat, or when it overwrites by habit.
     const bool overwrites_by_habit =
         held != 0 && plan.habits.overwriting.has(verb) && !Habits().overwriting.has(verb);
-    if (plan.kind.repeated_keys || overwrites_by_habit) return std::nullopt;
+    // But one that says whether it inserted declares that keys do not repeat, whatever its habits.
+    if ((plan.kind.repeated_keys && !plan.habits.keeps_both) || overwrites_by_habit)
+      return std::nullopt;
   }
   const bool counts_all = verb == Verb::count || verb == Verb::erase;
   return static_cast<std::int64_t>(counts_all ? held : std::min<std::size_t>(held, 1));
@@ -123,6 +125,9 @@ Plan make_plan(Contract contract, const Choices& choices) {
   Plan plan;
   plan.has_size = contract.verbs.has(Verb::size);
   plan.has_walk = contract.verbs.has(Verb::walk);
+  plan.exceptions_declared = choices.exceptions || contract.exceptions != Exceptions::none;
+  if (!plan.exceptions_declared && choices.threads == 1 && injects(contract.verbs))
+    contract.exceptions = Exceptions::basic;
   contract.exceptions = choices.exceptions.value_or(contract.exceptions);
   contract.stable_references |= choices.stable_references;
   if (contract.stable_references) contract.verbs.add(contract.stable_verbs);
@@ -131,8 +136,6 @@ Plan make_plan(Contract contract, const Choices& choices) {
   contract.order = choices.order.value_or(contract.order);
   plan.kind = kind_of(contract);
   plan.skipped_keys = contract.reserved_keys;
-  plan.strict = choices.strict;
-  plan.habits.may_refuse = !choices.strict;
   plan.threads = choices.threads;
   if (choices.threads > 1 && !contract.verbs.empty() && contract.concurrent_verbs.empty()) {
     throw std::invalid_argument("--threads: " + contract.name +
@@ -141,7 +144,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
 
   VerbSet skipped;
   for (const std::string& given : choices.skip) {
-    const std::string name = canonical(given);
+    const std::string name = canonical_name(given);
     if (name.starts_with(key_prefix)) {
       plan.skipped_keys.push_back(key_to_skip(given, plan.kind));
       continue;
@@ -165,8 +168,12 @@ Plan make_plan(Contract contract, const Choices& choices) {
   // A coarser equality would take other keys for a skipped one.
   if (!plan.skipped_keys.empty()) contract.follows_modulus = false;
   for (const VerbInfo& verb : all_verbs()) {
-    if (verb.is(trait::strict) && !choices.strict) skipped.add(verb.verb);
+    if (verb.is(trait::strict) && choices.threads > 1) skipped.add(verb.verb);
   }
+  std::erase_if(contract.uncompiled, [&skipped](const UncompiledMember& member) {
+    const std::optional<Verb> verb = find_verb(canonical_name(member.name));
+    return verb && skipped.has(*verb);
+  });
   if (contract.order != Order::sorted) skipped.add({Verb::lower_bound, Verb::upper_bound});
 
   // Before, so that nothing is built from a skipped verb, and after, for the built verbs
@@ -188,6 +195,9 @@ Plan make_plan(Contract contract, const Choices& choices) {
   }
   plan.contract = std::move(contract);
   if (plan.contract.repeated_keys) let_keys_repeat(plan);
+  for (const std::string& habit : choices.strict ? HabitNames() : plan.contract.habits)
+    assume(plan, habit);
+  for (const std::string& habit : choices.habits) assume(plan, habit);
   return plan;
 }
 

@@ -1,8 +1,11 @@
 #include "refusals.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
@@ -53,17 +56,22 @@ std::size_t measure_capacity(CheckedTable& checked, std::size_t most) {
   return refused && size >= least_capacity && !context.out_of_memory() ? size : 0;
 }
 
-bool is_full(CheckedTable& checked, const Call& call, std::size_t needed) {
-  std::size_t& capacity = checked.context.capacity;
-  // A table that took this many keys under a good hash is not full at fewer under another.
-  const bool is_forced = checked.context.environment.settings().hash.kind != HashKind::good;
-  if (capacity == 0 && (!is_forced || needed > probed_entries))
-    capacity = measure_capacity(checked, needed);
+bool is_full_at(std::size_t capacity, const CheckedTable& checked, const Call& call,
+                std::size_t needed) {
   if (capacity == 0) return false;
   // A table that never grows by itself holds what it was last given room for.
-  if (checked.was_given_room) return true;
+  if (checked.given_room && needed > *checked.given_room) return true;
   const bool one_entry = info(call.verb).family == Family::store && call.verb != Verb::insert_list;
   return one_entry ? needed == capacity + 1 : needed > capacity;
+}
+
+// The habit of a table that is full at a size which nobody has declared or accepted.
+std::string full_habit(CheckedTable& checked, const Call& call, std::size_t needed) {
+  const std::size_t capacity = measure_capacity(checked, needed);
+  if (capacity == checked.context.plan.habits.capacity ||
+      !is_full_at(capacity, checked, call, needed))
+    return "";
+  return fmt::format("{}={}", habit::full_at, capacity);
 }
 
 bool refuses_argument(CheckedTable& checked, const Call& call) {
@@ -118,11 +126,30 @@ bool keys_collide(CheckedTable& checked) {
   return hash.kind != HashKind::identity && are_crowded(hashes);
 }
 
-bool explains_refusal(CheckedTable& checked, const Call& call, std::size_t needed) {
-  if (!checked.context.plan.habits.may_refuse) return false;
-  if (keys_collide(checked)) return true;
-  return takes_a_setting(call.verb) ? refuses_argument(checked, call)
-                                    : is_full(checked, call, needed);
+std::size_t known_capacity(const RunContext& context, Table& table) {
+  if (context.plan.habits.capacity != 0) return context.plan.habits.capacity;
+  const std::size_t declared = table.max_size();
+  return declared <= limits::steps ? declared : 0;
+}
+
+RefusalVerdict judge_refusal(CheckedTable& checked, const Call& call, std::size_t needed,
+                             bool only_if_full) {
+  const RunContext& context = checked.context;
+  const Habits& habits = context.plan.habits;
+  const bool collides = !only_if_full && keys_collide(checked);
+  if ((collides && habits.gives_up_on_collisions) ||
+      is_full_at(known_capacity(context, *checked.table), checked, call, needed))
+    return {true};
+  std::string habit;
+  if (takes_a_setting(call.verb)) {
+    if (refuses_argument(checked, call)) habit = habit::throws_in(call.verb);
+    if (!habit.empty() && habits.throwing.has(call.verb)) return {true};
+  } else if (context.environment.settings().hash.kind == HashKind::good ||
+             (!collides && needed > probed_entries)) {
+    // Under a forced hash, a new table may seem full where it is not.
+    habit = full_habit(checked, call, needed);
+  }
+  return {false, habit.empty() && collides ? habit::gives_up_on_collisions : habit};
 }
 
 }  // namespace tablefuzz::check

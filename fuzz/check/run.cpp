@@ -21,7 +21,10 @@ class Run {
       : script_(script), context_(context), position_(context.position) {}
 
   Result play() {
-    table_at(0);
+    if (CheckedTable* first = table_at(0)) {
+      check_members_compile(*first);
+      if (script_.operations.empty()) result_.max_size = first->table->max_size();
+    }
     for (std::size_t step = 0; step < script_.operations.size() && going(); ++step) {
       position_.step = step;
       const Operation& operation = script_.operations[step];
@@ -36,7 +39,6 @@ class Run {
     result_.operations = context_.operations;
     result_.cut_short = context_.cut_short && !result_.failure;
     result_.refused = context_.refusals != 0;
-    if (context_.plan.habits.capacity == 0) result_.full_at = context_.capacity;
     return std::move(result_);
   }
 
@@ -80,7 +82,8 @@ class Run {
     const bool planned = contract.verbs.has(operation.verb) &&
                          !(context_.environment.settings().elements == Elements::move_only &&
                            contract.copying_verbs.has(operation.verb));
-    if (!planned) result_.skipped.add(operation.verb);
+    if (!planned && !context_.plan.habits.left_out.has(operation.verb))
+      result_.skipped.add(operation.verb);
     return planned;
   }
 
@@ -129,6 +132,9 @@ class Run {
       const std::optional<Call> call = call_for(operation);
       if (verb.family != Family::schedule && !context_.contract.concurrent_verbs.has(verb.verb)) {
         result_.skipped.add(verb.verb);
+      } else if (call && verb.verb == Verb::at && target.model.find(call->key) == nullptr &&
+                 context_.plan.habits.at_absent_key == Habits::AtAbsentKey::undefined) {
+        continue;
       } else if (call && !(verb.takes_value && call->value.is_nil()) &&
                  context_.plan.habits.takes_argument(verb.verb, call->numbers[0])) {
         calls.push_back({step, operation.thread, *call});

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "refusals.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {
@@ -51,11 +52,10 @@ RunContext::RunContext(const Script& script, Subject& run_subject, const Plan& r
       position(run_progress.position = {}),
       environment(project_settings(script.settings, contract)),
       meters(environment.meters()),
-      capacity(run_plan.habits.capacity),
       progress_(run_progress) {
   const bool may_crowd =
       environment.settings().hash.kind != HashKind::good || contract.weak_own_hash;
-  low_memory_limit_ = may_crowd && plan.habits.may_refuse;
+  low_memory_limit_ = may_crowd && plan.habits.gives_up_on_collisions;
   progress_.may_crowd.store(may_crowd, std::memory_order_relaxed);
   progress_.hopeless_hash.store(false, std::memory_order_relaxed);
   if (kind.holds_any_datum) {
@@ -63,7 +63,7 @@ RunContext::RunContext(const Script& script, Subject& run_subject, const Plan& r
       string_bytes_ += string_size(operation.key) + string_size(operation.value);
     }
   }
-  meters.refuses_null_block = plan.strict;
+  meters.refuses_null_block = !plan.habits.deallocates_null;
   meters.lift_cap = heap.lift_limit = [this] { return lift_memory_limit(); };
   raise_limits(0);
   if (options.trace != nullptr) recorder.emplace(*options.trace);
@@ -81,7 +81,7 @@ void RunContext::raise_limits(std::size_t entries) {
 
 // Called from within an allocation that would pass the limit. True if the limit is now higher.
 bool RunContext::lift_memory_limit() {
-  if (plan.habits.may_refuse && growing != nullptr && keys_collide(*growing)) {
+  if (plan.habits.gives_up_on_collisions && growing != nullptr && keys_collide(*growing)) {
     progress_.hopeless_hash = true;
     return false;
   }
@@ -152,21 +152,27 @@ void RunContext::after_unusual_call(Ending ending) {
 
 void RunContext::take_complaint() {
   std::optional<Complaint> complaint = std::exchange(meters.complaint, std::nullopt);
-  if (!complaint || plan.habits.excuses(complaint->symptom)) return;
+  if (!complaint) return;
+  const char* habit = complaint->symptom == "null block" ? habit::deallocates_null : "";
+  if (complaint->symptom == "too few buckets") {
+    if (plan.habits.rehash_ignores) return;
+    habit = habit::rehash_ignores;
+  }
   Expectation expectation{.condition = complaint->condition};
   if (!complaint->condition.empty()) expectation.kind = Expectation::Kind::condition;
   violation(find_rule(complaint->rule).value_or(Rule::result), complaint->symptom,
-            complaint->expected, complaint->got, expectation);
+            complaint->expected, complaint->got, expectation, habit);
 }
 
 void RunContext::violation(Rule rule, std::string_view symptom, std::string expected,
-                           std::string got, const Expectation& expectation) {
+                           std::string got, const Expectation& expectation, std::string habit) {
   const auto same_rule = [rule](const Violation& violation) { return violation.rule == rule; };
   if (!plan.checks(rule)) return;
   ++violation_count;
   if (std::any_of(violations_.begin(), violations_.end(), same_rule)) return;
   if (recorder) recorder->broke(rule, expectation);
-  violations_.push_back({rule, std::string(symptom), std::move(expected), std::move(got)});
+  violations_.push_back(
+      {rule, std::string(symptom), std::move(expected), std::move(got), std::move(habit)});
 }
 
 std::optional<Failure> RunContext::take_failure() {

@@ -7,6 +7,7 @@
 #include "heap.h"
 #include "model.h"
 #include "recorder.h"
+#include "statuses.h"
 #include "tablefuzz/check/run.h"
 
 namespace tablefuzz::check {
@@ -83,7 +84,7 @@ class RunContext {
 
   // Keeps the first violation of each rule that is not skipped.
   void violation(Rule rule, std::string_view symptom, std::string expected, std::string got,
-                 const Expectation& expectation = {});
+                 const Expectation& expectation = {}, std::string habit = {});
   bool failed() const { return !violations_.empty(); }
   bool over() const { return cut_short || failed(); }
   std::optional<Failure> take_failure();
@@ -91,6 +92,8 @@ class RunContext {
   // A copy that outlives the subject's next call.
   Datum keep(Datum datum);
   std::uint32_t new_traversal() { return ++traversals_; }
+  // Unique in the run, since a swap hands one table's entries to the other.
+  std::uint32_t new_layout() { return ++layouts_; }
 
   Subject& subject;
   const Plan& plan;
@@ -114,7 +117,7 @@ class RunContext {
   std::uint64_t operations = 0;
   std::size_t violation_count = 0;  // also those of a rule that was already broken
   std::size_t refusals = 0;
-  std::size_t capacity;  // the size at which a table is full, or 0 if none is known
+  std::array<Statuses, 5> statuses;  // by the WAY of set-by, with `set` at 0
 
  private:
   static constexpr std::uint64_t clock_interval = 1024;
@@ -133,6 +136,7 @@ class RunContext {
   std::size_t string_bytes_ = 0;
   std::size_t allowed_entries_ = 0;
   std::uint32_t traversals_ = 0;
+  std::uint32_t layouts_ = 0;
   std::optional<std::chrono::milliseconds> deadline_;
   std::vector<Violation> violations_;
   std::forward_list<std::string> kept_strings_;

@@ -1,9 +1,13 @@
 // The calls on a whole table, or on two.
 #include <fmt/core.h>
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "checked_table.h"
+#include "refusals.h"
+#include "tablefuzz/check/habits.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -18,10 +22,11 @@ std::vector<Entry> take_in(CheckedTable& checked, Verb verb, std::vector<Entry> 
       return answer.key.is_nil() ? answer.value == entry.value : answer.key == entry.key;
     });
   }
-  const bool overwrites = checked.context.plan.habits.overwriting.has(verb);
+  const bool overwrites =
+      checked.context.plan.habits.range_may_overwrite && info(verb).change == Change::insert;
   std::erase_if(entries, [&](const Entry& entry) {
     const auto [record, is_new] = checked.model.insert(entry.key, entry.value);
-    if (overwrites) record.value = entry.value;
+    if (overwrites && !is_new) follow_overwrite(checked, record, entry.value);
     return !is_new;
   });
   return entries;
@@ -68,6 +73,25 @@ void model_combination(CheckedTable& checked, CheckedTable& other, const Call& c
   }
 }
 
+bool have_one_order(CheckedTable& checked, CheckedTable& other) {
+  const std::vector<Entry> own = entries_of(checked);
+  const std::vector<Entry> others = entries_of(other);
+  return std::equal(own.begin(), own.end(), others.begin(), others.end(),
+                    [](const Entry& left, const Entry& right) { return left.key == right.key; });
+}
+
+// The entries that a table which never grows by itself must take after a call that sets its size.
+std::size_t room_after(const CheckedTable& checked, const Call& call, std::size_t asked) {
+  const std::size_t before =
+      checked.given_room.value_or(known_capacity(checked.context, *checked.table));
+  if (call.verb == Verb::reserve) return std::max(before, asked);
+  // The other calls count slots, of which a table may leave half empty.
+  const std::size_t room = call.verb == Verb::max_load
+                               ? before * std::min<std::size_t>(call.numbers[0], 100) / 100
+                               : asked / 2;
+  return info(call.verb).is(trait::replaces) ? room : std::max(room, checked.model.size());
+}
+
 void check_equal(CheckedTable& checked, CheckedTable& other, const Call& call) {
   const TableKind& kind = checked.context.kind;
   checked.context.tick(Change::none);
@@ -77,7 +101,7 @@ void check_equal(CheckedTable& checked, CheckedTable& other, const Call& call) {
   bool equal = checked.model.size() == other.model.size();
   // Maps differ on whether entries are equal whose keys are only equivalent, or that are in another
   // order.
-  bool certain = kind.order != Order::insertion || checked.model.size() < 2;
+  bool certain = kind.order != Order::insertion || have_one_order(checked, other);
   for (auto held = checked.model.begin(); equal && held != checked.model.end(); ++held) {
     const Record& record = held->second;
     const Record* twin = other.model.find(record.key, record.value);
@@ -109,6 +133,20 @@ std::vector<Entry> entries_of(CheckedTable& checked) {
   return entries;
 }
 
+void check_members_compile(CheckedTable& checked) {
+  const std::vector<UncompiledMember>& members = checked.context.contract.uncompiled;
+  if (members.empty()) return;
+  std::vector<std::string_view> names;
+  names.reserve(members.size());
+  for (const UncompiledMember& member : members) names.emplace_back(member.name);
+  const UncompiledMember& first = members.front();
+  // Only for a trace, from which the reproducer is printed.
+  checked.call({Verb::get, 0, Datum::integer(1), Datum::integer(1)}, {},
+               [&first] { detail::record(detail::Line::call, first.call); });
+  checked.violation(Rule::error, "does not compile", first.name + " to compile", first.error, {},
+                    fmt::format("{}={}", habit::does_not_compile, fmt::join(names, ",")));
+}
+
 void clear_moved_from(CheckedTable& checked) {
   const Call clear{Verb::clear};
   checked.context.tick(Change::move);
@@ -133,7 +171,6 @@ void check_adjust(CheckedTable& checked, const Call& call) {
   const auto room =
       static_cast<std::size_t>(verb.is(trait::makes_room) ? call.numbers[0] + call.numbers[1] : 0);
   context.allow_for(room);
-  checked.was_given_room |= takes_a_setting(call.verb);
 
   context.tick(verb.change);
   const CallPermissions permissions{.injectable = verb.is(trait::may_throw),
@@ -143,6 +180,7 @@ void check_adjust(CheckedTable& checked, const Call& call) {
     return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
   }
   if (ending != Ending::returned) return;
+  if (takes_a_setting(call.verb)) checked.given_room = room_after(checked, call, room);
   if (verb.is(trait::replaces)) empty_out(checked);
   if (verb.change == Change::insert) store_list(checked, call);
   if (verb.change == Change::load) checked.model.forget_addresses();
@@ -171,7 +209,11 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   if (context.kind.repeated_keys && verb.change == Change::insert &&
       needed > most_repeated + context.operations)
     return;
-  checked.was_given_room = other.was_given_room = checked.was_given_room || other.was_given_room;
+  // Either table may end up with the other's slots.
+  if (checked.given_room || other.given_room) {
+    checked.given_room = other.given_room =
+        std::min(checked.given_room.value_or(SIZE_MAX), other.given_room.value_or(SIZE_MAX));
+  }
   for (CheckedTable* each : {&checked, &other}) {
     each->end_traversals();
     each->reserved = 0;
@@ -187,7 +229,7 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   if (ending == Ending::injected || ending == Ending::refused) {
     const bool unchanged =
         ending == Ending::injected && must_be_unchanged(context, ending, call.verb);
-    checked.survived(ending, unchanged);
+    checked.survived(ending, unchanged, ending == Ending::refused && !replaces);
     if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source)
       return leave_moved_from(other);
     return other.survived(ending, unchanged || verb.is(trait::copies));

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "json_output.h"
+#include "tablefuzz/reproduce/shell.h"
 #include "tablefuzz/script/text.h"
 
 namespace tablefuzz::cli {
@@ -75,8 +76,41 @@ void Console::progress(std::string_view text) {
 }
 
 void Console::show(const Finding& finding) {
-  const Failure& failure = finding.failure;
   release();
+  finding.habit.empty() ? show_bug(finding) : show_difference(finding);
+}
+
+std::string Console::how_to_accept(const std::vector<std::string>& habits) const {
+  std::string words;
+  const bool is_in_file = !options_.name_in_file.empty();
+  for (const std::string& habit : habits)
+    words += fmt::format("{} {}", is_in_file ? "" : " --habit", shell_quoted(habit));
+  if (options_.choices.strict) return "leave out --strict, which accepts no habit";
+  if (!is_in_file) return "add" + words;
+  const char* called_as = std::getenv("TABLEFUZZ_COMMAND");
+  return fmt::format("{} accept{} --subject {}",
+                     shell_quoted(called_as != nullptr ? called_as : "tablefuzz"), words,
+                     shell_quoted(options_.name_in_file));
+}
+
+void Console::show_difference(const Finding& finding) {
+  constexpr std::size_t most_calls = 12;
+  const Violation& violation = finding.failure.violations.front();
+  const bool shows_calls =
+      !finding.calls.empty() &&
+      std::count(finding.calls.begin(), finding.calls.end(), '\n') <= std::ptrdiff_t{most_calls};
+  say(fmt::format(
+      "\nDIFFERS from std::unordered_map: {}\n\n{}\n  expected: {}\n  got:      {}\n  script: {}\n"
+      "  replay: {}\n  If that is by design:  {}\n",
+      finding.difference,
+      indented(shows_calls ? finding.calls : listing(finding.script, finding.failure.position.step),
+               "    "),
+      violation.expected, violation.got, finding.file.string(),
+      command_line_for(options_, "replay", finding.file), how_to_accept({finding.habit})));
+}
+
+void Console::show_bug(const Finding& finding) {
+  const Failure& failure = finding.failure;
   std::string text = fmt::format("\nFAILED {}{}\n\n{}\n{}", failure.identity(),
                                  finding.earlier ? " (found earlier)" : "",
                                  indented(listing(finding.script, failure.position.step), "    "),
@@ -89,13 +123,20 @@ void Console::show(const Finding& finding) {
 }
 
 void Console::list(const std::vector<Finding>& findings) {
+  std::vector<std::string> habits;
   for (const Finding& finding : findings) {
+    if (!finding.habit.empty()) {
+      say(fmt::format("  difference {}: {}", habits.emplace_back(finding.habit),
+                      finding.file.string()));
+      continue;
+    }
     const std::string inputs =
         finding.inputs.empty() ? "" : counted(finding.inputs.size(), "input") + ", ";
     say(fmt::format("  {} ({}{}): {}", finding.failure.identity(), inputs,
                     counted(finding.script.operations.size(), "operation"), finding.file.string()));
     for (const std::string& identity : finding.also) say("    also " + identity);
   }
+  if (habits.size() > 1) say("  If all of them are by design:  " + how_to_accept(habits));
 }
 
 int Console::conclude(const Summary& summary) {
@@ -112,6 +153,22 @@ int Console::conclude(const Summary& summary) {
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
+}
+
+std::string counted_by_kind(const std::vector<Finding>& findings) {
+  const std::size_t bugs = std::count_if(findings.begin(), findings.end(),
+                                         [](const Finding& each) { return each.habit.empty(); });
+  const std::string all = counted(findings.size(), "finding");
+  if (bugs == findings.size()) return all;
+  return fmt::format("{} ({}, {})", all, counted(bugs, "bug"),
+                     counted(findings.size() - bugs, "difference"));
+}
+
+std::vector<std::string> habits_in_words(const Plan& plan) {
+  std::vector<std::string> sentences;
+  for (const std::string& habit : plan.habits.names)
+    sentences.push_back(fmt::format("{} ({})", describe_habit(habit), habit));
+  return sentences;
 }
 
 std::vector<std::string> names_of(VerbSet verbs) {

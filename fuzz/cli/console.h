@@ -6,6 +6,7 @@
 
 #include "options.h"
 #include "summary.h"
+#include "tablefuzz/check/habits.h"
 
 namespace tablefuzz::cli {
 
@@ -33,6 +34,9 @@ class Console {
   int conclude(const Summary& summary);
 
  private:
+  void show_bug(const Finding& finding);
+  void show_difference(const Finding& finding);
+  std::string how_to_accept(const std::vector<std::string>& habits) const;
   void write(std::FILE* stream, std::string_view text);
 
   const Options& options_;
@@ -46,6 +50,9 @@ class Console {
 
 // "1 finding", "12,345 findings"
 std::string counted(std::uint64_t count, std::string_view noun);
+// "3 findings (1 bug, 2 differences)"
+std::string counted_by_kind(const std::vector<Finding>& findings);
+std::vector<std::string> habits_in_words(const Plan& plan);
 std::vector<std::string> names_of(VerbSet verbs);
 // "label: a, b, c", folded to a terminal's width.
 std::string wrapped(std::string_view label, const std::vector<std::string>& words);

@@ -43,6 +43,14 @@ std::vector<FileCoverage> branch_coverage(Backend& backend, const std::vector<bo
   return files;
 }
 
+bool links_a_library(const SubjectChoice& subject) {
+  const std::vector<std::string>& flags = subject.compiler_arguments;
+  return std::any_of(flags.begin(), flags.end(), [](const std::string& flag) {
+    return flag.starts_with("-l") || flag.ends_with(".a") || flag.ends_with(".o") ||
+           flag.ends_with(".so") || flag.find(".so.") != flag.npos;
+  });
+}
+
 void add_coverage(const Options& options, Backend& backend, const CampaignResult& result,
                   Summary& summary) {
   const std::vector<FileCoverage> files = branch_coverage(backend, result.edges_taken);
@@ -52,7 +60,7 @@ void add_coverage(const Options& options, Backend& backend, const CampaignResult
   std::size_t lines = 0;
   for (const FileCoverage& file : files) lines += file.lines;
   const std::vector<bool>& taken = result.edges_taken;
-  if (lines >= few_lines || std::count(taken.begin(), taken.end(), true) >= few_edges) return;
+  if (!links_a_library(options.subject) || lines >= few_lines || std::count(taken.begin(), taken.end(), true) >= few_edges) return;
   summary.warnings.push_back(
       fmt::format("little was tested: only {} of the table can be watched. If it is in a "
                   "prebuilt library, the search is blind there and the sanitizers miss most "

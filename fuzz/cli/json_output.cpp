@@ -20,23 +20,29 @@ Json json_of(const Finding& finding, const std::string& replay) {
   std::vector<std::string> rules;
   rules.reserve(failure.violations.size());
   for (const Violation& each : failure.violations) rules.emplace_back(name_of(each.rule));
-  return {{"rule", name_of(violation.rule)},
-          {"script", finding.file.string()},
-          {"operations", finding.script.operations.size()},
-          {"identity", failure.identity()},
-          {"rules", rules},
-          {"step", failure.position.step + 1},
-          {"expected", violation.expected},
-          {"got", violation.got},
-          {"injected", failure.position.injected},
-          {"reproduced", finding.reproduction.failures},
-          {"tries", finding.reproduction.tries},
-          {"inputs", std::vector<std::string>(finding.inputs.begin(), finding.inputs.end())},
-          {"replay", replay},
-          {"seconds", finding.seconds},
-          {"also", finding.also},
-          {"calls", finding.calls},
-          {"log", failure.log}};
+  Json object{{"kind", finding.habit.empty() ? "bug" : "difference"},
+              {"rule", name_of(violation.rule)},
+              {"script", finding.file.string()},
+              {"operations", finding.script.operations.size()},
+              {"identity", failure.identity()},
+              {"rules", rules},
+              {"step", failure.position.step + 1},
+              {"expected", violation.expected},
+              {"got", violation.got},
+              {"injected", failure.position.injected},
+              {"reproduced", finding.reproduction.failures},
+              {"tries", finding.reproduction.tries},
+              {"inputs", std::vector<std::string>(finding.inputs.begin(), finding.inputs.end())},
+              {"replay", replay},
+              {"seconds", finding.seconds},
+              {"also", finding.also},
+              {"calls", finding.calls},
+              {"log", failure.log}};
+  if (!finding.habit.empty()) {
+    object["habit"] = finding.habit;
+    object["difference"] = finding.difference;
+  }
+  return object;
 }
 
 }  // namespace
@@ -100,7 +106,7 @@ void print_json(const Plan& plan) {
          {"stable_references", contract.stable_references},
          {"stable_reserve", contract.stable_reserve},
          {"notes", contract.notes},
-         {"habits", plan.habits.notes}});
+         {"habits", habits_in_words(plan)}});
 }
 
 }  // namespace tablefuzz::cli

@@ -66,7 +66,7 @@ std::string describe_plan(const Plan& plan) {
   for (const Rule rule : plan.skipped_rules) rules.emplace_back(name_of(rule));
   if (!rules.empty()) lines.push_back(wrapped("rules skipped", rules));
   for (const std::string& note : contract.notes) lines.push_back("  " + note);
-  for (const std::string& habit : plan.habits.notes) lines.push_back("  habit: " + habit);
+  for (const std::string& habit : habits_in_words(plan)) lines.push_back("  habit: " + habit);
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 

@@ -39,6 +39,9 @@ class Replay {
         run(load_finding(file), files.size() == 1);
         if (options.preview && !failing.empty()) return;
       }
+      // Bugs are shown before differences.
+      std::stable_partition(failing.begin(), failing.end(),
+                            [](const Failing& each) { return each.verdict.habit.empty(); });
     } catch (const Interrupted&) {
       while (cases.size() < files.size())
         cases.push_back({.name = files[cases.size()].string(), .skipped = "interrupted"});
@@ -47,6 +50,10 @@ class Replay {
 
   // Lists the finding under its cause. Returns that if it is new.
   Finding* add(const Failing& group, Finding finding) {
+    if (!finding.habit.empty()) {
+      finding.inputs = group.inputs;
+      return &differences_.emplace_back(std::move(finding));
+    }
     const auto [cause, is_new] = causes.add(std::move(finding));
     cause.inputs.insert(cause.inputs.end(), group.inputs.begin(), group.inputs.end());
     for (const std::size_t index : cause.known ? group.cases : std::vector<std::size_t>())
@@ -57,9 +64,10 @@ class Replay {
   int conclude() {
     const Plan& plan = replayer_.backend().plan();
     summary.findings = causes.findings();
+    summary.findings.insert(summary.findings.end(), differences_.begin(), differences_.end());
     summary.known = causes.findings(true);
     summary.interrupted = interrupted();
-    summary.habits = plan.habits.notes;
+    summary.habits = habits_in_words(plan);
     for (const std::string& habit : summary.habits) console.note("habit: " + habit);
     console.say(headline());
     console.list(summary.findings);
@@ -70,7 +78,7 @@ class Replay {
     for (const VerbInfo& verb : all_verbs()) {
       if (!summary.skipped.has(verb.verb)) continue;
       if (plan.uninjected.has(verb.verb))
-        console.say(fmt::format("  {} needs --exceptions basic or strong.", verb.name));
+        console.say(fmt::format("  {} is turned off by --exceptions none.", verb.name));
       if (verb.family == Family::cost && !options_.choices.cost)
         console.say(fmt::format("  {} needs --cost.", verb.name));
     }
@@ -113,7 +121,8 @@ class Replay {
     if (verdict.status == Status::passed_elsewhere)
       console.note(fmt::format("{}: {}", name, verdict.reason));
     if (!result.failure) return;
-    test.failure = result.failure->identity();
+    test.failure =
+        verdict.habit.empty() ? result.failure->identity() : "difference: " + verdict.habit;
     test.details =
         fmt::format("{}{}\nreplay: {}\n", describe(*result.failure, saved.script),
                     result.failure->log, command_line_for(options_, "replay", saved.file));
@@ -152,6 +161,7 @@ class Replay {
   const Options& options_;
   Replayer& replayer_;
   std::size_t ended_early_ = 0;
+  std::deque<Finding> differences_;
 };
 
 // Taken for a flag, as in `replay --junit a.ops b.ops`, the option would write over a script.
@@ -187,7 +197,9 @@ int minimise_command(const Options& options, Replayer& replayer) {
     replay.console.note(fmt::format("minimising {} of {}",
                                     counted(saved.script.operations.size(), "operation"),
                                     saved.file.string()));
-    const Finding finding = minimise(backend, saved.script, group.verdict.result.failure.value());
+    Finding finding = minimise(backend, saved.script, group.verdict.result.failure.value());
+    finding.habit = group.verdict.habit;
+    finding.difference = group.verdict.difference;
     Finding* const shown = replay.add(group, finding);
     const Shelf shelf = interrupted()      ? Shelf::pending
                         : shown != nullptr ? Shelf::findings

@@ -68,13 +68,11 @@ int run_linked(const std::vector<std::string>& arguments) {
         Restart{true, {std::string(runner_flag)}, choices});
   };
   if (options->show_as == "cpp") {
-    const Checks checks = std::filesystem::is_fifo(options->paths.front())
-                              ? Checks()
-                              : load_saved(options->paths.front()).checks();
-    return show_as_cpp(
-        *options, *subject,
-        *make_backend(choices_to_show(with_checks(options->choices, checks), subject->contract()),
-                      {}));
+    // A script may have cost operations although no option asks for them.
+    Options showing = *options;
+    showing.choices.cost = true;
+    Replayer replayer = replayer_for(showing, make_backend);
+    return show_as_cpp(*options, *subject, replayer);
   }
   Replayer replayer = replayer_for(*options, make_backend);
   if (options->show_as == "lua") return show_as_lua(*options, &replayer);

@@ -37,18 +37,32 @@ std::string enumeration_line(const Plan& plan, std::uint64_t enumerated) {
                      enumerator.narrow_length());
 }
 
+bool stopped_at_a_bug(const Options& options, const CampaignResult& result) {
+  return !options.keep_going && !result.findings.empty() && result.findings.front().habit.empty();
+}
+
+// Fewer scripts than this say nothing of a table, unless --runs asked for no more.
+bool is_too_little(const Options& options, const Tally& tally) {
+  constexpr std::uint64_t least_scripts = 100;
+  const std::uint64_t wanted = std::min(least_scripts, options.runs.value_or(least_scripts));
+  return tally.scripts < wanted || tally.scripts - tally.cut_short < wanted / 2;
+}
+
 void summarise(Console& console, const Options& options, const Plan& plan,
                const CampaignResult& result, const Summary& summary) {
   const Tally& tally = result.tally;
   console.say(fmt::format("{}{}: {} in {:.2f} s of search ({}, {}; seed {})",
-                          result.interrupted ? "Interrupted. " : "", summary.subject,
+                          result.interrupted                                ? "Interrupted. "
+                          : summary.incomplete() && result.findings.empty() ? "Incomplete. "
+                                                                            : "",
+                          summary.subject,
                           result.findings.empty()
                               ? (result.known.empty() ? "nothing found" : "nothing new found")
-                              : counted(result.findings.size(), "finding"),
+                              : counted_by_kind(result.findings),
                           tally.search_seconds, counted(tally.scripts, "script"),
                           counted(tally.operations, "operation"), *summary.seed));
   console.list(result.findings);
-  if (!result.findings.empty() && !options.keep_going)
+  if (stopped_at_a_bug(options, result))
     return console.say("  --keep-going searches on past a finding, and --known PATH accepts it.");
   if (const std::optional<FileCoverage>& header = summary.header) {
     console.say(fmt::format("  coverage: {} of the {} in {}", header->covered,
@@ -67,10 +81,8 @@ void summarise(Console& console, const Options& options, const Plan& plan,
   } else if (plan.threads == 1 && result.total.grid != StateGrid{} && summary.warnings.empty()) {
     console.say("  never reached: nothing; every table state that can be seen was reached");
   }
-  if (!plan.uninjected.empty()) {
-    console.say(
-        wrapped("--exceptions basic would add injected failures", names_of(plan.uninjected)));
-  }
+  if (!plan.uninjected.empty())
+    console.say(wrapped("no failures were injected", names_of(plan.uninjected)));
 }
 
 }  // namespace
@@ -97,7 +109,7 @@ int search_command(const Options& options, Replayer& replayer) {
   if (options.subject.needs_compiling()) {
     console.note(describe_plan(plan));
   } else {
-    for (const std::string& habit : plan.habits.notes) console.note("habit: " + habit);
+    for (const std::string& habit : habits_in_words(plan)) console.note("habit: " + habit);
   }
   const CampaignResult result = run_campaign(
       replayer, campaign,
@@ -118,11 +130,10 @@ int search_command(const Options& options, Replayer& replayer) {
                   .never_reached = plan.threads > 1
                                        ? std::vector<std::string>{}
                                        : never_reached(result.total.grid, plan.contract),
-                  .habits = plan.habits.notes,
-                  .warnings = result.warnings};
-  if (result.full_at != 0 && plan.habits.capacity == 0)
-    console.note("habit: " + summary.habits.emplace_back(full_table_note(result.full_at)));
-  if (result.findings.empty() || options.keep_going)
+                  .habits = habits_in_words(plan),
+                  .warnings = result.warnings,
+                  .searched_too_little = is_too_little(options, result.tally)};
+  if (!stopped_at_a_bug(options, result))
     add_how_much_tested(options, replayer.backend(), result, summary);
   summarise(console, options, plan, result, summary);
   return console.conclude(summary);

@@ -170,16 +170,12 @@ std::string passing_program(const Options& options, Subject& subject, Backend& b
 
 }  // namespace
 
-Choices choices_to_show(Choices choices, const Contract& contract) {
-  choices.cost = true;
-  if (!choices.exceptions && contract.exceptions == Exceptions::none)
-    choices.exceptions = Exceptions::basic;
-  return choices;
-}
-
-int show_as_cpp(const Options& options, Subject& subject, Backend& backend) {
-  const Script script = load_script(options.paths.front());
-  const Result result = backend.judge(script, Patience::full);
+int show_as_cpp(const Options& options, Subject& subject, Replayer& replayer) {
+  const SavedScript saved = load_saved(options.paths.front());
+  const Script& script = saved.script;
+  const Verdict verdict = replayer.replay(saved, {.tries_again = false});
+  Backend& backend = *verdict.backend;
+  const Result& result = verdict.result;
   std::vector<std::string_view> skipped;
   for (const VerbInfo& verb : all_verbs()) {
     if (result.skipped.has(verb.verb)) skipped.push_back(verb.name);

@@ -23,8 +23,10 @@ struct Summary {
   std::vector<std::string> warnings;
   std::vector<std::string> unchecked;  // the inputs that neither failed nor can be said to pass
 
-  // Whether it was given scripts that it has no verdict on.
-  bool incomplete() const { return !unchecked.empty() || (interrupted && !seed); }
+  bool searched_too_little = false;
+
+  // Whether some of what was asked for has not been checked.
+  bool incomplete() const { return !unchecked.empty() || interrupted || searched_too_little; }
 };
 
 }  // namespace tablefuzz::cli

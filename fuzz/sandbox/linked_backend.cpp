@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "run_features.h"
-#include "tablefuzz/check/habits.h"
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/shared_memory.h"
@@ -89,9 +88,8 @@ class LinkedBackend::Sandbox {
         restarted_((anew && backend.restart_.possible) || !backend.forks_),
         supervisor_(state_->progress, {}, [&](int socket) {
           if (!restarted_) return serve(backend.subject_, backend.plan_, socket, *state_, trace);
-          return restart_program(
-              backend.restart_.arguments,
-              {socket, state_.descriptor(), backend.restart_.choices, backend.habit_trials_});
+          return restart_program(backend.restart_.arguments,
+                                 {socket, state_.descriptor(), backend.restart_.choices});
         }) {}
 
   // Whether it can be asked again. Abandoned tables leak, so it is not kept for ever.
@@ -135,30 +133,19 @@ class LinkedBackend::Sandbox {
   Supervisor supervisor_;
 };
 
-LinkedBackend::LinkedBackend(Subject& subject, GuidedSearch guided_search, Plan learned)
-    : subject_(subject), plan_(std::move(learned)), guided_search_(guided_search) {}
-
 LinkedBackend::LinkedBackend(Subject& subject, Plan plan, CrashTriage triage,
                              GuidedSearch guided_search, Restart restart)
     : subject_(subject),
+      plan_(std::move(plan)),
       triage_(std::move(triage)),
       guided_search_(guided_search),
       restart_(std::move(restart)) {
-  if (plan.threads > 1) {
+  if (plan_.threads > 1) {
     threads::require_sanitizer();
     // The scheduler reports through memory that only a fork shares.
     restart_.possible = false;
   }
   forks_ = !restart_.possible || !has_other_threads();
-  Patience patience = Patience::full;
-  plan_ = learn_habits(std::move(plan), [&](const Script& script, const Plan& trial) {
-    plan_ = trial;
-    Result result = Sandbox(*this).ask({encode(script)}, patience);
-    // A table that hangs in one trial is likely to in many.
-    if (result.failure && result.failure->rule() == Rule::hang) patience = Patience::brief;
-    habit_trials_.push_back(result);
-    return result;
-  });
 }
 
 LinkedBackend::~LinkedBackend() = default;
@@ -167,28 +154,19 @@ void LinkedBackend::serve_if_restarted(Subject& subject, GuidedSearch guided_sea
                                        RestartedSearch search) {
   const std::optional<Handover> handover = take_handover();
   if (!handover) return;
-  const auto serve_under = [&](const Plan& plan) {
+  Plan plan = make_plan(subject.contract(), handover->choices);
+  if (handover->search.empty()) {
     const Shared<SandboxState> state(handover->shared_memory, counter_count());
-    return serve(subject, plan, handover->socket, *state, nullptr);
-  };
-  auto answer = handover->habit_trials.begin();
-  Plan plan = learn_habits(make_plan(subject.contract(), handover->choices),
-                           [&](const Script&, const Plan& trial) {
-                             // The first trial that has no result yet is the one that this process
-                             // is for.
-                             if (answer == handover->habit_trials.end()) _exit(serve_under(trial));
-                             return *answer++;
-                           });
-  if (handover->search.empty()) _exit(serve_under(plan));
-  LinkedBackend backend(subject, guided_search, std::move(plan));
+    _exit(serve(subject, plan, handover->socket, *state, nullptr));
+  }
+  LinkedBackend backend(subject, std::move(plan), CrashTriage(), guided_search);
   _exit(search(backend, *handover));
 }
 
 std::optional<int> LinkedBackend::restart_search(int socket, int shared_memory,
                                                  const std::string& orders) {
   if (forks_) return std::nullopt;
-  return restart_program(restart_.arguments,
-                         {socket, shared_memory, restart_.choices, habit_trials_, orders});
+  return restart_program(restart_.arguments, {socket, shared_memory, restart_.choices, orders});
 }
 
 Result LinkedBackend::judge(const Script& script, Patience patience) {

@@ -40,7 +40,7 @@ std::string try_again(const SavedScript& saved, const ReplayOptions& options, Ve
 
 std::string why_skipped(const VerbInfo& verb, const Plan& plan) {
   const char* reason = "is left out by this subject or these options";
-  if (plan.uninjected.has(verb.verb)) reason = "needs --exceptions basic or strong";
+  if (plan.uninjected.has(verb.verb)) reason = "is turned off by --exceptions none";
   if (verb.family == Family::cost) reason = "needs --cost";
   return fmt::format("Its operation {} {}.", verb.name, reason);
 }
@@ -56,21 +56,61 @@ Replayer::Replayer(std::vector<std::string> names, Choices choices, MakeBackend 
     : names_(std::move(names)),
       choices_(std::move(choices)),
       checks_(std::move(checks)),
-      make_(std::move(make)) {}
+      make_(std::move(make)) {
+  make_plan({}, choices_);  // refuses a wrong name
+  if (choices_.strict) choices_.habits.clear();
+}
 
-Backend& Replayer::backend_with(Checks checks) {
+HabitTrials& Replayer::trials_with(Checks checks) {
   checks.insert(checks_.begin(), checks_.end());
   const Choices choices = with_checks(choices_, checks);
   Checks all = checks_of(choices);
   if (checks.contains(stress_jit_check)) all.insert(stress_jit_check);
-  if (!backends_.contains(all)) backends_.emplace(all, make_(choices, all));
-  return *backends_.at(all);
+  const auto backend_under = [this, choices, all](const HabitNames& habits) -> Backend& {
+    const std::pair key(all, habits);
+    Choices assuming = choices;
+    assuming.habits = habits;
+    if (!backends_.contains(key)) backends_.emplace(key, make_(assuming, all));
+    return *backends_.at(key);
+  };
+  return trials_.try_emplace(all, backend_under).first->second;
+}
+
+const HabitNames& Replayer::standing_habits() {
+  if (standing_) return *standing_;
+  const auto is_lost = [this](const std::string& habit) {
+    if (!is_binding(habit) || !trials().probed().failing.empty()) return false;
+    const std::vector<Difference>& shown = trials().probed().differences;
+    return std::none_of(shown.begin(), shown.end(),
+                        [&](const Difference& each) { return covers({habit}, each.habit); });
+  };
+  HabitNames standing = accepted_habits();
+  std::erase_if(standing, is_lost);
+  return standing_.emplace(std::move(standing));
+}
+
+// The script's bug if it has one once its differences are assumed, or else its first difference.
+Verdict Replayer::judge_past_differences(const Script& script, const Checks& checks) {
+  HabitTrials& trials = trials_with(checks);
+  HabitNames assumed = checks.contains("strict") ? HabitNames() : standing_habits();
+  std::optional<Verdict> first_difference;
+  while (true) {
+    Verdict verdict{.backend = &trials.backend_under(assumed)};
+    verdict.result = verdict.backend->judge(script, Patience::full);
+    if (!verdict.result.failure) return first_difference.value_or(verdict);
+    const std::optional<std::string> habit =
+        trials.habit_of(script, *verdict.result.failure, assumed, {});
+    if (!habit) return verdict;
+    assumed.push_back(verdict.habit = *habit);
+    verdict.difference = describe_habit(*habit);
+    if (!first_difference) first_difference = std::move(verdict);
+  }
 }
 
 const Checks& Replayer::checks_in(const Backend& runner) const {
   return std::find_if(backends_.begin(), backends_.end(),
                       [&](const auto& each) { return each.second.get() == &runner; })
-      ->first;
+      ->first.first;
 }
 
 bool Replayer::may_own(const SavedScript& saved) const {
@@ -80,7 +120,8 @@ bool Replayer::may_own(const SavedScript& saved) const {
 }
 
 Origin Replayer::origin_of(const Finding& finding, const Backend& finder) const {
-  return {finding.failure.identity(), {subject()}, checks_in(finder), finding.reproduction};
+  return {finding.failure.identity(), {subject()}, checks_in(finder),
+          finding.reproduction,       false,       finding.habit};
 }
 
 std::string Replayer::why_unchecked(const SavedScript& saved, const Result& result,
@@ -131,13 +172,18 @@ std::string Replayer::why_unchecked(const SavedScript& saved, const Result& resu
 
 Verdict Replayer::replay(const SavedScript& saved, const ReplayOptions& options) {
   using Status = Verdict::Status;
-  Verdict verdict{.backend = &backend_with(options.adds_checks ? saved.checks() : Checks())};
   if (saved.threads() > 1 && choices_.threads == 1) {
-    verdict.status = Status::unchecked;
-    verdict.reason = fmt::format("It needs --threads {}.", saved.threads());
-    return verdict;
+    return {.status = Status::unchecked,
+            .reason = fmt::format("It needs --threads {}.", saved.threads()),
+            .backend = &backend()};
   }
-  verdict.result = verdict.backend->judge(saved.script, Patience::full);
+  Verdict verdict =
+      judge_past_differences(saved.script, options.adds_checks ? saved.checks() : Checks());
+  // A difference whose habit has been accepted since has nothing more to show.
+  const HabitNames& assumed = verdict.backend->plan().habits.names;
+  if (!verdict.result.failure &&
+      std::count(assumed.begin(), assumed.end(), saved.origin.habit) != 0)
+    return verdict;
   if (!verdict.result.failure)
     verdict.reason = why_unchecked(saved, verdict.result, *verdict.backend);
   const bool expected = saved.origin.is_finding ? may_own(saved) : options.expects_failure;
@@ -168,10 +214,19 @@ std::vector<std::string> add_known(const std::vector<std::filesystem::path>& fil
     const Verdict verdict = replayer.replay(saved, {.expects_failure = true});
     if (const std::optional<Failure>& failure = verdict.result.failure) {
       // If it needs checks that the search lacks, a failure there with its identity is another bug.
-      if (searches && verdict.backend != &replayer.backend() &&
+      if (searches && !saved.checks().empty() &&
           !replayer.replay(saved, {.adds_checks = false}).result.failure)
         continue;
-      causes.add({.script = saved.script, .failure = *failure, .file = file, .known = true});
+      const Finding known{.script = saved.script, .failure = *failure, .file = file, .known = true};
+      if (verdict.habit.empty()) {
+        causes.add(known);
+      } else {
+        replayer.known_habits.push_back(verdict.habit);
+        warnings.push_back(
+            fmt::format("the known {} shows a difference; if that is by design, "
+                        "accept {} instead",
+                        file.string(), verdict.habit));
+      }
     } else if (verdict.status == Verdict::Status::passed) {
       warnings.push_back(fmt::format(
           "the known {} no longer fails; keep it as a regression test instead", file.string()));
@@ -186,6 +241,8 @@ std::vector<std::string> add_known(const std::vector<std::filesystem::path>& fil
 Finding finding_of(const SavedScript& saved, const Verdict& verdict) {
   Finding finding{saved.script, verdict.result.failure.value(), saved.origin.reproduction,
                   saved.script.operations.size(), saved.file};
+  finding.habit = verdict.habit;
+  finding.difference = verdict.difference;
   try {
     if (finding.reproduction.steady())
       finding.reproduction = reproduce(*verdict.backend, finding.script, finding.failure);

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "tablefuzz/check/spelling.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 #include "text.h"
@@ -26,12 +27,6 @@ std::string check_of(Order order) {
   return fmt::format("order={}", order_names[static_cast<std::size_t>(order)]);
 }
 std::string threads_check(int threads) { return fmt::format("threads={}", threads); }
-
-std::string trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
-}
 
 std::string comment_line(std::string text) {
   std::replace_if(
@@ -52,6 +47,8 @@ void read_comment(const std::string& comment, Origin& origin) {
     origin.is_finding = true;
   } else if (name == "checks") {
     origin.checks = Checks(std::istream_iterator<std::string>(words), {});
+  } else if (name == "habit") {
+    origin.habit = value;
   } else if (name == "flaky") {
     std::string of;
     if (Reproduction seen; words >> seen.failures >> of >> seen.tries && 0 < seen.failures &&
@@ -143,6 +140,7 @@ std::string to_text(const Origin& origin, const Script& script) {
     text += comment_line(fmt::format("checks: {}", fmt::join(*origin.checks, " ")));
   if (const auto [failures, tries] = origin.reproduction; failures != tries)
     text += comment_line(fmt::format("flaky: {} of {}", failures, tries));
+  if (!origin.habit.empty()) text += comment_line("habit: " + origin.habit);
   return text + to_text(script);
 }
 

@@ -55,7 +55,7 @@ template <class Archive>
 void fields(Archive& archive, Result& result) {
   bool failed = result.failure.has_value();
   plain(archive, result.operations, result.skipped, result.cut_short, result.refused,
-        result.full_at, failed);
+        result.max_size, failed);
   if (!failed) return;
   if (!result.failure) result.failure.emplace();
   plain(archive, result.failure->position);
@@ -63,7 +63,8 @@ void fields(Archive& archive, Result& result) {
   length_of(archive, result.failure->violations);
   for (Violation& violation : result.failure->violations) {
     plain(archive, violation.rule);
-    for (std::string* text : {&violation.symptom, &violation.expected, &violation.got}) {
+    for (std::string* text :
+         {&violation.symptom, &violation.expected, &violation.got, &violation.habit}) {
       sequence(archive, *text);
     }
   }
@@ -96,8 +97,6 @@ void fields(Archive& archive, Handover& handover) {
   strings(archive, habits);
   plain(archive, handover.socket, handover.shared_memory);
   sequence(archive, handover.search);
-  length_of(archive, handover.habit_trials);
-  for (Result& result : handover.habit_trials) fields(archive, result);
 }
 
 bool read_exactly(int descriptor, void* data, std::size_t size) {

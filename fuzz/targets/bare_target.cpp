@@ -28,7 +28,7 @@ Replayer replayer_of(Subject& subject) {
 
 BareTarget::BareTarget()
     : subject_(make_subject()), replayer_(replayer_of(*subject_)), known_(replayer_.backend()) {
-  for (const std::string& habit : plan().habits.notes)
+  for (const std::string& habit : plan().habits.names)
     std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
   for (const std::string& path : default_known()) {
     for (const std::string& warning : add_known(list_inputs(path), replayer_, known_, true))
@@ -50,7 +50,7 @@ bool BareTarget::is_known(const Script& script, const Failure& failure) {
 bool BareTarget::survives_in_child(const Script& script, bool searching) {
   const bool forces_hash = script.settings.hash.kind != HashKind::good;
   const bool may_blow_up =
-      plan().habits.grows_under_collisions && (forces_hash || plan().contract.weak_own_hash);
+      plan().habits.gives_up_on_collisions && (forces_hash || plan().contract.weak_own_hash);
   const auto& known = known_.failures.entries;
   if (!may_blow_up &&
       std::none_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; }))
@@ -74,6 +74,11 @@ void BareTarget::run(Script& script, bool searching) {
   if (!result.failure || is_known(script, *result.failure)) return;
   std::fprintf(stderr, "tablefuzz: %s\n%s%s", result.failure->identity().c_str(),
                to_text(script).c_str(), describe(*result.failure, script).c_str());
+  if (const auto habit =
+          replayer_.trials().habit_of(script, *result.failure, plan().habits.names, {})) {
+    std::fprintf(stderr, "This is a difference: %s. If that is by design, accept the habit %s\n",
+                 describe_habit(*habit).c_str(), habit->c_str());
+  }
   std::abort();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tablefuzz/sandbox/differences.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/sandbox/replayer.h"
 #include "tablefuzz/script/load.h"
@@ -11,6 +12,8 @@
 #include "tablefuzz/search/mutator.h"
 #include "tablefuzz/search/work.h"
 #include "tablefuzz/threads/threads.h"
+
+extern "C" [[gnu::weak]] int __asan_report_present();
 
 namespace tablefuzz::detail {
 namespace {
@@ -28,7 +31,8 @@ Choices choices_of(const TestOptions& options) {
   return {options.exceptions,     options.stable_references,
           options.stable_reserve, options.cost,
           options.skip,           options.strict,
-          options.order,          options.threads};
+          options.order,          options.threads,
+          options.habits};
 }
 
 GeneratorOptions short_allowed(GeneratorOptions allowed) {
@@ -45,6 +49,12 @@ std::optional<std::uint64_t> work_limit_for(const Script& script) {
   return most_work_per_estimate * estimate_work(script) + spare_work;
 }
 
+std::string ask_about(const Finding& difference) {
+  return fmt::format(
+      "DIFFERS from std::unordered_map: {}\n\n{}If that is by design, add \"{}\" to .habits\n",
+      difference.difference, explain(difference), difference.habit);
+}
+
 }  // namespace
 
 struct Suite::Parts {
@@ -59,11 +69,10 @@ struct Suite::Parts {
                        CrashTriage({"addr2line"}), nullptr,
                        Restart{!own_test.empty(), own_test, choices});
                  }),
-        backend(static_cast<LinkedBackend&>(replayer.backend())),
         enumerator(allowed),
         short_mutator(short_allowed(allowed)),
         bulk_mutator(allowed) {
-    if (options.threads > 1) explorer.emplace(backend.plan(), options.seed);
+    if (options.threads > 1) explorer.emplace(backend().plan(), options.seed);
   }
 
   std::vector<Script> short_scripts(std::uint64_t seed) {
@@ -106,21 +115,44 @@ struct Suite::Parts {
     };
   }
 
+  LinkedBackend& backend() { return static_cast<LinkedBackend&>(differences.backend()); }
+
+  // A report of the script's bug, unless that is known. A difference is kept for later.
+  std::optional<std::string> bug_in(const Script& script, std::optional<Failure> failure) {
+    while (failure && (failure = differences.get_past(script, *failure))) {
+      const Finding* cause = causes.find(*failure);
+      if (cause == nullptr) {
+        Finding finding = minimise(backend(), script, *failure);
+        if (differences.explains(finding)) {
+          failure = result_of(script).failure;
+          continue;
+        }
+        cause = &causes.add(std::move(finding)).first;
+      }
+      if (cause->known) break;
+      // The script ends at a blank line, so that it can be cut out of a log.
+      return fmt::format(
+          "This script fails. Save it as a .ops file to keep it as a test.\n\n{}\n{}",
+          to_text(replayer.origin_of(*cause, backend()), cause->script), explain(*cause));
+    }
+    return std::nullopt;
+  }
+
   Result result_of(const Script& script) {
-    backend.work_limit_for = work_limit_for;
-    Result result = backend.judge(script, Patience::brief);
+    backend().work_limit_for = work_limit_for;
+    Result result = backend().judge(script, Patience::brief);
     // On a busy machine, only full patience tells a hang from a slow call.
     if (result.failure && result.failure->rule() == Rule::hang)
-      result = backend.judge(script, Patience::full);
-    backend.work_limit_for = nullptr;
+      result = backend().judge(script, Patience::full);
+    backend().work_limit_for = nullptr;
     return result;
   }
 
   std::unique_ptr<Subject> subject;
   Replayer replayer;
-  LinkedBackend& backend;
-  Causes causes{backend};
-  GeneratorOptions allowed = generator_options_for(backend.plan());
+  Differences differences{replayer};
+  Causes causes{backend()};
+  GeneratorOptions allowed = generator_options_for(backend().plan());
   Enumerator enumerator;
   Mutator short_mutator;
   Mutator bulk_mutator;
@@ -132,8 +164,14 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
              std::vector<std::string> own_test) {
   LinkedBackend::serve_if_restarted(*subject);
   parts_ = std::make_unique<Parts>(std::move(subject), options, std::move(own_test));
-  for (const std::string& habit : parts_->backend.plan().habits.notes)
-    notes.push_back("habit: " + habit);
+  for (const std::string& habit : parts_->replayer.standing_habits())
+    notes.push_back(fmt::format("habit: {} ({})", describe_habit(habit), habit));
+  if (__asan_report_present == nullptr && options.threads == 1) {
+    notes.emplace_back(
+        "not checked: memory errors and the table's own leaks, since this program has no "
+        "AddressSanitizer; "
+        "tablefuzz_add_gtest builds one that has");
+  }
   for (const std::filesystem::path& path : options.known) {
     for (const std::string& warning :
          add_known(list_inputs(path), parts_->replayer, parts_->causes, false))
@@ -162,16 +200,24 @@ std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int 
       if (on_pass) on_pass(script);
       continue;
     }
-    const Finding* cause = causes.find(*result.failure);
-    if (cause == nullptr)
-      cause = &causes.add(minimise(parts_->backend, script, *result.failure)).first;
-    if (cause->known) continue;
-    // The script ends at a blank line, so that it can be cut out of a log.
-    return fmt::format("This script fails. Save it as a .ops file to keep it as a test.\n\n{}\n{}",
-                       to_text(parts_->replayer.origin_of(*cause, parts_->backend), cause->script),
-                       explain(*cause));
+    if (std::optional<std::string> report = parts_->bug_in(script, result.failure)) return report;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> Suite::finish() {
+  for (const Script& script : parts_->differences.closing_scripts()) {
+    if (auto report = parts_->bug_in(script, parts_->result_of(script).failure)) return report;
+  }
+  for (const std::string& warning : parts_->differences.unused_habits())
+    notes.push_back("warning: " + warning);
+  return std::nullopt;
+}
+
+std::string Suite::differences() {
+  std::string report;
+  for (const Finding& finding : parts_->differences.findings()) report += ask_about(finding) + '\n';
+  return report;
 }
 
 std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
@@ -186,6 +232,7 @@ std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
     if (verdict.status == Verdict::Status::ended_early && file.has_extension())
       unchecked.push_back(fmt::format("{} ended early. {}", file.string(), verdict.reason));
     if (!verdict.result.failure) return std::nullopt;
+    if (!verdict.habit.empty()) return ask_about(finding_of(saved, verdict));
     const Finding* cause = parts_->causes.find(*verdict.result.failure);
     if (cause == nullptr || !cause->known) return explain(finding_of(saved, verdict));
     unchecked.push_back(

@@ -133,8 +133,9 @@ ThreadsOutcome History::judge() {
     return info(event.call->verb).change != Change::none;
   };
   // Which of the calls a full table turns down is its own choice.
-  const std::size_t capacity = plan_.habits.capacity;
-  if (capacity != 0 && contents_.size() + events_.size() > capacity) return {.cut_short = true};
+  const std::size_t capacity =
+      plan_.habits.capacity != 0 ? plan_.habits.capacity : table_.max_size();
+  if (contents_.size() + events_.size() > capacity) return {.cut_short = true};
   std::optional<Violation> violation;
   if (std::none_of(events_.begin(), events_.end(), changes)) {
     violation = judge_reads();
@@ -142,7 +143,8 @@ ThreadsOutcome History::judge() {
                                              [](const Event& event) { return event.reply.threw; });
              threw != events_.end()) {
     // A table may give up on keys that collide, and what it holds then is unknown.
-    if (plan_.habits.may_refuse && Environment::current().settings().hash.kind != HashKind::good)
+    if (plan_.habits.gives_up_on_collisions &&
+        Environment::current().settings().hash.kind != HashKind::good)
       return {.cut_short = true};
     violation = error_in(*threw);
   } else {

@@ -1,39 +1,62 @@
-// A table that knowingly differs from std::unordered_map passes, and is told how it differs. What
-// only looks like a habit is a finding.
+// A table that differs from std::unordered_map in a listed way has a difference, and passes once
+// that habit is accepted. What only looks like a habit is a bug.
+
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cstdlib>
 
 #include "plain_table.h"
+#include "tablefuzz/sandbox/differences.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 
 namespace tablefuzz {
 namespace {
 
-// A table whose habits have been learned, as they are before a search.
 template <class BentTable>
-class Learned {
+class Probes {
  public:
-  explicit Learned(const Contract& contract = plain_contract(), const Choices& choices = {})
-      : subject_(contract), backend_(subject_, make_plan(contract, choices)) {}
+  explicit Probes(const Contract& contract = plain_contract(), Choices choices = {})
+      : subject_(contract), choices_(std::move(choices)) {}
 
-  const std::vector<std::string>& habits() const { return backend_.plan().habits.notes; }
-  testing::AssertionResult has_only_habit(const std::string& words) const {
-    if (habits().size() == 1 && habits()[0].find(words) != std::string::npos)
-      return testing::AssertionSuccess();
-    return testing::AssertionFailure() << testing::PrintToString(habits());
+  // Those that a search would report before it begins.
+  HabitNames habits() {
+    HabitNames names;
+    Replayer replayer = replayer_accepting({});
+    for (const Difference& each : replayer.trials().probed().differences)
+      names.push_back(each.habit);
+    return names;
   }
-  std::string verdict(const std::string& script) {
-    return verdict_of(backend_.judge(parse_text(script), Patience::full));
+
+  testing::AssertionResult has_only_habit(const std::string& habit) {
+    const HabitNames shown = habits();
+    if (shown == HabitNames{habit}) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << testing::PrintToString(shown);
+  }
+
+  // The habit of the script's difference, or else what verdict_of gives.
+  std::string verdict_accepting(const HabitNames& accepted, const std::string& script) {
+    Replayer replayer = replayer_accepting(accepted);
+    const Verdict verdict = replayer.replay({"script", parse_text(script)});
+    return verdict.habit.empty() ? verdict_of(verdict.result) : verdict.habit;
+  }
+  std::string verdict(const std::string& script) { return verdict_accepting(habits(), script); }
+  std::string first_verdict(const std::string& script) { return verdict_accepting({}, script); }
+
+  Replayer replayer_accepting(const HabitNames& accepted) {
+    Choices choices = choices_;
+    choices.habits = accepted;
+    return {{"table"}, choices, [this](const Choices& each, const Checks& /*checks*/) {
+              return std::make_unique<LinkedBackend>(subject_,
+                                                     make_plan(subject_.contract(), each));
+            }};
   }
 
  private:
   SubjectOf<BentTable> subject_;
-  LinkedBackend backend_;
+  Choices choices_;
 };
 
-const Choices strict{.strict = true};
 struct OwnError {};
 
 // As the standard has it: `insert` and `emplace` keep what is there, and `at` throws.
@@ -52,25 +75,25 @@ struct Standard : PlainTable {
 
 const Contract standard = with({Verb::at, Verb::insert, Verb::emplace, Verb::rehash});
 
-TEST(Habits, AStandardTableHasNone) { EXPECT_TRUE(Learned<Standard>(standard).habits().empty()); }
+TEST(Habits, AStandardTableHasNone) { EXPECT_TRUE(Probes<Standard>(standard).habits().empty()); }
 
 TEST(Habits, EmplaceMayOverwriteIfItAlwaysDoes) {
   struct Overwriting : Standard {
     bool keeps(const Call& call) override { return call.verb == Verb::insert || size() > 50; }
   };
   const std::string script = "set 1 1\nemplace 1 2\ninsert 1 3";
-  Learned<Overwriting> table(standard);
-  EXPECT_TRUE(table.has_only_habit("emplace overwrites"));
+  Probes<Overwriting> table(standard);
+  EXPECT_TRUE(table.has_only_habit("emplace-overwrites"));
   EXPECT_EQ(table.verdict(script), "passed");
   EXPECT_EQ(table.verdict("fill 1 60\nemplace 1 2"), "get: stale, after overwrite");
-  EXPECT_EQ(Learned<Overwriting>(standard, strict).verdict(script), "get: stale, after overwrite");
+  EXPECT_EQ(table.first_verdict(script), "emplace-overwrites");
 }
 
 TEST(Habits, OverwritingOnlyInASmallTableIsABug) {
   struct Wavering : Standard {
     bool keeps(const Call& call) override { return call.verb != Verb::set && size() > 8; }
   };
-  Learned<Wavering> table(standard);
+  Probes<Wavering> table(standard);
   EXPECT_TRUE(table.habits().empty());
   EXPECT_EQ(table.verdict("set 1 1\ninsert 1 2"), "get: stale, after overwrite");
 }
@@ -82,21 +105,21 @@ TEST(Habits, AtMayThrowATypeOfItsOwn) {
       return {.matches = 1, .value = Datum::integer(0)};
     }
   };
-  Learned<Throwing> table(standard);
-  EXPECT_TRUE(table.has_only_habit("other than std::out_of_range"));
+  Probes<Throwing> table(standard);
+  EXPECT_TRUE(table.has_only_habit("at-throws-other"));
   EXPECT_EQ(table.verdict("at 1"), "passed");
   EXPECT_EQ(table.verdict("fill 2 40\nat 1"), "result: at misreports presence");
-  EXPECT_EQ(Learned<Throwing>(standard, strict).verdict("at 1"), "get: exception");
+  EXPECT_EQ(table.first_verdict("at 1"), "at-throws-other");
 }
 
 TEST(Habits, AnAtThatAbortsIsCalledOnlyOnPresentKeys) {
   struct Aborting : Standard {
     Answer at_absent_key() override { std::abort(); }
   };
-  Learned<Aborting> table(standard);
-  EXPECT_TRUE(table.has_only_habit("does not throw"));
+  Probes<Aborting> table(standard);
+  EXPECT_TRUE(table.has_only_habit("at-needs-key"));
   EXPECT_EQ(table.verdict("at 1\nset 1 1\nat 1"), "passed");
-  EXPECT_TRUE(Learned<Aborting>(standard, strict).verdict("at 1").starts_with("crash"));
+  EXPECT_EQ(table.first_verdict("at 1"), "at-needs-key");
 }
 
 template <bool LosesOwnValue>
@@ -111,17 +134,150 @@ struct CopyingMerge : PlainTable {
 
 TEST(Habits, MergeMayLeaveItsSourceButMustNotLoseAKey) {
   const std::string script = "b: set 1 1\nmerge\nb: get 1\nmerge";
-  Learned<CopyingMerge<false>> table(with({Verb::merge}));
-  EXPECT_TRUE(table.has_only_habit("merge leaves"));
+  Probes<CopyingMerge<false>> table(with({Verb::merge}));
+  EXPECT_TRUE(table.has_only_habit("merge-leaves-source"));
   EXPECT_EQ(table.verdict(script), "passed");
-  EXPECT_NE(Learned<CopyingMerge<false>>(with({Verb::merge}), strict).verdict(script), "passed");
-  EXPECT_NE(Learned<CopyingMerge<true>>(with({Verb::merge})).verdict(script), "passed");
+  EXPECT_EQ(table.first_verdict(script), "merge-leaves-source");
+  EXPECT_NE(Probes<CopyingMerge<true>>(with({Verb::merge})).verdict(script), "passed");
 }
 
 TEST(Habits, ATableThatKeepsBothEntriesIsTestedAsAMultimap) {
-  Learned<ListTable> table(with({Verb::insert, Verb::count}));
-  EXPECT_TRUE(table.has_only_habit("multimap"));
+  Probes<ListTable> table(with({Verb::insert, Verb::count}));
+  EXPECT_TRUE(table.has_only_habit("keeps-both"));
   EXPECT_EQ(table.verdict("churn 1 4 1\nset 1 1\ninsert 1 2\ncount 1\nerase 1"), "passed");
+}
+
+TEST(Habits, ATableWhoseInsertSaysThatItInsertedIsNoMultimap) {
+  struct Forgetful : ListTable {
+    Answer store(const Call& call) override { return ListTable::store(call), Answer{0}; }
+  };
+  Probes<Forgetful> table(with({Verb::insert, Verb::count}));
+  EXPECT_TRUE(table.habits().empty());
+  EXPECT_NE(table.verdict_accepting({"keeps-both"}, "insert 1 1\ninsert 1 2"), "passed");
+}
+
+TEST(Habits, AListMayKeepTheLastOfARepeatedKey) {
+  struct KeepingLast : PlainTable {
+    Answer store(const Call& call) override {
+      if (call.verb != Verb::insert_list) return PlainTable::store(call);
+      const auto [first, twin, repeated] = detail::ListItems(call);
+      for (const Entry& item : {repeated.value_or(first), twin}) {
+        if (!holds(item.key)) PlainTable::store({Verb::set, 0, item.key, item.value});
+      }
+      return {};
+    }
+  };
+  Contract contract = with({Verb::insert_list});
+  contract.styles = style::repeated;
+  Probes<KeepingLast> table(contract);
+  EXPECT_TRUE(table.has_only_habit("list-keeps-last"));
+  EXPECT_EQ(table.verdict("insert-list 2 4 repeated\ninsert-list 2 8 repeated"), "passed");
+}
+
+struct CountingFirst : PlainTable {
+  Answer store(const Call& call) override {
+    if (holds(call.key)) return PlainTable::store(call);
+    ++uncounted;
+    if (Environment::current().fails(Fault::allocation)) throw std::bad_alloc();
+    --uncounted;
+    return PlainTable::store(call);
+  }
+  std::int64_t size() override { return PlainTable::size() + uncounted; }
+  int uncounted = 0;
+};
+
+TEST(Habits, BreakingAfterAnExceptionIsADifferenceUnlessSafetyIsPromised) {
+  const std::string script = "fail-alloc 1\nset 1 1";
+  const Contract contract = with({Verb::fail_alloc});
+  Probes<CountingFirst> table(contract);
+  EXPECT_TRUE(table.has_only_habit("not-exception-safe"));
+  EXPECT_EQ(table.first_verdict(script), "not-exception-safe");
+  EXPECT_EQ(table.verdict(script), "passed");
+  EXPECT_EQ(Probes<CountingFirst>(contract, {.exceptions = Exceptions::basic})
+                .verdict_accepting({"not-exception-safe"}, script),
+            "size: too large, after insert");
+}
+
+TEST(Habits, ABugBesideAnInjectedFailureIsStillABug) {
+  struct Losing : PlainTable {
+    Answer store(const Call& call) override {
+      if (Environment::current().fails(Fault::allocation)) throw std::bad_alloc();
+      return call.key == Datum::integer(9) && !holds(Datum::integer(1)) ? Answer{}
+                                                                        : PlainTable::store(call);
+    }
+  };
+  EXPECT_EQ(
+      Probes<Losing>(with({Verb::fail_alloc})).first_verdict("fail-alloc 1\nset 1 1\nset 9 1"),
+      "get: missing, after insert");
+}
+
+TEST(Habits, AMemberThatDoesNotCompileIsADifferenceThatQuotesTheCompiler) {
+  Contract contract = plain_contract();
+  contract.uncompiled = {{"contains", "no member named fnd", "$table.contains($key);"}};
+  Probes<PlainTable> table(contract);
+  EXPECT_TRUE(table.has_only_habit("does-not-compile=contains"));
+  EXPECT_EQ(table.verdict("set 1 1"), "passed");
+  EXPECT_EQ(table.verdict_accepting({"does-not-compile=merge"}, "set 1 1"),
+            "does-not-compile=contains");
+  EXPECT_EQ(SubjectOf<PlainTable>(contract).run("size").failure.value().violations[0].got,
+            "no member named fnd");
+}
+
+TEST(Habits, AnAcceptedOneThatTheTableHasLostIsOnlyAWarning) {
+  Probes<Standard> table(standard);
+  EXPECT_EQ(table.verdict_accepting({"emplace-overwrites"}, "set 1 1\nemplace 1 2"), "passed");
+  Replayer replayer = table.replayer_accepting({"emplace-overwrites", "full-at=64"});
+  EXPECT_EQ(Differences(replayer).unused_habits().size(), 2U);
+}
+
+TEST(Habits, StrictAcceptsNone) {
+  struct Overwriting : Standard {
+    bool keeps(const Call& call) override { return call.verb == Verb::insert; }
+  };
+  EXPECT_EQ(Probes<Overwriting>(standard, {.strict = true}).verdict("set 1 1\nemplace 1 2"),
+            "emplace-overwrites");
+}
+
+TEST(Habits, AWrongNameOrValueIsRefusedWithTheRightOnes) {
+  const auto error_for = [](const std::string& habit) -> std::string {
+    try {
+      make_plan({}, {.habits = {habit}});
+    } catch (const std::invalid_argument& error) {
+      return error.what();
+    }
+    return "";
+  };
+  EXPECT_NE(error_for("emplace-overwrite").find("the nearest are emplace-overwrites"),
+            std::string::npos);
+  EXPECT_NE(error_for("full-at").find("full-at=64"), std::string::npos);
+  EXPECT_NE(error_for("full-at=many").find("full-at=64"), std::string::npos);
+  EXPECT_NE(error_for("moves-entries=3").find("takes no value"), std::string::npos);
+  EXPECT_EQ(error_for(" Emplace_Overwrites "), "");
+}
+
+TEST(Contract, AnEqualityThatIsAlwaysFalseIsABugInAnInsertionOrderToo) {
+  struct NeverEqual : PlainTable {
+    std::optional<bool> equal(Table& /*other*/) override { return false; }
+  };
+  EXPECT_EQ(SubjectOf<NeverEqual>(with({Verb::equal}))
+                .verdict("fill 1 3\nb: fill 1 3\nequal", {.order = Order::insertion}),
+            "result: equal is wrong");
+}
+
+// Each erasure keeps 16 more bytes, up to a limit.
+template <std::size_t MostBytes>
+struct Hoarding : PlainTable {
+  Answer remove(const Call& call) override {
+    hoard.resize(std::min(hoard.size() + 16, MostBytes));
+    return PlainTable::remove(call);
+  }
+  std::vector<char> hoard;
+};
+
+TEST(Contract, MemoryMustBeBoundedAtAConstantSizeWithNoOption) {
+  EXPECT_EQ(SubjectOf<Hoarding<SIZE_MAX>>().verdict("cost-memory 256"),
+            "cost-memory: grows at a constant size");
+  EXPECT_EQ(SubjectOf<Hoarding<400'000>>().verdict("cost-memory 256"), "passed");
 }
 
 enum class WhenFull : std::uint8_t { throws, says_so, says_nothing, throws_and_loses_a_key };
@@ -140,29 +296,94 @@ struct Fixed : PlainTable {
 
 TEST(Habits, AFullTableMayRefuseAndTheScriptGoesOn) {
   const std::string script = "fill 1 65\nget 65\nerase 1\nset 65 1\nset 66 1\nset 2 0";
-  Learned<Fixed<64>> table;
-  EXPECT_TRUE(table.has_only_habit("it is full at 64 entries, and refuses more"));
+  Probes<Fixed<64>> table;
+  EXPECT_TRUE(table.has_only_habit("full-at=64"));
   EXPECT_EQ(table.verdict(script), "passed");
-  EXPECT_EQ((Learned<Fixed<64, WhenFull::says_so>>().verdict(script)), "passed");
-  EXPECT_EQ(Learned<Fixed<64>>(plain_contract(), strict).verdict(script),
-            "error: exception, after insert");
+  EXPECT_EQ((Probes<Fixed<64, WhenFull::says_so>>().verdict(script)), "passed");
+  EXPECT_EQ(table.first_verdict(script), "full-at=64");
+}
+
+TEST(Habits, BeingFullAtOneSizeDoesNotExcuseAnother) {
+  EXPECT_EQ(Probes<Fixed<63>>().verdict_accepting({"full-at=64"}, "fill 1 64"), "full-at=63");
 }
 
 TEST(Habits, ACapacityPastTheProbesIsMeasuredWhenItIsReached) {
-  const Result result = SubjectOf<Fixed<1500>>().run("compare rarely\nfill 1 1600");
-  EXPECT_EQ(verdict_of(result), "passed");
-  EXPECT_EQ(result.full_at, 1500U);
+  EXPECT_EQ(Probes<Fixed<1500>>().first_verdict("compare rarely\nfill 1 1600"), "full-at=1500");
+}
+
+TEST(Habits, ATableThatDeclaresItsMaxSizeNeedsNoneToRefuseMore) {
+  struct Declaring : Fixed<64> {
+    std::size_t max_size() override { return 64; }
+  };
+  Probes<Declaring> table;
+  EXPECT_TRUE(table.habits().empty());
+  EXPECT_EQ(table.first_verdict("fill 1 70"), "passed");
+}
+
+// As an adapter's `set`, it returns 1, or 0 when it is full.
+template <bool LosesKey>
+struct ReturningAStatus : PlainTable {
+  Answer store(const Call& call) override {
+    if (size() < 16) return PlainTable::store(call), Answer{.status = 1};
+    if (LosesKey) remove(call);
+    return {.status = 0};
+  }
+};
+
+TEST(Habits, AFullTableMayRefuseAnOverwriteButMustKeepTheKey) {
+  const std::string script = "fill 1 17\nset 1 5";
+  EXPECT_EQ(Probes<ReturningAStatus<false>>().verdict_accepting({"full-at=16"}, script), "passed");
+  EXPECT_EQ(Probes<ReturningAStatus<true>>().verdict_accepting({"full-at=16"}, script),
+            "get: missing, after overwrite");
+}
+
+TEST(Habits, AResultThatAlwaysVariesIsNoRefusal) {
+  struct Dropping : PlainTable {
+    Answer store(const Call& call) override {
+      if (size() < 8 || Environment::current().settings().hash.kind == HashKind::good)
+        PlainTable::store(call);
+      return {.status = ++calls};
+    }
+    std::int64_t calls = 0;
+  };
+  EXPECT_EQ(
+      Probes<Dropping>().verdict_accepting({"gives-up-on-collisions"}, "hash constant 0\nfill 1 9"),
+      "get: missing, after insert");
+}
+
+TEST(Habits, ARefusedRangeMustLeaveTheOldEntries) {
+  struct Wiping : Fixed<8> {
+    bool combine(const Call& /*call*/, Table& /*other*/) override {
+      entries.clear();
+      throw OwnError();
+    }
+  };
+  EXPECT_EQ(Probes<Wiping>(with({Verb::insert_range}))
+                .verdict_accepting({"full-at=8"}, "fill 1 5\nb: fill 11 15\ninsert-range"),
+            "get: missing, after insert");
+}
+
+TEST(Habits, ReserveDoesNotExcuseAnEarlyRefusal) {
+  struct Spoilt : Fixed<64> {
+    void adjust(const Call& call) override { is_spoilt = call.verb == Verb::reserve; }
+    Answer store(const Call& call) override {
+      return is_spoilt && size() == 9 ? throw OwnError() : Fixed::store(call);
+    }
+    bool is_spoilt = false;
+  };
+  EXPECT_EQ(Probes<Spoilt>(with({Verb::reserve})).verdict("reserve 2\nfill 1 10"),
+            "error: exception, after insert");
 }
 
 TEST(Habits, ARefusalMustBeSaidAndMustLeaveTheTableWhole) {
-  EXPECT_EQ((Learned<Fixed<8, WhenFull::says_nothing>>().verdict("fill 1 9")),
+  EXPECT_EQ((Probes<Fixed<8, WhenFull::says_nothing>>().verdict("fill 1 9")),
             "get: missing, after insert");
-  EXPECT_EQ((Learned<Fixed<8, WhenFull::throws_and_loses_a_key>>().verdict("fill 1 8\nset 99 1")),
+  EXPECT_EQ((Probes<Fixed<8, WhenFull::throws_and_loses_a_key>>().verdict("fill 1 8\nset 99 1")),
             "get: missing, after insert");
 }
 
 TEST(Habits, NoTableIsFullAtTwoEntries) {
-  EXPECT_EQ(Learned<Fixed<2>>().verdict("fill 1 3"), "error: exception, after insert");
+  EXPECT_EQ(Probes<Fixed<2>>().verdict("fill 1 3"), "error: exception, after insert");
 }
 
 TEST(Habits, ATableThatIsFullOfErasedEntriesHasABug) {
@@ -173,7 +394,7 @@ TEST(Habits, ATableThatIsFullOfErasedEntriesHasABug) {
     }
     int used_slots = 0;
   };
-  Learned<Clogging> table;
+  Probes<Clogging> table;
   EXPECT_EQ(table.verdict("fill 1 17"), "passed");
   EXPECT_EQ(table.verdict("fill 1 4\nchurn 1 4 20"), "error: exception, after insert");
 }
@@ -188,13 +409,11 @@ struct AssertingRoom : PlainTable {
 };
 
 TEST(Habits, ATableMayCrashOnlyPastTheSizeThatItDeclares) {
-  Learned<AssertingRoom<50>> table;
-  EXPECT_TRUE(table.has_only_habit("max_size() of 50"));
+  Probes<AssertingRoom<50>> table;
+  EXPECT_TRUE(table.has_only_habit("crashes-when-full"));
   EXPECT_EQ(table.verdict("fill 1 60\nset 1 2\nerase 1\nset 70 1\nget 70"), "passed");
-  EXPECT_TRUE(Learned<AssertingRoom<51>>().verdict("fill 1 51").starts_with("crash"));
-  EXPECT_TRUE(Learned<AssertingRoom<50>>(plain_contract(), strict)
-                  .verdict("fill 1 51")
-                  .starts_with("crash"));
+  EXPECT_TRUE(Probes<AssertingRoom<51>>().verdict("fill 1 51").starts_with("crash"));
+  EXPECT_EQ(table.first_verdict("fill 1 51"), "crashes-when-full");
 }
 
 // Under any hash but the good one, it gives up at its ninth key.
@@ -211,16 +430,16 @@ struct GivingUp : PlainTable {
 };
 
 TEST(Habits, ATableMayGiveUpOnlyOnKeysThatReallyCollide) {
-  Learned<GivingUp<false>> table;
-  EXPECT_TRUE(table.has_only_habit("it refuses a key when many collide"));
+  Probes<GivingUp<false>> table;
+  EXPECT_TRUE(table.has_only_habit("gives-up-on-collisions"));
   EXPECT_EQ(table.verdict("hash constant 0\nfill 1 9\nget 9"), "passed");
   EXPECT_EQ(table.verdict("hash identity\nfill 1024 9216 1024"), "passed");
   EXPECT_EQ(table.verdict("hash identity\nfill 1 9"), "error: exception, after insert");
 }
 
 TEST(Habits, ATableMayBlowUpOnlyOnKeysThatReallyCollide) {
-  Learned<GivingUp<true>> table;
-  EXPECT_TRUE(table.has_only_habit("it grows without limit"));
+  Probes<GivingUp<true>> table;
+  EXPECT_TRUE(table.has_only_habit("gives-up-on-collisions"));
   EXPECT_EQ(table.verdict("hash constant 0\nfill 1 9"), "cut short");
   EXPECT_EQ(table.verdict("hash identity\nfill 1 9"), "memory: blow-up, after insert");
 }
@@ -237,11 +456,11 @@ struct PowersOfTwo : PlainTable {
 
 TEST(Habits, AnArgumentMayBeRefusedIfAnEmptyTableRefusesItToo) {
   const std::string script = "set 1 1\nrehash 3\nrehash 77\nrehash 32";
-  Learned<PowersOfTwo<false>> throwing(with({Verb::rehash}));
-  EXPECT_TRUE(throwing.has_only_habit("rehash throws"));
+  Probes<PowersOfTwo<false>> throwing(with({Verb::rehash}));
+  EXPECT_TRUE(throwing.has_only_habit("rehash-throws"));
   EXPECT_EQ(throwing.verdict(script), "passed");
-  Learned<PowersOfTwo<true>> asserting(with({Verb::rehash}));
-  EXPECT_TRUE(asserting.has_only_habit("rehash asserts"));
+  Probes<PowersOfTwo<true>> asserting(with({Verb::rehash}));
+  EXPECT_TRUE(asserting.has_only_habit("rehash-takes=0..:powers-of-two"));
   EXPECT_EQ(asserting.verdict(script), "passed");
   EXPECT_EQ(asserting.verdict("fill 1 5\nrehash 32"), "error: exception, after resize");
 }
@@ -254,9 +473,9 @@ TEST(Habits, OnlyTooFewBucketsIsTakenForAClampedArgument) {
     }
   };
   symptom = "too few buckets";
-  EXPECT_EQ(Learned<Complaining>(with({Verb::rehash})).verdict("rehash 9"), "passed");
+  EXPECT_EQ(Probes<Complaining>(with({Verb::rehash})).verdict("rehash 9"), "passed");
   symptom = "empty";
-  EXPECT_EQ(Learned<Complaining>(with({Verb::rehash})).verdict("rehash 9"),
+  EXPECT_EQ(Probes<Complaining>(with({Verb::rehash})).verdict("rehash 9"),
             "result: empty, after resize");
 }
 
@@ -270,8 +489,8 @@ struct ReservingAKey : PlainTable {
 };
 
 TEST(Habits, AKeyThatIsRefusedIsLeftOut) {
-  Learned<ReservingAKey<true>> table;
-  EXPECT_TRUE(table.has_only_habit("refuses the key 9223372036854775807"));
+  Probes<ReservingAKey<true>> table;
+  EXPECT_TRUE(table.has_only_habit("refuses-keys=9223372036854775807"));
   EXPECT_EQ(table.verdict("set 9223372036854775807 1"), "passed");
 }
 

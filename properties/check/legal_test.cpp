@@ -106,7 +106,7 @@ TEST(Legal, AfterAnExceptionAnyValidContentsWillDoUnlessThePromiseIsStrong) {
   const std::string script = "set 1 1\nfail-copy 1\nset 2 2\nset 3 3\nwalk";
   SubjectOf<EmptiedByAFailure<true>> valid(with({Verb::fail_copy}));
   SubjectOf<EmptiedByAFailure<false>> broken(with({Verb::fail_copy}));
-  EXPECT_EQ(broken.verdict(script), "skipped");
+  EXPECT_EQ(broken.verdict(script, {.exceptions = Exceptions::none}), "skipped");
   EXPECT_EQ(valid.verdict(script, {.exceptions = Exceptions::basic}), "passed");
   EXPECT_EQ(valid.verdict(script, {.exceptions = Exceptions::strong}),
             "get: missing, after insert");

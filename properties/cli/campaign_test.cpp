@@ -121,17 +121,19 @@ TEST_F(Campaign, SeedsAreReplayedFirstAndLeftAsTheyWere) {
 }
 
 TEST_F(Campaign, ATableThatOutgrowsEachHopelessHashIsStillSearchedWhenLarge) {
-  const Said said =
-      run(0, std::string("ODDITY=outgrow-crowds tablefuzz fuzz --runs 5000 --seed 1") + trapped);
-  EXPECT_TRUE(holds(said.err, "habit: it grows without limit when many keys collide"));
+  const Said said = run(0, std::string("ODDITY=outgrow-crowds tablefuzz fuzz --runs 5000 --seed 1 "
+                                       "--habit gives-up-on-collisions") +
+                               trapped);
+  EXPECT_TRUE(holds(said.err, "habit: when many keys collide"));
   ASSERT_TRUE(holds(said.out, "ended early"));
   EXPECT_FALSE(holds(said.out, "over 65,536 entries"));
 }
 
 TEST_F(Campaign, ATableInAPrebuiltLibraryGetsAWarning) {
   const std::string adapter = TABLEFUZZ_SOURCE_DIR "/properties/cli/prebuilt_table.cpp";
-  EXPECT_TRUE(holds(run(0, "tablefuzz fuzz --runs 50 --adapter " + shell_quoted(adapter)).out,
-                    "prebuilt library"));
+  EXPECT_TRUE(
+      holds(run(0, "tablefuzz fuzz --runs 50 --adapter " + shell_quoted(adapter) + " -- -lc").out,
+            "prebuilt library"));
   EXPECT_FALSE(holds(run(0, std::string("ODDITY=none tablefuzz fuzz --runs 50") + trapped).out,
                      "prebuilt library"));
 }

@@ -1,4 +1,4 @@
-// A map that differs from std::unordered_map in every way that is accepted as a habit. With BUG in
+// A map that differs from std::unordered_map in six ways that are habits. With BUG in
 // the environment, it also forgets an entry when it refuses one for being full.
 #pragma once
 

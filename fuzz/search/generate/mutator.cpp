@@ -22,6 +22,7 @@ constexpr std::array<std::int64_t, 3> scenario_work{150, 20'000, 4'000'000};
 // Most bugs are shallow, so small scripts go first: the others start as if they had spent this.
 constexpr std::array<std::int64_t, 3> spent_at_start{0, 10'000, 100'000};
 
+constexpr std::int64_t work_before_cost_trials = 150'000;
 // Longer scripts find no more, and are slower to mutate.
 constexpr std::size_t most_operations = 256;
 
@@ -63,12 +64,17 @@ std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large
 
 }  // namespace
 
-Mutator::Mutator(GeneratorOptions options) : options_(std::move(options)), spent_(spent_at_start) {
-  for (const std::int64_t entries : {1 << 19, 1 << 16, 1 << 12}) {
+Mutator::Mutator(GeneratorOptions options)
+    : options_(std::move(options)),
+      spent_(spent_at_start),
+      cost_trial_due_(total_spent() + work_before_cost_trials) {
+  for (const std::int64_t entries : {1 << 19, 1 << 16, 1 << 12, 1 << 8}) {
     for (const Verb verb : {Verb::cost_memory, Verb::cost_reinsert, Verb::cost_churn}) {
       // Only reinsertion needs the largest size to show, and memory needs many turns, not keys.
       const bool worth_it =
-          verb == Verb::cost_reinsert || entries <= (verb == Verb::cost_churn ? 1 << 16 : 1 << 12);
+          verb == Verb::cost_memory
+              ? entries <= 1 << 12
+              : entries >= 1 << 12 && (verb == Verb::cost_reinsert || entries <= 1 << 16);
       if (worth_it && options_.verbs.has(verb))
         cost_trials_.push_back({.verb = verb, .numbers = {entries}});
     }
@@ -106,16 +112,27 @@ void Mutator::fit_to_class(Script& script, std::size_t size_class) {
   spent_[bound - work_bounds.begin()] += work;
 }
 
+std::int64_t Mutator::total_spent() const { return spent_[0] + spent_[1] + spent_[2]; }
+
+bool Mutator::is_cost_trial_due() const {
+  return !cost_trials_.empty() && total_spent() >= cost_trial_due_;
+}
+
+Script Mutator::next_cost_trial() {
+  // Owning elements count their copies and their hashes even where a map takes no hasher.
+  Script script{.operations = {cost_trials_.back()}};
+  cost_trials_.pop_back();
+  const auto& elements = options_.elements;
+  if (!options_.hashes && elements.size() > 1) script.settings.elements = elements[1];
+  // Other scripts must make up for it before the next one runs. With the rules on work, the trials
+  // get most of the search while they last; bounded memory alone gets little.
+  const std::int64_t work = estimate_work(script);
+  cost_trial_due_ = total_spent() + (options_.verbs.has(Verb::cost_churn) ? work / 4 : 200 * work);
+  return script;
+}
+
 Script Mutator::generate(std::uint64_t seed) {
-  if (!cost_trials_.empty()) {
-    // Owning elements count their copies and their hashes even where a map takes no hasher.
-    Script script;
-    const auto& elements = options_.elements;
-    if (!options_.hashes && elements.size() > 1) script.settings.elements = elements[1];
-    script.operations.push_back(cost_trials_.back());
-    cost_trials_.pop_back();
-    return script;
-  }
+  if (is_cost_trial_due()) return next_cost_trial();
   Random random(seed);
   const std::size_t size_class = affordable_class();
   if (options_.lua_values && size_class == 0 && random.one_in(3)) {
@@ -158,7 +175,7 @@ void Mutator::mutate(Script& script, std::uint64_t seed) {
   Random random(seed);
   const std::size_t size_class = affordable_class();
   // A fresh script has settings and keys that no edit of an old one would arrive at.
-  if (!cost_trials_.empty() || script.operations.empty() || (size_class == 2 && large_turns_ < 2) ||
+  if (is_cost_trial_due() || script.operations.empty() || (size_class == 2 && large_turns_ < 2) ||
       random.one_in(size_class == 0 ? 4 : 2) ||
       estimate_work(script) > 2 * work_bounds[size_class]) {
     script = generate(random.bits());

@@ -54,7 +54,8 @@ inline ::testing::AssertionResult check_property(Suite& suite, Length length,
   rc::detail::TestListenerAdapter silent;
   const auto result =
       rc::detail::checkProperty(rc::detail::toProperty(property), {}, parameters, silent, {});
-  if (result.is<rc::detail::SuccessResult>()) return ::testing::AssertionSuccess();
+  if (result.is<rc::detail::SuccessResult>()) report = suite.finish();
+  if (result.is<rc::detail::SuccessResult>() && !report) return ::testing::AssertionSuccess();
 
   std::ostringstream message;
   if (report) {
@@ -67,6 +68,12 @@ inline ::testing::AssertionResult check_property(Suite& suite, Length length,
   return ::testing::AssertionFailure() << message.str();
 }
 
+#ifdef NDEBUG
+constexpr bool keeps_no_assertions = true;
+#else
+constexpr bool keeps_no_assertions = false;
+#endif
+
 // A test whose body is a function.
 class RegisteredTest : public ::testing::Test {
  public:
@@ -77,8 +84,8 @@ class RegisteredTest : public ::testing::Test {
   std::function<void()> body_;
 };
 
-inline bool register_tests(const char* name, const char* file, int line,
-                           std::unique_ptr<Subject> (*make)(), TestOptions options) {
+static inline bool register_tests(const char* name, const char* file, int line,
+                                  std::unique_ptr<Subject> (*make)(), TestOptions options) {
   const std::filesystem::path here = std::filesystem::path(file).parent_path();
   for (std::filesystem::path& known : options.known) known = here / known;
   const auto add = [&](const char* test, const std::function<void(Suite&)>& body) {
@@ -87,15 +94,19 @@ inline bool register_tests(const char* name, const char* file, int line,
         Suite suite(make(), options,
                     {std::string("--gtest_filter=") + name + '.' + test,
                      "--gtest_also_run_disabled_tests"});
-        for (const std::string& note : suite.notes) std::cout << "tablefuzz: " << note << '\n';
+        if (keeps_no_assertions)
+          suite.notes.emplace_back("not checked: the table's assertions, since NDEBUG is defined");
         body(suite);
+        for (const std::string& note : suite.notes) std::cout << "tablefuzz: " << note << '\n';
       });
     });
   };
   const auto property = [=](Length length) {
     return [=](Suite& suite) {
       const ::testing::AssertionResult result = check_property(suite, length, options);
-      if (!result) GTEST_FAIL_AT(file, line) << result.message();
+      if (!result) ADD_FAILURE_AT(file, line) << result.message();
+      if (const std::string differences = suite.differences(); !differences.empty())
+        ADD_FAILURE_AT(file, line) << differences;
     };
   };
   add("ShortSequencesMatchTheModel", property(Length::short_sequences));

@@ -24,12 +24,11 @@ struct CampaignOptions {
 };
 
 struct CampaignResult {
-  std::vector<Finding> findings;
+  std::vector<Finding> findings;  // the bugs, and then the differences
   std::vector<Finding> known;
   Tally tally;  // of this run
   Tally total;  // with the earlier runs in the folder
   std::uint64_t enumerated = 0;
-  std::size_t full_at = 0;        // the size at which the table was seen to be full, if it was
   std::vector<bool> edges_taken;  // by this run's search
   bool interrupted = false;
   std::vector<std::string> warnings;

@@ -44,6 +44,7 @@ struct Violation {
   std::string symptom;  // fixed words, the same for every instance of one bug
   std::string expected;
   std::string got;
+  std::string habit = {};  // that would make it legal, if the checker can tell
 };
 
 // Where a run is. A tick is one change to a table, or one read; a bulk operation has many.

@@ -46,33 +46,38 @@ constexpr bool takes_a_setting(Verb verb) {
   return info(verb).is(trait::makes_room) || verb == Verb::max_load;
 }
 
-// How a table was seen to differ from std::unordered_map on purpose: see habits.h.
+// What the habits that a plan assumes allow. habits.h has their names.
 struct Habits {
+  std::vector<std::string> names;
+
   enum class AtAbsentKey : std::uint8_t { throws_out_of_range, throws_anything, undefined };
   AtAbsentKey at_absent_key = AtAbsentKey::throws_out_of_range;
   // The verbs that replace the value of a key that is present.
   VerbSet overwriting{Verb::set, Verb::set_by, Verb::insert_or_assign, Verb::assign_from};
+  bool range_may_overwrite = false;  // and so may a list
+  bool list_may_keep_last = false;
+  bool keeps_both = false;
   bool merge_leaves_source = false;
-  // It may refuse a call for a reason that can be seen, even one that no probe was large enough to
-  // show.
-  bool may_refuse = true;
-  std::size_t capacity = 0;             // the size at which it is full, or 0 if none was seen
-  bool crashes_when_full = false;       // so no call may need room for more than Table::max_size
-  bool grows_under_collisions = false;  // as far as the memory limit
+  std::size_t capacity = 0;        // the size at which it is full, or 0
+  bool crashes_when_full = false;  // so no call may need room for more than Table::max_size
+  bool gives_up_on_collisions = false;
+  bool rehash_ignores = false;
+  bool moves_entries = false;
+  bool deallocates_null = false;
   bool offsetof_through_null = false;
+  VerbSet throwing;  // the verbs that may throw on an argument that an empty table refuses too
   std::vector<ArgumentRange> arguments;
-  // Of complaints, where an argument is clamped or ignored.
-  std::vector<std::string> excused_symptoms;
-  std::vector<std::string> notes;  // each habit, in plain words
+  VerbSet left_out;  // the verbs that a script may have, but that are passed over
 
   bool takes_argument(Verb verb, std::int64_t number) const;
-  bool excuses(std::string_view symptom) const;
 };
 
 struct Plan {
   // With the user's choices applied. Its verbs are all that run, those the checker builds too.
   Contract contract;
-  // The fail- verbs that Exceptions::basic would add.
+  // The subject or the user has said what holds after an exception, so breaking that is a bug.
+  bool exceptions_declared = false;
+  // The fail- verbs that --exceptions none has turned off.
   VerbSet uninjected;
   // What a comparison with the model can ask for, even if the operation is skipped.
   bool has_size = false;
@@ -82,7 +87,6 @@ struct Plan {
   std::vector<std::int64_t> skipped_keys;
 
   TableKind kind;
-  bool strict = false;
   int threads = 1;
   Habits habits;
 
@@ -100,7 +104,8 @@ std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size
 // Makes the plan one for a table that keeps equal keys side by side.
 void let_keys_repeat(Plan& plan);
 
-// Throws std::invalid_argument for a name to skip that means nothing.
+// It assumes the habits of the choices and, unless they are strict, those of the contract. Throws
+// std::invalid_argument for a habit or a name to skip that means nothing.
 Plan make_plan(Contract contract, const Choices& choices = {});
 
 }  // namespace tablefuzz

@@ -72,7 +72,7 @@ struct Result {
   VerbSet skipped;               // in the script but not in the plan
   bool cut_short = false;        // by a legal refusal of the subject's, or by a limit
   bool refused = false;          // the table turned down a call, legally, and the script went on
-  std::size_t full_at = 0;       // the size at which a table was full, if the plan did not know it
+  std::size_t max_size = 0;      // that table a declares, if the script is empty
 };
 
 Result run(const Script& script, Subject& subject, const Plan& plan,

@@ -16,7 +16,6 @@ class LinkedBackend final : public Backend {
   // Carries out Handover::search, and gives the exit status.
   using RestartedSearch = int (*)(Backend& backend, const Handover& handover);
 
-  // Adds the habits that the subject shows to the plan.
   LinkedBackend(Subject& subject, Plan plan, CrashTriage triage = CrashTriage(),
                 GuidedSearch guided_search = nullptr, Restart restart = {});
   ~LinkedBackend() override;
@@ -45,7 +44,6 @@ class LinkedBackend final : public Backend {
  private:
   class Sandbox;
 
-  LinkedBackend(Subject& subject, GuidedSearch guided_search, Plan learned);
   Result judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& script, Patience patience,
                   bool anew, std::vector<std::uint32_t>* features = nullptr);
 
@@ -55,7 +53,6 @@ class LinkedBackend final : public Backend {
   GuidedSearch guided_search_;
   Restart restart_;
   bool forks_ = true;  // the subject has no thread that a fork would lose
-  std::vector<Result> habit_trials_;
   // Brief judgements share one for as long as it lives, since a fork costs a hundred short runs.
   std::unique_ptr<Sandbox> shared_sandbox_;
 };

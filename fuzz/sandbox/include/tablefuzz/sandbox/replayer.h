@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "tablefuzz/sandbox/causes.h"
+#include "tablefuzz/sandbox/habit_trials.h"
 #include "tablefuzz/sandbox/saved_script.h"
 
 namespace tablefuzz {
@@ -22,6 +23,9 @@ struct Verdict {
   Result result;
   std::string reason;          // a sentence, unless it failed or passed
   Backend* backend = nullptr;  // the one that ran it
+  // If it failed only by a difference: as in Finding.
+  std::string habit;
+  std::string difference;
 };
 
 struct ReplayOptions {
@@ -40,8 +44,23 @@ class Replayer {
   // `names` are those that the subject goes by, the best first. `checks` adds to the choices' own.
   Replayer(std::vector<std::string> names, Choices choices, MakeBackend make, Checks checks = {});
 
-  // With the choices as they were given.
-  Backend& backend() { return backend_with({}); }
+  // It refers to itself.
+  Replayer(const Replayer&) = delete;
+  Replayer& operator=(const Replayer&) = delete;
+
+  // With the choices as they were given, and the standing habits.
+  Backend& backend() { return trials().backend_under(standing_habits()); }
+  HabitTrials& trials() { return trials_with({}); }
+
+  // The habits that the user has accepted. There are none under --strict.
+  const HabitNames& accepted_habits() const { return choices_.habits; }
+  // Those, less any binding habit that the table has lost, which would fail a correct table.
+  const HabitNames& standing_habits();
+  bool accepts(const std::string& habit) const {
+    return covers(accepted_habits(), habit) || covers(known_habits, habit);
+  }
+  HabitNames known_habits;  // those that the scripts of --known show
+
   const std::string& subject() const { return names_.front(); }
   // False only if the script is known to be another subject's finding.
   bool may_own(const SavedScript& saved) const;
@@ -52,7 +71,8 @@ class Replayer {
   Verdict replay(const SavedScript& saved, const ReplayOptions& options = {});
 
  private:
-  Backend& backend_with(Checks checks);
+  HabitTrials& trials_with(Checks checks);
+  Verdict judge_past_differences(const Script& script, const Checks& checks);
   std::string why_unchecked(const SavedScript& saved, const Result& result,
                             const Backend& runner) const;
   const Checks& checks_in(const Backend& runner) const;
@@ -61,7 +81,9 @@ class Replayer {
   Choices choices_;
   Checks checks_;
   MakeBackend make_;
-  std::map<Checks, std::unique_ptr<Backend>> backends_;
+  std::map<std::pair<Checks, HabitNames>, std::unique_ptr<Backend>> backends_;
+  std::map<Checks, HabitTrials> trials_;
+  std::optional<HabitNames> standing_;
 };
 
 // Runs the scripts of --known, and adds their failures to the causes. Returns a warning for each

@@ -18,8 +18,6 @@ struct Handover {
   int socket = -1;
   int shared_memory = -1;
   Choices choices;
-  // The results of the trials of habits so far, from which it makes the same plan.
-  std::vector<Result> habit_trials;
   std::string search;  // a campaign's orders; with none, it runs the scripts that it is sent
 };
 

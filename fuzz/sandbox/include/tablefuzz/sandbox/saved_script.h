@@ -4,6 +4,7 @@
 //   # subject: my::map
 //   # checks: cost exceptions=basic
 //   # flaky: 3 of 40
+//   # habit: full-at=64
 #pragma once
 
 #include <set>
@@ -29,6 +30,7 @@ struct Origin {
   std::optional<Checks> checks;
   Reproduction reproduction;
   bool is_finding = false;  // it has an identity, or lies among a campaign's findings
+  std::string habit;        // that it showed, if it is a difference; this accepts nothing
 };
 
 struct SavedScript {

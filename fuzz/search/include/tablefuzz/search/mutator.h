@@ -18,6 +18,9 @@ class Mutator {
   Script cross_over(const Script& first, const Script& second, std::uint64_t seed);
 
  private:
+  std::int64_t total_spent() const;
+  bool is_cost_trial_due() const;
+  Script next_cost_trial();
   std::size_t affordable_class() const;
   // Cuts the script down to the work that its class allows, and counts that work as spent.
   void fit_to_class(Script& script, std::size_t size_class);
@@ -27,6 +30,7 @@ class Mutator {
   std::uint64_t large_turns_ = 0;
   // The cost verbs, at a few sizes. They depend on nothing else in a script, so each is run once.
   std::vector<Operation> cost_trials_;
+  std::int64_t cost_trial_due_;  // the total work of other scripts after which the next one runs
 };
 
 }  // namespace tablefuzz

@@ -15,7 +15,7 @@ struct Choices {
   bool stable_reserve = false;
   bool cost = false;
   std::vector<std::string> skip = {};  // verbs, style words, kinds of element, rules and key=N
-  bool strict = false;  // no habit is accepted, and all that the standard promises is checked
+  bool strict = false;              // no habit is accepted: neither those below nor the contract's
   std::optional<Order> order = {};  // in place of the contract's
   int threads = 1;
   std::vector<std::string> habits = {};  // those that the user has accepted

@@ -67,6 +67,8 @@ struct Contract {
   // Its own hash is easy to defeat (std::hash of an integer), so chosen keys collide under it.
   bool weak_own_hash = false;
 
+  // What it promises. If it promises nothing but has fail- verbs, it is held to the standard's
+  // basic guarantee, and breaking that is a difference.
   Exceptions exceptions = Exceptions::none;
   bool stable_references = false;  // an entry keeps its address (Answer::address) while it lives
   bool stable_reserve = false;     // after `reserve N`, inserting up to N entries never rehashes
@@ -74,7 +76,7 @@ struct Contract {
   // Lines for the user on what was detected, and what will not be tested and why.
   std::vector<std::string> notes;
 
-  // Equal keys may be held side by side. A table that is seen to keep both need not say so.
+  // Equal keys may be held side by side.
   bool repeated_keys = false;
   Order order = Order::none;  // Table::precedes gives that of a sorted table
   // Its keys and values are types of its own, which integers stand for: see Table::key_class.
@@ -88,8 +90,6 @@ struct Contract {
 
   std::vector<std::string> habits;  // accepted on every user's behalf, as by --habit
   std::vector<UncompiledMember> uncompiled;
-  // Its insert says whether it inserted, which declares that equal keys are never held side by side.
-  bool unique_keys = false;
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };

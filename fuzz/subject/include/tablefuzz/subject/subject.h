@@ -62,6 +62,8 @@ struct Answer {
   const void* address = nullptr;
   // A store gave what may be the table's way to say that it is full. The checker looks for the key.
   bool may_be_refusal = false;
+  // What a store returned, where that has no agreed meaning. One that stands out may be a refusal.
+  std::optional<std::int64_t> status = {};
 };
 
 class Visitor {

@@ -252,10 +252,10 @@ class AdapterTable final : public Table {
     if (call.verb == Verb::insert) return was_present([&] { return call_insert(call); }, true);
     if (call.verb == Verb::update) return was_present([&] { return call_update(call); }, false);
     const std::int64_t way = call.verb == Verb::set_by ? call.numbers[0] : 1;
-    if (way == 2) return stored(way, [&] { return call_set_2(call); });
-    if (way == 3) return stored(way, [&] { return call_set_3(call); });
-    if (way == 4) return stored(way, [&] { return call_set_4(call); });
-    return stored(way, [&] { return call_set(call); });
+    if (way == 2) return stored([&] { return call_set_2(call); });
+    if (way == 3) return stored([&] { return call_set_3(call); });
+    if (way == 4) return stored([&] { return call_set_4(call); });
+    return stored([&] { return call_set(call); });
   }
 
   Answer remove([[maybe_unused]] const Call& call) override {
@@ -407,25 +407,18 @@ class AdapterTable final : public Table {
     }
   }
 
-  // What `set` returns means nothing to us. But where it differs from what the first call returned,
-  // it may say that the table is full.
+  // What `set` returns has no agreed meaning, but the checker may see a refusal in it.
   template <class Make>
-  Answer stored(std::int64_t way, const Make& make) {
+  static Answer stored(const Make& make) {
     using Result = decltype(make());
     if constexpr (std::is_integral_v<Result> || std::is_enum_v<Result>) {
-      return {.may_be_refusal = differs_from_first(way, static_cast<std::int64_t>(make()))};
+      return {.status = static_cast<std::int64_t>(make())};
     } else if constexpr (std::is_pointer_v<Result>) {
-      return {.may_be_refusal = differs_from_first(way, make() != nullptr ? 1 : 0)};
+      return {.status = make() != nullptr ? 1 : 0};
     } else {
       make();
       return {};
     }
-  }
-  // Threads that call `set` at once share this, which is ours and no race of the table's.
-  [[gnu::no_sanitize_thread]] bool differs_from_first(std::int64_t way, std::int64_t result) {
-    if (!has_returned_[way]) first_results_[way] = result;
-    has_returned_[way] = true;
-    return result != first_results_[way];
   }
 
   void reload() {
@@ -440,9 +433,6 @@ class AdapterTable final : public Table {
   }
 
   std::unique_ptr<Adapter> table_ = std::make_unique<Adapter>();
-  // By the way to set, from 1.
-  bool has_returned_[5] = {};
-  std::int64_t first_results_[5] = {};
 };
 
 }  // namespace tablefuzz::detail

@@ -35,6 +35,8 @@ struct TestOptions {
   int threads = 1;
   // As --known: scripts, or folders of them, relative to the test's source file.
   std::vector<std::filesystem::path> known = {};
+  // As --habit.
+  std::vector<std::string> habits = {};
 };
 
 namespace detail {
@@ -58,6 +60,10 @@ class Suite {
   // and minimises a failure.
   std::optional<std::string> search(Length length, std::uint64_t seed, int size);
 
+  // Ends a search in which nothing has failed, with the scripts that must run before it may pass.
+  std::optional<std::string> finish();
+  // Those that the search has met and that are not accepted, or an empty string.
+  std::string differences();
   // A file that cannot be read is a failure too.
   std::optional<std::string> replay(const std::filesystem::path& file);
   // What there is to say beside failures: habits, and known scripts that no longer fail.

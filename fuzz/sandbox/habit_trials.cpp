@@ -1,0 +1,108 @@
+#include "tablefuzz/sandbox/habit_trials.h"
+
+#include <algorithm>
+
+#include "text.h"
+
+namespace tablefuzz {
+namespace {
+
+// The script without its fail- operations and the operations that they strike in.
+Script without_struck_operations(Script script) {
+  bool is_struck = false;
+  std::erase_if(script.operations, [&is_struck](const Operation& operation) {
+    const bool injects = info(operation.verb).family == Family::fault;
+    return std::exchange(is_struck, injects) || injects;
+  });
+  return script;
+}
+
+// The script with the same call on a value of its own, in place of one that refers into the table.
+Script without_alias(Script script, std::size_t step, const VerbSet& verbs) {
+  Operation& operation = script.operations[step];
+  const Verb emplacing = verbs.has(Verb::try_emplace) ? Verb::try_emplace : Verb::emplace;
+  operation = {operation.verb == Verb::assign_from ? Verb::insert_or_assign : emplacing,
+               operation.table, 0, operation.key, Datum::integer(operation.numbers[0])};
+  return script;
+}
+
+}  // namespace
+
+std::string named_habit(const Failure& failure) {
+  for (const Violation& violation : failure.violations) {
+    if (!violation.habit.empty()) return violation.habit;
+  }
+  return "";
+}
+
+const Probed& HabitTrials::probed() {
+  if (!probed_) probed_ = run_probes(*this);
+  return *probed_;
+}
+
+Result HabitTrials::judge(const Script& script, const HabitNames& assumed) {
+  Backend& backend = backend_under(assumed);
+  Result result = backend.judge(script, Patience::brief);
+  const auto hangs = [&result] { return result.failure && result.failure->rule() == Rule::hang; };
+  // A table that has hung in one trial is likely to in many, and is not waited for again.
+  if (!hangs() || has_hung_) return result;
+  result = backend.judge(script, Patience::full);
+  has_hung_ = hangs();
+  return result;
+}
+
+bool HabitTrials::gets_further(const Script& script, const Failure& failure, HabitNames assumed,
+                               const std::string& habit) {
+  if (covers(assumed, habit)) return false;
+  assumed.push_back(habit);
+  const std::optional<Failure> later = judge(script, assumed).failure;
+  return !later || later->position.step > failure.position.step;
+}
+
+std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
+                                                         const Failure& failure,
+                                                         const HabitNames& assumed) {
+  if (std::string named = named_habit(failure); !named.empty() && !covers(assumed, named))
+    return named;
+  const auto explains = [&](const char* habit) {
+    return gets_further(script, failure, assumed, habit);
+  };
+  if (has(failure.violations.front().got, "member access within null pointer") &&
+      explains(habit::offsetof_through_null))
+    return habit::offsetof_through_null;
+  if (failure.rule() == Rule::memory && explains(habit::gives_up_on_collisions))
+    return habit::gives_up_on_collisions;
+
+  // The next two habits leave operations out, and a script may pass without them by chance. So a
+  // control, which has the same effect on the table without the hard part, must not fail alike.
+  const auto fails_alike = [&](const Script& control) {
+    const std::optional<Failure> other = judge(control, assumed).failure;
+    return other && other->identity() == failure.identity();
+  };
+  const Plan& plan = backend_under(assumed).plan();
+  const std::size_t step = failure.position.step;
+  if (step < script.operations.size() && info(script.operations[step].verb).is(trait::strict) &&
+      explains(habit::no_aliased_arguments) && !fails_alike(without_alias(script, step, plan.contract.verbs)))
+    return habit::no_aliased_arguments;
+  const Script unstruck = without_struck_operations(script);
+  if (unstruck != script && !plan.exceptions_declared &&
+      explains(habit::not_exception_safe) && !fails_alike(unstruck))
+    return habit::not_exception_safe;
+  return std::nullopt;
+}
+
+std::optional<std::string> HabitTrials::habit_of(const Script& script, const Failure& failure,
+                                                 const HabitNames& assumed,
+                                                 const HabitNames& accepted) {
+  HabitNames candidates;
+  for (const Difference& difference : probed().differences) candidates.push_back(difference.habit);
+  candidates.insert(candidates.end(), accepted.begin(), accepted.end());
+  for (const std::string& habit : candidates) {
+    const bool needs_control =
+        covers({habit::not_exception_safe, habit::no_aliased_arguments}, habit);
+    if (!needs_control && gets_further(script, failure, assumed, habit)) return habit;
+  }
+  return evident_habit_of(script, failure, assumed);
+}
+
+}  // namespace tablefuzz

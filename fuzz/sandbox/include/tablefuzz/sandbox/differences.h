@@ -1,0 +1,45 @@
+// The differences that one search finds. It begins by assuming no habit, not even an accepted one,
+// and assumes each habit as the table shows it. So the search goes on past every difference, and an
+// accepted habit that never shows can be pointed out.
+#pragma once
+
+#include "tablefuzz/sandbox/replayer.h"
+
+namespace tablefuzz {
+
+class Differences {
+ public:
+  // With `probes`, the habits that the probes show are assumed from the start. Without, the
+  // accepted ones are.
+  explicit Differences(Replayer& replayer, bool probes = true);
+
+  // Its plan has the habits that are assumed by now.
+  Backend& backend() { return trials_.backend_under(assumed_); }
+
+  // Assumes the habits that surely explain how the script failed on `backend`, and returns how it
+  // fails then, if it does. That failure is to be minimised, and given to `explains`.
+  std::optional<Failure> get_past(const Script& script, Failure failure);
+  // Whether a habit explains this minimised failure. If so, it is assumed from now on.
+  bool explains(const Finding& finding);
+
+  // Scripts that must pass before the search may say that it found nothing: the probes that failed
+  // for no habit, and a check of bounded memory.
+  std::vector<Script> closing_scripts();
+
+  // Those whose habits are not accepted, minimised.
+  std::vector<Finding> findings();
+  // A warning for each accepted habit that has not shown.
+  std::vector<std::string> unused_habits();
+
+ private:
+  void assume(Difference difference);
+
+  Replayer& replayer_;
+  HabitTrials& trials_;
+  bool probes_;
+  HabitNames assumed_;
+  std::vector<Difference> shown_;
+  std::map<std::string, Finding> minimised_;  // by habit
+};
+
+}  // namespace tablefuzz

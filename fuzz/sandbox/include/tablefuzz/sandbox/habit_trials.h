@@ -1,0 +1,58 @@
+// Tells a difference from a bug. A failure is a difference if some habit of the closed list
+// explains it: the checker has named that habit, or the script passes once the habit is assumed.
+// Nothing here accepts a habit; only the user does.
+#pragma once
+
+#include "tablefuzz/check/habits.h"
+#include "tablefuzz/sandbox/backend.h"
+
+namespace tablefuzz {
+
+// A script that fails because the table has a habit.
+struct Difference {
+  std::string habit;
+  Script script;
+  Failure failure;
+  HabitNames assumed;  // the habits under which it fails so
+};
+
+// What a fixed set of small scripts, the probes, shows of a table that is allowed no habit.
+struct Probed {
+  std::vector<Difference> differences;
+  std::vector<Script> failing;  // the probes whose failure no habit explains
+};
+
+class HabitTrials {
+ public:
+  // Gives the backend whose plan assumes just these habits.
+  using BackendUnder = std::function<Backend&(const HabitNames&)>;
+
+  explicit HabitTrials(BackendUnder backend_under) : backend_under(std::move(backend_under)) {}
+
+  // The probes run on the first call. This and all that follows throw Interrupted.
+  const Probed& probed();
+  // The habit that explains how the script fails under the `assumed` ones. It is one that the
+  // probes show, one that the failure itself points to, or one of the `accepted`.
+  std::optional<std::string> habit_of(const Script& script, const Failure& failure,
+                                      const HabitNames& assumed, const HabitNames& accepted);
+  // The same, for the habits that a failure itself points to.
+  std::optional<std::string> evident_habit_of(const Script& script, const Failure& failure,
+                                              const HabitNames& assumed);
+  Result judge(const Script& script, const HabitNames& assumed);
+
+  const BackendUnder backend_under;
+
+ private:
+  bool gets_further(const Script& script, const Failure& failure, HabitNames assumed,
+                    const std::string& habit);
+
+  std::optional<Probed> probed_;
+  bool has_hung_ = false;
+};
+
+// The habit that the checker named in the failure, or an empty string.
+std::string named_habit(const Failure& failure);
+
+Probed run_probes(HabitTrials& trials);
+
+}  // namespace tablefuzz
