@@ -10,7 +10,8 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
-#include <unordered_map>
+
+#include "search_paths.h"
 
 namespace tablefuzz::cli {
 
@@ -43,43 +44,23 @@ fs::path cache_root() {
   return fs::absolute(home) / ".cache" / "tablefuzz";
 }
 
-// The files that a search for one of the inputs could also meet: those that are named, from a
-// folder that may be searched, as the input is from one above it. A new one may hide the input.
-std::set<std::string> namesakes(const Files& inputs, const Arguments& command) {
-  std::set<std::string> folders{"/usr/local/include", "/usr/local/lib"};
-  for (const std::string& word : command) {
-    for (const std::string_view flag : {"", "-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
-      if (word.starts_with(flag)) folders.insert(word.substr(flag.size()));
-    }
-  }
-  std::unordered_map<std::string, std::set<std::string>> names_by_first_part;
-  for (const fs::path& input : inputs) {
-    const std::string& path = input.native();
-    folders.insert(path.substr(0, path.rfind('/')));
-    for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos;) {
-      const std::string name = path.substr(++at);
-      names_by_first_part[name.substr(0, name.find('/'))].insert(name);
-    }
-  }
-  std::set<std::string> found;
-  for (const std::string& folder : folders) {
-    std::error_code unfit;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, unfit)) {
-      const auto names = names_by_first_part.find(entry.path().filename());
-      if (names == names_by_first_part.end()) continue;
-      for (const std::string& name : names->second) {
-        const std::string path = fmt::format("{}/{}", folder, name);
-        if (access(path.c_str(), F_OK) == 0) found.insert(path);
-      }
-    }
-  }
-  return found;
+Files read_list(const fs::path& file) {
+  Files list;
+  std::istringstream lines(read_whole(file));
+  for (std::string path; std::getline(lines, path);) list.insert(list.end(), path);
+  return list;
+}
+
+void write_list(const fs::path& file, const Files& list) {
+  std::string text;
+  for (const fs::path& path : list) text += path.native() + '\n';
+  write_whole(file, text);
 }
 
 }  // namespace
 
-CacheEntry::CacheEntry(Arguments command, const Arguments& parts)
-    : key_(std::move(command)), parts_(fmt::to_string(fmt::join(parts, "\n"))) {
+CacheEntry::CacheEntry(const Arguments& command, const Arguments& parts)
+    : key_(with_response_files(command)), parts_(fmt::to_string(fmt::join(parts, "\n"))) {
   key_.push_back(toolchain().version);
   for (const char* name :
        {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"}) {
@@ -105,16 +86,17 @@ CacheEntry::~CacheEntry() {
   close(lock_);
 }
 
-// The name holds a digest of every input, so a torn list of inputs names no file.
-fs::path CacheEntry::name_for(const Files& inputs) const {
+// The name holds a digest of both lists, so a torn list names no file.
+fs::path CacheEntry::name_for(const Files& inputs, const Files& sought) const {
   std::string state = parts_;
   for (const fs::path& input : inputs) state += input.native() + version_of(input);
-  for (const std::string& path : namesakes(inputs, key_)) state += path;
+  for (const fs::path& name : sought) state += name.native();
+  for (const fs::path& file : findable_files(inputs, sought, key_)) state += file.native();
   return folder_ / ("built-" + digest_of(state));
 }
 
 std::optional<fs::path> CacheEntry::fresh_file() const {
-  fs::path file = name_for(inputs_of_cached(folder_ / "built"));
+  fs::path file = name_for(read_list(folder_ / "inputs"), read_list(folder_ / "sought"));
   std::error_code missing;
   fs::last_write_time(file, opened_, missing);
   if (missing) return std::nullopt;
@@ -125,32 +107,28 @@ fs::path CacheEntry::keep(const fs::path& file, Files inputs) const {
   std::erase_if(inputs, [root = folder_.parent_path().native() + '/'](const fs::path& input) {
     return input.native().starts_with(root);
   });
-  for (const std::string& word : key_) {
-    if (word.starts_with('@')) inputs.insert(fs::absolute(word.substr(1)));
-  }
-  fs::path kept = name_for(inputs);
-  std::string list;
+  inputs.merge(libraries_named(inputs, key_));
+  inputs.merge(members_of_thin_archives(inputs));
+  const Files sought = names_sought(inputs, key_);
+  fs::path kept = name_for(inputs, sought);
+  Files watched = findable_files(inputs, sought, key_);
+  watched.insert(inputs.begin(), inputs.end());
   const auto now = fs::file_time_type::clock::now();
   bool changed = false;
-  for (const fs::path& input : inputs) {
-    list += input.native() + '\n';
+  for (const fs::path& input : watched) {
     std::error_code missing;
     const auto saved = fs::last_write_time(input, missing);
     changed |= saved >= opened_ && saved <= now;
   }
   // An input that was saved during the build may not be what was compiled.
   if (changed) kept += fmt::format("-{}", now.time_since_epoch().count());
-  write_whole(folder_ / "inputs", list);
+  write_list(folder_ / "inputs", inputs);
+  write_list(folder_ / "sought", sought);
   fs::rename(file, kept);
   return kept;
 }
 
-Files inputs_of_cached(const fs::path& file) {
-  Files inputs;
-  std::istringstream lines(read_whole(file.parent_path() / "inputs"));
-  for (std::string path; std::getline(lines, path);) inputs.insert(inputs.end(), path);
-  return inputs;
-}
+Files inputs_of_cached(const fs::path& file) { return read_list(file.parent_path() / "inputs"); }
 
 void remove_unused_from_cache() {
   // A campaign goes on running its program after a newer one is built, so old ones stay for a time.

@@ -1,4 +1,5 @@
-// Where objects and programs are kept, each until a file that it was built from changes.
+// Where objects and programs are kept, each until a file that it was built from changes, or
+// one appears that the compiler or the linker would now find.
 //
 // Sources are compared by their contents. Make and Ninja go by the time of the last change, and so
 // would keep a stale program when an older copy of a header is put back.
@@ -19,7 +20,7 @@ using Files = std::set<std::filesystem::path>;
 class CacheEntry {
  public:
   // `command` chooses the folder. `parts` are the files of other entries that it reads.
-  CacheEntry(Arguments command, const Arguments& parts);
+  CacheEntry(const Arguments& command, const Arguments& parts);
   ~CacheEntry();
   CacheEntry(const CacheEntry&) = delete;
   CacheEntry& operator=(const CacheEntry&) = delete;
@@ -31,7 +32,7 @@ class CacheEntry {
   std::filesystem::path keep(const std::filesystem::path& file, Files inputs) const;
 
  private:
-  std::filesystem::path name_for(const Files& inputs) const;
+  std::filesystem::path name_for(const Files& inputs, const Files& sought) const;
 
   Arguments key_;
   std::string parts_;

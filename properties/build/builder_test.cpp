@@ -95,6 +95,69 @@ TEST_F(Builder, CompilesOnceUntilWhatASourceIncludesChanges) {
   EXPECT_EQ(replay(arguments).status, 0) << "the new header hides the one that was compiled";
 }
 
+// The exit status of a program that is built from these, through the cache.
+int status_of_program(const std::string& source, const cli::Arguments& flags) {
+  const cli::Reproducer built = cli::build_reproducer(
+      {.map = "Table", .includes = {"table.h"}, .compiler_arguments = flags}, source);
+  EXPECT_EQ(built.errors, "");
+  return built.errors.empty() ? Child({built.program}).wait().code : -1;
+}
+
+TEST_F(Builder, CompilesAgainOnceAHeaderAppearsWhereHasIncludeLooked) {
+  write("include/table.h", R"(
+#define HAS(name) __has_include(name)
+#define CONFIG "../config.h"
+#if __has_include(CONFIG)
+int main() { return 3; }
+#elif defined(NEVER) || \
+    HAS(<my/fast>)
+int main() { return 2; }
+#else
+int main() { return 1; }
+#endif)");
+  const auto status = [] {
+    return status_of_program("#include <table.h>", {"-Iinclude", "-Imore"});
+  };
+  EXPECT_EQ(status(), 1);
+  write("more/my/fast", "");
+  EXPECT_EQ(status(), 2);
+  write("config.h", "");
+  EXPECT_EQ(status(), 3);
+}
+
+TEST_F(Builder, FollowsTheIncludePathOfAResponseFile) {
+  write("flags", "@more-flags\n");
+  write("more-flags", "'-Ian early' -I late\n");
+  write("late/answer.h", "int main() { return 1; }");
+  const auto status = [] { return status_of_program("#include <answer.h>", {"@flags"}); };
+  EXPECT_EQ(status(), 1);
+  write("an early/answer.h", "int main() { return 2; }");
+  EXPECT_EQ(status(), 2);
+  write("more-flags", "-I late\n");
+  EXPECT_EQ(status(), 1);
+}
+
+TEST_F(Builder, LinksAgainOnceALibraryChangesOrIsHidden) {
+  const auto make = [](int answer, const cli::Arguments& more) {
+    write("answer.cpp", "int answer() { return " + std::to_string(answer) + "; }");
+    cli::Arguments command{cli::toolchain().cxx_compiler, "-fPIC", "answer.cpp", "-o"};
+    command.insert(command.end(), more.begin(), more.end());
+    ASSERT_EQ(run(command).status, 0);
+  };
+  const auto status = [] {
+    return status_of_program("int answer(); int main() { return answer(); }",
+                             {"-Llib", "-lb", "-Wl,-rpath,lib"});
+  };
+  fs::create_directory("lib");
+  make(1, {"answer.o", "-c"});
+  ASSERT_EQ(run({"ar", "rcT", "lib/libb.a", "answer.o"}).status, 0);
+  EXPECT_EQ(status(), 1);
+  make(2, {"answer.o", "-c"});
+  EXPECT_EQ(status(), 2) << "a thin archive holds only the paths of its members";
+  make(3, {"lib/libb.so", "-shared"});
+  EXPECT_EQ(status(), 3) << "the linker prefers a shared library";
+}
+
 TEST_F(Builder, BuildsAReproducerWithTheSubjectsSourcesAndSanitizers) {
   write("include/table.h", "extern \"C\" int* slot(int index);\n");
   write("table.c", "int slots[SLOTS];\nint* slot(int index) { return slots + index; }\n");

@@ -1,0 +1,229 @@
+#include "search_paths.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <fstream>
+#include <sstream>
+#include <unordered_map>
+#include <utility>
+
+namespace tablefuzz::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+bool is_file(const fs::path& path) {
+  std::error_code unfit;
+  return fs::is_regular_file(path, unfit);
+}
+
+bool is_library(const fs::path& file) {
+  return file.extension() == ".a" || file.extension() == ".so";
+}
+
+// The word itself, and the parts of one such as -Wl,-L,lib or --include-directory=src.
+Arguments parts_of(const std::string& word) {
+  Arguments parts{word};
+  if (!word.starts_with('-')) return parts;
+  for (std::size_t at = 0; (at = word.find_first_of(",=", at)) != std::string::npos;) {
+    ++at;
+    parts.push_back(word.substr(at, word.find(',', at) - at));
+  }
+  return parts;
+}
+
+// White space separates the words of a response file, except in quotes or after a backslash.
+Arguments words_of_response_file(const std::string& text) {
+  Arguments words(1);
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\\') {
+      words.back() += text[++at];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(letter)) == 0) {
+      words.back() += letter;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
+
+std::set<std::string> searched_folders(const Files& inputs, const Arguments& command) {
+  std::set<std::string> folders{"/usr/include", "/usr/local/include", "/usr/local/lib"};
+  for (const std::string& word : command) {
+    for (const std::string& part : parts_of(word)) {
+      for (const std::string_view flag : {"", "-I", "-L", "-isystem", "-iquote", "-idirafter"}) {
+        if (part.starts_with(flag)) folders.insert(part.substr(flag.size()));
+      }
+    }
+  }
+  for (const fs::path& input : inputs)
+    folders.insert(input.native().substr(0, input.native().rfind('/')));
+  return folders;
+}
+
+// The file names that the command's -l options stand for.
+Files library_names(const Arguments& command) {
+  Files names;
+  bool follows_flag = false;
+  for (const std::string& word : command) {
+    for (const std::string& part : parts_of(word)) {
+      const bool is_value = std::exchange(follows_flag, part == "-l");
+      if (follows_flag || (!is_value && !part.starts_with("-l"))) continue;
+      const std::string name = is_value ? part : part.substr(2);
+      if (name.starts_with(':')) {
+        names.insert(name.substr(1));
+      } else {
+        names.insert({"lib" + name + ".a", "lib" + name + ".so"});
+      }
+    }
+  }
+  return names;
+}
+
+// Adds what stands in <> or in quotes, and any other word that looks like a header's name, since a
+// macro may put that in quotes.
+void add_header_names(std::string_view line, Files& names) {
+  constexpr std::string_view stops = " \t\r\n<>\"(),=\\";
+  for (std::size_t at = 0; (at = line.find_first_not_of(stops, at)) != line.npos;) {
+    const std::string_view word = line.substr(at, line.find_first_of(stops, at) - at);
+    const char opener = at == 0 ? ' ' : line[at - 1];
+    const std::size_t end = line.find_first_of(opener == '<' ? ">\n" : "\"\n", at);
+    if ((opener == '<' || opener == '"') && end != line.npos && line[end] != '\n')
+      names.insert(line.substr(at, end - at));
+    if (holds(word, ".h")) names.insert(word);
+    at += word.size();
+  }
+}
+
+// The argument of __has_include may come from a macro, so every condition and definition counts.
+// The system's headers have too many of those, and there only lines that name it are read.
+void add_names_in_directives(const fs::path& source, Files& names) {
+  const bool is_system = source.native().starts_with("/usr/");
+  const std::string text = read_whole(source);
+  if (is_system && !holds(text, "has_include") && !holds(text, "HAS_INCLUDE")) return;
+  for (std::size_t at = 0; (at = text.find('#', at)) != text.npos;) {
+    std::size_t end = text.find('\n', at);
+    while (end != text.npos && text[text.find_last_not_of('\r', end - 1)] == '\\')
+      end = text.find('\n', end + 1);
+    const std::string_view line = std::string_view(text).substr(at, end - at);
+    const std::string_view rest =
+        line.substr(std::min(line.find_first_not_of("# \t"), line.size()));
+    if (is_system
+            ? holds(line, "has_include") || holds(line, "HAS_INCLUDE")
+            : rest.starts_with("if") || rest.starts_with("elif") || rest.starts_with("define"))
+      add_header_names(line, names);
+    at = end;
+  }
+}
+
+// Whether it is an object, an archive or a shared library.
+bool is_linked(const fs::path& file) {
+  return is_library(file) || file.extension() == ".o" || holds(file.filename().native(), ".so.");
+}
+
+}  // namespace
+
+Arguments with_response_files(const Arguments& command) {
+  Arguments words = command;
+  std::set<std::string> read;  // a file may name itself
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    for (const std::string& part : parts_of(words[index])) {
+      if (!part.starts_with('@') || !read.insert(part).second) continue;
+      for (std::string& word : words_of_response_file(read_whole(part.substr(1))))
+        words.push_back(std::move(word));
+    }
+  }
+  return words;
+}
+
+Files libraries_named(const Files& inputs, const Arguments& command) {
+  Files libraries;
+  const Files names = library_names(command);
+  for (const std::string& folder : searched_folders(inputs, command)) {
+    for (const fs::path& name : names) {
+      if (!folder.empty() && is_file(folder / name)) libraries.insert(fs::absolute(folder / name));
+    }
+  }
+  for (const std::string& word : command) {
+    for (const std::string& part : parts_of(word)) {
+      if (is_library(part) && is_file(part)) libraries.insert(fs::absolute(part));
+    }
+  }
+  return libraries;
+}
+
+Files members_of_thin_archives(const Files& inputs) {
+  Files members;
+  for (const fs::path& archive : inputs) {
+    std::string line;
+    if (!is_library(archive)) continue;
+    std::ifstream lines(archive, std::ios::binary);
+    if (!std::getline(lines, line) || line != "!<thin>") continue;
+    // Its table of names has a line for each member, as "PATH/".
+    while (std::getline(lines, line)) {
+      if (!line.ends_with('/')) continue;
+      line.pop_back();
+      if (is_file(archive.parent_path() / line)) members.insert(archive.parent_path() / line);
+    }
+  }
+  return members;
+}
+
+Files names_sought(const Files& inputs, const Arguments& command) {
+  Files names = library_names(command);
+  for (const fs::path& input : inputs) {
+    if (is_library(input)) {
+      names.insert({input.stem() += ".a", input.stem() += ".so"});
+    } else if (!is_linked(input)) {
+      add_names_in_directives(input, names);
+    }
+  }
+  for (std::size_t index = 0; index < command.size(); ++index) {
+    if (command[index].starts_with("-D") || (index > 0 && command[index - 1] == "-D"))
+      add_header_names(command[index], names);
+  }
+  return names;
+}
+
+Files findable_files(const Files& inputs, const Files& sought, const Arguments& command) {
+  // An input may have been found by any tail of its path.
+  std::unordered_map<std::string, std::set<std::string>> names_by_first_part;
+  const auto add = [&](const std::string& name) {
+    names_by_first_part[name.substr(0, name.find('/'))].insert(name);
+  };
+  for (const fs::path& name : sought) add(name);
+  for (const fs::path& input : inputs) {
+    const std::string& path = input.native();
+    // The compiler reaches the system's headers through many a "..", which no source has written.
+    for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos;) {
+      const std::string name = path.substr(++at);
+      if (!path.starts_with("/usr/") || !name.starts_with("..")) add(name);
+    }
+  }
+  Files found;
+  const auto look_in = [&](const std::string& folder, const std::string& first_part) {
+    const auto names = names_by_first_part.find(first_part);
+    if (names == names_by_first_part.end()) return;
+    for (const std::string& name : names->second) {
+      const std::string path = fmt::format("{}/{}", folder, name);
+      if (is_file(path)) found.insert(path);
+    }
+  };
+  look_in("", "");  // the absolute names
+  for (const std::string& folder : searched_folders(inputs, command)) {
+    std::error_code unfit;
+    const fs::directory_iterator entries(folder, unfit);
+    if (unfit) continue;
+    for (const char* unlisted : {".", ".."}) look_in(folder, unlisted);
+    for (const fs::directory_entry& entry : entries) look_in(folder, entry.path().filename());
+  }
+  return found;
+}
+
+}  // namespace tablefuzz::cli
