@@ -44,17 +44,31 @@ Files inputs_or_throw(ToolRun run, const std::string& title) {
 
 using Omissions = std::set<std::string>;  // the words of TABLEFUZZ_OMIT
 
+// The words that the user gave as -DTABLEFUZZ_OMIT="...", each with a space after it.
+std::string declared_omissions(const Arguments& arguments) {
+  constexpr std::string_view macro = "TABLEFUZZ_OMIT=";
+  std::string words;
+  for (const std::string& argument : arguments) {
+    if (holds(argument, macro)) words = argument.substr(argument.find(macro) + macro.size()) + ' ';
+  }
+  std::erase(words, '"');
+  return words;
+}
+
 // Tries again without the members that the errors name, for as long as they name new ones.
+// `compile` is also given all the errors so far.
 ToolRun omit_members(ToolRun run, Omissions& omitted,
-                     const std::function<ToolRun(const Omissions&)>& compile) {
+                     const std::function<ToolRun(const Omissions&, const std::string&)>& compile) {
   constexpr int most_tries = 8;
+  std::string errors;
   for (int tries = 0; !run.succeeded && tries < most_tries; ++tries) {
     Omissions members = failed_members(run.output);
     if (members.contains("find") ||
         std::includes(omitted.begin(), omitted.end(), members.begin(), members.end()))
       break;
     omitted.merge(members);
-    run = compile(omitted);
+    errors += run.output;
+    run = compile(omitted, errors);
   }
   return run;
 }
@@ -106,7 +120,7 @@ fs::path Compiler::cached(Arguments command, const Arguments& parts, const Make&
   if (!request_.common_arguments.empty() || !request_.link_arguments.empty()) {
     command.push_back(fs::current_path());
   }
-  const CacheEntry entry(std::move(command), parts);
+  const CacheEntry entry(command, parts);
   if (std::optional<fs::path> file = entry.fresh_file()) return *std::move(file);
 
   const Toolchain& tools = toolchain();
@@ -196,9 +210,14 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
   const std::string text = request_.map_source(kinds, left_out);
   std::string note;
   fs::path object = cached(joined({command, {text}}), {}, [&](const fs::path& output) {
-    const auto compile_without = [&](const Omissions& words) {
-      const std::string macro = fmt::format("-DTABLEFUZZ_OMIT=\"{}\"", fmt::join(words, " "));
-      return compile_generated(joined({base, {macro}, header_arguments(false)}), text, output);
+    const auto compile_without = [&](const Omissions& words, const std::string& causes) {
+      const std::string macro =
+          fmt::format("-DTABLEFUZZ_OMIT=\"{}{}\"", declared_omissions(request_.common_arguments),
+                      fmt::join(words, " "));
+      const fs::path record = output.parent_path() / "errors.h";
+      write_whole(record, errors_as_header(kinds.front() == Elements::plain ? causes : ""));
+      return compile_generated(joined({base, {macro, "-include", record}, header_arguments(false)}),
+                               text, output);
     };
     ToolRun run = compile_generated(command, text, output);
     const std::string errors = run.output;
@@ -208,7 +227,7 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
          other_instantiations(errors, kinds.front() != Elements::plain && !request_.is_set)) {
       if (run.succeeded) break;
       omitted = way;
-      run = omit_members(compile_without(omitted), omitted, compile_without);
+      run = omit_members(compile_without(omitted, ""), omitted, compile_without);
     }
     omitted.erase("const_key");
     if (!run.succeeded || !omitted.empty()) {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "cache.h"
+#include "tablefuzz/subject/source.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -92,6 +93,20 @@ std::string first_error(const std::string& output) {
 
 std::set<std::string> failed_members(const std::string& output) {
   return names_after(output, "detail::member::");
+}
+
+std::string errors_as_header(const std::string& output) {
+  std::string header =
+      "#define TABLEFUZZ_DETAIL_ERRORS tablefuzz_detail_errors\n"
+      "static constexpr char tablefuzz_detail_errors[] = \"\"\n";
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    // The rest are lines of source, and marks under them.
+    if (holds(line, "error: ") || holds(line, "note: ") || holds(line, "  required ") ||
+        holds(line, "In instantiation of"))
+      header += detail::string_literal(line + '\n') + '\n';
+  }
+  return header + ";\n";
 }
 
 std::set<std::string> missing_namespaces(const std::string& output) {

@@ -14,6 +14,10 @@ std::string first_error(const std::string& output);
 // The calls of tablefuzz/detail/map/members.h that the errors lead back to.
 std::set<std::string> failed_members(const std::string& output);
 
+// A header that defines TABLEFUZZ_DETAIL_ERRORS as the messages in the output, so that a program
+// can say on every run which members were left out of it, and why.
+std::string errors_as_header(const std::string& output);
+
 // The outermost namespaces of the symbols that the linker did not find.
 std::set<std::string> missing_namespaces(const std::string& output);
 

@@ -55,8 +55,9 @@ void Tools::sleep(std::chrono::milliseconds time) const {
 
 ToolRun Tools::compile(const Arguments& command, const fs::path& object) const {
   const fs::path rule = object.parent_path() / "rule";
-  ToolRun result =
-      run(joined({command, {"-w", "-MD", "-MT", "object", "-MF", rule, "-o", object}}));
+  ToolRun result = run(joined(
+      {command,
+       {"-w", "-fdiagnostics-color=never", "-MD", "-MT", "object", "-MF", rule, "-o", object}}));
   if (result.succeeded) result.inputs = parse_depfile(read_whole(rule));
   return result;
 }

@@ -2,10 +2,12 @@
 tablefuzz_library(
   map
   SOURCES base.cpp call_source.cpp functors.cpp helpers.cpp key_chooser.cpp lifetimes.cpp
-          numbering.cpp subject.cpp syntaxes.cpp text_tools.cpp texts.cpp value_spelling.cpp
+          numbering.cpp subject.cpp syntaxes.cpp text_tools.cpp texts.cpp uncompiled.cpp
+          value_spelling.cpp
   USES subject)
 target_include_directories(tablefuzz_map PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR})
-tablefuzz_unoptimised(tablefuzz_map helpers.cpp syntaxes.cpp text_tools.cpp value_spelling.cpp)
+tablefuzz_unoptimised(tablefuzz_map helpers.cpp syntaxes.cpp text_tools.cpp uncompiled.cpp
+                      value_spelling.cpp)
 target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_map)
 # Before version 19, Clang needs this to pass a template that has further, defaulted parameters.
 target_compile_options(tablefuzz_map INTERFACE

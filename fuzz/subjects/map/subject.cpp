@@ -7,6 +7,7 @@
 #include "syntaxes.h"
 #include "tablefuzz/detail/map/call_source.h"
 #include "text_tools.h"
+#include "uncompiled.h"
 
 namespace tablefuzz::detail {
 namespace {
@@ -41,6 +42,7 @@ class MapSubject final : public Subject {
       maps_.back().elements = Elements::plain;
       break;
     }
+    uncompiled_ = uncompiled_members(maps_.front());
     if (chooses_keys()) maps_.front().fixed->chooser.find_last_keys(*this);
     source::members_called();
   }
@@ -73,6 +75,7 @@ class MapSubject final : public Subject {
       describe_template(contract.notes);
     }
     describe_omissions(contract.notes);
+    contract.uncompiled = uncompiled_;
     return contract;
   }
 
@@ -199,6 +202,7 @@ class MapSubject final : public Subject {
   std::string name_;
   std::vector<MapInstantiation> maps_;
   std::vector<MapInstantiation> failed_;
+  std::vector<UncompiledMember> uncompiled_;
 };
 
 std::vector<MapInstantiation>& added() {

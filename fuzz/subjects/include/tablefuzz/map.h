@@ -9,15 +9,24 @@
 
 #include "tablefuzz/detail/map/instantiate.h"
 
+// A CMake target that links tablefuzz::testing defines this, since its build can leave out a kind
+// that a map does not compile with.
+#ifdef TABLEFUZZ_ALL_ELEMENTS
+#define TABLEFUZZ_DETAIL_ELEMENTS                                                              \
+  ::tablefuzz::Elements::plain, ::tablefuzz::Elements::owning, ::tablefuzz::Elements::strings, \
+      ::tablefuzz::Elements::large, ::tablefuzz::Elements::throwing_move,                      \
+      ::tablefuzz::Elements::copy_only
+#else
+#define TABLEFUZZ_DETAIL_ELEMENTS ::tablefuzz::Elements::plain, ::tablefuzz::Elements::owning
+#endif
+
 // Each is an expression of type std::unique_ptr<tablefuzz::Subject>. These two run a template on
-// plain integers and on owning elements, and a class on its own types.
-#define TABLEFUZZ_MAP(...)                                               \
-  (::tablefuzz::detail::map_subject<false, ::tablefuzz::Elements::plain, \
-                                    ::tablefuzz::Elements::owning>(      \
+// those kinds of elements, and a class on its own types.
+#define TABLEFUZZ_MAP(...)                                             \
+  (::tablefuzz::detail::map_subject<false, TABLEFUZZ_DETAIL_ELEMENTS>( \
       #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
-#define TABLEFUZZ_SET(...)                                              \
-  (::tablefuzz::detail::map_subject<true, ::tablefuzz::Elements::plain, \
-                                    ::tablefuzz::Elements::owning>(     \
+#define TABLEFUZZ_SET(...)                                            \
+  (::tablefuzz::detail::map_subject<true, TABLEFUZZ_DETAIL_ELEMENTS>( \
       #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
 
 // These run a template on the kinds of tablefuzz::Elements that follow the name.

@@ -18,6 +18,11 @@
 #include "tablefuzz/detail/map/table.h"
 #endif
 
+// A build that tries again without some members defines this as the compiler's errors.
+#ifndef TABLEFUZZ_DETAIL_ERRORS
+#define TABLEFUZZ_DETAIL_ERRORS ""
+#endif
+
 namespace tablefuzz::detail {
 
 template <class Map>
@@ -58,6 +63,7 @@ constexpr MapInstantiation describe() {
     return new MapTable<A>(self, index);
   };
   map.omitted = TABLEFUZZ_OMIT;
+  map.compile_errors = TABLEFUZZ_DETAIL_ERRORS;
   map.verbs = verbs_among(served_verbs<A>, false, false);
   map.const_verbs = verbs_among(served_verbs<A>, true, false);
   map.styles = styles_of<A>();
@@ -177,9 +183,39 @@ constexpr MapInstantiation instantiate() {
   }
 }
 
+// Whether a CMake build has found that a map does not compile with this kind.
+constexpr bool is_left_out([[maybe_unused]] Elements elements) {
+#ifdef TABLEFUZZ_WITHOUT_strings
+  if (elements == Elements::strings) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_large
+  if (elements == Elements::large) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_throwing_move
+  if (elements == Elements::throwing_move) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_copy_only
+  if (elements == Elements::copy_only) return true;
+#endif
+  return false;
+}
+
+template <bool is_set, Elements elements, bool may_leave_out, class Namer>
+constexpr MapInstantiation instantiate_or_leave_out() {
+  if constexpr (may_leave_out && is_left_out(elements)) {
+    return {elements};
+  } else {
+    return instantiate<is_set, elements, Namer>();
+  }
+}
+
 template <bool is_set, Elements... elements, class Namer>
 std::unique_ptr<Subject> map_subject(const char* name, Namer /*namer*/) {
-  static constexpr MapInstantiation all[] = {instantiate<is_set, elements, Namer>()...};
+  // One kind must remain, and a class is the same for all.
+  constexpr bool may_leave_out =
+      !(is_left_out(elements) && ...) && std::is_same_v<decltype(binder<Namer, 0>()), Unknown>;
+  static constexpr MapInstantiation all[] = {
+      instantiate_or_leave_out<is_set, elements, may_leave_out, Namer>()...};
   return make_map_subject(name, all);
 }
 

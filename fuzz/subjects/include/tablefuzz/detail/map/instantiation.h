@@ -67,6 +67,7 @@ struct MapInstantiation {
   Table* (*make_table)(const MapInstantiation& map, int index) = nullptr;  // null: did not compile
   const FixedTypes* fixed = nullptr;                                       // null for a template
   const char* omitted = "";
+  const char* compile_errors = "";  // those that made the build omit something by itself
 
   VerbSet verbs;
   VerbSet const_verbs;
