@@ -59,7 +59,8 @@ FindPackageGivesPropertiesAndRegressionsUnderGcc() {
   expect 0 built/engine_user
   expect 0 built/map_test
   holds out 'PASSED.* 3 tests'
-  RC_PARAMS=max_success=5 expect 0 built/threads_test
+  RC_PARAMS=max_success=5 expect 0 ctest --test-dir built
+  holds out '0 tests failed out of 2'
   LOCKED_TABLE_RACES=1 expect 1 built/threads_test --gtest_filter='*Short*'
   holds out race
 

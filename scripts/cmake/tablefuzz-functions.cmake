@@ -7,7 +7,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/tablefuzz-toml.cmake")
 set(TABLEFUZZ_FUZZING_ENGINE "$ENV{LIB_FUZZING_ENGINE}" CACHE STRING
     "What fuzz targets link where CXXFLAGS does all the instrumenting, as on OSS-Fuzz")
 
-# tablefuzz_enable_sanitizers(TARGET): builds it under ASan and UBSan, with no recovery.
+# tablefuzz_enable_sanitizers(TARGET): builds it under ASan and UBSan, with no recovery, and with its
+# own assertions and the standard library's.
 function(tablefuzz_enable_sanitizers target)
   _tablefuzz_instrument(${target} -fsanitize=address,undefined -fno-sanitize-recover=all)
 endfunction()
@@ -50,14 +51,13 @@ function(tablefuzz_add_fuzzer name)
     target_link_libraries(${name} PRIVATE ${TABLEFUZZ_FUZZING_ENGINE})
   else()
     tablefuzz_enable_sanitizers(${name})
-    target_compile_options(${name} PRIVATE -O1 -UNDEBUG
-                                           -fsanitize-coverage=inline-8bit-counters,pc-table)
+    target_compile_options(${name} PRIVATE -O1 -fsanitize-coverage=inline-8bit-counters,pc-table)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   endif()
 endfunction()
 
 # tablefuzz_add_gtest(NAME OPTIONS... [REGRESSIONS FOLDER]): a GoogleTest program of one
-# TABLEFUZZ_TEST line, with the same options.
+# TABLEFUZZ_TEST line, with the same options. Its tests are registered with CTest.
 function(tablefuzz_add_gtest name)
   set(caller "tablefuzz_add_gtest(${name})")
   _tablefuzz_parse_options(REGRESSIONS)
@@ -83,11 +83,31 @@ function(tablefuzz_add_gtest name)
   else()
     tablefuzz_enable_sanitizers(${name})
   endif()
+
+  # The tests are listed when CTest runs, so that the build runs no sanitized program.
+  include(GoogleTest)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  # CTest finds them only if each folder from the top one down has enabled testing.
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+  while(folder)
+    cmake_language(DEFER DIRECTORY "${folder}" CALL _tablefuzz_enable_testing)
+    get_property(folder DIRECTORY "${folder}" PROPERTY PARENT_DIRECTORY)
+  endwhile()
 endfunction()
+
+# A macro, since enable_testing has no effect from within a function. It reserves the name "test".
+macro(_tablefuzz_enable_testing)
+  if(NOT TARGET test AND (BUILD_TESTING OR NOT DEFINED BUILD_TESTING))
+    enable_testing()
+  endif()
+endmacro()
 
 function(_tablefuzz_instrument target)
   # With no build type there is no optimisation, and a sanitized table runs several times slower.
   target_compile_options(${target} PRIVATE ${ARGN} -fno-omit-frame-pointer $<$<CONFIG:>:-O1>)
+  # This undoes a Release build's -DNDEBUG, and gives way to the target's own options.
+  target_compile_options(${target} BEFORE PRIVATE -UNDEBUG)
+  target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
   # A crash is named by its source line.
   if(NOT CMAKE_CXX_FLAGS MATCHES "(^| )-g")
     target_compile_options(${target} BEFORE PRIVATE $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>)
@@ -106,7 +126,7 @@ endfunction()
 macro(_tablefuzz_parse_options)
   set(switches STABLE_REFERENCES STABLE_RESERVE MOVE_ONLY COST STRICT)
   set(values MAP SET ADAPTER EXCEPTIONS ORDER THREADS)
-  set(lists INCLUDE FLAGS SKIP KNOWN)
+  set(lists INCLUDE FLAGS SKIP KNOWN HABITS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "${values};CONFIG;SUBJECT;${ARGN}"
                         "${lists};SOURCES;LIBRARIES")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
@@ -122,11 +142,14 @@ macro(_tablefuzz_parse_options)
                          "SUBJECT;LUA;STRESS_JIT;OUT;TIME;RUNS;SEED;JOBS;KEEP_GOING;JSON;JUNIT;EDGES_ONLY")
     cmake_path(GET arg_CONFIG PARENT_PATH config_folder)
     _tablefuzz_resolve_paths(toml "${config_folder}")
-    # As on the command line, an argument takes the place of the file's key, but flags add up.
+    # As on the command line, an argument takes the place of the file's key, but flags and habits
+    # add up. A subject's habits say nothing of a table that takes its place.
     list(PREPEND arg_FLAGS ${toml_FLAGS})
     if(arg_MAP OR arg_SET OR arg_ADAPTER)
       list(REMOVE_ITEM values MAP SET ADAPTER)
+      set(toml_HABITS "")
     endif()
+    list(PREPEND arg_HABITS ${toml_SHARED_HABITS} ${toml_HABITS})
     foreach(option IN LISTS switches values lists)
       if(NOT arg_${option})
         set(arg_${option} "${toml_${option}}")
@@ -227,6 +250,10 @@ function(_tablefuzz_assign_options)
     _tablefuzz_quote(name "${name}")
     string(APPEND code "  options.skip.emplace_back(${name});\n")
   endforeach()
+  foreach(habit IN LISTS arg_HABITS)
+    _tablefuzz_quote(habit "${habit}")
+    string(APPEND code "  options.habits.emplace_back(${habit});\n")
+  endforeach()
   _tablefuzz_quote(paths ${arg_KNOWN})
   set(assignments "${code}" PARENT_SCOPE)
   set(known "${paths}" PARENT_SCOPE)
@@ -324,6 +351,7 @@ function(_tablefuzz_finish_targets folder)
     get_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
     if("tablefuzz::testing" IN_LIST libraries)
       _tablefuzz_find_rapidcheck(${target})
+      target_compile_definitions(${target} PRIVATE TABLEFUZZ_ALL_ELEMENTS)
     elseif(NOT "tablefuzz::adapters" IN_LIST libraries)
       continue()
     endif()

@@ -20,7 +20,8 @@ macro(_tablefuzz_reject problem)
 endmacro()
 
 # Sets toml_KEY, as a list, for each of `keys` that the subject has; KEY is in capitals, with `_`.
-# `ignored` are the file's other keys. An empty `subject` means the only one.
+# `ignored` are the file's other keys. An empty `subject` means the only one. The habits above all
+# subjects are kept apart, in toml_SHARED_HABITS.
 function(_tablefuzz_read_toml file subject keys ignored)
   file(READ "${file}" whole)
   string(ASCII 239 187 191 byte_order_mark)
@@ -94,7 +95,9 @@ function(_tablefuzz_read_toml file subject keys ignored)
     if(key STREQUAL "FLAGS" AND NOT is_array)
       string(REGEX MATCHALL "[^ \t]+" values "${values}")
     endif()
-    if(chosen)
+    if(key STREQUAL "HABITS" AND names STREQUAL "")
+      set(toml_SHARED_HABITS "${values}" PARENT_SCOPE)
+    elseif(chosen)
       set(toml_${key} "${values}" PARENT_SCOPE)
     endif()
   endwhile()
