@@ -29,14 +29,23 @@ report::SourceCoverage source_coverage(const Options& options, const report::Rep
                                  {toolchain().llvm_cov, toolchain().llvm_profdata}, options.out);
 }
 
+std::string how_to_accept(const Options& options, const std::string& habit) {
+  if (options.name_in_file.empty()) return "--habit " + shell_quoted(habit);
+  return "tablefuzz accept " + shell_quoted(habit) + " --subject " +
+         shell_quoted(options.name_in_file);
+}
+
 std::string report_json(const report::Report& report, const std::filesystem::path& page) {
   nlohmann::ordered_json object{
       {"path", page.string()},
       {"subject", report.subject},
-      {"failing", report.count(report::Status::failing)},
+      {"failing", report.count(report::Status::bug) + report.count(report::Status::difference)},
       {"fixed", report.count(report::Status::fixed)},
       {"unchecked", report.count(report::Status::unchecked) +
                         report.count(report::Status::unreadable) + report.findings_left_out},
+      {"bugs", report.count(report::Status::bug)},
+      {"differences", report.count(report::Status::difference)},
+      {"known", report.count(report::Status::known)},
       {"never_called", report.never_called}};
   if (!report.sources.files.empty()) {
     object["lines"] = report.sources.lines();
@@ -57,9 +66,11 @@ int report_command(const Options& options, Replayer* replayer, Subject* subject)
       report::read_report(options.out, backend != nullptr ? replayer->subject()
                                                           : report::campaign_subject(options.out));
   if (backend != nullptr) {
-    report::recheck_findings(report, *replayer);
-    for (report::SavedFinding& finding : report.findings)
+    report::recheck_findings(report, *replayer, known_of(options));
+    for (report::SavedFinding& finding : report.findings) {
       finding.replay = command_line_for(options, "replay", finding.file);
+      finding.accept = how_to_accept(options, finding.habit);
+    }
     if (subject != nullptr) report::capture_layouts(report, *subject, backend->plan());
   }
   report.sources = source_coverage(options, report, backend, subject);

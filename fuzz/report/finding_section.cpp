@@ -76,6 +76,12 @@ Html remarks_on(const SavedFinding& finding, const Report& report) {
   if (finding.status == Status::fixed) {
     remark("It now passes on <b>{}</b>. Keep the script as a regression test.", {report.subject});
   }
+  if (finding.status == Status::known)
+    remark("It is listed under --known, as <code>{}</code>.", {finding.known_as.string()});
+  if (finding.status == Status::difference) {
+    remark("Some tables do this on purpose. If that is by design here: <code>{}</code>",
+           {finding.accept});
+  }
   if (!finding.minimised) remark("The campaign has not finished minimising it.");
   if (!finding.failure) return remarks;
   if (!finding.origin.identity.empty() && finding.origin.identity != finding.failure->identity())
@@ -90,13 +96,15 @@ Html remarks_on(const SavedFinding& finding, const Report& report) {
 }
 
 Html finding_card(const SavedFinding& finding, const Report& report) {
-  constexpr std::array badges{"Fails", "Not rechecked", "Unreadable", "Fixed"};
-  constexpr std::array tones{"bad", "unsure", "unsure", "good"};
+  constexpr std::array badges{"Bug",        "Difference", "Not rechecked",
+                              "Unreadable", "Known bug",  "Fixed"};
+  constexpr std::array tones{"bad", "differs", "unsure", "unsure", "known", "good"};
   const auto status = static_cast<std::size_t>(finding.status);
   const std::optional<Failure>& failure = finding.failure;
   const std::size_t size = finding.pictured.script.operations.size();
 
   std::string title = failure ? failure->identity() : finding.origin.identity;
+  if (finding.status == Status::difference) title = finding.difference;
   if (title.empty()) title = finding.file.filename();
   std::string length = finding.status == Status::unreadable ? "" : counted(size, "operation");
   if (failure && failure->position.step < size)
@@ -118,10 +126,10 @@ Html finding_card(const SavedFinding& finding, const Report& report) {
     body.add("<p class='replay'>Replay <code>{}</code></p>", {finding.replay});
   }
   return Html().add(
-      "<details class='card finding'{}><summary><span class='badge {}'>{}</span><h3>{}</h3>"
-      "<small>{}</small></summary>{}</details>\n",
-      {finding.status == Status::fixed ? "" : " open", tones[status], badges[status],
-       clipped(title, most_line_bytes), length, body});
+      "<details class='card finding {1}'{0}><summary><span class='badge {1}'>{2}</span><h3>{3}</h3>"
+      "<small>{4}</small></summary>{5}</details>\n",
+      {finding.status == Status::fixed || finding.status == Status::known ? "" : " open",
+       tones[status], badges[status], clipped(title, most_line_bytes), length, body});
 }
 
 }  // namespace

@@ -34,7 +34,9 @@ bool recheck_finding(SavedFinding& finding, Replayer& replayer) {
   if (verdict.status == Verdict::Status::passed) finding.status = Status::fixed;
   if (verdict.status != Verdict::Status::failed) return false;
   Finding failing = finding_of(saved, verdict);
-  finding.status = Status::failing;
+  finding.status = failing.habit.empty() ? Status::bug : Status::difference;
+  finding.habit = std::move(failing.habit);
+  finding.difference = std::move(failing.difference);
   finding.failure = std::move(failing.failure);
   finding.reproduction = failing.reproduction;
   finding.calls = std::move(failing.calls);
@@ -42,22 +44,43 @@ bool recheck_finding(SavedFinding& finding, Replayer& replayer) {
   return true;
 }
 
-// Lists each script of duplicates/ that still fails under its cause, or else as a finding.
-void add_duplicates(Report& report, Replayer& replayer) {
-  Causes causes(replayer.backend());
-  for (const SavedFinding& each : report.findings) {
-    if (each.failure)
-      causes.add({.script = each.pictured.script, .failure = *each.failure, .file = each.file});
+// Adds a failing script to the causes, and marks it if it is known. Returns as Causes::add does.
+std::pair<Finding&, bool> add_cause(Causes& causes, SavedFinding& saved) {
+  const std::pair<Finding&, bool> added = causes.add({.script = saved.pictured.script,
+                                                      .failure = saved.failure.value(),
+                                                      .file = saved.file,
+                                                      .habit = saved.habit,
+                                                      .difference = saved.difference});
+  if (added.first.known) {
+    saved.status = Status::known;
+    saved.known_as = added.first.file;
   }
+  return added;
+}
+
+// Lists each script of duplicates/ that still fails under its cause, or else as a finding.
+void add_duplicates(Report& report, Replayer& replayer, Causes& causes) {
   for (const fs::path& file : report.duplicates) {
     SavedFinding duplicate = read_finding(file, true);
     if (duplicate.status == Status::unreadable || !recheck_finding(duplicate, replayer)) continue;
-    const auto [cause, is_new] = causes.add(
-        {.script = duplicate.pictured.script, .failure = *duplicate.failure, .file = file});
+    const auto [cause, is_new] = add_cause(causes, duplicate);
     for (SavedFinding& each : report.findings) {
       if (each.file == cause.file) each.also = cause.also;
     }
     if (is_new) report.findings.push_back(std::move(duplicate));
+  }
+}
+
+// Adds the known bugs that no finding in the folder stands for.
+void add_known_scripts(Report& report, Replayer& replayer, const Causes& causes) {
+  for (const Finding& cause : causes.findings(true)) {
+    const auto has_cause = [&](const SavedFinding& each) { return each.known_as == cause.file; };
+    if (std::any_of(report.findings.begin(), report.findings.end(), has_cause)) continue;
+    SavedFinding known = read_finding(cause.file, true);
+    if (known.status == Status::unreadable || !recheck_finding(known, replayer)) continue;
+    known.status = Status::known;
+    known.known_as = cause.file;
+    report.findings.push_back(std::move(known));
   }
 }
 
@@ -110,12 +133,16 @@ Report read_report(const fs::path& folder, const std::string& subject) {
   return report;
 }
 
-void recheck_findings(Report& report, Replayer& replayer) {
+void recheck_findings(Report& report, Replayer& replayer, const std::vector<fs::path>& known) {
   report.contract = replayer.backend().plan().contract;
+  Causes causes(replayer.backend());
+  add_known(known, replayer, causes, false);
   for (SavedFinding& finding : report.findings) {
-    if (finding.status != Status::unreadable) recheck_finding(finding, replayer);
+    if (finding.status != Status::unreadable && recheck_finding(finding, replayer))
+      add_cause(causes, finding);
   }
-  add_duplicates(report, replayer);
+  add_duplicates(report, replayer, causes);
+  add_known_scripts(report, replayer, causes);
   const auto place = [](const SavedFinding& finding) {
     return std::tuple(finding.status, finding.pictured.script.operations.size(), finding.file);
   };

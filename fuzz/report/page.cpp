@@ -7,13 +7,17 @@ namespace {
 
 Html verdict(const Report& report) {
   Html badges;
-  const auto badge = [&](Status status, const char* tone, const char* words) {
+  const auto badge = [&](Status status, const char* tone, const char* words,
+                         const char* plural = "") {
     if (const std::size_t count = report.count(status); count != 0)
-      badges.add("<span class='badge {}'>{} {}</span>", {tone, count, words});
+      badges.add("<span class='badge {}'>{} {}{}</span>",
+                 {tone, count, words, count == 1 ? "" : plural});
   };
-  badge(Status::failing, "bad", "failing");
+  badge(Status::bug, "bad", "bug", "s");
+  badge(Status::difference, "differs", "difference", "s");
   badge(Status::unchecked, "unsure", "not rechecked");
   badge(Status::unreadable, "unsure", "unreadable");
+  badge(Status::known, "known", "known bug", "s");
   badge(Status::fixed, "good", "fixed");
   if (report.findings_left_out != 0)
     badges.add("<span class='badge unsure'>{} more</span>", {grouped(report.findings_left_out)});

@@ -74,7 +74,7 @@ TEST_F(ReportCommand, DoesWithoutSourceCoverageIfItCannotCompile) {
   save_finding("twice.ops", "set 1 1\nset 1 2\n");
   ASSERT_EQ(tablefuzz({"report", "--subject", "tutorial"}, "out/findings/twice.ops"), 0) << output;
   EXPECT_TRUE(output.ends_with("out/report.html\n")) << output;
-  EXPECT_EQ(on_page(">1 failing<"), 1U);
+  EXPECT_EQ(on_page(">1 bug<"), 1U);
   EXPECT_EQ(on_page("Not measured."), 1U);
 }
 
@@ -96,7 +96,7 @@ TEST_F(ReportCommand, RechecksThroughAnInterpreter) {
       " lua5.1";
   save_finding("zero.ops", "set 0 1\nwalk\n");
   ASSERT_EQ(tablefuzz({"report", "--lua", faulty}), 0) << output;
-  EXPECT_EQ(on_page(">1 failing<"), 1U);
+  EXPECT_EQ(on_page(">1 bug<"), 1U);
   ASSERT_EQ(tablefuzz({"report", "--lua", "lua5.1"}), 0) << output;
   EXPECT_EQ(on_page(">1 fixed<"), 1U);
 }

@@ -60,9 +60,9 @@ class StubbornSubject final : public Subject {
 
 class ReportPage : public WithCampaignFolder {
  protected:
-  Report examined() {
+  Report examined(const std::vector<std::filesystem::path>& known = {}) {
     Report report = read_report(out, "stubborn");
-    recheck_findings(report, replayer);
+    recheck_findings(report, replayer, known);
     capture_layouts(report, subject, plan);
     return report;
   }
@@ -83,7 +83,7 @@ TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
   save_finding("unreadable.ops", hostile_text);
   write_file(root / "<img>.h", hostile_text + '\n');
   Report report = examined();
-  ASSERT_EQ(report.count(Status::failing), 2U);
+  ASSERT_EQ(report.count(Status::bug), 2U);
   report.subject = report.latest_subject = report.findings[0].replay = hostile_text;
   report.sources.files = {{root / "<img>.h", {{1, 0}}}};
 
@@ -95,6 +95,18 @@ TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
                              "Replay <code>", "saved as “get: "}) {
     EXPECT_NE(occurrences(page, before + hostile_text_escaped), 0U) << before;
   }
+}
+
+TEST_F(ReportPage, AKnownBugIsShownOnceAndNotAsAFailure) {
+  save_finding("stale.ops", "set 1 1\nset 1 2\n");
+  write_file(root / "stale.ops", "set 1 1\nset 1 2\n");
+  write_file(root / "crash.ops", "set \"crash\" 1\n");
+  ASSERT_EQ(examined().count(Status::bug), 1U);
+
+  const std::string page = render_page(examined({root / "stale.ops", root / "crash.ops"}));
+  EXPECT_EQ(occurrences(page, ">2 known bugs<"), 1U);
+  EXPECT_EQ(occurrences(page, "<span class='badge known'>Known bug<"), 2U);
+  EXPECT_EQ(occurrences(page, "badge bad"), 0U);
 }
 
 TEST(ReportHtml, TakesAnyBytesAndBracesAsText) {
@@ -122,9 +134,9 @@ TEST_F(ReportPage, AFindingIsFixedOnlyIfAllOfItRanAndPassed) {
   EXPECT_EQ(statuses, (std::map<std::string, Status>{{"a", Status::fixed},
                                                      {"b", Status::unchecked},
                                                      {"c", Status::unchecked},
-                                                     {"d", Status::failing},
+                                                     {"d", Status::bug},
                                                      {"e", Status::unreadable}}));
-  EXPECT_EQ(report.findings.front().status, Status::failing);
+  EXPECT_EQ(report.findings.front().status, Status::bug);
 
   const std::string page = render_page(report);
   EXPECT_EQ(occurrences(page, "<li class='fails' data-step='2'><code>set 1 2</code>"), 1U);
@@ -151,7 +163,7 @@ TEST_F(ReportPage, StaysSmallForAHugeScriptAndTable) {
   for (int line = 0; line < 5000; ++line) script += "get 1\n";
   save_finding("huge.ops", script + "set " + long_key + " 1\nset " + long_key + " 2\nget 2\n");
   const Report report = examined();
-  ASSERT_EQ(report.count(Status::failing), 1U);
+  ASSERT_EQ(report.count(Status::bug), 1U);
 
   const std::string page = render_page(report);
   EXPECT_LT(page.size(), 250'000U);

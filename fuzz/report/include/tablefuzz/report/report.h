@@ -26,7 +26,7 @@ struct StepRange {
 StepRange shown_steps(const Script& script, const std::optional<Failure>& failure);
 
 // In the order of the page.
-enum class Status : std::uint8_t { failing, unchecked, unreadable, fixed };
+enum class Status : std::uint8_t { bug, difference, unchecked, unreadable, known, fixed };
 
 struct SavedFinding {
   std::filesystem::path file;
@@ -39,8 +39,12 @@ struct SavedFinding {
   Reproduction reproduction;
   std::vector<std::string> also;
   std::string calls;
-  const Plan* plan = nullptr;  // that it fails under
-  std::string replay;          // a shell command
+  std::string habit;  // these two are as in Finding
+  std::string difference;
+  std::filesystem::path known_as;  // the script under --known that has its cause
+  const Plan* plan = nullptr;      // that it fails under
+  std::string replay;              // a shell command
+  std::string accept;              // for a difference: a shell command, or the option to add
 };
 
 struct Report {
@@ -67,7 +71,9 @@ std::string campaign_subject(const std::filesystem::path& folder);
 // What is saved on `subject`. It takes no lock, so a campaign may be running.
 Report read_report(const std::filesystem::path& folder, const std::string& subject);
 
-void recheck_findings(Report& report, Replayer& replayer);
+// Each of the `known` scripts that still fails is on the page too, or else a finding of its cause.
+void recheck_findings(Report& report, Replayer& replayer,
+                      const std::vector<std::filesystem::path>& known = {});
 
 // Adds the pictures, if the subject shows its layout. It is run only in children.
 void capture_layouts(Report& report, Subject& subject, const Plan& plan);
