@@ -25,7 +25,8 @@ endif()
 
 add_executable(
   tablefuzz
-  launch.cpp main.cpp project_file.cpp script_sizes.cpp size_command.cpp subject_selection.cpp)
+  accept_command.cpp habits_in_toml.cpp launch.cpp main.cpp project_file.cpp script_sizes.cpp
+  size_command.cpp subject_selection.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tomlplusplus::tomlplusplus)

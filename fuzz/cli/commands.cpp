@@ -38,7 +38,8 @@ int run_command(const Options& options, Replayer& replayer, Subject* subject) {
     case Command::merge: return merge_command(options, replayer.backend());
     case Command::report: return report_command(options, &replayer, subject);
     case Command::show:
-    case Command::init: break;
+    case Command::init:
+    case Command::accept: break;
   }
   throw std::runtime_error("this command does not work with " + replayer.subject());
 }

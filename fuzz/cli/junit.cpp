@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 
+#include "tablefuzz/campaign/files.h"
 #include "tablefuzz/campaign/utf8.h"
 
 namespace tablefuzz::cli {
@@ -37,21 +39,47 @@ std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases
                                       [](const TestCase& each) { return !each.failure.empty(); });
   const auto skipped = std::count_if(cases.begin(), cases.end(),
                                      [](const TestCase& each) { return !each.skipped.empty(); });
+  const auto errors = std::count_if(cases.begin(), cases.end(),
+                                    [](const TestCase& each) { return !each.error.empty(); });
   std::string xml = fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n",
-      escaped(suite), cases.size(), failures, skipped);
+      "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+      escaped(suite), cases.size(), failures, errors, skipped);
   for (const TestCase& each : cases) {
     xml += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", escaped(suite),
                        escaped(each.name), each.seconds);
-    if (!each.failure.empty())
-      xml += fmt::format(R"(<failure message="{}">{}</failure>)", escaped(each.failure),
-                         escaped(each.details));
+    if (!each.failure.empty()) {
+      const bool is_bug = each.habit.empty();
+      xml += fmt::format(R"(<failure message="{}" type="{}">{}</failure>)",
+                         escaped(is_bug ? each.failure : "differs: " + each.habit),
+                         is_bug ? "bug" : "difference", escaped(each.details));
+    }
+    if (!each.error.empty()) {
+      xml += fmt::format(R"(<error message="{}">{}</error>)",
+                         escaped(each.error.substr(0, each.error.find('\n'))), escaped(each.error));
+    }
     if (!each.skipped.empty())
       xml += fmt::format(R"(<skipped message="{}"/>)", escaped(each.skipped));
     xml += "</testcase>\n";
   }
   return xml + "  </testsuite>\n</testsuites>\n";
+}
+
+void check_junit_path(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(file) || std::filesystem::is_empty(file)) return;
+  if (file.extension() == ".xml" || std::ifstream(file).peek() == '<') return;
+  throw std::runtime_error(
+      fmt::format("--junit would write over {}, which is no XML file", file.string()));
+}
+
+void write_junit_error(const std::filesystem::path& file, const std::string& error) {
+  try {
+    write_file(file, junit_xml("tablefuzz", {{.name = "replay", .error = error}}));
+  } catch (const std::system_error&) {
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(std::filesystem::symlink_status(file, ignored)))
+      std::filesystem::remove(file, ignored);
+  }
 }
 
 }  // namespace tablefuzz::cli

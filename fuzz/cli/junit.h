@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,19 @@ struct TestCase {
   std::string failure;
   std::string skipped;
   std::string details;
+  std::string habit;  // if the failure is a difference, and no bug
+  std::string error;  // why it could not be run, in place of a failure
 };
 
 // Any bytes may be in the texts.
 std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases);
+
+// Throws for a file that is no XML. Taken for a flag, as in `replay --junit a.ops b.ops`, the
+// option would write over a script.
+void check_junit_path(const std::filesystem::path& file);
+
+// Writes a report of one error, so that an earlier run's results are not taken for this one's. If
+// that cannot be done, it removes the file.
+void write_junit_error(const std::filesystem::path& file, const std::string& error);
 
 }  // namespace tablefuzz::cli

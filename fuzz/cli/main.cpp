@@ -4,7 +4,9 @@
 
 #include <cstdlib>
 
+#include "accept_command.h"
 #include "commands.h"
+#include "junit.h"
 #include "launch.h"
 #include "lua_commands.h"
 #include "size_command.h"
@@ -80,16 +82,15 @@ int run_subject(const Options& options, const ProjectFile& file) {
   return launch_subject(options);
 }
 
-int run(const std::vector<std::string>& arguments) {
-  const std::optional<Options> given = parse_command_line(arguments, add_size_command);
-  if (!given) return exit_passed;
-  if (given->command == Command::init) return init_command(*given);
-  if (given->command == Command::show && given->show_as == "text") {
-    fmt::print("{}", to_text(load_script(given->paths.front())));
+int run_given(const Options& given) {
+  if (given.command == Command::init) return init_command(given);
+  if (given.command == Command::show && given.show_as == "text") {
+    fmt::print("{}", to_text(load_script(given.paths.front())));
     return exit_passed;
   }
   const ProjectFile file = ProjectFile::find();
-  const std::vector<Options> runs = select_subjects(*given, file);
+  if (given.command == Command::accept) return accept_command(given, file);
+  const std::vector<Options> runs = select_subjects(given, file);
   for (const Options& options : runs) check_inputs(options);
   if (runs.size() == 1) return run_subject(runs.front(), file);
 
@@ -100,6 +101,24 @@ int run(const std::vector<std::string>& arguments) {
     if (ended.interrupted) return status == exit_failed ? status : exit_unable;
   }
   return status;
+}
+
+int run(const std::vector<std::string>& arguments) {
+  const std::optional<Options> given = parse_command_line(arguments, add_size_command);
+  if (!given) return exit_passed;
+  if (given->junit.empty()) return run_given(*given);
+
+  // However this run ends, even by a kill, the results of an earlier one must be gone.
+  check_junit_path(given->junit);
+  if (std::filesystem::is_regular_file(given->junit) && !std::filesystem::is_empty(given->junit))
+    write_junit_error(given->junit, "the replay did not finish; see its output");
+  try {
+    return run_given(*given);
+  } catch (const std::exception& error) {
+    // Not where the name may be that of a script, which was meant as the first PATH.
+    if (given->junit.extension() != ".ops") write_junit_error(given->junit, error.what());
+    throw;
+  }
 }
 
 }  // namespace

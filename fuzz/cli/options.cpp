@@ -194,6 +194,9 @@ void add_commands(CLI::App& app, Options& options) {
   add(Command::list, "list", "Show the built-in subjects, or one subject, and what each promises");
   add_search_options(add(Command::init, "init", "Save a subject's options in tablefuzz.toml"),
                      options);
+  add(Command::accept, "accept", "Save in tablefuzz.toml that a difference is by design")
+      .add_option("HABIT", options.accepted, "(default: all that the last run in --out showed)")
+      ->check(not_empty);
 }
 
 std::vector<OptionWords> words_in(const CLI::App& command) {

@@ -28,7 +28,8 @@ enum class Command : std::uint8_t {
   show,
   merge,
   report,
-  init
+  init,
+  accept
 };
 
 // One of a command's options, as words.
@@ -57,6 +58,7 @@ struct Options {
   std::string show_as = "text";
   std::filesystem::path junit;
   bool edges_only = false;
+  std::vector<std::string> accepted;  // the habits that `accept` names
 
   // What the command tells a subject's program, by options that --help leaves out.
   std::string name_in_file;  // the subject's, in tablefuzz.toml; `accept` works if there is one

@@ -11,7 +11,9 @@
 #include <iterator>
 #include <numeric>
 #include <sstream>
+#include <tuple>
 
+#include "habits_in_toml.h"
 #include "subject_selection.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/sandbox/process.h"
@@ -118,11 +120,15 @@ class Reader {
     return std::runtime_error(fmt::format("{}:{}: {}", path_.string(), where.begin.line, cause));
   }
 
-  toml::table parse() const {
-    if (!std::ifstream(path_) || fs::is_directory(path_))
-      throw std::runtime_error("cannot read " + path_.string());
+  std::string text() const {
+    std::ifstream file(path_, std::ios::binary);
+    if (!file || fs::is_directory(path_)) throw std::runtime_error("cannot read " + path_.string());
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  toml::table parse(const std::string& text) const {
     try {
-      return toml::parse_file(path_.string());
+      return toml::parse(text);
     } catch (const toml::parse_error& wrong) {
       throw error(wrong.source(), wrong.description());
     }
@@ -223,13 +229,6 @@ std::string name_for(const SubjectChoice& subject) {
   return name.empty() ? "mine" : lower_case(name);
 }
 
-std::string toml_string(const std::string& text) {
-  std::ostringstream quoted;
-  quoted << toml::toml_formatter(toml::value<std::string>(text),
-                                 toml::format_flags::allow_unicode_strings);
-  return quoted.str();
-}
-
 std::string toml_line(const OptionWords& option) {
   if (option.kind == Kind::list) {
     std::string items;
@@ -254,7 +253,8 @@ ProjectFile ProjectFile::find() {
   file.path_ = find_file();
   if (file.path_.empty()) return file;
   Reader reader(file.path_);
-  const toml::table root = reader.parse();
+  file.text_ = reader.text();
+  const toml::table root = reader.parse(file.text_);
   for (const auto& [key, node] : root) {
     const std::string word = lower_case(std::string(key.str()));
     if (word != "subject") reader.read_key(key, node, file.shared_);
@@ -305,6 +305,13 @@ std::optional<std::string> ProjectFile::find_name(const std::string& name) const
   return std::nullopt;
 }
 
+Words ProjectFile::habits_of(const std::string& name) const {
+  Words habits = shared_.contains("habits") ? shared_.at("habits") : Words();
+  if (!name.empty() && subjects_.at(name).contains("habits"))
+    std::ranges::copy(subjects_.at(name).at("habits"), std::back_inserter(habits));
+  return habits;
+}
+
 Options ProjectFile::apply(Options options, const std::string& name) const {
   if (path_.empty()) return options;
   Keys keys = name.empty() ? Keys() : subjects_.at(name);
@@ -324,9 +331,7 @@ Options ProjectFile::apply(Options options, const std::string& name) const {
     from_file.push_back(key);
   }
   // Habits add up. Those of the file's subject say nothing of a table that takes its place.
-  Words habits = shared_.contains("habits") ? shared_.at("habits") : Words();
-  if (!name.empty() && !replaced && subjects_.at(name).contains("habits"))
-    std::ranges::copy(subjects_.at(name).at("habits"), std::back_inserter(habits));
+  const Words habits = habits_of(replaced ? "" : name);
   Words& given_habits = options.words_of("habit")->values;
   given_habits.insert(given_habits.begin(), habits.begin(), habits.end());
   from_file.insert(from_file.end(), habits.size(), "habit");
@@ -342,6 +347,25 @@ Options ProjectFile::apply(Options options, const std::string& name) const {
   // A replay line finds them in the file again, unless it no longer leads to the same subject.
   if (name.empty() || !replaced) options.words_of("from-file")->values = from_file;
   return parsed_again(options);
+}
+
+void save_project_file(const fs::path& path, const std::string& text) {
+  struct stat before {};
+  if (stat(path.c_str(), &before) != 0) return write_file(path, text);
+  const fs::path file = fs::canonical(path);
+  const fs::path draft = file.parent_path() / fmt::format(".{}.new-{}", file_name, getpid());
+  try {
+    // A rename would replace a read-only file too.
+    if (access(file.c_str(), W_OK) != 0) throw std::system_error(errno, std::generic_category());
+    write_file(draft, text);
+    // Only root may give a file away, and for anyone else this changes at most the group.
+    std::ignore = chown(draft.c_str(), geteuid() == 0 ? before.st_uid : geteuid(), before.st_gid);
+    fs::permissions(draft, fs::status(file).permissions());
+    fs::rename(draft, file);
+  } catch (const std::system_error& error) {
+    unlink(draft.c_str());
+    throw std::system_error(error.code(), "cannot write " + path.string());
+  }
 }
 
 int init_command(const Options& options) {
@@ -363,8 +387,7 @@ int init_command(const Options& options) {
         "{} already has a subject called \"{}\"; edit it, or name this one with --subject",
         file_name, name));
   }
-  if (fs::exists(file_name) && !fs::is_empty(file_name))
-    text << std::ifstream(file_name, std::ios::binary).rdbuf() << '\n';
+  if (!before.text().empty()) text << before.text() << '\n';
   const bool is_bare =
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == name.npos;
   text << "[subject." << (is_bare ? name : toml_string(name)) << "]\n";
@@ -380,7 +403,7 @@ int init_command(const Options& options) {
     throw std::runtime_error(
         fmt::format("{} cannot hold these options: {}", file_name, wrong.description()));
   }
-  write_file(file_name, text.str());
+  save_project_file(file_name, text.str());
   for (const fs::path& known : options.known) {
     if (!fs::exists(known) && !known.has_extension()) make_folder(known);
   }

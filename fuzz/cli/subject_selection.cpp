@@ -21,19 +21,6 @@ Options with_option(Options options, const char* name, const std::string& value)
   return parsed_again(options);
 }
 
-// A saved name only picks among the user's file's subjects and our own programs.
-std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
-                                     const std::string& name) {
-  if (const auto found = file.find_name(name)) return file.apply(options, *found);
-  for (const std::string& each : file.names()) {
-    const Options candidate = file.apply(options, each);
-    const std::vector<std::string> names = subject_names(candidate);
-    if (std::count(names.begin(), names.end(), name) != 0) return candidate;
-  }
-  if (is_built_in(name)) return file.apply(with_option(options, "subject", name));
-  return std::nullopt;
-}
-
 Options named_outright(const Options& options, const ProjectFile& file) {
   const SubjectChoice& subject = options.subject;
   if (const auto found = file.find_name(subject.name)) return file.apply(options, *found);
@@ -139,6 +126,18 @@ std::vector<Options> for_scripts(const Options& options, const ProjectFile& file
 bool is_built_in(const std::string& name) {
   const std::vector<std::string> names = Installation::of_this_command().subject_names();
   return std::count(names.begin(), names.end(), name) != 0;
+}
+
+std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
+                                     const std::string& name) {
+  if (const auto found = file.find_name(name)) return file.apply(options, *found);
+  for (const std::string& each : file.names()) {
+    const Options candidate = file.apply(options, each);
+    const std::vector<std::string> names = subject_names(candidate);
+    if (std::count(names.begin(), names.end(), name) != 0) return candidate;
+  }
+  if (is_built_in(name)) return file.apply(with_option(options, "subject", name));
+  return std::nullopt;
 }
 
 std::vector<Options> select_subjects(const Options& options, const ProjectFile& file) {

@@ -11,6 +11,11 @@ namespace tablefuzz::cli {
 // a script on a table that it says nothing of.
 std::vector<Options> select_subjects(const Options& options, const ProjectFile& file);
 
+// The options with the subject that a finding or a campaign names. Such a name only picks among the
+// file's subjects and our own programs.
+std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
+                                     const std::string& name);
+
 bool is_built_in(const std::string& name);
 
 }  // namespace tablefuzz::cli

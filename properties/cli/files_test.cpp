@@ -69,7 +69,7 @@ TEST_F(Replay, AFolderIsSummedUpByDistinctFailureAndInJUnit) {
   const std::string xml = read("reports/all.xml");
   EXPECT_TRUE(holds(xml, R"(tests="4" failures="3")"));
   EXPECT_TRUE(holds(xml, "name=\"in/b &#60;&#38;\xef\xbf\xbd&#62;.ops\""));
-  EXPECT_TRUE(holds(xml, R"(<failure message="get: missing, after insert">)"));
+  EXPECT_TRUE(holds(xml, R"(<failure message="get: missing, after insert" type="bug">)"));
 }
 
 TEST_F(Replay, JUnitReplacesOnlyXml) {
@@ -81,6 +81,18 @@ TEST_F(Replay, JUnitReplacesOnlyXml) {
   EXPECT_TRUE(holds(read("results"), "b.ops"));
   run(0, "ln -s results link && tablefuzz replay a.ops --junit link && test -L link");
   EXPECT_TRUE(holds(read("results"), "a.ops"));
+}
+
+TEST_F(Replay, JUnitNeverKeepsTheResultsOfAnEarlierRun) {
+  write("good.ops", "set 1 1");
+  write("bad.ops", "sett 1 1");
+  for (const auto& [arguments, cause] :
+       Files{{"bad.ops", "bad.ops:1"}, {"good.ops --adapter none.cpp", "no such file: none.cpp"}}) {
+    run(0, "tablefuzz replay good.ops --junit a.xml");
+    run(2, "tablefuzz replay --junit a.xml " + arguments);
+    EXPECT_TRUE(holds(read("a.xml"), R"(tests="1" failures="0" errors="1")"));
+    EXPECT_TRUE(holds(read("a.xml"), "<error message=\"" + cause));
+  }
 }
 
 class Minimise : public Session {

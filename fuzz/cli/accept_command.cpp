@@ -1,0 +1,134 @@
+#include "accept_command.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "habits_in_toml.h"
+#include "subject_selection.h"
+#include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/sandbox/process.h"
+
+namespace tablefuzz::cli {
+namespace {
+
+using Names = std::vector<std::string>;
+
+bool has_name(const Names& names, const std::string& name) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+struct LastRun {
+  std::string subject;
+  Names differences;
+};
+
+// The last search in the options' --out, on the subject of these names if there are any.
+std::optional<LastRun> last_run(const Options& options, const Names& subject = {}) {
+  if (!std::filesystem::exists(options.out / "campaign.json")) return std::nullopt;
+  const Folder folder(options.out);
+  const std::string latest = folder.latest_subject();
+  if (subject.empty() || has_name(subject, latest))
+    return LastRun{latest, folder.tally(latest).differences};
+  for (const std::string& name : subject) {
+    const Tally tally = folder.tally(name);
+    if (tally.scripts != 0 || !tally.differences.empty()) return LastRun{name, tally.differences};
+  }
+  return std::nullopt;
+}
+
+// The options of the subject that gets the habits, and those habits.
+struct Acceptance {
+  Options options;
+  Names habits;
+};
+
+Acceptance choose_habits(const Options& given, const ProjectFile& file) {
+  Names named = given.accepted;
+  named.insert(named.end(), given.choices.habits.begin(), given.choices.habits.end());
+  make_plan({}, {.habits = named});
+
+  const Names subjects = file.names();
+  const bool is_settled = given.subject.given() || (!named.empty() && subjects.size() <= 1);
+  const Options options = is_settled
+                              ? select_subjects(given, file).front()
+                              : file.apply(given, subjects.size() == 1 ? subjects.front() : "");
+  if (is_settled && !named.empty()) return {options, named};
+
+  const std::optional<LastRun> run =
+      last_run(options, is_settled ? subject_names(options) : Names());
+  // With several subjects, named habits go to that of the last run only if it showed them.
+  const auto was_shown = [&](const std::string& habit) {
+    return run && has_name(run->differences, habit);
+  };
+  if (!std::all_of(named.begin(), named.end(), was_shown)) {
+    throw std::runtime_error(fmt::format("{} has several subjects; give --subject with one of {}",
+                                         file.path().string(), fmt::join(subjects, ", ")));
+  }
+  if (!run) {
+    throw std::runtime_error(fmt::format(
+        "{} holds no run{}; run `tablefuzz fuzz` first, give its --out, or name the habits",
+        options.out.string(), is_settled ? " of " + subject_names(options).front() : ""));
+  }
+  // The folder may be a stranger's.
+  make_plan({}, {.habits = run->differences});
+  const Names habits = named.empty() ? run->differences : named;
+  if (is_settled) return {options, habits};
+  if (const auto found = by_saved_name(given, file, run->subject)) return {*found, habits};
+  Options unnamed = given;
+  unnamed.subject.name = run->subject;
+  return {unnamed, habits};
+}
+
+std::runtime_error not_in_file(const Acceptance& chosen, const ProjectFile& file) {
+  std::string options;
+  for (const std::string& habit : chosen.habits) options += " --habit " + shell_quoted(habit);
+  return std::runtime_error(fmt::format(
+      "{0}. Add these options to each run:\n\n "
+      "{1}\n\nor save them once, with the options that name your table:\n\n"
+      "  tablefuzz init --map TEMPLATE --include HEADER{1}",
+      file.path().empty() ? "there is no tablefuzz.toml to keep habits in"
+                          : fmt::format("{} is no subject of {}", label_of(chosen.options.subject),
+                                        file.path().string()),
+      options));
+}
+
+}  // namespace
+
+int accept_command(const Options& options, const ProjectFile& file) {
+  const Acceptance chosen = choose_habits(options, file);
+  const std::string& subject = chosen.options.name_in_file;
+  if (subject.empty() && !chosen.habits.empty()) throw not_in_file(chosen, file);
+
+  const Names in_file = file.habits_of(subject);
+  std::string text = file.text();
+  Names added;
+  for (const std::string& habit : chosen.habits) {
+    if (has_name(in_file, habit) || has_name(added, habit)) continue;
+    text = with_habit(text, subject, habit);
+    added.push_back(habit);
+  }
+  if (!added.empty()) save_project_file(file.path(), text);
+
+  std::FILE* const messages = options.json ? stderr : stdout;
+  if (chosen.habits.empty()) {
+    fmt::print(
+        messages,
+        "nothing to accept: the last run showed no difference, and a bug cannot be accepted\n");
+  } else {
+    fmt::print(messages, "[subject.{}] of {} {} accepts {}\n", subject, file.path().string(),
+               added.empty() ? "already" : "now",
+               fmt::join(added.empty() ? chosen.habits : added, ", "));
+    if (chosen.options.choices.strict) fmt::print(stderr, "under --strict, no habit counts\n");
+  }
+  if (options.json) {
+    const nlohmann::ordered_json result{
+        {"path", file.path().string()}, {"subject", subject}, {"accepted", added}};
+    fmt::print("{}\n", result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  }
+  return exit_passed;
+}
+
+}  // namespace tablefuzz::cli
