@@ -2,6 +2,8 @@
 
 #include <link.h>
 
+#include <array>
+#include <fstream>
 #include <map>
 #include <unordered_set>
 #include <vector>
@@ -14,10 +16,7 @@ extern "C" {
 namespace tablefuzz::check {
 namespace {
 
-struct Extent {
-  std::uintptr_t start;
-  std::size_t bytes;
-};
+using detail::Extent;
 
 // 0 unless a live heap block starts there.
 std::size_t block_size(std::uintptr_t address) {
@@ -36,38 +35,104 @@ int add_variables(dl_phdr_info* module, std::size_t /*size*/, void* extents) {
   return 0;
 }
 
-}  // namespace
+// Extents by their ends.
+using Extents = std::map<std::uintptr_t, Extent>;
 
-// It reads the gaps between variables too, which a sanitizer has poisoned.
-[[gnu::no_sanitize_address]] bool any_unreachable(std::span<const std::uintptr_t> blocks) {
-  constexpr std::size_t word_size = sizeof(std::uintptr_t);
-  if (__sanitizer_get_ownership == nullptr) return false;
-  std::map<std::uintptr_t, Extent> sought;  // by their ends
-  for (const std::uintptr_t block : blocks) {
-    if (const std::size_t bytes = block_size(block)) sought[block + bytes] = {block, bytes};
+// Takes out the extent that holds the address. It is empty if there is none.
+Extent take_around(Extents& extents, std::uintptr_t address) {
+  const auto within = extents.upper_bound(address);
+  if (within == extents.end() || within->second.start > address) return {};
+  return extents.extract(within).mapped();
+}
+
+// Follows pointers from the program's variables, through the heap and the table's mappings.
+class Search {
+ public:
+  Search(std::span<const std::uintptr_t> blocks, std::span<const Extent> pages) {
+    for (const std::uintptr_t block : blocks) {
+      if (const std::size_t bytes = block_size(block)) sought_[block + bytes] = {block, bytes};
+    }
+    for (const Extent& each : detail::mappings()) unreached_pages_[each.start + each.bytes] = each;
+    for (const Extent& each : pages) {
+      if (unreached_pages_.contains(each.start + each.bytes))
+        sought_[each.start + each.bytes] = each;
+    }
+    dl_iterate_phdr(add_variables, &unread_);
   }
-  std::vector<Extent> unread;
-  dl_iterate_phdr(add_variables, &unread);
-  std::unordered_set<std::uintptr_t> reached;
-  while (!unread.empty() && !sought.empty()) {
-    const auto [start, bytes] = unread.back();
-    unread.pop_back();
-    for (std::uintptr_t at = (start + word_size - 1) / word_size * word_size;
-         at + word_size <= start + bytes; at += word_size) {
-      std::uintptr_t word = *reinterpret_cast<const std::uintptr_t*>(at);
-      if (word == 0) continue;
-      // A pointer into the middle of a sought block reaches it. Any other must be to a block's
-      // start.
-      const auto within = sought.upper_bound(word);
-      if (within != sought.end() && within->second.start <= word) {
-        word = within->second.start;
-        sought.erase(within);
+
+  bool finds_all() {
+    while (!sought_.empty() && !(unread_.empty() && unread_pages_.empty())) {
+      const bool is_mapping = unread_.empty();
+      std::vector<Extent>& pending = is_mapping ? unread_pages_ : unread_;
+      const Extent extent = pending.back();
+      pending.pop_back();
+      if (!is_mapping) {
+        read(extent);
+      } else if (!read_pages(extent)) {
+        return true;  // the pointers may be in there
       }
-      const std::size_t size = block_size(word);
-      if (size != 0 && reached.insert(word).second) unread.push_back({word, size});
+    }
+    return sought_.empty();
+  }
+
+ private:
+  static constexpr std::size_t word_size = sizeof(std::uintptr_t);
+
+  // It reads the gaps between variables too, which a sanitizer has poisoned.
+  [[gnu::no_sanitize_address]] void read(Extent extent) {
+    for (std::uintptr_t at = (extent.start + word_size - 1) / word_size * word_size;
+         at + word_size <= extent.start + extent.bytes; at += word_size) {
+      follow(*reinterpret_cast<const std::uintptr_t*>(at));
     }
   }
-  return !sought.empty();
+
+  // Through the kernel, since a table may have protected its pages. False if that is not allowed.
+  bool read_pages(Extent mapping) {
+    std::ifstream memory;
+    // A buffer would read past the mapping.
+    memory.rdbuf()->pubsetbuf(nullptr, 0);
+    memory.open("/proc/self/mem", std::ios::binary);
+    std::array<std::uintptr_t, 512> words;
+    for (const auto [start, bytes] : detail::touched_parts(mapping)) {
+      for (std::uintptr_t at = start; at < start + bytes; at += sizeof(words)) {
+        memory.seekg(static_cast<std::streamoff>(at));
+        if (!memory.read(reinterpret_cast<char*>(words.data()), sizeof(words))) return false;
+        for (const std::uintptr_t word : words) follow(word);
+      }
+    }
+    return true;
+  }
+
+  // A pointer into the middle of a mapping or of a sought block reaches it. Any other must be to a
+  // block's start.
+  void follow(std::uintptr_t word) {
+    if (word == 0) return;
+    if (const Extent found = take_around(sought_, word); found.bytes != 0) word = found.start;
+    if (const Extent pages = take_around(unreached_pages_, word); pages.bytes != 0)
+      return unread_pages_.push_back(pages);
+    const std::size_t size = block_size(word);
+    if (size != 0 && reached_.insert(word).second) unread_.push_back({word, size});
+  }
+
+  Extents sought_;
+  Extents unreached_pages_;
+  std::vector<Extent> unread_;
+  std::vector<Extent> unread_pages_;
+  std::unordered_set<std::uintptr_t> reached_;
+};
+
+}  // namespace
+
+std::vector<Extent> new_mappings(std::span<const Extent> old) {
+  std::unordered_set<std::uintptr_t> old_starts;
+  for (const Extent& each : old) old_starts.insert(each.start);
+  std::vector<Extent> now = detail::mappings();
+  std::erase_if(now, [&old_starts](const Extent& each) { return old_starts.contains(each.start); });
+  return now;
+}
+
+bool any_unreachable(std::span<const std::uintptr_t> blocks, std::span<const Extent> pages) {
+  return __sanitizer_get_ownership != nullptr && !Search(blocks, pages).finds_all();
 }
 
 }  // namespace tablefuzz::check

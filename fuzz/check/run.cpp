@@ -5,6 +5,7 @@
 #include "checked_table.h"
 #include "leaks.h"
 #include "lua/lua_checks.h"
+#include "null_offsets.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz {
@@ -311,16 +312,21 @@ class Runs {
     const bool judges_leaks = !result.failure && !result.cut_short && !options_.stop_tick &&
                               !options_.after_step && !options_.run_threads &&
                               options_.trace == nullptr && plan_.checks(Rule::leak);
-    if (blocks_gained_ <= 0 || !judges_leaks || !leaks()) return result;
-    const Violation leak{Rule::leak, "memory", "every block to be freed",
-                         fmt::format("{} more on the heap after each run", blocks_gained_)};
+    if (!gained() || !judges_leaks || !leaks()) return result;
+    const Violation leak =
+        mapped_bytes_gained_ > 0
+            ? Violation{Rule::leak, "pages", "every mapped page to be unmapped",
+                        fmt::format("{} more bytes mapped after each run", mapped_bytes_gained_)}
+            : Violation{Rule::leak, "memory", "every block to be freed",
+                        fmt::format("{} more on the heap after each run", blocks_gained_)};
     result.failure = Failure{{leak}, progress_.position, ""};
     return result;
   }
 
  private:
   Result run_once(std::vector<std::uintptr_t>* new_blocks = nullptr) {
-    HeapMeter heap(options_.on_blow_up);
+    const NullOffsets null_offsets(plan_.habits.offsetof_through_null);
+    HeapMeter heap(options_.on_blow_up, script_.settings.fresh_memory);
     heap.new_blocks = new_blocks;
     Result result;
     {
@@ -330,12 +336,15 @@ class Runs {
     }
     progress_.running.store(false, std::memory_order_release);
     blocks_gained_ = heap.blocks_gained();
+    mapped_bytes_gained_ = heap.mapped_bytes_gained();
     return result;
   }
 
+  bool gained() const { return blocks_gained_ > 0 || mapped_bytes_gained_ > 0; }
+
   bool gains_again(std::vector<std::uintptr_t>* new_blocks = nullptr) {
     const Result result = run_once(new_blocks);
-    return blocks_gained_ > 0 && !result.failure && !result.cut_short;
+    return gained() && !result.failure && !result.cut_short;
   }
 
   // A pool or a cache stops growing when the same script runs again and again. A leak does not.
@@ -346,10 +355,13 @@ class Runs {
     if (!gains_again() || !gains_again()) return false;
     std::vector<std::uintptr_t> blocks;
     blocks.reserve(most_watched_blocks);
+    const std::vector<detail::Extent> old_pages = detail::mappings();
     // One run more, since a variable may hold the latest block of each.
-    if (!gains_again(&blocks) || !gains_again()) return false;
+    if (!gains_again(&blocks)) return false;
+    const std::vector<detail::Extent> pages = new_mappings(old_pages);
+    if (!gains_again()) return false;
     // A block that nothing points at will never be used again, so there is no need to wait.
-    if (any_unreachable(blocks)) return true;
+    if (any_unreachable(blocks, pages)) return true;
 
     // Once this process has seen such growth go past the limit, it does not wait for that again.
     static bool grows_without_limit = false;
@@ -368,6 +380,7 @@ class Runs {
   Progress own_progress_;
   Progress& progress_;
   std::int64_t blocks_gained_ = 0;  // on the heap, by the last run
+  std::int64_t mapped_bytes_gained_ = 0;
 };
 
 }  // namespace

@@ -298,9 +298,11 @@ class Body {
 
   std::string workload() {
     const bool counts_work = expected_.kind == Expected::work;
+    const std::string bytes = fmt::format("__sanitizer_get_current_allocated_bytes(){}",
+                                          syntax_.counts_pages ? " + mapped" : "");
     std::string text = counts_work ? "__sanitizer_install_malloc_and_free_hooks(count_bytes, "
                                      "[](const volatile void*) {});\n"
-                                   : "auto start = __sanitizer_get_current_allocated_bytes();\n";
+                                   : "auto start = " + bytes + ";\n";
     const auto walk = std::find_if(calls_.begin(), calls_.end(), [](const TracedCall& call) {
       return call.call.verb == Verb::walk;
     });
@@ -309,10 +311,8 @@ class Body {
     text += each_of(calls_, [](const TracedCall& call) {
       return Additions{.visit = fmt::format("order.push_back({});", reading(call, Line::key))};
     });
-    return text + assertion(fmt::format(
-                      "{} <= {}",
-                      counts_work ? "work" : "__sanitizer_get_current_allocated_bytes() - start",
-                      expected_.count));
+    return text + assertion(fmt::format("{} <= {}", counts_work ? "work" : bytes + " - start",
+                                        expected_.count));
   }
 
   const TracedRun& run_;

@@ -32,6 +32,30 @@ bool fails_by(const TracedRun& run, Rule rule) {
   return run.failure != nullptr && run.failure->rule() == rule;
 }
 
+bool leaks_pages(const TracedRun& run) {
+  return fails_by(run, Rule::leak) && run.failure->violations.front().symptom == "pages";
+}
+
+// No sanitizer counts mapped pages, so the program stands in for the calls that map them.
+constexpr const char* page_counter = R"(long mapped;  // bytes, in whole pages
+long whole_pages(size_t bytes) { return (bytes + getpagesize() - 1) / getpagesize() * getpagesize(); }
+extern "C" void* mmap(void* at, size_t bytes, int access, int flags, int file, off_t offset) noexcept {
+  long pages = syscall(SYS_mmap, at, bytes, long(access), long(flags), long(file), offset);
+  if (pages != -1 && !(flags & MAP_FIXED)) mapped += whole_pages(bytes);
+  return (void*)pages;
+}
+extern "C" void* mremap(void* at, size_t old_bytes, size_t bytes, int flags, ...) noexcept {
+  long pages = syscall(SYS_mremap, at, old_bytes, bytes, long(flags), 0L);
+  if (pages != -1) mapped += whole_pages(bytes) - whole_pages(old_bytes);
+  return (void*)pages;
+}
+extern "C" int munmap(void* at, size_t bytes) noexcept {
+  long status = syscall(SYS_munmap, at, bytes);
+  if (status == 0) mapped -= whole_pages(bytes);
+  return status;
+}
+)";
+
 // A line comment that no text can break out of.
 std::string comment(std::string text) {
   std::replace_if(
@@ -47,10 +71,13 @@ std::string opening_comment(const TracedRun& run, std::vector<std::string> flags
     text += comment(fmt::format("{}: {}", run.plan.contract.name, run.failure->identity()));
     text += comment(fmt::format("Expected {}; got {}.", violation.expected, violation.got));
   }
+  if (run.plan.habits.offsetof_through_null)
+    flags.insert(flags.begin(), "-fno-sanitize=null,object-size");
   for (std::string& flag : flags) flag = ' ' + shell_quoted(flag);
   return text +
          comment(fmt::format(
-             "c++ -std=c++20 -g -fsanitize={} -fno-sanitize-recover=all repro.cpp{} && ./a.out",
+             "c++ -std=c++20 -g -D_GLIBCXX_ASSERTIONS -fsanitize={} -fno-sanitize-recover=all "
+             "repro.cpp{} && ./a.out",
              run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
 }
 
@@ -67,6 +94,43 @@ std::int64_t largest_needed_mebibytes(const TracedRun& run) {
   return 32 + entries / entries_per_mebibyte;
 }
 
+std::string sanitizer_options(const TracedRun& run) {
+  std::vector<std::string> asan;
+  if (fails_by(run, Rule::memory)) {
+    asan.push_back(fmt::format("max_allocation_size_mb={}:hard_rss_limit_mb=2048",
+                               largest_needed_mebibytes(run)));
+  }
+  if (const std::optional<std::uint8_t> byte = run.script.settings.fresh_memory) {
+    asan.push_back(
+        fmt::format("malloc_fill_byte={}:max_malloc_fill_size={}:detect_stack_use_after_return=0",
+                    int{*byte}, most_filled_bytes));
+  }
+  constexpr const char* function =
+      "extern \"C\" const char* __{}_default_options() {{ return \"{}\"; }}\n";
+  std::string text = asan.empty() ? "" : fmt::format(function, "asan", fmt::join(asan, ":"));
+  // A subject's flags let UBSan recover from these two, and the program has no checker to stop it.
+  const std::string got = fails_by(run, Rule::crash) ? run.failure->violations.front().got : "";
+  if (got.find("null pointer") != got.npos || got.find("insufficient space") != got.npos)
+    text += fmt::format(function, "ubsan", "halt_on_error=1");
+  return text;
+}
+
+// A run keeps its tables on the heap, and a program on the stack, which this fills just before
+// main.
+std::string stack_filler(const TracedRun& run) {
+  const std::optional<std::uint8_t> byte = run.script.settings.fresh_memory;
+  if (!byte) return "";
+  return fmt::format(R"(
+[[gnu::no_sanitize_address, gnu::noinline]] bool fill_stack() {{
+  volatile unsigned char bytes[1 << 16];
+  for (auto& byte : bytes) byte = {};
+  return true;
+}}
+const bool stack_is_filled = fill_stack();
+)",
+                     int{*byte});
+}
+
 // What the statements themselves need declared.
 void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
                    std::string& declarations) {
@@ -74,12 +138,7 @@ void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
   if (expected != Expected::returns) includes.insert("<cassert>");
   if (expected == Expected::refuses) includes.insert("<stdexcept>");
   if (fails_by(run, Rule::hang)) includes.insert("<unistd.h>");
-  if (fails_by(run, Rule::memory)) {
-    declarations += fmt::format(
-        "extern \"C\" const char* __asan_default_options() {{ return "
-        "\"max_allocation_size_mb={}:hard_rss_limit_mb=2048\"; }}\n",
-        largest_needed_mebibytes(run));
-  }
+  declarations += sanitizer_options(run);
   if (any_call(run, [](const TracedCall& call) { return call.injected.has_value(); })) {
     includes.insert("<string_view>");
     declarations +=
@@ -137,7 +196,14 @@ std::vector<detail::CppSyntax> cpp_syntaxes(const Subject& subject, const Traced
   }
   const std::string source = fmt::format("{}", fmt::join(lines, "\n"));
   needs.source = source;
-  return subject.cpp_syntaxes(needs);
+  std::vector<detail::CppSyntax> syntaxes = subject.cpp_syntaxes(needs);
+  for (detail::CppSyntax& syntax : syntaxes) syntax.counts_pages = leaks_pages(run);
+  // What grew may have been the table's mappings, and not its heap.
+  if (expected.kind == Expected::bytes) {
+    for (detail::CppSyntax& syntax : subject.cpp_syntaxes(needs))
+      syntaxes.emplace_back(std::move(syntax)).counts_pages = true;
+  }
+  return syntaxes;
 }
 
 std::string cpp_calls(const Subject& subject, const TracedRun& run) {
@@ -170,6 +236,10 @@ std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
   std::set<std::string> includes(syntax.includes.begin(), syntax.includes.end());
   std::string declarations;
   add_own_needs(run, includes, declarations);
+  if (syntax.counts_pages) {
+    includes.insert({"<cassert>", "<sys/mman.h>", "<sys/syscall.h>", "<unistd.h>"});
+    declarations += page_counter;
+  }
   std::vector<std::string> flags = syntax.flags;
   flags.insert(flags.end(), sources.flags.begin(), sources.flags.end());
   if (!syntax.hooks.empty() && !sources.hooks_folder.empty())
@@ -196,6 +266,12 @@ std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
 std::string cpp_program(const TracedRun& run, const detail::CppSyntax& syntax,
                         const CppSources& sources) {
   std::string body = cpp_body(run, syntax);
+  if (leaks_pages(run)) {
+    body =
+        "long before = 0;\nfor (int turn = 0; turn < 2; ++turn) {\n"
+        "before = mapped;  // the first turn may fill a pool\n" +
+        body + "}\nassert(mapped <= before);\n";
+  }
   if (!syntax.final_check.empty()) body = "{\n" + body + "}\n" + syntax.final_check + '\n';
   if (fails_by(run, Rule::hang)) {
     constexpr std::int64_t calls_per_second = 2000;
@@ -204,8 +280,8 @@ std::string cpp_program(const TracedRun& run, const detail::CppSyntax& syntax,
     body = fmt::format("alarm({});  // ends the program if it hangs\n{}",
                        3 + calls / calls_per_second, body);
   }
-  return fmt::format("{}\nint main() {{\n{}}}\n", cpp_preamble(run, syntax, sources),
-                     indented(body, 1));
+  return fmt::format("{}{}\nint main() {{\n{}}}\n", cpp_preamble(run, syntax, sources),
+                     stack_filler(run), indented(body, 1));
 }
 
 }  // namespace tablefuzz

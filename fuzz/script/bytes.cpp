@@ -3,7 +3,8 @@
 // number out of range is brought into it, so any bytes decode.
 //
 // In version 1 an operation opens with one byte for its verb and its table. In version 2 it opens
-// with a byte for the verb and one for the table and the thread, and its style is a varint.
+// with a byte for the verb and one for the table and the thread, and its style is a varint. Version
+// 3 adds the byte of fresh memory to the settings.
 #include "tablefuzz/script/bytes.h"
 
 #include <algorithm>
@@ -73,6 +74,7 @@ class Writer {
     byte(static_cast<unsigned>(value.elements));
     varint(value.modulus);
     byte((value.unequal_allocators ? 1 : 0) | (value.compare_rarely ? 2 : 0));
+    if (version_.has_fresh_memory) varint(value.fresh_memory ? *value.fresh_memory + 1 : 0);
   }
 
   void operation(const Operation& value) {
@@ -113,6 +115,9 @@ class Reader {
     const unsigned flags = byte();
     value.unequal_allocators = (flags & 1) != 0;
     value.compare_rarely = (flags & 2) != 0;
+    if (const std::uint64_t fresh = version_.has_fresh_memory ? varint() : 0; fresh != 0) {
+      value.fresh_memory = static_cast<std::uint8_t>(fresh - 1);
+    }
     return value;
   }
 
@@ -185,7 +190,7 @@ bool is_byte_form(std::string_view input) { return input.starts_with(magic); }
 
 std::string encode(const Script& script, std::size_t most_bytes) {
   constexpr std::size_t usual_operation_bytes = 8;
-  const Version version = version_of(script) == 1 ? detail::version_1 : detail::version_2;
+  const Version version = detail::versions[version_of(script) - 1];
   Writer writer(version, (script.operations.size() + 2) * usual_operation_bytes);
   writer.text(magic);
   writer.byte(version.number);
@@ -204,13 +209,12 @@ Script decode(std::string_view input) {
     throw ScriptError("the magic number or the version is missing");
   }
   const int number = static_cast<unsigned char>(input[magic.size()]);
-  if (number != 1 && number != 2) {
-    throw ScriptError("this release reads versions 1 and 2 of the byte form, not version " +
+  if (number < 1 || number > std::ssize(detail::versions)) {
+    throw ScriptError("this release reads versions 1 to 3 of the byte form, not version " +
                       std::to_string(number));
   }
   constexpr std::size_t short_operation_bytes = 4;
-  Reader reader(number == 1 ? detail::version_1 : detail::version_2,
-                input.substr(magic.size() + 1));
+  Reader reader(detail::versions[number - 1], input.substr(magic.size() + 1));
   Script script{reader.settings(), {}};
   script.operations.reserve(std::min(input.size() / short_operation_bytes, limits::operations));
   // One past the limit is enough for the caller to refuse the script.

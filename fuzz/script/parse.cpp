@@ -158,8 +158,8 @@ std::string_view take_setting(Line& line, Settings& settings) {
   const auto named = [&](std::string_view keyword) { return line.take_if(name = keyword); };
   if (named("tablefuzz")) {
     const Word& version = line.take("the version");
-    if (version.text != "1" && version.text != "2") {
-      throw ScriptError(fmt::format("this release reads versions 1 and 2, not {}", shown(version)));
+    if (version.text != "1" && version.text != "2" && version.text != "3") {
+      throw ScriptError(fmt::format("this release reads versions 1 to 3, not {}", shown(version)));
     }
   } else if (named("hash")) {
     settings.hash = take_hash(line);
@@ -171,6 +171,8 @@ std::string_view take_setting(Line& line, Settings& settings) {
     settings.unequal_allocators = line.take_choice(name, allocators) == 1;
   } else if (named("compare")) {
     settings.compare_rarely = line.take_choice(name, compare) == 1;
+  } else if (named("fresh-memory")) {
+    settings.fresh_memory = line.take_number("the byte", 0, UINT8_MAX);
   } else {
     return {};
   }

@@ -19,6 +19,7 @@ std::string settings_text(const Settings& settings) {
   if (settings.modulus != 0) text += fmt::format("modulus {}\n", settings.modulus);
   if (settings.unequal_allocators) text += "allocators unequal\n";
   if (settings.compare_rarely) text += "compare rarely\n";
+  if (settings.fresh_memory) text += fmt::format("fresh-memory {}\n", int{*settings.fresh_memory});
   return text;
 }
 

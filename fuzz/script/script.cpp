@@ -44,14 +44,16 @@ void normalise(Operation& operation) {
 }
 
 int version_of(const Script& script) {
-  using detail::version_1;
-  const auto is_later = [](const Operation& operation) {
-    return static_cast<unsigned>(operation.verb) >= version_1.verbs ||
-           (operation.style & ~version_1.styles) != 0 || operation.thread != 0;
+  const auto holds_script = [&script](const detail::Version& version) {
+    const auto holds = [&version](const Operation& operation) {
+      return static_cast<unsigned>(operation.verb) < version.verbs &&
+             (operation.style & ~version.styles) == 0 && operation.thread <= version.threads;
+    };
+    return static_cast<unsigned>(script.settings.elements) < version.elements &&
+           (version.has_fresh_memory || !script.settings.fresh_memory) &&
+           std::all_of(script.operations.begin(), script.operations.end(), holds);
   };
-  const bool later = static_cast<unsigned>(script.settings.elements) >= version_1.elements ||
-                     std::any_of(script.operations.begin(), script.operations.end(), is_later);
-  return later ? 2 : 1;
+  return std::find_if(detail::versions.begin(), detail::versions.end() - 1, holds_script)->number;
 }
 
 bool within_limits(const Script& script) {

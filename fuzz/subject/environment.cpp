@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <utility>
+
+#include "tablefuzz/subject/spin_lock.h"
 
 namespace tablefuzz {
 namespace {
@@ -14,16 +17,6 @@ std::atomic<Environment*> latest_environment = nullptr;
 
 // Those threads share the ledger too.
 std::atomic_flag ledger_in_use;
-
-class LedgerLock {
- public:
-  LedgerLock() {
-    while (ledger_in_use.test_and_set(std::memory_order_acquire)) continue;
-  }
-  ~LedgerLock() { ledger_in_use.clear(std::memory_order_release); }
-  LedgerLock(const LedgerLock&) = delete;
-  LedgerLock& operator=(const LedgerLock&) = delete;
-};
 
 }  // namespace
 
@@ -53,15 +46,24 @@ bool Environment::counts_down(Fault fault) {
 
 void* Environment::try_allocate(std::size_t bytes, std::size_t alignment, int arena) noexcept {
   if (fails(Fault::allocation)) return nullptr;
-  while (bytes > meters_.byte_cap - std::min(ledger_.bytes(), meters_.byte_cap)) {
+  const auto passes_cap = [&] {
+    const detail::SpinLock lock(ledger_in_use);
+    const std::size_t held = ledger_.bytes() - reservations_.bytes();
+    return bytes > meters_.byte_cap - std::min(held, meters_.byte_cap) &&
+           !reservations_.would_take(bytes);
+  };
+  while (passes_cap()) {
     if (meters_.lift_cap && meters_.lift_cap()) continue;
     meters_.cap_reached = true;
     return nullptr;
   }
   void* address = nullptr;
   if (posix_memalign(&address, std::max(alignment, sizeof(void*)), bytes) != 0) return nullptr;
-  const LedgerLock lock;
+  if (settings_.fresh_memory)
+    std::memset(address, *settings_.fresh_memory, std::min(bytes, most_filled_bytes));
+  const detail::SpinLock lock(ledger_in_use);
   ledger_.add({address, bytes, arena});
+  reservations_.add(address, bytes);
   meters_.allocated_bytes += bytes;
   return address;
 }
@@ -79,12 +81,13 @@ void Environment::deallocate(void* address, std::size_t bytes, int arena) noexce
     return complain(
         {"allocator", "null block", "only allocated blocks to be freed", "deallocate(nullptr)"});
   }
-  const LedgerLock lock;
+  const detail::SpinLock lock(ledger_in_use);
   const std::optional<detail::Block> block = ledger_.remove(address);
   if (!block) {
     return complain({"allocator", "unknown block", "each block to be freed once",
                      "a block that is not held: freed already, or never allocated"});
   }
+  reservations_.remove(address);
   if (block->arena != arena) {
     complain({"allocator", "wrong allocator", "a block to go back to the allocator that gave it",
               "a block freed through an allocator that compares unequal"});
@@ -101,7 +104,7 @@ void Environment::complain(Complaint complaint) {
 }
 
 std::size_t Environment::size_of(void* block) const {
-  const LedgerLock lock;
+  const detail::SpinLock lock(ledger_in_use);
   return ledger_.size_of(block);
 }
 

@@ -17,6 +17,7 @@ using namespace std::string_literals;
 
 constexpr const char* version_1 = "\x89TFZ\x01";
 constexpr const char* version_2 = "\x89TFZ\x02";
+constexpr const char* version_3 = "\x89TFZ\x03";
 
 // Of any size, from a few bits to all 64.
 std::uint64_t any_bits() { return *rc::gen::arbitrary<std::uint64_t>(); }
@@ -49,6 +50,7 @@ Script any_script() {
                      .modulus = static_cast<std::uint32_t>(any_below(max_modulus + 1)),
                      .unequal_allocators = any_below(2) == 0,
                      .compare_rarely = any_below(2) == 0};
+  if (any_below(2) == 0) script.settings.fresh_memory = any_below(256);
   for (std::uint64_t count = any_below(24); count > 0; --count) {
     Operation operation{
         static_cast<Verb>(any_below(verb_count)), static_cast<std::uint8_t>(any_below(2)),
@@ -77,7 +79,7 @@ RC_GTEST_PROP(Forms, AnyScriptComesBackFromBoth, ()) {
 }
 
 RC_GTEST_PROP(Forms, AnyBytesAfterTheHeaderAreAScriptThatTextCanHold, ()) {
-  std::string bytes = any_below(2) == 0 ? version_1 : version_2;
+  std::string bytes = std::array{version_1, version_2, version_3}[any_below(3)];
   for (std::uint64_t count = any_below(200); count > 0; --count) {
     bytes += static_cast<char>(any_below(256));
   }
@@ -104,7 +106,7 @@ TEST(Forms, ANaNsPayloadIsDroppedSinceTextCannotHoldIt) {
 
 TEST(Forms, AWrongHeaderIsRefused) {
   EXPECT_THROW(read_script("\x89TFZ"), ScriptError);
-  EXPECT_THROW(read_script("\x89TFZ\x03"), ScriptError);
+  EXPECT_THROW(read_script("\x89TFZ\x04"), ScriptError);
   EXPECT_THROW(read_script("\x89TFY\x01"), ScriptError);
 }
 
@@ -177,7 +179,7 @@ TEST(Version2, TheGoldenFilesHoldOneScriptWithEveryLaterVerb) {
   EXPECT_EQ(encode(read_script(golden("version-2.ops"))), golden("version-2.bin"));
   VerbSet verbs;
   for (const Operation& operation : script.operations) verbs.add(operation.verb);
-  for (const VerbInfo& verb : all_verbs().subspan(53))
+  for (const VerbInfo& verb : all_verbs().subspan(53, 37))
     EXPECT_TRUE(verbs.has(verb.verb)) << verb.name;
 }
 
@@ -196,6 +198,28 @@ TEST(Version2, AnOperationHasAByteForItsTableAndThreadAndAVarintStyle) {
   const Script script = decode(version_2 + elements_large + walk);
   EXPECT_EQ(to_text(script), "tablefuzz 2\nelements large\nt2: b: walk backward\n");
   EXPECT_EQ(encode(script), version_2 + elements_large + walk);
+}
+
+TEST(Version2, CodesStillWrapAtItsOwnCountOfVerbs) {
+  EXPECT_EQ(to_text(decode(version_2 + "\0\0\0\0\0\x5a\0\2\2\0"s)), "tablefuzz 1\nget 1\n");
+}
+
+TEST(Version3, TheGoldenFilesHoldOneScriptWithAllThatItAdds) {
+  const Script script = read_script(golden("version-3.bin"));
+  EXPECT_EQ(to_text(script), golden("version-3.ops"));
+  EXPECT_EQ(encode(read_script(golden("version-3.ops"))), golden("version-3.bin"));
+  VerbSet verbs;
+  for (const Operation& operation : script.operations) verbs.add(operation.verb);
+  for (const VerbInfo& verb : all_verbs().subspan(90))
+    EXPECT_TRUE(verbs.has(verb.verb)) << verb.name;
+}
+
+TEST(Version3, IsWrittenOnlyWhereAScriptNeedsIt) {
+  for (const char* text : {"fresh-memory 0\n", "list-assign 1 2\n"}) {
+    EXPECT_TRUE(encode(parse_text(text)).starts_with(version_3)) << text;
+    EXPECT_EQ(to_text(decode(encode(parse_text(text)))), "tablefuzz 3\n"s + text);
+  }
+  EXPECT_EQ(to_text(parse_text("tablefuzz 3\nlist-new 1 2\n")), "tablefuzz 2\nlist-new 1 2\n");
 }
 
 }  // namespace

@@ -56,6 +56,7 @@ void note_script(const Script& script, Sights& sights) {
     if (seen) sights.insert(name);
   };
   sights.emplace(hash_kinds[static_cast<int>(script.settings.hash.kind)].name);
+  see("fresh zeros", script.settings.fresh_memory == 0);
   Operation last;
   for (const Operation& operation : script.operations) {
     const VerbInfo& verb = info(operation.verb);
@@ -87,7 +88,8 @@ TEST(Generator, ItReachesEveryKindOfKeyHashAndBulk) {
     // Large scripts take turns with thousands of small ones, which need not all be read.
     if (seed < 2'000 || script.operations.size() <= 12) note_script(script, sights);
   }
-  for (const char* wanted : {"live key",
+  for (const char* wanted : {"fresh zeros",
+                             "live key",
                              "deleted key",
                              "neighbour",
                              "0",

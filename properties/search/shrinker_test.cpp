@@ -63,6 +63,15 @@ Fails sets_keys(std::size_t least) {
 
 bool always_fails(const Script& /*script*/) { return true; }
 
+TEST(Settings, FreshMemoryIsDroppedOrElseMadePlainer) {
+  const std::string script = "fresh-memory 77\nget 1";
+  const auto is_odd = [](const Script& each) {
+    return each.settings.fresh_memory.value_or(0) % 2 == 1;
+  };
+  EXPECT_EQ(after_pass(simplify_settings, script, always_fails), "get 1\n");
+  EXPECT_EQ(after_pass(simplify_settings, script, is_odd), "fresh-memory 1\nget 1\n");
+}
+
 TEST(Gate, ItTakesOnlyASimplerScriptThatStillFails) {
   const ShrinkOptions options = options_for(has_lines({"get 2"}));
   Gate gate(parse_text("get 1\nget 2"), generator_options, options);

@@ -1,10 +1,14 @@
 # The compiler flags that the project's targets share.
 
-set(TABLEFUZZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all)
+# The two checks that may recover are those that an offsetof through a null pointer fails. They
+# still end the program unless that habit is accepted: see fuzz/check/null_offsets.h.
+set(TABLEFUZZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all
+                              -fsanitize-recover=null,object-size)
 
 # What code under test is compiled with: light optimisation keeps stack traces whole and builds
-# short, and the code's own assertions stay on.
-set(TABLEFUZZ_SUBJECT_FLAGS -O1 -g1 -fno-omit-frame-pointer -UNDEBUG)
+# short, and the code's own assertions stay on. So do the standard library's, which see an index that
+# is past a vector's size but within its block.
+set(TABLEFUZZ_SUBJECT_FLAGS -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Edge counters without libFuzzer's comparison tracing, which costs more than the table
@@ -42,6 +46,8 @@ function(tablefuzz_sanitize target)
   target_compile_options(${target} PRIVATE ${TABLEFUZZ_SANITIZER_FLAGS} ${TABLEFUZZ_SUBJECT_FLAGS})
   target_link_options(${target} PUBLIC ${TABLEFUZZ_SANITIZER_FLAGS})
   if(TABLEFUZZ_SANITIZER_FLAGS)
+    # Not every target links the checker, which decides whether to recover.
+    target_compile_options(${target} PRIVATE -fno-sanitize-recover=null,object-size)
     _tablefuzz_link_at_a_fixed_address(${target})
   endif()
 endfunction()

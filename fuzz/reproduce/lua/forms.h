@@ -128,7 +128,8 @@ inline constexpr VerbSet verbs_without_a_form{
     Verb::index, Verb::insert_list, Verb::insert_two, Verb::set_by, Verb::update,
     Verb::emplace_from, Verb::assign_from, Verb::erase_at, Verb::extract, Verb::erase_range,
     Verb::size, Verb::scan, Verb::reserve, Verb::rehash, Verb::max_load, Verb::self_assign,
-    Verb::self_swap, Verb::maintain, Verb::reload, Verb::buckets_new, Verb::list_new};
+    Verb::self_swap, Verb::maintain, Verb::reload, Verb::buckets_new, Verb::list_new,
+    Verb::list_assign};
 // clang-format on
 
 constexpr VerbSet verbs_with_a_form(VerbSet verbs = {}) {

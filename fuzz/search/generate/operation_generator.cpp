@@ -109,6 +109,11 @@ Settings OperationGenerator::settings() {
   }
   settings.unequal_allocators = options.unequal_allocators && random.one_in(3);
   settings.compare_rarely = !random.one_in(8);
+  // The bytes that tables commonly mark their slots with. ASan's own is none of them.
+  if (random.one_in(4)) {
+    settings.fresh_memory = random.one_in(8) ? random.between(0, UINT8_MAX)
+                                             : random.pick({0, 0, 0, 0xff, 0xff, 1, 2, 0x80, 0xfe});
+  }
   return settings;
 }
 

@@ -32,14 +32,14 @@ double oddness(const Settings& settings) {
   constexpr double per_choice = 64;
   return per_choice * (static_cast<int>(settings.hash.kind) + static_cast<int>(settings.elements) +
                        (settings.compare_rarely ? 1 : 0)) +
-         std::log2(settings.hash.amount + 1.0);
+         std::log2(settings.hash.amount + 1.0) + std::log2(settings.fresh_memory.value_or(0) + 1.0);
 }
 
 int helpers_for(const Settings& settings) {
   // The identity is what std::hash gives an integer, so a reproducer may well do without it.
   const int hasher = std::min(static_cast<int>(settings.hash.kind), 2);
   return hasher + (settings.elements != Elements::plain ? 2 : 0) + (settings.modulus != 0 ? 2 : 0) +
-         (settings.unequal_allocators ? 2 : 0);
+         (settings.unequal_allocators ? 2 : 0) + (settings.fresh_memory ? 1 : 0);
 }
 
 }  // namespace

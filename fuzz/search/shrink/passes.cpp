@@ -256,6 +256,11 @@ void simplify_settings(Gate& gate) {
   offer([](Settings& settings) { settings.compare_rarely = false; });
   offer([](Settings& settings) { settings.unequal_allocators = false; });
   offer([](Settings& settings) { settings.modulus = 0; });
+  if (gate.best().settings.fresh_memory &&
+      !offer([](Settings& settings) { settings.fresh_memory.reset(); })) {
+    for (const std::uint8_t byte : {0, 1, 0xff})
+      offer([byte](Settings& settings) { settings.fresh_memory = byte; });
+  }
   for (const Elements elements : gate.generator_options.elements) {
     offer([elements](Settings& settings) { settings.elements = elements; });
   }

@@ -15,7 +15,7 @@ extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
 namespace tablefuzz::detail {
 namespace {
 
-thread_local int live_tables = 0;
+int live_tables = 0;
 
 void complain_that(const char* rule, const char* symptom, std::string expected, std::string got,
                    const std::string& condition) {
@@ -224,6 +224,18 @@ void MapBase::declare_items(const Call& call) const {
   std::string items = item_source("key", "value") + ", " + item_source("$twin_key", "value");
   if ((call.style & style::repeated) != 0) items += ", " + item_source("key", "$second_value");
   source::declare("items", ('{' + items + '}').c_str());
+}
+
+// A walk to the end costs as much as the table is large. So a table of any size gets one for each
+// of its first erasures, and then one each time that their number has doubled.
+int MapBase::followers_to_check(std::size_t buckets) {
+  constexpr std::uint64_t first_erasures = 4;
+  constexpr int all_followers = 1 << 24;
+  constexpr int few_followers = 64;
+  constexpr std::size_t few_buckets = 4096;
+  if (++iterator_erasures_ <= first_erasures || std::has_single_bit(iterator_erasures_))
+    return all_followers;
+  return buckets <= few_buckets ? few_followers : 0;
 }
 
 void MapBase::spare_elements() {

@@ -1,9 +1,11 @@
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
 #include "mapped_memory.h"
 #include "tablefuzz/detail/map/base.h"
 #include "tablefuzz/detail/map/elements.h"
+#include "tablefuzz/subject/spin_lock.h"
 
 // The bounds of the program's static storage, from the linker.
 extern "C" char __executable_start;
@@ -16,13 +18,14 @@ using Ticket = std::uint32_t;
 constexpr std::size_t most_elements = std::size_t{1} << 28;
 
 // Indexed by ticket: a live element's address, or else the next free ticket. Ticket 0 is never
-// issued.
+// issued. It is one for all threads, since a table may destroy on one what it built on another.
 struct Register {
   std::uintptr_t* entries = nullptr;
-  Ticket issued = 0;
+  std::atomic<Ticket> issued = 0;  // also read without the lock
   Ticket first_free = 0;
+  std::atomic_flag in_use;
 };
-thread_local Register live;
+constinit Register live;
 
 std::uintptr_t address_of(const void* element) { return reinterpret_cast<std::uintptr_t>(element); }
 
@@ -57,6 +60,7 @@ constexpr const char* dead_element =
 
 Ticket begin_life(const void* element) noexcept {
   if (is_static(element)) return 0;
+  const SpinLock lock(live.in_use);
   const Ticket ticket = issue();
   live.entries[ticket] = address_of(element);
   ++Environment::current().live_elements;
@@ -70,6 +74,7 @@ void check_life(const void* element, Ticket ticket) noexcept {
 
 void end_life(const void* element, Ticket ticket) noexcept {
   if (is_live(element, ticket)) {
+    const SpinLock lock(live.in_use);
     live.entries[ticket] = live.first_free;
     live.first_free = ticket;
     --Environment::current().live_elements;
@@ -80,6 +85,7 @@ void end_life(const void* element, Ticket ticket) noexcept {
 }
 
 void forget_lives() noexcept {
+  const SpinLock lock(live.in_use);
   live.issued = 0;
   live.first_free = 0;
 }

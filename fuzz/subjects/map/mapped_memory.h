@@ -1,4 +1,4 @@
-// Memory that is not taken for the subject's own heap.
+// Memory that is not taken for the subject's own.
 #pragma once
 
 #include <sys/mman.h>
@@ -7,15 +7,16 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "tablefuzz/subject/pages.h"
+
 namespace tablefuzz::detail {
 
 // Zeroed, paid for only as it is touched, and never freed. `sharing` may be MAP_SHARED.
 template <class T>
 T* mapped_array(std::size_t count, int sharing = MAP_PRIVATE) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-  void* memory = mmap(nullptr, count * sizeof(T), PROT_READ | PROT_WRITE,
-                      sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) {
+  void* memory = map_unrecorded(count * sizeof(T), sharing | MAP_NORESERVE);
+  if (memory == nullptr) {
     std::perror("tablefuzz: mmap");
     std::abort();
   }

@@ -1,4 +1,4 @@
-// What the functors of this thread's run depend on, besides its script.
+// What the functors of the run depend on, besides its script. Any thread may call them.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ struct FunctorState {
   bool moduli_differ = false;
   std::size_t (*default_hash)(std::int64_t key) = nullptr;
 };
-inline constinit thread_local FunctorState functor_state;
+inline constinit FunctorState functor_state;
 
 // The modulus of a functor with this salt, under a script with that one. 0 is none.
 constexpr std::uint32_t modulus_for(int salt, std::uint32_t modulus, bool moduli_differ) {

@@ -11,6 +11,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <unordered_map>
 #include <vector>
 
@@ -38,6 +39,8 @@ enum class Flaw : std::uint8_t {
   bucket_size_is_capped,
   sized_map_is_not_empty,
   list_loses_its_last,
+  list_joins_old_entries,
+  large_erase_skips_one,
   // Of Sorted.
   postfix_returns_next,
   decrement_skips,
@@ -58,6 +61,8 @@ enum class Flaw : std::uint8_t {
 // A reproducer takes its flaw from the environment.
 inline Flaw flaw =
     static_cast<Flaw>(std::getenv("FLAW") != nullptr ? std::stoi(std::getenv("FLAW")) : 0);
+// No flaw.
+inline bool destroys_on_another_thread = false;
 
 template <class K, class V, class Hash = std::hash<K>, class Equal = std::equal_to<K>,
           class Allocator = std::allocator<std::pair<const K, V>>>
@@ -77,7 +82,13 @@ class Map {
   Map(std::initializer_list<Item> items)
       : inner_(items.begin(), items.end() - (flaw == Flaw::list_loses_its_last ? 1 : 0)) {}
   Map& operator=(const Map&) = delete;
+  Map& operator=(std::initializer_list<Item> items) {
+    if (flaw != Flaw::list_joins_old_entries) inner_.clear();
+    inner_.insert(items);
+    return *this;
+  }
   ~Map() {
+    if (destroys_on_another_thread) std::thread([this] { inner_.clear(); }).join();
     if (flaw == Flaw::frees_null) get_allocator().deallocate(nullptr, 0);
   }
 
@@ -127,6 +138,8 @@ class Map {
   auto erase(typename Inner::iterator position) {
     mishandle(position->second);
     const auto next = inner_.erase(position);
+    if (flaw == Flaw::large_erase_skips_one && bucket_count() > 4096 && next != end())
+      return std::next(next);
     return flaw == Flaw::erase_returns_begin ? begin() : next;
   }
 

@@ -35,7 +35,7 @@ TEST(MapAdapter, ServesTheWholeStandardInterface) {
             "index insert-list erase erase-at extract erase-range size walk walk-erase walk-set "
             "step clear reserve rehash max-load presize self-assign self-swap copy copy-new move "
             "move-new swap merge transfer insert-range range-new equal bucket emplace-from "
-            "assign-from buckets-new list-new erase-if");
+            "assign-from buckets-new list-new erase-if list-assign");
   const Contract contract = subject->contract();
   EXPECT_EQ(contract.styles, ((style::repeated << 1) - 1) & ~style::backward);
   EXPECT_TRUE(contract.follows_hash && contract.follows_modulus && contract.follows_allocators);
@@ -204,8 +204,38 @@ TEST(MapAdapter, SeesEachFaultThatOnlyItCan) {
           {bucket_size_is_capped, "hash constant\nfill 1 2\nbucket 1", "result: bucket size"},
           {sized_map_is_not_empty, "buckets-new 3", "walk: phantom"},
           {list_loses_its_last, "list-new 2 1", "get: missing"},
+          {list_joins_old_entries, "set 9 9\nlist-assign 2 1", "get: phantom"},
+          {large_erase_skips_one, "fill 1 5000\nerase-at 2500", "iterator: skips entries"},
+          {large_erase_skips_one, "rehash 9000\nfill 1 2\nerase-at 2", "iterator: skips entries"},
       });
+  faulty::destroys_on_another_thread = true;
+  EXPECT_EQ(verdict_on(*subject, "fill 1 50\nb: copy-new\nbuckets-new 1"), "passed");
+  faulty::destroys_on_another_thread = false;
   expect_verdicts(*subject, {.strict = true}, {{frees_null, "size", "allocator: null block"}});
+}
+
+// `map = {...}` makes another of these, and moves that.
+struct MadeFromAList : faulty::Overloaded {
+  MadeFromAList() = default;
+  MadeFromAList(std::initializer_list<value_type> items) : Overloaded{Inner(items)} {}
+};
+
+TEST(MapAdapter, TakesNoConversionFromAListForAnAssignmentOfOne) {
+  static_assert(
+      std::is_assignable_v<MadeFromAList&, std::initializer_list<MadeFromAList::value_type>>);
+  const VerbSet verbs = TABLEFUZZ_MAP(MadeFromAList)->contract().verbs;
+  EXPECT_TRUE(verbs.has(Verb::list_new));
+  EXPECT_FALSE(verbs.has(Verb::list_assign));
+}
+
+TEST(MapAdapter, ABlockAlignedTo64BytesIsNotAlwaysAlignedForALargeValue) {
+  int misaligned = 0;
+  for (std::size_t values = 1; values <= 8; ++values) {
+    void* block = std::aligned_alloc(64, values * sizeof(detail::Large));
+    misaligned += reinterpret_cast<std::uintptr_t>(block) % alignof(detail::Large) != 0 ? 1 : 0;
+    std::free(block);
+  }
+  EXPECT_GT(misaligned, 0);
 }
 
 TEST(MapAdapter, InsertsAConstEntryAndReadsThroughTheArrow) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace tablefuzz {
@@ -66,7 +68,7 @@ enum class Elements : std::uint8_t {
   owning,
   move_only,
   strings,        // std::string
-  large,          // values that are large, and aligned to 64 bytes
+  large,          // values that are large, and aligned to 128 bytes
   throwing_move,  // as owning, but a move is not noexcept
   copy_only,      // as owning, but a move copies
 };
@@ -80,6 +82,9 @@ constexpr std::int64_t key_class(std::int64_t key, std::uint32_t modulus) {
   return modulus == 0 ? key : static_cast<std::int64_t>(static_cast<std::uint64_t>(key) % modulus);
 }
 
+// Settings::fresh_memory fills only this much of a block, so that a large one stays untouched.
+inline constexpr std::size_t most_filled_bytes = std::size_t{1} << 20;
+
 // A subject that cannot follow a setting runs with its default.
 struct Settings {
   HashBehaviour hash;
@@ -91,6 +96,9 @@ struct Settings {
   // Compare with the model only now and then. That is faster, and it leaves alone whatever a table
   // remembers from one call to the next.
   bool compare_rarely = false;
+  // The byte that newly allocated memory holds, other than calloc's. Without one, memory holds what
+  // the allocator leaves in it.
+  std::optional<std::uint8_t> fresh_memory = {};
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };

@@ -35,9 +35,11 @@ enum class Verb : std::uint8_t {
   list_pack, create, construct,
   meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
   erase_if,
+  // Version 3.
+  list_assign,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::erase_if) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::list_assign) + 1;
 
 // Verbs of one family reach a subject through the same call and are checked alike.
 enum class Family : std::uint8_t {

@@ -306,6 +306,11 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // As walk-erase, in one call that takes a predicate. It may ask in any order.
     {Verb::erase_if, "erase-if", Family::traverse, no, visits, no, 0, UsualIn::maps, Change::erase,
      Work::whole_table},
+
+    // Assigns the list of insert-list to the table, through an operator= that takes a list.
+    {Verb::list_assign, "list-assign", Family::adjust, key, none, value, style::repeated,
+     UsualIn::maps, Change::insert, Work::whole_table,
+     trait::may_throw | trait::replaces | trait::copies},
 }};
 // clang-format on
 

@@ -11,6 +11,7 @@
 
 #include "tablefuzz/script/settings.h"
 #include "tablefuzz/subject/ledger.h"
+#include "tablefuzz/subject/reservations.h"
 
 namespace tablefuzz {
 
@@ -66,7 +67,8 @@ class Environment {
   bool uses_default_hash = false;
 
   // Memory that is counted, capped, and failed on demand. `arena` tells allocators that compare
-  // unequal apart. A block that goes back with another size or arena is a complaint.
+  // unequal apart. A block that goes back with another size or arena is a complaint. A
+  // reservation does not count towards the cap: the heap's meter sees how much of it is touched.
   void* allocate(std::size_t bytes, std::size_t alignment, int arena = 0);  // throws bad_alloc
   void* try_allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t),
                      int arena = 0) noexcept;
@@ -106,6 +108,7 @@ class Environment {
   Settings settings_;
   Meters meters_;
   detail::Ledger ledger_;
+  detail::Reservations reservations_;
   Environment* outer_;
 };
 

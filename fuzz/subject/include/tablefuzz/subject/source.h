@@ -94,6 +94,7 @@ struct CppSyntax {
   std::string hooks;  // what an adapter calls of tablefuzz/hooks.h; it comes before the adapter
   // A statement that reads all that the key or value "{}" refers to, if it may refer to anything.
   std::string read_of;
+  bool counts_pages = false;  // set by the printer: the program counts what the table maps
 };
 
 std::string string_literal(std::string_view bytes);

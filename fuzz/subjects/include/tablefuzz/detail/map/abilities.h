@@ -269,6 +269,13 @@ struct Abilities : T {
       (rehashes || has<member::reserve, std::size_t>)&&has<member::buckets_new, std::size_t>;
   static constexpr bool makes_lists =
       !reserves_keys && !std::is_aggregate_v<Map> && has_copying<member::list_new, Items>;
+  // `map = items` may also compile by making a new map of the list, with default functors. An
+  // argument that has to be converted to the list first cannot take that way.
+  static constexpr bool assigns_lists = requires {
+    requires has_copying<member::list_assign, Items>;
+    requires std::is_assignable_v<Map&, ConvertsTo<Items>>;
+    requires !std::is_assignable_v<Map&, ConvertsTo<Unknown>>;
+  };
   static constexpr bool maintains = has<member::maintain, TablefuzzCount>;
   // The user's functions are written for elements that can be copied as bytes.
   static constexpr bool reloads = requires {
@@ -332,6 +339,7 @@ inline constexpr Served served_verbs[] = {
     {Verb::presize, A::presizes},
     {Verb::buckets_new, A::makes_buckets},
     {Verb::list_new, A::makes_lists},
+    {Verb::list_assign, A::assigns_lists},
     {Verb::maintain, A::maintains || can<member::shrink_to_fit, Map>},
     {Verb::reload, A::reloads},
     {Verb::self_assign, A::copies},
@@ -384,7 +392,7 @@ constexpr Style styles_of() {
   if (A::shows_allocator) styles |= style::allocator;
   if (A::walks_postfix) styles |= style::postfix;
   if (A::decrements || A::reverses) styles |= style::backward;
-  if (A::inserts_lists || A::makes_lists) styles |= style::repeated;
+  if (A::inserts_lists || A::makes_lists || A::assigns_lists) styles |= style::repeated;
   return styles;
 }
 

@@ -38,9 +38,9 @@ class DefaultSalt {
   int outer_;
 };
 
-// The keys from an iterator to the end, as a set, if they are few.
+// The keys from an iterator to the end, as a set, if there are at most `most`.
 struct Followers {
-  static constexpr int most = 64;
+  int most;
   int count = 0;
   std::uint64_t digest = 0;
 
@@ -92,6 +92,10 @@ class MapBase : public Table {
   void declare_item() const;
   void declare_items(const Call& call) const;
 
+  // Counts one erasure that returns an iterator, and says how many entries may be walked to check
+  // that iterator. 0 if it is not to be checked.
+  int followers_to_check(std::size_t buckets);
+
   // Nothing that an element does may fail from here to the end of the script's operation.
   static void spare_elements();
   static void append(std::vector<Entry>& entries, Entry entry);
@@ -106,6 +110,8 @@ class MapBase : public Table {
 
  private:
   std::string item_source(const char* key, const char* value) const;
+
+  std::uint64_t iterator_erasures_ = 0;
 };
 
 }  // namespace tablefuzz::detail

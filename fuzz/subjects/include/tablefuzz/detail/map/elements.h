@@ -111,8 +111,9 @@ struct ThrowingMove : Owning {
 };
 // NOLINTEND(performance-noexcept-move-constructor)
 
-// Its number stands at both ends, so that a copy of a part of it shows.
-struct alignas(64) Large {
+// Its number stands at both ends, so that a copy of a part of it shows. ASan aligns many blocks to
+// 64 bytes unasked, which would hide a table that ignores a smaller alignment than this.
+struct alignas(128) Large {
   Large() = default;
   explicit Large(std::int64_t number) : front(number), back(number) {}
   std::int64_t number() const { return front == back ? front : -7'777'777'777'777'777'776; }

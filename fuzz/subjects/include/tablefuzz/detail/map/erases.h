@@ -123,9 +123,6 @@ class MapErases : public MapReads<A> {
   }
 
  private:
-  // A walk over more slots than this would cost more than the check is worth.
-  static constexpr std::size_t most_slots_to_walk = 4096;
-
   template <class Member, class Argument>
   Answer erase_by(const Argument& key) {
     if constexpr (A::template gives_count<Member, const Argument>) {
@@ -143,7 +140,7 @@ class MapErases : public MapReads<A> {
     const Entry erased = this->entry(at);
     Iterator next = at;
     if constexpr (A::erase_goes_on) {
-      if (this->buckets() <= most_slots_to_walk) ++next;
+      ++next;
       Followers::record("steps(it) - 1");
     }
     if constexpr (erases_const) {
@@ -163,18 +160,18 @@ class MapErases : public MapReads<A> {
   template <class Member, class... Positions>
   void erase_checking([[maybe_unused]] const Iterator& next, Positions&... positions) {
     if constexpr (std::is_convertible_v<ResultOf<Member, Map, Positions...>, Iterator>) {
-      if (this->buckets() <= most_slots_to_walk) {
-        const Followers before = followers(next);
+      if (const int most = this->followers_to_check(this->buckets()); most != 0) {
+        const Followers before = followers(next, most);
         const Iterator returned = Member::on(*map_, positions...);
-        if (before.known()) before.expect(followers(returned));
+        if (before.known()) before.expect(followers(returned, most));
         return;
       }
     }
     Member::on(*map_, positions...);
   }
 
-  Followers followers(Iterator at) {
-    Followers met;
+  Followers followers(Iterator at, int most) {
+    Followers met{most};
     for (; met.known() && at != map_->end(); ++at) met.add(this->entry(at).key.as_integer());
     return met;
   }

@@ -13,7 +13,7 @@ namespace tablefuzz::detail {
 // The state of a hasher or an equality is its salt. Tables a and b are given 0 and 1.
 inline constexpr int foreign_salt = 2;
 
-// What default-constructed functors get in this thread's run: 0 where the map cannot be handed both
+// What default-constructed functors get in this run: 0 where the map cannot be handed both
 // functors, and otherwise the foreign salt.
 int default_salt() noexcept;
 

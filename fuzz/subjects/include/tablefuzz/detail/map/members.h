@@ -175,6 +175,7 @@ TABLEFUZZ_CALL(load, "", (auto& bytes), tablefuzz_load(map, bytes));
 
 TABLEFUZZ_CALL(copy, "", (auto& other), map = std::as_const(other));
 TABLEFUZZ_CALL(move, "", (auto& other), map = std::move(other));
+TABLEFUZZ_CALL(list_assign, "", (auto& items), map = items);
 TABLEFUZZ_CALL(swap, "", (auto& other), map.swap(other));
 TABLEFUZZ_CALL(merge, "", (auto& other), map.merge(other));
 TABLEFUZZ_CALL(merge_moved, "", (auto& other), map.merge(std::move(other)));

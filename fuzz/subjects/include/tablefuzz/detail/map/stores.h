@@ -63,7 +63,7 @@ class MapStores : public MapErases<A> {
     return member::locate_begin::on(*map_);
   }
 
-  // Calls `use` with the list of insert-list and list-new.
+  // Calls `use` with the list of insert-list, list-new and list-assign.
   template <class Use>
   void with_items(const Call& call, Use use) {
     this->declare_items(call);

@@ -68,6 +68,7 @@ class MapTable final : public MapStores<A> {
     if (call.verb == Verb::presize) return renew(setup_, &call);
     if (call.verb == Verb::buckets_new) return buckets_new(amount);
     if (call.verb == Verb::list_new) return list_new(call);
+    if (call.verb == Verb::list_assign) return list_assign(call);
     if (call.verb == Verb::maintain) return maintain(amount);
     if (call.verb == Verb::reload) return reload();
     if (call.verb == Verb::reserve) {
@@ -171,10 +172,23 @@ class MapTable final : public MapStores<A> {
       this->with_items(
           call, [this](auto& items) { this->template construct_by<member::list_new>(items); });
     } else {
-      const Aside aside;
-      renew(setup_);
-      this->insert_list(call);
+      renew_with_list(call);
     }
+  }
+
+  void list_assign(const Call& call) {
+    if constexpr (A::assigns_lists) {
+      this->with_items(call, [this](auto& items) { member::list_assign::on(*map_, items); });
+    } else {
+      renew_with_list(call);
+    }
+  }
+
+  // For a kind of elements with which the map takes no list.
+  void renew_with_list(const Call& call) {
+    const Aside aside;
+    renew(setup_);
+    this->insert_list(call);
   }
 
   // An assignment may take the source's functors or keep the table's own, even if it throws.
