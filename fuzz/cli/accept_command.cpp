@@ -9,6 +9,7 @@
 #include "habits_in_toml.h"
 #include "subject_selection.h"
 #include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {
@@ -102,12 +103,18 @@ int accept_command(const Options& options, const ProjectFile& file) {
   const std::string& subject = chosen.options.name_in_file;
   if (subject.empty() && !chosen.habits.empty()) throw not_in_file(chosen, file);
 
-  const Names in_file = file.habits_of(subject);
+  Names in_force;
+  const auto put_in_force = [&in_force](const std::string& habit) {
+    std::erase_if(in_force, [&](const std::string& older) { return replaces(habit, older); });
+    in_force.push_back(habit);
+  };
+  std::ranges::for_each(file.habits_of(subject), put_in_force);
   std::string text = file.text();
   Names added;
   for (const std::string& habit : chosen.habits) {
-    if (has_name(in_file, habit) || has_name(added, habit)) continue;
+    if (covers(in_force, habit)) continue;
     text = with_habit(text, subject, habit);
+    put_in_force(habit);
     added.push_back(habit);
   }
   if (!added.empty()) save_project_file(file.path(), text);

@@ -9,6 +9,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "tablefuzz/check/habits.h"
+#include "tablefuzz/check/spelling.h"
+
 namespace tablefuzz::cli {
 namespace {
 
@@ -27,13 +30,6 @@ toml::table& parent_of(toml::table& root, const std::string& name) {
     if (table != nullptr && table->contains(name)) return *table;
   }
   throw std::runtime_error(fmt::format("no subject is called \"{}\"", name));
-}
-
-// Whether accepting `habit` takes the place of `older`. A table has one size at which it is full,
-// but may have many members that do not compile.
-bool replaces(const std::string& habit, const std::string& older) {
-  const std::string name = habit.substr(0, habit.find('='));
-  return name != "does-not-compile" && name == older.substr(0, older.find('='));
 }
 
 class TomlText {
@@ -151,6 +147,13 @@ std::string toml_string(const std::string& text) {
   quoted << toml::toml_formatter(toml::value<std::string>(text),
                                  toml::format_flags::allow_unicode_strings);
   return quoted.str();
+}
+
+bool replaces(const std::string& habit, const std::string& older) {
+  const std::string name = canonical_name(habit.substr(0, habit.find('=')));
+  if (name != canonical_name(older.substr(0, older.find('=')))) return false;
+  const bool adds_up = name == habit::does_not_compile || name == habit::refuses_keys;
+  return !adds_up || covers({habit}, older);
 }
 
 std::string with_habit(const std::string& text, const std::string& subject,

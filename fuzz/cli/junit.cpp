@@ -49,10 +49,9 @@ std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases
     xml += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", escaped(suite),
                        escaped(each.name), each.seconds);
     if (!each.failure.empty()) {
-      const bool is_bug = each.habit.empty();
-      xml += fmt::format(R"(<failure message="{}" type="{}">{}</failure>)",
-                         escaped(is_bug ? each.failure : "differs: " + each.habit),
-                         is_bug ? "bug" : "difference", escaped(each.details));
+      xml += fmt::format(R"(<failure message="{}" type="{}">{}</failure>)", escaped(each.failure),
+                         each.failure.starts_with("difference: ") ? "difference" : "bug",
+                         escaped(each.details));
     }
     if (!each.error.empty()) {
       xml += fmt::format(R"(<error message="{}">{}</error>)",

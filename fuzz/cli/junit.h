@@ -9,11 +9,11 @@ namespace tablefuzz::cli {
 struct TestCase {
   std::string name;
   double seconds = 0;
-  // At most one of these two: its identity, or why it neither passed nor failed.
+  // At most one of these two: a bug's identity or "difference: HABIT", or else why it neither
+  // passed nor failed.
   std::string failure;
   std::string skipped;
   std::string details;
-  std::string habit;  // if the failure is a difference, and no bug
   std::string error;  // why it could not be run, in place of a failure
 };
 

@@ -9,13 +9,13 @@
 #include <algorithm>
 #include <fstream>
 #include <iterator>
-#include <numeric>
 #include <sstream>
 #include <tuple>
 
 #include "habits_in_toml.h"
 #include "subject_selection.h"
 #include "tablefuzz/campaign/files.h"
+#include "tablefuzz/check/spelling.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {
@@ -36,20 +36,6 @@ std::string lower_case(std::string text) {
   for (char& letter : text)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
-}
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t index = 1; index < row.size(); ++index) {
-      const std::size_t replaced = diagonal + (letter == to[index - 1] ? 0 : 1);
-      diagonal =
-          std::exchange(row[index], std::min({row[index] + 1, row[index - 1] + 1, replaced}));
-    }
-  }
-  return row.back();
 }
 
 // The file's keys are the options' names, but for this plural.
@@ -140,14 +126,10 @@ class Reader {
     std::replace(key.begin(), key.end(), '_', '-');
     const OptionWords* option = options_.words_of(key);
     if (option == nullptr) {
-      const auto nearer = [&](const OptionWords& left, const OptionWords& right) {
-        return edit_distance(key, left.name) < edit_distance(key, right.name);
-      };
-      throw error(
-          given.source(),
-          fmt::format(
-              "no key is called \"{}\"; the nearest is \"{}\"", given.str(),
-              std::min_element(options_.words.begin(), options_.words.end(), nearer)->name));
+      Words names;
+      for (const OptionWords& each : options_.words) names.push_back(each.name);
+      throw error(given.source(), fmt::format("no key is called \"{}\"; the nearest is \"{}\"",
+                                              given.str(), nearest_names(key, names, 1).front()));
     }
     if (keys.contains(key)) throw error(given.source(), fmt::format("\"{}\" is given twice", key));
     Words& values = keys[key] = values_of(*option, node);

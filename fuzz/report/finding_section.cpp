@@ -78,6 +78,8 @@ Html remarks_on(const SavedFinding& finding, const Report& report) {
   }
   if (finding.status == Status::known)
     remark("It is listed under --known, as <code>{}</code>.", {finding.known_as.string()});
+  if (finding.status == Status::accepted)
+    remark("Its habit, <code>{}</code>, is accepted.", {finding.origin.habit});
   if (finding.status == Status::difference) {
     remark("Some tables do this on purpose. If that is by design here: <code>{}</code>",
            {finding.accept});
@@ -96,9 +98,9 @@ Html remarks_on(const SavedFinding& finding, const Report& report) {
 }
 
 Html finding_card(const SavedFinding& finding, const Report& report) {
-  constexpr std::array badges{"Bug",        "Difference", "Not rechecked",
-                              "Unreadable", "Known bug",  "Fixed"};
-  constexpr std::array tones{"bad", "differs", "unsure", "unsure", "known", "good"};
+  constexpr std::array badges{"Bug",       "Difference", "Not rechecked", "Unreadable",
+                              "Known bug", "Accepted",   "Fixed"};
+  constexpr std::array tones{"bad", "differs", "unsure", "unsure", "known", "known", "good"};
   const auto status = static_cast<std::size_t>(finding.status);
   const std::optional<Failure>& failure = finding.failure;
   const std::size_t size = finding.pictured.script.operations.size();
@@ -128,8 +130,8 @@ Html finding_card(const SavedFinding& finding, const Report& report) {
   return Html().add(
       "<details class='card finding {1}'{0}><summary><span class='badge {1}'>{2}</span><h3>{3}</h3>"
       "<small>{4}</small></summary>{5}</details>\n",
-      {finding.status == Status::fixed || finding.status == Status::known ? "" : " open",
-       tones[status], badges[status], clipped(title, most_line_bytes), length, body});
+      {finding.status >= Status::known ? "" : " open", tones[status], badges[status],
+       clipped(title, most_line_bytes), length, body});
 }
 
 }  // namespace

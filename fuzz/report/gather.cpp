@@ -31,7 +31,12 @@ bool recheck_finding(SavedFinding& finding, Replayer& replayer) {
   const SavedScript saved{finding.file, finding.pictured.script, finding.origin};
   const Verdict verdict = replayer.replay(saved);
   finding.reason = verdict.reason;
-  if (verdict.status == Verdict::Status::passed) finding.status = Status::fixed;
+  if (verdict.status == Verdict::Status::passed) {
+    const std::string& habit = finding.origin.habit;
+    const HabitNames& assumed = verdict.backend->plan().habits.names;
+    const bool is_accepted = std::count(assumed.begin(), assumed.end(), habit) != 0;
+    finding.status = is_accepted ? Status::accepted : Status::fixed;
+  }
   if (verdict.status != Verdict::Status::failed) return false;
   Finding failing = finding_of(saved, verdict);
   finding.status = failing.habit.empty() ? Status::bug : Status::difference;
@@ -44,13 +49,10 @@ bool recheck_finding(SavedFinding& finding, Replayer& replayer) {
   return true;
 }
 
-// Adds a failing script to the causes, and marks it if it is known. Returns as Causes::add does.
+// Adds a bug to the causes, and marks it if it is known. Returns as Causes::add does.
 std::pair<Finding&, bool> add_cause(Causes& causes, SavedFinding& saved) {
-  const std::pair<Finding&, bool> added = causes.add({.script = saved.pictured.script,
-                                                      .failure = saved.failure.value(),
-                                                      .file = saved.file,
-                                                      .habit = saved.habit,
-                                                      .difference = saved.difference});
+  const std::pair<Finding&, bool> added = causes.add(
+      {.script = saved.pictured.script, .failure = saved.failure.value(), .file = saved.file});
   if (added.first.known) {
     saved.status = Status::known;
     saved.known_as = added.first.file;
@@ -63,6 +65,14 @@ void add_duplicates(Report& report, Replayer& replayer, Causes& causes) {
   for (const fs::path& file : report.duplicates) {
     SavedFinding duplicate = read_finding(file, true);
     if (duplicate.status == Status::unreadable || !recheck_finding(duplicate, replayer)) continue;
+    if (duplicate.status == Status::difference) {
+      const auto has_habit = [&](const SavedFinding& each) {
+        return each.habit == duplicate.habit;
+      };
+      if (std::none_of(report.findings.begin(), report.findings.end(), has_habit))
+        report.findings.push_back(std::move(duplicate));
+      continue;
+    }
     const auto [cause, is_new] = add_cause(causes, duplicate);
     for (SavedFinding& each : report.findings) {
       if (each.file == cause.file) each.also = cause.also;
@@ -138,8 +148,8 @@ void recheck_findings(Report& report, Replayer& replayer, const std::vector<fs::
   Causes causes(replayer.backend());
   add_known(known, replayer, causes, false);
   for (SavedFinding& finding : report.findings) {
-    if (finding.status != Status::unreadable && recheck_finding(finding, replayer))
-      add_cause(causes, finding);
+    if (finding.status != Status::unreadable) recheck_finding(finding, replayer);
+    if (finding.status == Status::bug) add_cause(causes, finding);
   }
   add_duplicates(report, replayer, causes);
   add_known_scripts(report, replayer, causes);

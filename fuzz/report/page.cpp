@@ -18,6 +18,7 @@ Html verdict(const Report& report) {
   badge(Status::unchecked, "unsure", "not rechecked");
   badge(Status::unreadable, "unsure", "unreadable");
   badge(Status::known, "known", "known bug", "s");
+  badge(Status::accepted, "known", "accepted");
   badge(Status::fixed, "good", "fixed");
   if (report.findings_left_out != 0)
     badges.add("<span class='badge unsure'>{} more</span>", {grouped(report.findings_left_out)});

@@ -85,6 +85,78 @@ habits = ["refuses-keys=0,-1"]
   EXPECT_EQ(toml(), accepted);
 }
 
+TEST_F(Accept, AListOfKeysAddsUpAndASizeIsReplaced) {
+  write("tablefuzz.toml",
+        "habits = 'full-at=8'\n[subject.engine]\nhabits = ['Full_At=9', 'refuses-keys=0']");
+  run(0, "tablefuzz accept full-at=8 refuses-keys=0,1 refuses-keys=1 refuses-keys=2");
+  EXPECT_TRUE(holds(toml(), R"(["full-at=8", "refuses-keys=0,1", "refuses-keys=2"])"));
+}
+
+TEST_F(Accept, TakesNoNameThatIsNoHabit) {
+  write("tablefuzz.toml", "[subject.engine]");
+  EXPECT_TRUE(holds(run(2, "tablefuzz accept full-at=8 emplace-overwrite").err,
+                    "the nearest are emplace-overwrites"));
+  last_run_showed("engine", R"(["get: missing, after erase"])");
+  EXPECT_TRUE(holds(run(2, "tablefuzz accept").err, "no habit is called"));
+  EXPECT_EQ(toml(), "[subject.engine]");
+  write("tablefuzz.toml", "[subject.engine]\nhabits = ['ful-at=8']");
+  EXPECT_TRUE(
+      holds(run(2, "tablefuzz list").err, "tablefuzz.toml:2: \"habits\": no habit is called"));
+}
+
+// Only `contains`, `count` and `emplace` are wrong. The rest of what does not compile was never
+// offered: the implicit copy, and insert and erase with other arguments than an entry or a key.
+constexpr const char* map_with_typos = R"(
+#include <list>
+#include <memory>
+#include <vector>
+template <class K, class V> struct Table {
+  using value_type = std::pair<const K, V>;
+  using iterator = typename std::list<value_type>::iterator;
+  std::list<value_type> entries;
+  std::vector<std::unique_ptr<int>> spare;
+  iterator begin() { return entries.begin(); }
+  iterator end() { return entries.end(); }
+  iterator find(const K& key) {
+    auto at = begin();
+    while (at != end() && at->first != key) ++at;
+    return at;
+  }
+  template <class P> std::pair<iterator, bool> insert(P&& entry) {
+    if (find(entry.first) != end()) return {find(entry.first), false};
+    return {entries.insert(end(), entry), true};
+  }
+  template <class Q> std::size_t erase(const Q& key) {
+    if (find(key) == end()) return 0;
+    entries.erase(find(key));
+    return 1;
+  }
+  bool contains(const K& key) { return entries.fnd(key) != end(); }
+  auto count(const K& key) { return entries.cnt(key); }
+  template <class... A> std::pair<iterator, bool> emplace(A&&... a) { return entries.mplace(a...); }
+  void clear() { entries.clr(); }
+};)";
+
+TEST_F(Accept, SettlesMembersThatDoNotCompileWhichEveryRunReportsUntilThen) {
+  write("table.h", map_with_typos);
+  run(0,
+      R"(tablefuzz init --map 'Table<int, int>' --include table.h -- '-DTABLEFUZZ_OMIT="clear"')");
+  const std::string search = "tablefuzz check --runs 5 --seed 1 --json";
+  run(1, search);
+  const Said cached = run(1, search);
+  EXPECT_FALSE(holds(cached.err, "compiling"));
+  const auto findings = cached.json().at("findings");
+  ASSERT_EQ(findings.size(), 1U);
+  const std::string habit = findings.at(0).at("habit");
+  EXPECT_EQ(habit, "does-not-compile=contains,count,emplace");
+  EXPECT_TRUE(holds(findings.at(0).at("got"), "table.h:26:"));
+
+  run(1, "tablefuzz replay tablefuzz-out/findings --junit a.xml");
+  EXPECT_TRUE(holds(read("a.xml"), habit + R"(" type="difference">)"));
+  run(0, "tablefuzz accept");
+  run(0, search);
+}
+
 TEST_F(Accept, WithoutAFileItPrintsTheOptionsThatInitSaves) {
   last_run_showed("M", R"(["full-at=8", "refuses-keys=0,-1"])");
   const std::string advice = run(2, "tablefuzz accept").err;

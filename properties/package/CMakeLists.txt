@@ -23,5 +23,5 @@ set_tests_properties(Package.FetchContentGivesTheCommandAndAFuzzTargetUnderClang
 # Never built here: it shows the user's sources to clang-tidy.
 add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/engine_user.cpp
             consumer/locked_table.cpp consumer/map_test.cpp)
-target_compile_definitions(consumer_sources PRIVATE TABLEFUZZ_OMIT="at" FAULT_VARIABLE="")
+target_compile_definitions(consumer_sources PRIVATE "TABLEFUZZ_OMIT=\"at contains\"" FAULT_VARIABLE="")
 target_link_libraries(consumer_sources PRIVATE luatable tablefuzz_testing)

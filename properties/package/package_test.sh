@@ -55,10 +55,15 @@ FindPackageGivesPropertiesAndRegressionsUnderGcc() {
   install_and_move
   configure_consumer -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_COMPILER=g++
   expect 0 cmake --build built -j 1
-  holds out 'not tested, since they do not compile: at$'
+  holds out 'not tested, since they do not compile: at contains$'
   expect 0 built/engine_user
   expect 0 built/map_test
   holds out 'PASSED.* 3 tests'
+  SMALL_MAP_FAULT=unaccepted expect 1 built/map_test --gtest_filter='*Short*'
+  holds out 'add "does-not-compile=contains" to .habits'
+  holds out 'small_map.h:[0-9:]+ error: .*fnd'
+  expect 0 nm -C built/map_test
+  holds out 'Map<.*CopyOnly'
   RC_PARAMS=max_success=5 expect 0 ctest --test-dir built
   holds out '0 tests failed out of 2'
   LOCKED_TABLE_RACES=1 expect 1 built/threads_test --gtest_filter='*Short*'
@@ -90,6 +95,11 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   configure_consumer -DCMAKE_PREFIX_PATH="$PWD/prefix" -DCMAKE_CXX_COMPILER=clang++
   cp built/threads_test_tablefuzz.cpp clean.cpp
   holds clean.cpp 'options.threads = 2;'
+  holds clean.cpp 'habits.emplace_back\("refuses-keys=-7,-8"\)'
+  holds clean.cpp 'habits.emplace_back\("does-not-compile=operator\[\]"\)'
+  expect 0 cmake built -DCMAKE_BUILD_TYPE=Release
+  expect 0 ninja -C built -t commands threads_test
+  holds out '-D_GLIBCXX_ASSERTIONS.* -DNDEBUG.* -UNDEBUG'
   expect 0 cmp built/{map,same}_fuzzer_tablefuzz.cpp
   refuses() {
     expect 1 cmake built "${@:2}"

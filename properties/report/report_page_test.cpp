@@ -51,11 +51,16 @@ class StubbornTable final : public Table {
 class StubbornSubject final : public Subject {
  public:
   Contract contract() const override {
-    return {.summary = hostile_text, .verbs = {Verb::get, Verb::set}, .domain = Domain::lua51};
+    return {.summary = hostile_text,
+            .verbs = {Verb::get, Verb::set},
+            .domain = Domain::lua51,
+            .uncompiled = uncompiled};
   }
   std::unique_ptr<Table> make_table(Environment& /*environment*/, int /*index*/) override {
     return std::make_unique<StubbornTable>();
   }
+
+  std::vector<UncompiledMember> uncompiled;
 };
 
 class ReportPage : public WithCampaignFolder {
@@ -69,10 +74,10 @@ class ReportPage : public WithCampaignFolder {
 
   StubbornSubject subject;
   Plan plan = make_plan(subject.contract());
-  Replayer replayer{{"stubborn"}, {}, [this](const Choices& choices, const Checks&) {
-                      return std::make_unique<LinkedBackend>(
-                          subject, make_plan(subject.contract(), choices));
-                    }};
+  Replayer::MakeBackend make_backend = [this](const Choices& choices, const Checks&) {
+    return std::make_unique<LinkedBackend>(subject, make_plan(subject.contract(), choices));
+  };
+  Replayer replayer{{"stubborn"}, {}, make_backend};
 };
 
 TEST_F(ReportPage, MarkupStaysTextWhereverItComesFrom) {
@@ -107,6 +112,22 @@ TEST_F(ReportPage, AKnownBugIsShownOnceAndNotAsAFailure) {
   EXPECT_EQ(occurrences(page, ">2 known bugs<"), 1U);
   EXPECT_EQ(occurrences(page, "<span class='badge known'>Known bug<"), 2U);
   EXPECT_EQ(occurrences(page, "badge bad"), 0U);
+}
+
+TEST_F(ReportPage, ADifferenceIsAQuestionUntilItIsAccepted) {
+  subject.uncompiled = {{"count", "no member named cnt", "$table.count($key);"}};
+  save_finding("count.ops", "# habit: does-not-compile=count\nget 1\n");
+  std::string page = render_page(examined());
+  EXPECT_EQ(occurrences(page, ">1 difference<"), 1U);
+  EXPECT_EQ(occurrences(page, "do not compile once they are called: count</h3>"), 1U);
+  EXPECT_EQ(occurrences(page, "badge bad"), 0U);
+
+  Replayer accepting{{"stubborn"}, {.habits = {"does-not-compile=count"}}, make_backend};
+  Report report = read_report(out, "stubborn");
+  recheck_findings(report, accepting);
+  page = render_page(report);
+  EXPECT_EQ(occurrences(page, ">1 accepted<"), 1U);
+  EXPECT_EQ(occurrences(page, "Fixed"), 0U);
 }
 
 TEST(ReportHtml, TakesAnyBytesAndBracesAsText) {

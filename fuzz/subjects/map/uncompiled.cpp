@@ -247,6 +247,9 @@ std::vector<UncompiledMember> uncompiled_members(const MapInstantiation& map) {
     if (is_broken && listed.insert(call->name).second)
       members.push_back({std::string(call->name), error, statement_for(*call, map.is_set)});
   }
+  // Compilers meet them in different orders.
+  std::sort(members.begin(), members.end(),
+            [](const auto& left, const auto& right) { return left.name < right.name; });
   return members;
 }
 

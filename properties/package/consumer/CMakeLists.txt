@@ -28,7 +28,7 @@ if(TARGET tablefuzz::testing)
   target_link_libraries(map_test PRIVATE tablefuzz::testing GTest::gtest_main)
   tablefuzz_enable_sanitizers(map_test)
 
-  tablefuzz_add_gtest(threads_test SUBJECT locked)
+  tablefuzz_add_gtest(threads_test SUBJECT locked HABITS does-not-compile=operator[])
 
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     tablefuzz_add_fuzzer(map_fuzzer SUBJECT small KNOWN known

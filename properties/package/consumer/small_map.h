@@ -40,6 +40,10 @@ class Map {
     return find(key)->second;
   }
 
+#ifdef SMALL_MAP_TYPO
+  bool contains(const Key& key) { return entries_.fnd(key) != end(); }
+#endif
+
   std::pair<iterator, bool> insert(const value_type& entry) {
     if (2 * entries_.size() >= slots_.size()) grow();
     std::optional<iterator>& slot = slots_[slot_for(entry.first)];

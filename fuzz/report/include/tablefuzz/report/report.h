@@ -25,8 +25,8 @@ struct StepRange {
 // All of a short script. Of a long one, those that lead up to the failure, or else to its end.
 StepRange shown_steps(const Script& script, const std::optional<Failure>& failure);
 
-// In the order of the page.
-enum class Status : std::uint8_t { bug, difference, unchecked, unreadable, known, fixed };
+// In the order of the page. Those from `known` on need no attention.
+enum class Status : std::uint8_t { bug, difference, unchecked, unreadable, known, accepted, fixed };
 
 struct SavedFinding {
   std::filesystem::path file;
