@@ -97,11 +97,37 @@ bool holds(const LuaCall& made, const std::vector<Entry>& entries, std::optional
   return true;
 }
 
-// What a call does if it goes by one border.
-struct Outcome {
-  std::vector<Datum> results;
-  std::vector<Entry> changes;
-};
+// Tells a reproducer of the first of these legal contents that the table lacks, unless it is
+// `noted`.
+void note_first_difference(const LuaCall& made, const std::vector<Entry>& contents,
+                           std::vector<Entry>& noted) {
+  const auto lacked = std::find_if(contents.begin(), contents.end(), [&](const Entry& entry) {
+    return observed(made, entry.key, entry.value) != entry.value;
+  });
+  const auto is_lacked = [&](const Entry& entry) {
+    return entry.key == lacked->key && entry.value == lacked->value;
+  };
+  if (lacked == contents.end() || std::any_of(noted.begin(), noted.end(), is_lacked)) return;
+  noted.push_back(*lacked);
+  made.note_fork({Verb::get, 0, lacked->key}, lacked->value);
+}
+
+// What the call returns if it goes by this border.
+std::vector<Datum> results_of(const LuaCall& made, std::int64_t length) {
+  if (made.call.verb != Verb::list_remove) return {};
+  return {made.item(made.call.numbers[0] == 0 ? length : made.call.numbers[0])};
+}
+
+void report_wrong_removal(const LuaCall& made, const std::vector<Datum>& legal,
+                          const std::vector<Datum>& got) {
+  std::string expected;
+  for (const Datum result : legal)
+    expected += (expected.empty() ? "" : " or ") + made.target.value_text(result);
+  made.target.violation(Rule::library, "wrong result from list-remove",
+                        "table.remove to return " + expected,
+                        got.empty() ? "nothing" : made.target.value_text(got.front()),
+                        {.kind = Expected::results, .results = legal});
+}
 
 std::vector<Datum> sorted_values(const Items& items, std::int64_t length, bool downwards) {
   std::vector<Datum> values;
@@ -112,7 +138,9 @@ std::vector<Datum> sorted_values(const Items& items, std::int64_t length, bool d
   return values;
 }
 
-Outcome outcome_of(const LuaCall& made, const Items& items, std::int64_t length) {
+// What the call stores if it goes by this border.
+std::map<std::int64_t, Datum> changes_of(const LuaCall& made, const Items& items,
+                                         std::int64_t length) {
   const Call& call = made.call;
   const std::int64_t first = call.numbers[0];
   std::map<std::int64_t, Datum> changes;
@@ -125,14 +153,12 @@ Outcome outcome_of(const LuaCall& made, const Items& items, std::int64_t length)
       if (index >= from && index < from + count) changes[index - from + to] = value;
     }
   };
-  Outcome outcome;
   if (call.verb == Verb::list_append || call.verb == Verb::list_insert) {
     const std::int64_t position = call.verb == Verb::list_append ? length + 1 : first;
     move(items, position, length + 1 - position, position + 1);
     changes[position] = call.value;
   } else if (call.verb == Verb::list_remove) {
     const std::int64_t position = first == 0 ? length : first;
-    outcome.results = {made.item(position)};
     move(items, position + 1, length - position, position);
     changes[length] = {};
   } else if (call.verb == Verb::list_sort) {
@@ -141,8 +167,20 @@ Outcome outcome_of(const LuaCall& made, const Items& items, std::int64_t length)
   } else {
     move(items_of(made.other), first, call.numbers[1], call.third_number);
   }
-  for (const auto& [index, value] : changes) outcome.changes.push_back({made.number(index), value});
-  return outcome;
+  return changes;
+}
+
+// Adds each other key that the call might change by one of the borders, with its present value.
+void add_unchanged(const LuaCall& made, const Items& items,
+                   const std::vector<std::int64_t>& borders,
+                   std::map<std::int64_t, Datum>& changes) {
+  const std::int64_t last = *std::max_element(borders.begin(), borders.end());
+  changes.try_emplace(1, made.item(1));
+  for (const auto& [index, value] : items) {
+    if (index > last) break;
+    for (const std::int64_t near : {std::max<std::int64_t>(index - 1, 1), index, index + 1})
+      changes.try_emplace(near, made.item(near));
+  }
 }
 
 // A sort is not stable, and 1 ties with 1.0, as 0.0 does with -0.0.
@@ -157,6 +195,21 @@ void follow_ties(const LuaCall& made, std::vector<Entry>& sorted) {
     if (tied == sorted.end() || tied->value != got || magnitude(got) != magnitude(place->value))
       return;
     std::swap(place->value, tied->value);
+  }
+}
+
+// Tells a reproducer of each place that another sort may give to another of some tied values.
+void note_ties(const LuaCall& made, const std::vector<Entry>& sorted) {
+  if (!made.notes_forks()) return;
+  std::map<long double, std::vector<Datum>> tied;
+  for (const auto& [key, value] : sorted) {
+    std::vector<Datum>& values = tied[magnitude(value)];
+    if (std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
+  }
+  for (const auto& [key, value] : sorted) {
+    for (const Datum other : tied[magnitude(value)]) {
+      if (other != value) made.note_fork({Verb::get, 0, key}, other);
+    }
   }
 }
 
@@ -198,6 +251,7 @@ void check_list_change(const LuaCall& made) {
     if (is_tried) borders.push_back(border);
     is_open = is_open || !is_tried;
   }
+  if (is_open) made.note_fork({Verb::length}, made.number(*length));
   context.allow_for(made.target.model.size() + call.numbers[1] + 1);
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::library, is_open);
   if (!results) {
@@ -211,22 +265,59 @@ void check_list_change(const LuaCall& made) {
     return;
   }
 
-  std::optional<Outcome> likeliest;
+  // What each border gives is known before any lookup, so that a wrong result is the last call.
+  std::vector<Datum> legal_results;
   for (const std::int64_t border : borders) {
-    Outcome outcome = outcome_of(made, items, border);
-    if (!outcome.results.empty()) made.only_notes(Expected::results, 0, outcome.results);
-    if (outcome.results != *results && made.legal_answers == nullptr) continue;
-    if (call.verb == Verb::list_sort) follow_ties(made, outcome.changes);
-    if (holds(made, outcome.changes, std::nullopt)) {
-      for (const auto& [key, value] : outcome.changes) put(made.target, key, value);
-      return made.target.changed(items.size() + 1);
+    for (const Datum result : results_of(made, border)) {
+      if (std::count(legal_results.begin(), legal_results.end(), result) == 0)
+        legal_results.push_back(result);
     }
-    if (!likeliest) likeliest = std::move(outcome);
   }
-  if (!is_open && likeliest) holds(made, likeliest->changes, Rule::library);
-  if (!is_open && !likeliest) {
-    made.wrong_results(Rule::library, "wrong result from list-remove", "table.remove to return",
-                       outcome_of(made, items, *length).results, *results);
+  if (made.legal_answers != nullptr) {
+    if (!legal_results.empty()) made.only_notes(Expected::results, 0, legal_results);
+  } else {
+    std::erase_if(borders,
+                  [&](std::int64_t border) { return results_of(made, border) != *results; });
+  }
+  if (borders.empty()) {
+    if (!is_open) report_wrong_removal(made, legal_results, *results);
+    context.cut_short = true;
+    return;
+  }
+  for (const Datum result : legal_results) {
+    if (result != results_of(made, borders.front()).front()) made.note_fork(call, result);
+  }
+
+  // One border's changes may be a part of another's, so what it leaves alone counts too.
+  const auto contents_by = [&](std::int64_t border) {
+    std::map<std::int64_t, Datum> changes = changes_of(made, items, border);
+    if (borders.size() > 1 && !is_open) add_unchanged(made, items, borders, changes);
+    std::vector<Entry> contents;
+    contents.reserve(changes.size());
+    for (const auto& [index, value] : changes) contents.push_back({made.number(index), value});
+    return contents;
+  };
+  const auto note_forks_from = [&](std::int64_t taken) {
+    std::vector<Entry> noted;
+    for (const std::int64_t border : borders) {
+      if (!made.notes_forks() || border == taken) continue;
+      note_first_difference(made, contents_by(border), noted);
+    }
+  };
+  for (const std::int64_t border : borders) {
+    std::vector<Entry> contents = contents_by(border);
+    if (call.verb == Verb::list_sort) follow_ties(made, contents);
+    if (!holds(made, contents, std::nullopt)) continue;
+    note_forks_from(border);
+    if (call.verb == Verb::list_sort) note_ties(made, contents);
+    for (const auto& [key, value] : contents) put(made.target, key, value);
+    return made.target.changed(items.size() + 1);
+  }
+  if (!is_open) {
+    note_forks_from(borders.front());
+    std::vector<Entry> contents = contents_by(borders.front());
+    if (call.verb == Verb::list_sort) follow_ties(made, contents);
+    holds(made, contents, Rule::library);
   }
   // Nothing more can be judged, nor should the model be held against the table.
   context.cut_short = true;
@@ -251,8 +342,11 @@ void check_concat(const LuaCall& made) {
 
 void check_unpack(const LuaCall& made) {
   constexpr std::string_view symptom = "wrong result from list-unpack";
-  if (!length_before(made)) return;
+  const std::optional<std::int64_t> length = length_before(made);
+  if (!length) return;
   const std::int64_t given = made.call.numbers[0];
+  if (given == 0 && made.notes_forks() && borders_of(items_of(made.target)).size() > 1)
+    made.note_fork({Verb::length}, made.number(*length));
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::library);
   if (!results) return;
   if (made.legal_answers != nullptr && given == 0 && borders_of(items_of(made.target)).size() > 1)
@@ -344,6 +438,9 @@ void check_constructor(const LuaCall& made) {
     }
     const Datum got = observed(made, call.key, choices.back()).value_or(Datum{});
     const Datum value = std::count(choices.begin(), choices.end(), got) != 0 ? got : choices.back();
+    for (const Datum choice : choices) {
+      if (choice != value) made.note_fork({Verb::get, 0, call.key}, choice);
+    }
     twin != entries.end() ? void(twin->value = value) : entries.push_back({call.key, value});
   }
   target.forget_all();

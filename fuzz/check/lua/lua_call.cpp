@@ -52,6 +52,17 @@ bool LuaCall::only_notes(Expectation::Kind kind, std::int64_t count,
   return true;
 }
 
+void LuaCall::note_fork(const Call& question, Datum answer) const {
+  if (!notes_forks()) return;
+  check::Recorder& recorder = *target.context.recorder;
+  recorder.begin_call({.call = question,
+                       .table = target.index,
+                       .step = target.context.position.step,
+                       .loop_calls = 0});
+  recorder.chose(answer);
+  recorder.end_call(false, {});
+}
+
 Datum LuaCall::number(std::int64_t value) const {
   return project_key(Datum::integer(value), target.context.contract);
 }

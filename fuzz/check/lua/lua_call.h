@@ -21,6 +21,13 @@ struct LuaCall {
   bool only_notes(Expectation::Kind kind, std::int64_t count,
                   const std::vector<Datum>& values = {}) const;
 
+  // Where correct Luas may part, this tells a reproducer how to see that one has gone another way
+  // than the subject: `question`, a `get` or the list-remove just made, gives `answer`; or the
+  // length is not `answer`. It makes no call, and adds to the trace one whose `chosen` is the
+  // answer.
+  void note_fork(const Call& question, Datum answer) const;
+  bool notes_forks() const { return target.context.recorder && legal_answers == nullptr; }
+
   // A whole number, as this Lua holds it.
   Datum number(std::int64_t value) const;
   // In the model.

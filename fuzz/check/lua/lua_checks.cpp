@@ -69,6 +69,7 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::weak);
   if (!results) return;
   const auto [least, most] = survivors(made.call, metatable, target.context.contract.ephemerons);
+  const auto shape = static_cast<Garbage>(made.call.numbers[0]);
   const std::int64_t kept = count_in(*results, 0);
   if (made.legal_answers != nullptr) {
     if (least == most) made.only_notes(Expectation::Kind::results, 0, {made.number(most)});
@@ -76,13 +77,15 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
     const bool lost = kept < least;
     const std::string condition =
         fmt::format("kept {} {}", least == most ? "==" : "<=", lost ? least : most);
+    const char* advice =
+        !lost ? "; if this Lua has no weak tables, or cannot be made to collect, use --skip weak"
+              : "";
     target.violation(Rule::weak, lost ? "reachable entry lost" : "unreachable entry kept",
                      fmt::format("{} {} of the new entries after a full collection",
                                  lost ? "all" : "at most", lost ? least : most),
-                     std::to_string(kept),
+                     std::to_string(kept) + advice,
                      {.kind = Expectation::Kind::condition, .condition = condition});
   }
-  const auto shape = static_cast<Garbage>(made.call.numbers[0]);
   if (shape == Garbage::value || shape == Garbage::chain) put(target, made.call.key, {});
   target.changed(made.call.numbers[1]);
 }

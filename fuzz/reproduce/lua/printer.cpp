@@ -19,6 +19,9 @@ constexpr std::string_view left_out_note = "-- Left out, since plain Lua cannot 
 constexpr const char* stopped_note =
     "-- Correct Luas differ from here on. To check the rest, give `show` the option --lua.\n";
 
+constexpr const char* order_note =
+    "-- It edits entries by their place in a traversal, so a Lua with another order may fail it.\n";
+
 bool is_traversal(Verb verb) {
   return info(verb).family == Family::traverse || verb == Verb::ipairs;
 }
@@ -36,6 +39,11 @@ bool edits_some(const Call& call) {
 // The entries are too many to name, so another order of traversal edits others.
 bool edits_by_position(const TracedCall& traced) {
   return edits_some(traced.call) && !traced.chosen;
+}
+
+// Whether it is no call of the script's, but one of LuaCall::note_fork.
+bool is_fork(const TracedCall& traced) {
+  return !is_traversal(traced.call.verb) && traced.chosen && !traced.chosen->empty();
 }
 
 // Writes calls, each with the check of an expectation or without.
@@ -56,8 +64,10 @@ class Printer {
     in_blocks_ = calls.size() > few_calls;
     for (std::size_t index = 0; index < calls.size();) {
       const TracedCall& traced = calls[index];
-      const std::size_t count = traced.rounds > 1 ? traced.loop_calls : 1;
-      if (traced.kind == TracedCall::Kind::make_table && index != 0 && traced.table == 0) {
+      std::size_t count = traced.rounds > 1 ? traced.loop_calls : 1;
+      if (is_fork(traced)) {
+        body_ += stop_at(traced);
+      } else if (traced.kind == TracedCall::Kind::make_table && index != 0 && traced.table == 0) {
         body_ += "t = {}\n";
       } else if (traced.kind != TracedCall::Kind::call || !spelled_verbs().has(traced.call.verb)) {
         if (traced.kind == TracedCall::Kind::call && !traced.comparison)
@@ -67,7 +77,11 @@ class Printer {
       } else if (traced.rounds > 1) {
         body_ += speller_.loop(calls.subspan(index, count));
       } else {
-        add(traced, expectation_of(traced));
+        // A fork may name a variable of the call, so it goes into the same block.
+        std::string text = checked(traced, expectation_of(traced));
+        for (; index + count < calls.size() && is_fork(calls[index + count]); ++count)
+          text += stop_at(calls[index + count]);
+        add_block(text);
       }
       if (traced.injected) left_out.insert("failing allocation");
       index += count;
@@ -75,10 +89,7 @@ class Printer {
   }
 
   void add(const TracedCall& traced, const Expectation& expectation) {
-    const std::string text = checked(traced, expectation);
-    body_ += in_blocks_ && text.find("local ") != std::string::npos
-                 ? "do\n" + indented(text) + "end\n"
-                 : text;
+    add_block(checked(traced, expectation));
   }
 
   // Checks the table's values. Keys and values that both count up by one make a loop.
@@ -142,6 +153,23 @@ class Printer {
   std::set<std::string> left_out;  // what plain Lua cannot express
 
  private:
+  void add_block(const std::string& text) {
+    body_ += in_blocks_ && text.find("local ") != std::string::npos
+                 ? "do\n" + indented(text) + "end\n"
+                 : text;
+  }
+
+  // Ends the program quietly on a Lua that has gone another legal way.
+  std::string stop_at(const TracedCall& fork) {
+    const std::string answer = speller_.call(fork.call, fork.table).answers;
+    const Datum value = fork.chosen->front();
+    if (fork.call.verb == Verb::length) {
+      return fmt::format("if {} ~= {} then return end  -- another border is legal too\n", answer,
+                         speller_.literal(value));
+    }
+    return fmt::format("if {} then return end  -- that is legal too\n", same(answer, value));
+  }
+
   // Where the first line begins that has the name as a word, or the end.
   static std::size_t first_line_naming(const std::string& body, const std::string& name) {
     const auto in_word = [&](std::size_t at) {
@@ -237,6 +265,11 @@ class Printer {
       return fmt::format("local got = {{{}}}\nassert({})\n", source.answers,
                          fmt::join(conditions, " and "));
     }
+    // It has one result, so these are what it may give, by each border.
+    if (verb == Verb::list_remove) {
+      for (const Datum result : results) conditions.push_back(same(source.answers, result));
+      return fmt::format("{}assert({})\n", source.statements, fmt::join(conditions, " or "));
+    }
     std::string_view names = source.answers;
     for (const Datum result : results) {
       const std::string_view name =
@@ -318,11 +351,13 @@ class Printer {
   std::map<std::string, std::vector<std::size_t>> step_ends_;
 };
 
+const Expectation may_raise{.kind = Expected::refuses, .count = -1};
+
 // For a call that is not checked. One Lua may go on from an absent key, and another refuse it.
 Expectation unchecked(const TracedCall& traced) {
   const bool may_fail = (traced.threw && !traced.injected) ||
                         (traced.call.verb == Verb::next && !traced.call.key.is_nil());
-  return may_fail ? Expectation{.kind = Expected::refuses, .count = -1} : Expectation{};
+  return may_fail ? may_raise : Expectation{};
 }
 
 std::string note_of(const std::set<std::string>& left_out) {
@@ -395,10 +430,16 @@ std::string lua_calls(const Plan& plan, const Trace& trace, const Failure& failu
   lua::Printer printer(plan.contract.domain, form);
   const std::span<const TracedCall> calls = trace.calls();
   printer.add(calls, [&](const TracedCall& traced) {
-    return &traced == &calls.back() ? trace.expectation() : lua::unchecked(traced);
+    if (&traced == &calls.back()) return trace.expectation();
+    // Whether it meets a hole depends on the border that it goes by.
+    if (traced.call.verb == Verb::list_concat) return lua::may_raise;
+    return lua::unchecked(traced);
   });
   if (failure.position.injected) printer.left_out.insert("failing allocation");
-  return lua::note_of(printer.left_out) + printer.program();
+  const bool follows_order =
+      !calls.empty() && std::any_of(calls.begin(), calls.end() - 1, lua::edits_by_position);
+  return lua::note_of(printer.left_out) + (follows_order ? lua::order_note : "") +
+         printer.program();
 }
 
 LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
@@ -417,18 +458,24 @@ LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
          {LuaForm{}, LuaForm{.exact = true}, LuaForm{.rounds = rounds(200)},
           LuaForm{.rounds = rounds(20'000)},
           LuaForm{.rounds = rounds(200), .exact = true, .long_constructors = true}}) {
-      form.hot_stores = hot_stores;
-      const std::string calls = lua_calls(plan, trace, failure, form);
-      if (!fails) return {heading + calls, calls.starts_with(lua::left_out_note)};
-      if (std::count(tried.begin(), tried.end(), calls) != 0) continue;
-      if (fails(heading + calls)) return {heading + calls};
-      tried.push_back(calls);
+      for (const bool hot : {hot_stores, !hot_stores}) {
+        form.hot_stores = hot;
+        const std::string calls = lua_calls(plan, trace, failure, form);
+        if (!fails) return {heading + calls, calls.starts_with(lua::left_out_note)};
+        if (std::count(tried.begin(), tried.end(), calls) != 0) continue;
+        if (fails(heading + calls)) return {heading + calls};
+        tried.push_back(calls);
+      }
     }
   }
   return {heading + tried.front(), true};
 }
 
-std::string lua_without_subject(const Script& script, bool hot_stores, std::string_view identity) {
+namespace {
+
+// Its first line is the opening comment.
+std::string checks_without_subject(const Script& script, bool hot_stores,
+                                   std::string_view identity) {
   lua::Needed needed = lua::needed_for(identity);
   const Plan plan = lua::plan_for_any_lua(script);
   Trace trace;
@@ -442,7 +489,7 @@ std::string lua_without_subject(const Script& script, bool hot_stores, std::stri
     if (edit->step + 1 < script.operations.size()) {
       Script start = script;
       start.operations.resize(edit->step + 1);
-      return lua_without_subject(start, hot_stores, identity) + lua::stopped_note;
+      return checks_without_subject(start, hot_stores, identity) + lua::stopped_note;
     }
   }
   constexpr std::int64_t hot_work = 400'000;
@@ -496,6 +543,22 @@ std::string lua_without_subject(const Script& script, bool hot_stores, std::stri
   if (script.settings.hash.kind != HashKind::good) printer.left_out.insert("forced hashes");
   return fmt::format("{}\n{}{}{}", lua::opening, lua::note_of(printer.left_out), printer.program(),
                      modelled.cut_short ? lua::stopped_note : "");
+}
+
+}  // namespace
+
+std::string lua_without_subject(const Script& script, bool hot_stores, std::string_view identity) {
+  std::string program = checks_without_subject(script, hot_stores, identity);
+  const auto stores_special_number = [](const Operation& operation) {
+    return operation.verb == Verb::set && (operation.style & style::moved) == 0 &&
+           lua::is_special_number(operation.key.view());
+  };
+  if (hot_stores ||
+      std::none_of(script.operations.begin(), script.operations.end(), stores_special_number))
+    return program;
+  const std::string again = checks_without_subject(script, true, identity);
+  return program + "-- Again, through a store that a JIT has compiled for fractions." +
+         again.substr(lua::opening.size());
 }
 
 }  // namespace tablefuzz

@@ -32,10 +32,6 @@ std::string without_empty_lines(std::string_view text) {
   return lines;
 }
 
-bool is_special_number(Datum key) {
-  return key.kind() == Kind::real && !(key.as_real() != 0 && std::abs(key.as_real()) < 0x1p31);
-}
-
 std::int64_t whole_number(Datum number) { return static_cast<std::int64_t>(fingerprint(number)); }
 
 // The fields of an empty constructor with about the room that a `presize` asks for.
@@ -56,6 +52,10 @@ bool counts_visits(const Call& call, const Parts& parts) {
 }  // namespace
 
 VerbSet spelled_verbs() { return verbs_with_a_form(); }
+
+bool is_special_number(Datum key) {
+  return key.kind() == Kind::real && !(key.as_real() != 0 && std::abs(key.as_real()) < 0x1p31);
+}
 
 std::string indented(std::string_view lines) {
   std::string text;

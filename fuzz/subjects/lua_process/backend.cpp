@@ -13,14 +13,10 @@ namespace {
 class LuaBackend final : public Backend {
  public:
   LuaBackend(const std::string& command, const Choices& choices, bool stress_jit)
-      : command_(command, stress_jit),
+      : command_(command),
         plan_(plan_for(command_.line, command_.features, choices)),
-        judge_(command_, plan_) {
-    if (!stress_jit && command_.features.has("jit")) {
-      plan_.contract.notes.emplace_back(
-          "--stress-jit would let the JIT compile all of a program, and give it special keys");
-    }
-  }
+        judge_(command_, plan_),
+        emphasis_{.jit = stress_jit, .memory = choices.cost} {}
 
   const Plan& plan() const override { return plan_; }
 
@@ -31,8 +27,8 @@ class LuaBackend final : public Backend {
     const Script script = fitted(given);
     const bool is_full = patience == Patience::full;
     const Attempt attempt =
-        judge_.examine(script, is_full ? JitWarmup::sustained : brief_warmup_, patience,
-                       is_full || command_.start_seconds < quick_start);
+        examine_both_ways(script, is_full ? JitWarmup::sustained : brief_warmup_, patience,
+                          is_full || command_.start_seconds < quick_start);
     if (attempt.result.failure && round_of(attempt) > rounds_for(JitWarmup::hot, attempt.program))
       brief_warmup_ = JitWarmup::sustained;
     return attempt.result;
@@ -40,24 +36,20 @@ class LuaBackend final : public Backend {
 
   void record(const Script& script, const std::optional<Failure>& /*failure*/,
               Trace& trace) override {
-    traced_round(script, trace);
+    trace_failure(script, trace);
   }
 
   std::string calls(const Script& script, const Failure& failure) override {
     Trace trace;
-    const std::int64_t round = traced_round(script, trace);
-    if (round == 0) return "";
-    constexpr std::int64_t hot_rounds = 200;
-    return lua_calls(plan_, trace, failure,
-                     {.rounds = round == 1 ? 1 : std::max(2 * round, hot_rounds),
-                      .hot_stores = command_.stress_jit});
+    const std::optional<LuaForm> form = trace_failure(script, trace);
+    return form ? lua_calls(plan_, trace, failure, *form) : "";
   }
 
   void search(Worker& worker) override {
     using Clock = std::chrono::steady_clock;
     // This is a child process, which must leave its parent's interpreter alone.
     Judge judge(command_, plan_);
-    Batches batches(worker, judge, command_.features);
+    Batches batches(worker, judge, command_.features, emphasis_);
     double speed = 200'000;  // units of work in a second: a guess, until batches have been timed
     for (bool is_first = true; worker.going(); is_first = false) {
       // Starting a process should be a small part of a batch.
@@ -93,15 +85,27 @@ class LuaBackend final : public Backend {
     return attempt.rounds[attempt.judged].number;
   }
 
-  // The round in which the script fails, or 0.
-  std::int64_t traced_round(const Script& given, Trace& trace) {
+  // With the JIT stressed and without, since a script does not say which it needs. Each way makes
+  // calls that the other does not.
+  Attempt examine_both_ways(const Script& script, JitWarmup warmup, Patience patience, bool anew) {
+    Attempt first = judge_.examine(script, emphasis_.jit, warmup, patience, anew);
+    if (first.result.failure || !judge_.can_stress_jit(script)) return first;
+    return judge_.examine(script, !emphasis_.jit, warmup, patience, anew);
+  }
+
+  // Returns the form in which the calls fail, if they do.
+  std::optional<LuaForm> trace_failure(const Script& given, Trace& trace) {
+    constexpr std::int64_t hot_rounds = 200;
     const Script script = fitted(given);
-    Attempt attempt = judge_.examine(script, JitWarmup::sustained, Patience::full, true);
+    Attempt attempt = examine_both_ways(script, JitWarmup::sustained, Patience::full, true);
     judge_.check(script, attempt, &trace);
-    if (!attempt.result.failure) return 0;
+    if (!attempt.result.failure) return std::nullopt;
     // A death after the first round is in some later one.
     const bool died_later = attempt.death && attempt.result.failure->position.tick == 0;
-    return died_later ? rounds_for(JitWarmup::sustained, attempt.program) : round_of(attempt);
+    const std::int64_t round =
+        died_later ? rounds_for(JitWarmup::sustained, attempt.program) : round_of(attempt);
+    return LuaForm{.rounds = round == 1 ? 1 : std::max(2 * round, hot_rounds),
+                   .hot_stores = attempt.program.stresses_jit};
   }
 
   static Outcome run_batch(const std::vector<Candidate>& batch, Judge& judge, const Worker& worker,
@@ -153,9 +157,10 @@ class LuaBackend final : public Backend {
         // Time and memory may have gone on the scripts before it.
         const bool is_in_doubt = died && outcome.death->rule != Rule::crash;
         if (result.failure && died) result.failure->log = outcome.log;
-        Result alone =
-            judge.examine(*candidate->script, candidate->warmup, Patience::brief, unexplained)
-                .result;
+        Result alone = judge
+                           .examine(*candidate->script, candidate->stresses_jit, candidate->warmup,
+                                    Patience::brief, unexplained)
+                           .result;
         if (alone.failure || is_in_doubt) result = std::move(alone);
       }
       worker.ran(*candidate->script, result);
@@ -166,6 +171,7 @@ class LuaBackend final : public Backend {
   Command command_;
   Plan plan_;
   Judge judge_;
+  Emphasis emphasis_;
   // Minimising makes hundreds of brief runs, so they are sustained only once a failure needs it.
   JitWarmup brief_warmup_ = JitWarmup::hot;
 };

@@ -19,6 +19,12 @@ GeneratorOptions for_small_scripts(GeneratorOptions options) {
   return options;
 }
 
+// A seed script measures memory once. Another measurement differs only in its length.
+GeneratorOptions for_large_scripts(GeneratorOptions options, Emphasis emphasis) {
+  if (!emphasis.memory) options.verbs.remove(Verb::cost_memory);
+  return options;
+}
+
 }  // namespace
 
 // Compiling a script and starting it are work too.
@@ -27,12 +33,13 @@ std::int64_t cost_of(const Candidate& candidate) {
   return program.work * rounds_for(candidate.warmup, program) + std::ssize(program.body) + 100;
 }
 
-Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
+Batches::Batches(Worker& worker, const Judge& judge, const Features& features, Emphasis emphasis)
     : worker_(worker),
       judge_(judge),
       features_(features),
+      emphasis_(emphasis),
       small_(for_small_scripts(worker.allowed())),
-      large_(worker.allowed()),
+      large_(for_large_scripts(worker.allowed(), emphasis)),
       seed_(mix(worker.seed())),
       seeds_(seed_scripts(worker.allowed())) {
   const SearchSetup setup = worker.setup();
@@ -42,18 +49,24 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features)
   }
   if (!setup.restarted) return;
   // Others each time, or one script that stops the search would always stop it.
-  for (std::deque<Script>* scripts : {&seeds_.small, &seeds_.hot, &seeds_.large}) {
+  for (std::deque<Script>* scripts :
+       {&seeds_.small, &seeds_.stressed, &seeds_.hot, &seeds_.large}) {
     std::shuffle(scripts->begin(), scripts->end(), std::mt19937_64(seed_));
     scripts->resize(scripts->size() / 2);
   }
 }
 
-Candidate Batches::make(Script script, JitWarmup warmup) {
+Candidate Batches::make(Script script, JitWarmup warmup, bool stresses_jit) {
   worker_.prepare(script, {});
   fit_literals(script, features_);
   auto kept = std::make_unique<Script>(std::move(script));
-  Program program = judge_.write(*kept);
-  return {std::move(kept), std::move(program), warmup};
+  Program program = judge_.write(*kept, {.stresses_jit = stresses_jit});
+  return {std::move(kept), std::move(program), warmup, stresses_jit};
+}
+
+// Whether this run of the script is to stress the JIT: one in 8, or with the emphasis 7 in 8.
+bool Batches::draw_stress(const Script& script) {
+  return (mix(~seed_) % 8 == 0) != emphasis_.jit && judge_.can_stress_jit(script);
 }
 
 Script Batches::generate(Mutator& mutator) {
@@ -75,13 +88,15 @@ Candidate Batches::draw_small(bool is_slow) {
   Script script = generate(small_);
   if (is_slow && script.operations.size() > few_operations)
     script.operations.resize(few_operations);
-  Candidate small = make(std::move(script));
+  const bool stresses_jit = draw_stress(script);
+  Candidate small = make(std::move(script), JitWarmup::once, stresses_jit);
 
   // A JIT compiles nothing of a loop that is much shorter.
   constexpr std::int64_t least_hot_rounds = 100;
   constexpr std::uint64_t hot_runs_per_sustained = 32;
   // Without a JIT, a loop seldom does other than its first round.
-  hot_credit_ += features_.has("jit") ? 2 * cost_of(small) : cost_of(small) / 4;
+  const std::int64_t quarters = emphasis_.jit ? 24 : features_.has("jit") ? 8 : 1;
+  hot_credit_ += quarters * cost_of(small) / 4;
   if (hot_credit_ > 0 && rounds_for(JitWarmup::hot, small.program) >= least_hot_rounds) {
     small.warmup =
         ++hot_runs_ % hot_runs_per_sustained == 0 ? JitWarmup::sustained : JitWarmup::hot;
@@ -92,6 +107,7 @@ Candidate Batches::draw_small(bool is_slow) {
 
 Candidate Batches::draw(bool is_slow) {
   if (!seeds_.small.empty()) return make(take_first(seeds_.small));
+  if (!seeds_.stressed.empty()) return make(take_first(seeds_.stressed), JitWarmup::once, true);
   if (!next_large_ && !seeds_.hot.empty())
     next_large_ = make(take_first(seeds_.hot), JitWarmup::hot);
   if (!next_large_ && !seeds_.large.empty()) next_large_ = make(take_first(seeds_.large));
@@ -100,7 +116,9 @@ Candidate Batches::draw(bool is_slow) {
   if (!next_large_) {
     constexpr std::int64_t most_slow_work = 100'000;
     has_drawn_large_ = true;
-    next_large_ = make(generate(large_));
+    Script script = generate(large_);
+    const bool stresses_jit = draw_stress(script);
+    next_large_ = make(std::move(script), JitWarmup::once, stresses_jit);
     if (is_slow && cost_of(*next_large_) > most_slow_work) next_large_.reset();
   }
   if (next_large_ && large_credit_ >= cost_of(*next_large_)) {

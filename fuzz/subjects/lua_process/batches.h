@@ -16,7 +16,14 @@ struct Candidate {
   std::unique_ptr<Script> script;  // in one place, since the program refers to it
   Program program;
   JitWarmup warmup;
+  bool stresses_jit;
   bool is_enumerated = false;
+};
+
+// Where the user wants much of the search spent. Each gets a share in any case.
+struct Emphasis {
+  bool jit;
+  bool memory;
 };
 
 // In units of work, each about one call or answer.
@@ -26,7 +33,7 @@ std::int64_t cost_of(const Candidate& candidate);
 // small: large ones and hot loops each get a share of the work. A slow Lua gets shorter scripts.
 class Batches {
  public:
-  Batches(Worker& worker, const Judge& judge, const Features& features);
+  Batches(Worker& worker, const Judge& judge, const Features& features, Emphasis emphasis);
 
   // Scripts for about so many seconds, on a Lua that does `speed` units of work in one.
   std::vector<Candidate> next(double seconds, double speed);
@@ -34,7 +41,8 @@ class Batches {
   void put_back(std::span<Candidate> candidates);
 
  private:
-  Candidate make(Script script, JitWarmup warmup = JitWarmup::once);
+  Candidate make(Script script, JitWarmup warmup = JitWarmup::once, bool stresses_jit = false);
+  bool draw_stress(const Script& script);
   Script generate(Mutator& mutator);
   Candidate draw_small(bool is_slow);
   Candidate draw(bool is_slow);
@@ -42,6 +50,7 @@ class Batches {
   Worker& worker_;
   const Judge& judge_;
   const Features& features_;
+  Emphasis emphasis_;
   Mutator small_;
   Mutator large_;
   std::uint64_t seed_;

@@ -22,11 +22,14 @@ constexpr Need needs[] = {
     {"subnormal-floats", {}},
     {"bytes-beyond-ASCII", {}},
     {"rawlen", {Verb::raw_length}},
-    {"metatables", {Verb::meta_index, Verb::meta_newindex, Verb::meta_len, Verb::meta_remove}},
+    {"metatables",
+     {Verb::meta_index, Verb::meta_newindex, Verb::meta_len, Verb::meta_remove, Verb::weak}},
     {"__len", {Verb::meta_len}},
     {"coroutines", {}, style::suspended},
     {"collectgarbage", {Verb::collect, Verb::garbage}},
-    {"weak-tables", {Verb::weak}},
+    // Where collectgarbage raises an error, `garbage` still runs, so that a weak table fails.
+    {"full-collection", {Verb::collect}},
+    {"ephemerons", {}},
     {"table.insert", {Verb::list_append, Verb::list_insert}},
     {"table.remove", {Verb::list_remove}},
     {"table.move", {Verb::list_move, Verb::list_copy}},
@@ -67,10 +70,11 @@ Plan plan_for(const std::string& command, const Features& features, Choices choi
   }
   contract.notes.emplace_back(
       "not tested through an interpreter: failing allocation, forced hashes and the cost in work");
-  if (choices.cost && !features.has("memory-count")) {
-    choices.cost = false;
+  if (!features.has("memory-count")) {
+    choices.skip.emplace_back("cost-memory");
     contract.notes.emplace_back(
-        "--cost is left out: it needs collectgarbage(\"count\"), or io.open for /proc/self/statm");
+        "memory is not checked: that needs a full collection, and a collectgarbage(\"count\") that "
+        "follows the heap or else io.open for /proc/self/statm");
   }
 
   choices.exceptions = Exceptions::none;

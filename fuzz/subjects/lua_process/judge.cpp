@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
+
+#include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::lua {
 
@@ -18,9 +21,18 @@ Judge::Judge(const Command& command, const Plan& plan)
 
 Program Judge::write(const Script& script, ProgramOptions options) const {
   const Dialect dialect{.domain = plan_.contract.domain,
-                        .can_collect = command_.features.has("collectgarbage"),
-                        .hot_stores = command_.stress_jit};
+                        .can_collect = command_.features.has("full-collection"),
+                        .hot_stores = options.stresses_jit};
   return {script, plan_, dialect, options};
+}
+
+bool Judge::can_stress_jit(const Script& script) const {
+  const auto stores_special_number = [&](const Operation& operation) {
+    return operation.verb == Verb::set &&
+           is_special_number(project_key(operation.key.view(), plan_.contract));
+  };
+  return command_.features.has("jit") ||
+         std::any_of(script.operations.begin(), script.operations.end(), stores_special_number);
 }
 
 Watch Judge::watch_for(std::int64_t work, Patience patience) const {
@@ -39,9 +51,12 @@ bool Judge::has_several_suspects(const Result& result) {
 
 void Judge::check(const Script& script, Attempt& attempt, Trace* trace) const {
   const Playback playback{script, plan_, command_.features, attempt.program};
+  // A long loop may go back and forth between a few legal sets of answers.
+  std::unordered_set<std::string_view> passed;
   for (std::size_t index = 0; index < attempt.rounds.size(); ++index) {
     const Round& round = attempt.rounds[index];
     const bool is_last = index + 1 == attempt.rounds.size();
+    if (!is_last && !passed.insert(round.words).second) continue;
     attempt.result = playback.judge(round, is_last ? attempt.death : std::nullopt, trace);
     attempt.judged = index;
     if (!attempt.result.failure) continue;
@@ -71,8 +86,9 @@ Attempt Judge::attempt(const Script& script, ProgramOptions options, JitWarmup w
   return made;
 }
 
-Attempt Judge::examine(const Script& script, JitWarmup warmup, Patience patience, bool anew) {
-  Attempt first = attempt(script, {}, warmup, patience, anew);
+Attempt Judge::examine(const Script& script, bool stresses_jit, JitWarmup warmup, Patience patience,
+                       bool anew) {
+  Attempt first = attempt(script, {.stresses_jit = stresses_jit}, warmup, patience, anew);
   if (!first.result.failure) return first;
   if (first.death && first.result.failure->rule() == first.death->rule) {
     const auto began = std::chrono::steady_clock::now();
@@ -80,7 +96,8 @@ Attempt Judge::examine(const Script& script, JitWarmup warmup, Patience patience
     const bool is_past_first = first.result.failure->position.tick == 0;
     const double most_waits = is_past_first ? 2 : patience == Patience::full ? 50 : 10;
     Attempt traced =
-        attempt(script, {.traced = true, .most_waits = most_waits}, warmup, patience, anew);
+        attempt(script, {.stresses_jit = stresses_jit, .traced = true, .most_waits = most_waits},
+                warmup, patience, anew);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
     // A program prints nothing until a round ends, so a slow one seems to hang. But tracing also
     // changes what a JIT compiles.
@@ -92,7 +109,8 @@ Attempt Judge::examine(const Script& script, JitWarmup warmup, Patience patience
   const bool affordable =
       std::ssize(script.operations) * first.program.most_entries < most_compared;
   if (!has_several_suspects(first.result) || !affordable || first.judged != 0) return first;
-  Attempt closer = attempt(script, {.compares_always = true}, JitWarmup::once, patience, anew);
+  Attempt closer = attempt(script, {.stresses_jit = stresses_jit, .compares_always = true},
+                           JitWarmup::once, patience, anew);
   return closer.result.failure && !closer.death ? std::move(closer) : std::move(first);
 }
 

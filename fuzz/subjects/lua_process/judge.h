@@ -29,7 +29,10 @@ class Judge {
 
   // The script must have been through fit_literals, and must outlive what is returned.
   Program write(const Script& script, ProgramOptions options = {}) const;
-  Attempt examine(const Script& script, JitWarmup warmup, Patience patience, bool anew);
+  Attempt examine(const Script& script, bool stresses_jit, JitWarmup warmup, Patience patience,
+                  bool anew);
+  // Whether ProgramOptions::stresses_jit makes any difference to a run of the script.
+  bool can_stress_jit(const Script& script) const;
   // Fills in its result.
   void check(const Script& script, Attempt& attempt, Trace* trace = nullptr) const;
   // Whether its failure was seen only after several changes, any of which may be to blame.

@@ -9,7 +9,9 @@ end
 local version = rawget(_G, "_VERSION")
 if type(version) ~= "string" then version = "Lua" end
 emit("V" .. escaped(version))
-local from_5_2 = #version == 7 and version >= "Lua 5.2" and version <= "Lua 5.9"
+local start = ""
+for index = 1, #version < 7 and #version or 7 do start = start .. char(byte(version, index)) end
+local from_5_2 = start >= "Lua 5.2" and start <= "Lua 5.9"
 
 has("integers", function() return math.type end)
 has("32-bit-integers", function() return math.type(2147483648) ~= "integer" or 4294967297 == 1 end)
@@ -22,8 +24,7 @@ has("jit", function() return jit end)
 has("rawlen", function() return rawlen end)
 has("metatables", function() return setmetatable and getmetatable end)
 has("__len", function()
-  local t = setmetatable({}, {__len = function() return 1 end})
-  return from_5_2 or #t == 1
+  return from_5_2 or #setmetatable({}, {__len = function() return 1 end}) == 1
 end)
 has("coroutines", function() return coroutine.wrap and coroutine.yield end)
 has("table.insert", function() return table.insert end)
@@ -35,24 +36,23 @@ has("table.pack", function() return table.pack end)
 has("unpack", function() return select and (table.unpack or unpack) end)
 has("table.clear", function() return table.clear or jit and require("table.clear") end)
 has("table.new", function()
-  -- Some fill the table with their second argument.
-  return (table.create or table.new or jit and require("table.new"))(1, 1)[1] == nil
+  local create = table.create or table.new or jit and require("table.new")
+  if not create then return false end
+  -- Luau's is another function, which fills the table with its second argument.
+  local returned, fills = pcall(function() return create(1, 7)[1] == 7 end)
+  return not (returned and fills)
 end)
-has("collectgarbage", function() collectgarbage() return true end)
-has("weak-tables", function()
-  local keys, values = setmetatable({}, {__mode = "k"}), setmetatable({}, {__mode = "v"})
-  local keys_go, values_go = true, true
-  -- A host's collector may clear them only now and then, and promises nothing.
-  for _ = 1, 8 do
-    for index = 1, 8 do keys[{}] = true values[index] = {} end
-    collectgarbage()
-    keys_go, values_go = keys_go and next(keys) == nil, values_go and next(values) == nil
-  end
-  return keys_go or values_go
-end)
+has("collectgarbage", function() return collectgarbage end)
+has("full-collection", function() collectgarbage() return true end)
 has("ephemerons", function() return from_5_2 end)
 has("memory-count", function()
-  return collectgarbage("count") or io.open("/proc/self/statm"):read("*l"):match(" (%d+)")
+  collectgarbage()
+  local before = collectgarbage("count")
+  if not before then return io.open("/proc/self/statm"):read("*l"):match(" (%d+)") end
+  -- A count that a string of 256 KiB does not raise would let any growth pass.
+  local text = "."
+  for _ = 1, 18 do text = text .. text end
+  return collectgarbage("count") > before and text
 end)
 has("input", function() return io.read and (rawget(_G, "loadstring") or load) and assert end)
 emit("Z")

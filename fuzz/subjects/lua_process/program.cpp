@@ -90,7 +90,7 @@ class Writer {
     if (call.verb == Verb::alias_erase || call.verb == Verb::alias_clear) return 3 * first;
     if (call.verb == Verb::step) return 3 * std::min(second, entries);
     if (call.verb == Verb::create) return (first + second) / 16;
-    if (call.verb == Verb::set && dialect_.hot_stores && call.key.is_nan()) return 100;
+    if (call.verb == Verb::set && dialect_.hot_stores && is_special_number(call.key)) return 100;
     std::int64_t collections = (call.style & style::suspended) != 0 ? 4 : 0;
     if (info(call.verb).change == Change::collect)
       collections = static_cast<Garbage>(first) == Garbage::value ? second : 1;
@@ -310,14 +310,15 @@ class Writer {
 
 Program::Program(const Script& script, const Plan& plan, const Dialect& dialect,
                  ProgramOptions options)
-    : traced(options.traced) {
+    : traced(options.traced), stresses_jit(options.stresses_jit) {
   Writer(*this, plan, dialect, options).write(script);
 }
 
 std::string Program::source(std::int64_t rounds) const {
   // A traversal is given up once it must have met some entry twice.
-  return fmt::format("run({}, {}, {}, function(objects) {}for _ = 1, {} do {}end_round() end end) ",
-                     objects.size(), most_entries + 2, traced, helpers, rounds, body);
+  return fmt::format(
+      "run({}, {}, {}, {}, function(objects) {}for _ = 1, {} do {}end_round() end end) ",
+      objects.size(), most_entries + 2, traced, stresses_jit, helpers, rounds, body);
 }
 
 std::string batch_of(std::string_view sources) {

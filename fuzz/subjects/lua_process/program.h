@@ -39,6 +39,9 @@ struct Question {
 };
 
 struct ProgramOptions {
+  // A JIT may compile all of the program, and special numbers go through a store that it has
+  // compiled.
+  bool stresses_jit = false;
   // Print each answer at once, and show that loops go on, so that a crash or a hang can be placed.
   bool traced = false;
   // How many times the limit for a hang a run may take while it makes progress. 0 is no limit.
@@ -63,6 +66,7 @@ struct Program {
   std::string helpers;
   std::string body;
   bool traced;
+  bool stresses_jit;
 };
 
 // A chunk of one line, from the sources of some programs.

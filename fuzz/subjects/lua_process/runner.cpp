@@ -24,10 +24,6 @@ std::string first_lines(const std::string& log) {
   return end == std::string::npos ? log : log.substr(0, end) + "\n...";
 }
 
-std::string opening(const Command& command) {
-  return fmt::format("{}{}\n", runtime_lua, command.stress_jit ? "" : "keep_from_jit()");
-}
-
 // True until this long has passed on the clock.
 auto within(double seconds) {
   return [end = std::chrono::steady_clock::now() + Seconds(seconds)] {
@@ -37,11 +33,10 @@ auto within(double seconds) {
 
 }  // namespace
 
-Command::Command(const std::string& shell_line, bool stress)
-    : line(trimmed(shell_line)), stress_jit(stress) {
+Command::Command(const std::string& shell_line) : line(trimmed(shell_line)) {
   if (line.empty()) throw std::runtime_error("--lua needs a command");
   const auto began = std::chrono::steady_clock::now();
-  Interpreter probe(line, opening(*this) + probe_lua, false);
+  Interpreter probe(line, std::string(runtime_lua) + probe_lua, false);
   const std::optional<Violation> death =
       probe.watch({longest_start, start_bytes, within(longest_start)}, 1);
   start_seconds = Seconds(std::chrono::steady_clock::now() - began).count();
@@ -55,7 +50,8 @@ Command::Command(const std::string& shell_line, bool stress)
 
 // A wrapper may keep the input from the interpreter, or its output from us until it ends.
 bool Runner::start_server() {
-  server_ = std::make_unique<Interpreter>(command_.line, opening(command_) + "serve()\n", true);
+  server_ =
+      std::make_unique<Interpreter>(command_.line, std::string(runtime_lua) + "serve()\n", true);
   server_->send(batch_of(""));
   const double seconds = 1 + 4 * command_.start_seconds;
   const auto in_time = within(seconds);
@@ -76,11 +72,10 @@ Outcome Runner::run(const Batch& batch, const Watch& watch, bool anew) {
     interpreter->transcript = {};
     interpreter->send(batch_of(batch.sources));
   } else {
-    interpreter =
-        std::make_unique<Interpreter>(command_.line,
-                                      fmt::format("{}run_batch(function(...) {}end)\n",
-                                                  opening(command_), batch_of(batch.sources)),
-                                      false);
+    interpreter = std::make_unique<Interpreter>(
+        command_.line,
+        fmt::format("{}run_batch(function(...) {}end)\n", runtime_lua, batch_of(batch.sources)),
+        false);
   }
   Transcript& transcript = interpreter->transcript;
   const auto is_done = [&] { return served && transcript.ended.size() == batch.scripts; };
@@ -114,8 +109,11 @@ Outcome Runner::run(const Batch& batch, const Watch& watch, bool anew) {
 
 bool runs_quietly(const std::string& command, const std::string& program) {
   constexpr double patience = 10;
-  // A launcher may report an error and still exit with status 0.
-  Interpreter interpreter(command, program + "print(\"@table\" .. \"fuzz| Z\")\n", false);
+  // A launcher may report an error and still exit with status 0. The program may return early.
+  Interpreter interpreter(
+      command,
+      fmt::format("local function main() {}end main() print(\"@table\" .. \"fuzz| Z\")\n", program),
+      false);
   return !interpreter.watch({patience, start_bytes, [] { return true; }}, 1);
 }
 

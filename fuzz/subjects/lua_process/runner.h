@@ -11,10 +11,9 @@ namespace tablefuzz::lua {
 // What is learned of a command before any script runs.
 struct Command {
   // Throws std::runtime_error if it cannot run a trivial program.
-  Command(const std::string& shell_line, bool stress);
+  explicit Command(const std::string& shell_line);
 
   std::string line;
-  bool stress_jit;
   Features features;
   double start_seconds = 0;
 };

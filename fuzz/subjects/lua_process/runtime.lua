@@ -81,7 +81,7 @@ end
 -- The answers of this round of the script, written over those of the round before. Only a round
 -- that differs is printed, so a hot loop has little in it but the calls.
 local answers, count, printed, differs
-local round, rounds_printed
+local round
 local traced, met, most_met
 local last_beat = 0
 
@@ -154,7 +154,6 @@ end
 
 local function print_round()
   print_answers()
-  rounds_printed = rounds_printed + 1
   -- So that the first round can be judged if a later one never ends.
   if round == 1 then send() end
 end
@@ -162,16 +161,27 @@ end
 local beats_each_round
 
 local function end_round()
-  if differs and rounds_printed < 8 then print_round() end
+  if differs then print_round() end
   round, count, printed, differs, traced = round + 1, 0, 0, false, false
   if beats_each_round then beat() end
 end
 
+-- Whether a JIT may compile the code that prints. A fault there belongs to no script, and no
+-- reproducer shows it, so most runs keep it from the JIT.
+local function compile_printing(compiles)
+  local switch = jit and (compiles and jit.on or jit.off)
+  if not switch then return end
+  switch(end_line) switch(emit) switch(escaped) switch(float_word) switch(word_for)
+  switch(print_answers)
+end
+compile_printing(false)
+
 -- With `with_trace`, the first round's answers are printed as they come, to place a crash or a hang.
-local function run(object_count, most_entries, with_trace, script)
+local function run(object_count, most_entries, with_trace, stresses_jit, script)
+  compile_printing(stresses_jit)
   -- Code compiled for an earlier script would not be there on a replay.
   if jit and jit.flush then jit.flush() end
-  answers, count, printed, differs, round, rounds_printed = {}, 0, 0, false, 1, 0
+  answers, count, printed, differs, round = {}, 0, 0, false, 1
   traced, beats_each_round, met, most_met = with_trace, with_trace, 0, most_entries
   local objects = {}
   for index = 1, object_count do objects[index] = {word = "o" .. index} end
@@ -183,13 +193,7 @@ local function run(object_count, most_entries, with_trace, script)
   emit("Z")
   send()
 end
-
--- A fault in this file's compiled code belongs to no script, and no reproducer would show it.
-local function keep_from_jit()
-  if not (jit and jit.off) then return end
-  jit.off(end_line) jit.off(emit) jit.off(escaped) jit.off(float_word) jit.off(word_for)
-  jit.off(print_answers) jit.off(run)
-end
+if jit and jit.off then jit.off(run) end
 
 -- A batch is a function of these. program.cpp names them in the same order.
 local function run_batch(batch)

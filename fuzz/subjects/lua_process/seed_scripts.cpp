@@ -138,12 +138,14 @@ Seeds seed_scripts(const GeneratorOptions& options) {
   }
   add(seeds.small, "weak 2\ngarbage 1 1 300");
   add(seeds.small, "weak 1\ngarbage {1} 4 300\ngarbage 1 2 300");
-  add(seeds.small, "cost-memory 4096");
   for (const std::string_view key : special_keys) {
     add(seeds.small, fmt::format("set {} 7\nstep 1\nerase-cursor 1\ncollect\nstep 1\n", key));
     add(seeds.small, fmt::format("compare rarely\n{}{}{}", neighbours,
                                  calls_on_key(key, key, "moved"), changing_walks));
   }
+  add(seeds.small, "cost-memory 4096");
+  for (const std::string_view key : {"0/0", "0.0", "-0.0", "1/0", "-1/0", "1e300", "4294967296.0"})
+    add(seeds.stressed, calls_on_key(key, "7", ""));
   const auto add_filled = [&](int size) {
     for (const int first : {1, -size}) {
       add(seeds.large,

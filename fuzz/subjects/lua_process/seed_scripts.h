@@ -10,7 +10,8 @@ namespace tablefuzz::lua {
 
 struct Seeds {
   std::deque<Script> small;
-  std::deque<Script> hot;  // to be repeated in a loop
+  std::deque<Script> stressed;  // to be run with ProgramOptions::stresses_jit
+  std::deque<Script> hot;       // to be repeated in a loop
   std::deque<Script> large;
 };
 

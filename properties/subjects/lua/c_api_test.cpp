@@ -78,6 +78,42 @@ TEST_P(LuaApi, AClearedKeyIsReallyCollected) {
   EXPECT_LT(environment.ledger().bytes(), text.size());
 }
 
+TEST_P(LuaApi, MemoryIsBoundedAtAConstantSize) { expect_passes("cost-memory 256"); }
+
+// The subject's Lua, with `weak` doing nothing.
+class NeverWeak final : public Subject {
+ public:
+  Contract contract() const override { return real_->contract(); }
+  std::unique_ptr<Table> make_table(Environment& environment, int index) override {
+    return std::make_unique<StrongTable>(real_->make_table(environment, index));
+  }
+
+ private:
+  struct StrongTable final : Table {
+    explicit StrongTable(std::unique_ptr<Table> table) : real(std::move(table)) {}
+    Answer lookup(const Call& call) override { return real->lookup(call); }
+    Answer store(const Call& call) override { return real->store(call); }
+    Answer remove(const Call& call) override { return real->remove(call); }
+    void walk(const Call& call, Visitor& visitor) override { real->walk(call, visitor); }
+    std::vector<Datum> invoke(const Call& call, Table& /*other*/) override {
+      return call.verb == Verb::weak ? std::vector<Datum>() : real->invoke(call, *real);
+    }
+    std::unique_ptr<Table> real;
+  };
+
+  std::unique_ptr<Subject> real_ = make_subject();
+};
+
+TEST_P(LuaApi, AWeakTableThatKeepsAllFailsUnlessThatIsSkipped) {
+  const std::string text = "weak 2\ngarbage 1 1";
+  expect_passes(text);
+  subject_ = std::make_unique<NeverWeak>();
+  const Failure failure = run_text(text).failure.value();
+  EXPECT_EQ(failure.rule(), Rule::weak);
+  EXPECT_NE(describe(failure, parse_text(text)).find("--skip weak"), std::string::npos);
+  EXPECT_FALSE(run_text(text, {.skip = {"weak"}}).failure);
+}
+
 TEST_P(LuaApi, TheOrderOfStringsAndObjectsRepeats) {
   const auto order = [&](std::size_t heap_shift) {
     const std::vector<std::string> ballast(heap_shift, std::string(60, ' '));

@@ -29,9 +29,11 @@ class BoundedWorker final : public Worker {
     --scripts_left;
     last_script = script;
     failure = result.failure;
+    if (failure && failure->identity().starts_with(known)) failure.reset();
   }
 
   int scripts_left;
+  std::string known = "nothing";  // it goes on past a failure whose identity starts with this
   Script last_script;
   std::optional<Failure> failure;
 
@@ -46,13 +48,12 @@ std::string with_prelude(const std::string& name, const std::string& interpreter
 }
 
 // As `show --as lua` prints it for this subject.
-LuaReproducer reproducer_of(Backend& backend, const Script& script, const Failure& failure,
-                            bool stress_jit = false) {
+LuaReproducer reproducer_of(Backend& backend, const Script& script, const Failure& failure) {
   const auto record = [&](Trace& trace) { backend.record(script, failure, trace); };
   const auto fails = [&](const std::string& program) {
     return lua_program_fails(backend.plan().contract.name, program);
   };
-  return lua_reproducer(backend.plan(), failure, record, fails, stress_jit);
+  return lua_reproducer(backend.plan(), failure, record, fails, false);
 }
 
 struct Planted {
@@ -66,7 +67,7 @@ class PlantedInLua : public testing::TestWithParam<Planted> {};
 TEST_P(PlantedInLua, IsFoundAndHasAShortReproducer) {
   const auto& [prelude, rule, most_operations] = GetParam();
   const std::string command = with_prelude(prelude);
-  const auto backend = make_lua_backend(command, {.cost = rule == Rule::cost_memory});
+  const auto backend = make_lua_backend(command);
   BoundedWorker worker(*backend, 20'000, 100'000);
   backend->search(worker);
   ASSERT_TRUE(worker.failure);
@@ -95,6 +96,8 @@ const Planted planted_faults[] = {
     {"handler_leaves_a_key", Rule::walk, 3},
     {"metatable_is_cached", Rule::metatable, 3},
     {"weak_keys_drop_values", Rule::weak, 2},
+    {"weak_tables_keep_all", Rule::weak, 2},
+    {"remove_leaves_last_item", Rule::library, 2},
     {"weak_values_wear_out", Rule::weak, 2},
     {"constant_key_is_truncated", Rule::get, 1},
     {"long_constructor_is_cut", Rule::get, 1},
@@ -107,17 +110,44 @@ const Planted planted_faults[] = {
 INSTANTIATE_TEST_SUITE_P(Lua, PlantedInLua, testing::ValuesIn(planted_faults),
                          [](const auto& test) { return test.param.prelude; });
 
-TEST(StressJit, ItGivesASpecialKeyToACompiledStore) {
+TEST(StressJit, ACompiledStoreIsGivenSpecialKeysWithOrWithoutTheOption) {
   const std::string command = with_prelude("compiled_store_takes_nan", "lua5.1");
   const Script script = parse_text("set 0/0 1");
-  const auto backend = make_lua_backend(command, {}, true);
-  const Failure failure = backend->judge(script, Patience::brief).failure.value();
-  const std::string program = reproducer_of(*backend, script, failure, true).program;
-  EXPECT_TRUE(lua_program_fails(command, program)) << program;
-  EXPECT_FALSE(lua_program_fails("lua5.1", program)) << program;
-  EXPECT_TRUE(lua_program_fails(command, lua_without_subject(script, true)));
-  EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::brief).failure);
-  EXPECT_FALSE(make_lua_backend("lua5.1", {}, true)->judge(script, Patience::brief).failure);
+  for (const bool stress_jit : {false, true}) {
+    const auto backend = make_lua_backend(command, {}, stress_jit);
+    BoundedWorker worker(*backend, 400, 100);
+    backend->search(worker);
+    EXPECT_EQ(worker.failure.value().rule(), Rule::error);
+
+    const Failure failure = backend->judge(script, Patience::brief).failure.value();
+    EXPECT_NE(backend->calls(script, failure).find("hot_store"), std::string::npos);
+    for (const std::string& program : {reproducer_of(*backend, script, failure).program,
+                                       lua_without_subject(script, stress_jit)}) {
+      EXPECT_TRUE(lua_program_fails(command, program)) << program;
+      EXPECT_FALSE(lua_program_fails("lua5.1", program)) << program;
+    }
+  }
+}
+
+TEST(StressJit, APlainStoreOfASpecialKeyIsStillMade) {
+  // Like a compiler that folds a constant key wrongly.
+  const std::string command = "lua5.4 -e " + shell_quoted(R"lua(
+    assert(load((io.open(arg[0]):read("a"):gsub("t%[0/0%]", "local _"))))() os.exit(0))lua");
+  const Script script = parse_text("set 0/0 1");
+  for (const bool stress_jit : {false, true})
+    EXPECT_TRUE(make_lua_backend(command, {}, stress_jit)->judge(script, Patience::full).failure);
+  EXPECT_TRUE(lua_program_fails(command, lua_without_subject(script)));
+}
+
+TEST(HotLoop, ItIsJudgedHoweverManyRoundsDiffer) {
+  // Both 0 and 2 are borders, so every round differs from the last, and legally.
+  const std::string wavers =
+      " -e " +
+      shell_quoted("local length = 0 function rawlen() length = 2 - length return length end");
+  const Script script = parse_text("set 2 1\nlength\nget 2 const");
+  EXPECT_FALSE(make_lua_backend("lua5.4" + wavers)->judge(script, Patience::brief).failure);
+  const auto backend = make_lua_backend(with_prelude("wrong_when_hot") + wavers);
+  EXPECT_EQ(backend->judge(script, Patience::brief).failure.value().rule(), Rule::get);
 }
 
 TEST(HotLoop, AnIntegerThatTurnsIntoAFloatIsAWrongAnswer) {
@@ -202,6 +232,102 @@ TEST(Probe, FaultsThatAreNotTheTablesRaiseNoAlarm) {
   EXPECT_NE(notes.find("bytes-beyond-ASCII"), std::string::npos) << notes;
 }
 
+TEST(Probe, ALuaWithoutWeakTablesFailsUntilItsUserSaysSo) {
+  const std::string raises = "function collectgarbage() error('not implemented') end";
+  for (const std::string& command :
+       {with_prelude("weak_tables_keep_all"), "lua5.4 -e " + shell_quoted(raises)}) {
+    const auto backend = make_lua_backend(command);
+    BoundedWorker worker(*backend, 220, 100);
+    backend->search(worker);
+    ASSERT_EQ(worker.failure.value().rule(), Rule::weak) << command;
+    EXPECT_NE(describe(*worker.failure, worker.last_script).find("--skip weak"), std::string::npos);
+  }
+  const std::string notes = expect_no_alarm(raises, {.skip = {"weak"}});
+  EXPECT_NE(notes.find("full-collection"), std::string::npos) << notes;
+  EXPECT_NE(notes.find("memory is not checked"), std::string::npos) << notes;
+}
+
+Plan plan_after(const std::string& prelude) {
+  return make_lua_backend("lua5.4 -e " + shell_quoted(prelude))->plan();
+}
+
+TEST(Probe, AFunctionThatMisbehavesIsStillCalled) {
+  for (const char* body : {"error('no room')", "return {1}"}) {
+    const std::string prelude = std::string("function table.create() ") + body + " end";
+    EXPECT_TRUE(make_lua_backend("lua5.4 -e " + shell_quoted(prelude))
+                    ->judge(parse_text("create 4 4"), Patience::brief)
+                    .failure)
+        << body;
+  }
+  EXPECT_FALSE(plan_after("function table.create(_, value) return {value} end")
+                   .contract.verbs.has(Verb::create));
+}
+
+TEST(Probe, ALongerVersionKeepsItsPromises) {
+  EXPECT_TRUE(plan_after("_VERSION = 'Lua 5.4.6 (fork)'").contract.ephemerons);
+  EXPECT_FALSE(plan_after("_VERSION = 'Lua 5.1.5'").contract.ephemerons);
+}
+
+TEST(Probe, ACountOfMemoryThatNeverMovesIsNamed) {
+  const Plan plan =
+      plan_after("local real = collectgarbage function collectgarbage() real() return 0 end");
+  EXPECT_FALSE(plan.contract.verbs.has(Verb::cost_memory));
+  EXPECT_NE(testing::PrintToString(plan.contract.notes).find("memory is not checked"),
+            std::string::npos);
+}
+
+// A correct Lua whose table library starts at another border for each `turn`.
+std::string taking_turns(int turn) {
+  return with_prelude("borders_take_turns", "lua5.4 -e TURN=" + std::to_string(turn));
+}
+
+constexpr const char* list_with_holes = "fill 4 2\nlist-move 1 3 6\nlist-insert 1 1\n";
+
+TEST(Borders, TheLibraryMayGoByOneThatTheLengthDidNotGive) {
+  const auto backend = make_lua_backend(taking_turns(0));
+  for (const char* last : {"list-remove 1", "list-remove", "list-insert 1 9", "list-append 9"}) {
+    const Script script = parse_text(std::string(list_with_holes) + last);
+    const Result result = backend->judge(script, Patience::brief);
+    EXPECT_FALSE(result.failure) << describe(*result.failure, script);
+  }
+}
+
+TEST(Borders, AReproducerPassesWhicheverACorrectLuaGoesBy) {
+  const std::string removes_nothing =
+      "lua5.4 -e " + shell_quoted("function table.remove() return 0 end");
+  const std::pair<std::string, const char*> cases[] = {
+      {with_prelude("remove_leaves_last_item"), "list-remove 1"},
+      {with_prelude("remove_leaves_last_item"), "list-remove\nlist-append 9\nlist-remove 1"},
+      {with_prelude("wrong_when_hot"), "list-remove\nget 3 const"},
+      {removes_nothing, "list-remove"}};
+  for (const auto& [command, rest] : cases) {
+    const auto backend = make_lua_backend(command);
+    const Script script = parse_text(std::string(list_with_holes) + rest);
+    const std::optional<Failure> failure = backend->judge(script, Patience::full).failure;
+    ASSERT_TRUE(failure) << command << '\n' << rest;
+    const std::string program = reproducer_of(*backend, script, *failure).program;
+    EXPECT_TRUE(lua_program_fails(command, program)) << program;
+    for (const std::string& correct :
+         {std::string("lua5.3"), std::string("lua5.4"), std::string("luajit"), taking_turns(0),
+          taking_turns(1), taking_turns(2)})
+      EXPECT_FALSE(lua_program_fails(correct, program)) << correct << '\n' << program;
+  }
+}
+
+TEST(LuaReproducer, ItStopsWhereARepeatedKeyHasItsOtherValue) {
+  const std::string command =
+      "lua5.4 -e " + shell_quoted("function rawget(t, key) if key ~= 1 then return t[key] end end");
+  const auto backend = make_lua_backend(command);
+  const Script script = parse_text("construct 1 1 0 0 7\nget 1 const");
+  const Failure failure = backend->judge(script, Patience::brief).failure.value();
+  const std::string program = reproducer_of(*backend, script, failure).program;
+  EXPECT_TRUE(lua_program_fails(command, program)) << program;
+  // As a Lua that makes the assignments in the other order would build it.
+  std::string other_order = program;
+  other_order.replace(program.find("{[1] = 7, 1}"), 12, "{7}");
+  EXPECT_FALSE(lua_program_fails("lua5.4", other_order)) << other_order;
+}
+
 TEST(Skip, NoWalkClearsAKeyWhenBothVerbsAreSkipped) {
   const auto backend =
       make_lua_backend(with_prelude("fails_on_cleared"), {.skip = {"walk-erase", "erase-cursor"}});
@@ -252,6 +378,7 @@ TEST(LuaReproducer, WithoutASubjectItPassesWhereCorrectLuasDiffer) {
   }
 }
 
+// LuaJIT is sound but for its compiled store, which takes the key NaN: see docs/found-bugs.md.
 class SoundLua : public testing::TestWithParam<std::string> {};
 
 TEST_P(SoundLua, ASearchFindsNothing) {
@@ -259,6 +386,7 @@ TEST_P(SoundLua, ASearchFindsNothing) {
   EXPECT_EQ(backend->plan().contract.domain,
             GetParam() == "lua5.3" || GetParam() == "lua5.4" ? Domain::lua54 : Domain::lua51);
   BoundedWorker worker(*backend, 400, 100);
+  if (GetParam() == "luajit") worker.known = "error: key not refused";
   backend->search(worker);
   ASSERT_FALSE(worker.failure) << to_text(worker.last_script)
                                << describe(*worker.failure, worker.last_script);
@@ -272,6 +400,9 @@ TEST_P(SoundLua, ReproducersPass) {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     Script script = mutator.generate(seed);
     script.operations.resize(std::min<std::size_t>(script.operations.size(), 4 * (1 + seed % 8)));
+    if (GetParam() == "luajit")
+      std::erase_if(script.operations,
+                    [](const Operation& each) { return each.key.view().is_nan(); });
     EXPECT_FALSE(lua_program_fails(GetParam(), lua_without_subject(script))) << to_text(script);
   }
 }
@@ -283,8 +414,10 @@ set 1.5 1
 step 1
 set 0/0 1
 set 0/0 1 moved)");
-  EXPECT_FALSE(make_lua_backend(GetParam())->judge(script, Patience::full).failure);
-  EXPECT_FALSE(lua_program_fails(GetParam(), lua_without_subject(script)));
+  // Only LuaJIT's interpreter refuses NaN in every release.
+  const std::string command = GetParam() == "luajit" ? "luajit -joff" : GetParam();
+  EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::full).failure);
+  EXPECT_FALSE(lua_program_fails(command, lua_without_subject(script)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Lua, SoundLua,

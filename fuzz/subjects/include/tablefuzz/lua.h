@@ -16,6 +16,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tablefuzz/detail/lua_table.h"
 #include "tablefuzz/subject/subject.h"
@@ -32,6 +33,8 @@ struct LuaOptions {
   Shape (*shape)(const void* table) = nullptr;
   // luaopen_table, to test the table library too. It is no part of a Lua's core.
   lua_CFunction table_library = nullptr;
+  // Accepted for every user of this subject, as by --habit.
+  std::vector<std::string> habits = {};
 };
 
 namespace detail {
@@ -51,6 +54,7 @@ class LuaSubject final : public Subject {
     contract.objects = true;
     contract.ephemerons = LUA_VERSION_NUM >= 502;
     contract.exceptions = options_.exceptions;
+    contract.habits = options_.habits;
     return contract;
   }
 

@@ -3,7 +3,7 @@ local real_pcall = pcall
 function pcall(...)
   local long = false
   debug.sethook(function() long = true end, "", 500)
-  local returned, raised = real_pcall(...)
+  local returned, raised, second = real_pcall(...)
   debug.sethook()
-  return returned or long and tostring(raised):find("index is NaN") ~= nil, raised
+  return returned or long and tostring(raised):find("index is NaN") ~= nil, raised, second
 end

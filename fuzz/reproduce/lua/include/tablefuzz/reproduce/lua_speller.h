@@ -15,6 +15,9 @@ namespace tablefuzz::lua {
 // The verbs that have a form in Lua.
 VerbSet spelled_verbs();
 
+// A float that is NaN, zero or beyond 32 bits.
+bool is_special_number(Datum key);
+
 struct Dialect {
   Domain domain = Domain::lua54;
   bool can_collect = true;

@@ -9,7 +9,7 @@
 namespace tablefuzz {
 
 // `command` is a line for the shell, to which the name of a Lua file is added as the last argument.
-// With `stress_jit`, a JIT compiles all of a program, and a compiled store is given special keys.
+// With `stress_jit`, much of a search goes to hot loops and to stores that a JIT has compiled.
 // Throws std::runtime_error if it cannot run a trivial program.
 std::unique_ptr<Backend> make_lua_backend(const std::string& command, const Choices& choices = {},
                                           bool stress_jit = false);
