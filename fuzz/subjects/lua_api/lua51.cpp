@@ -21,7 +21,11 @@ Shape shape_of(const void* table) {
 }  // namespace
 
 std::unique_ptr<Subject> make_subject() {
-  return lua_subject({.name = "lua5.1", .shape = shape_of, .table_library = luaopen_table});
+  // A resize that runs out of memory can leave keys that no lookup finds.
+  return lua_subject({.name = "lua5.1",
+                      .shape = shape_of,
+                      .table_library = luaopen_table,
+                      .habits = {"not-exception-safe"}});
 }
 
 }  // namespace tablefuzz

@@ -33,10 +33,12 @@ Shape shape_of(const void* table) {
 }  // namespace
 
 std::unique_ptr<Subject> make_subject() {
+  // A resize that runs out of memory can leave keys that no lookup finds.
   return lua_subject({.name = "luajit",
                       .summary = LUAJIT_VERSION ", through its C API",
                       .shape = shape_of,
-                      .table_library = luaopen_table});
+                      .table_library = luaopen_table,
+                      .habits = {"not-exception-safe"}});
 }
 
 }  // namespace tablefuzz

@@ -131,6 +131,7 @@ class LuaBackend final : public Backend {
         std::min(outcome.ended.size() + (outcome.death ? 1 : 0), batch.size());
     std::uint64_t* enumerated = worker.setup().enumerated;
     std::vector<std::pair<const Candidate*, Result>> suspects;
+    std::vector<std::pair<const Candidate*, Result>> passed;
     for (std::size_t index = 0; index < count; ++index) {
       Candidate& candidate = batch[index];
       const bool ended = index < outcome.ended.size();
@@ -139,11 +140,8 @@ class LuaBackend final : public Backend {
                       ended ? std::nullopt : outcome.death};
       judge.check(*candidate.script, attempt);
       if (candidate.is_enumerated) ++*enumerated;
-      if (attempt.result.failure || unexplained) {
-        suspects.emplace_back(&candidate, std::move(attempt.result));
-      } else if (worker.going()) {
-        worker.ran(*candidate.script, attempt.result);
-      }
+      (attempt.result.failure || unexplained ? suspects : passed)
+          .emplace_back(&candidate, std::move(attempt.result));
     }
     // The shortest goes first: it is the likeliest to fail again on its own.
     std::stable_sort(suspects.begin(), suspects.end(), [](const auto& left, const auto& right) {
@@ -164,6 +162,10 @@ class LuaBackend final : public Backend {
         if (alone.failure || is_in_doubt) result = std::move(alone);
       }
       worker.ran(*candidate->script, result);
+    }
+    // These come last, so that they cannot use up --runs before a failure is counted.
+    for (const auto& [candidate, result] : passed) {
+      if (worker.going()) worker.ran(*candidate->script, result);
     }
     return count;
   }

@@ -162,6 +162,20 @@ TEST_P(LuaApi, OnlyLua54KeepsItsKeysWhenAResizeFails) {
   EXPECT_EQ(result.failure.has_value(), GetParam() == "lua5.1");
 }
 
+TEST_P(LuaApi, ItHasAHabitOnlyIfAFailedResizeBreaksIt) {
+  const Script script = parse_text("fill -3 -1\nfail-alloc 2\nfill 1 2\n");
+  const auto fails = [&](const Contract& contract, const Choices& choices) {
+    return run(script, *subject_, make_plan(contract, choices)).failure.has_value();
+  };
+  Contract contract = subject_->contract();
+  const bool has_habit = !contract.habits.empty();
+  EXPECT_EQ(has_habit, contract.domain == Domain::lua51);
+  EXPECT_FALSE(fails(contract, {}));
+  EXPECT_EQ(fails(contract, {.exceptions = Exceptions::strong}), has_habit);
+  contract.habits.clear();
+  EXPECT_EQ(fails(contract, {}), has_habit);
+}
+
 INSTANTIATE_TEST_SUITE_P(Lua, LuaApi, testing::Values(make_subject()->contract().name),
                          [](const auto& test) {
                            std::string name = test.param;

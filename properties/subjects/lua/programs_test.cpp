@@ -139,6 +139,13 @@ TEST(StressJit, APlainStoreOfASpecialKeyIsStillMade) {
   EXPECT_TRUE(lua_program_fails(command, lua_without_subject(script)));
 }
 
+TEST(Batch, AFailureIsNotDroppedWhenThePassesUseUpTheRuns) {
+  const auto backend = make_lua_backend(with_prelude("fails_on_cleared"));
+  BoundedWorker worker(*backend, 2, 100);
+  backend->search(worker);
+  EXPECT_TRUE(worker.failure);
+}
+
 TEST(HotLoop, ItIsJudgedHoweverManyRoundsDiffer) {
   // Both 0 and 2 are borders, so every round differs from the last, and legally.
   const std::string wavers =

@@ -26,7 +26,8 @@ namespace tablefuzz {
 struct LuaOptions {
   std::string name = "lua";
   std::string summary = LUA_RELEASE ", through its C API";
-  // Before 5.4, a resize that runs out of memory can lose keys.
+  // Before 5.4, a resize that runs out of memory can lose keys. With no promise here, that is the
+  // difference not-exception-safe.
   Exceptions exceptions = LUA_VERSION_NUM >= 504 ? Exceptions::strong : Exceptions::none;
   // The sizes of both parts of the table that lua_topointer gives, which the C API does not tell.
   // They steer the search toward resizes.
