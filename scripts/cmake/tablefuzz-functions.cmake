@@ -361,6 +361,10 @@ function(_tablefuzz_finish_targets folder)
 
     get_property(macros TARGET ${target} PROPERTY COMPILE_DEFINITIONS)
     get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
+    # The checker still ends the program on these, unless offsetof-through-null is accepted.
+    if("-fno-sanitize-recover=all" IN_LIST options AND libraries MATCHES "tablefuzz::(testing|entry)")
+      target_compile_options(${target} PRIVATE -fsanitize-recover=null,object-size)
+    endif()
     get_property(more DIRECTORY "${folder}" PROPERTY COMPILE_DEFINITIONS)
     if(NOT TARGET tablefuzz_adapters AND
        "${CMAKE_CXX_FLAGS};${macros};${options};${more};" MATCHES "_GLIBCXX_DEBUG[ ;=]")

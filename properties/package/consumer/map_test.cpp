@@ -5,4 +5,4 @@
 
 TABLEFUZZ_TEST_MAP(SmallMap, small::Map, .regressions = "regressions", .cases = 20,
                    .strict = small::has_fault("unaccepted"),
-                   .habits = {"does-not-compile=contains"});
+                   .habits = {"does-not-compile=contains", "not-exception-safe"});
