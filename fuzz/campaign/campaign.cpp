@@ -69,6 +69,12 @@ class Campaign {
   Backend& backend() { return differences_.backend(); }
   bool going() const { return !interrupted() && (options_.keep_going || !causes_.has_new()); }
 
+  std::uint64_t scripts_run() const {
+    std::uint64_t scripts = 0;
+    for (const Job& job : jobs_) scripts += job.scripts();
+    return scripts;
+  }
+
   void stop_jobs() {
     for (Job& job : jobs_) job.stop();
     if (slow_job_) slow_job_->stop();
@@ -89,9 +95,16 @@ class Campaign {
   // The differences come last, so that a bug is the first thing to be seen.
   void report_differences() {
     result_.total.differences.clear();
-    for (Finding& finding : differences_.findings()) {
+    std::vector<Finding> findings = differences_.findings();
+    for (Finding& finding : findings) {
       finding.file =
           folder_.save(Shelf::findings, replayer_.origin_of(finding, backend()), finding.script);
+    }
+    findings.insert(findings.end(), seeds_differences_.begin(), seeds_differences_.end());
+    for (Finding& finding : findings) {
+      if (std::count(result_.total.differences.begin(), result_.total.differences.end(),
+                     finding.habit) != 0)
+        continue;
       result_.total.differences.push_back(finding.habit);
       listener_.found(result_.findings.emplace_back(std::move(finding)));
     }
@@ -111,21 +124,22 @@ class Campaign {
 
   void move_jobs() {
     stop_jobs();
+    causes_.use(backend());
     for (Job& job : jobs_) job.use(backend());
     if (slow_job_) slow_job_->use(backend());
   }
 
   // Adopts the script's failure, unless it is a difference or has been found already.
-  void adopt_if_new(Finding found, bool minimises = true) {
+  void adopt_if_new(Finding found, bool minimises = true, Input input = Input::searched) {
     const std::optional<Failure> failure = get_past_differences(found.script, found.failure);
-    if (!failure || causes_.find(*failure) != nullptr) return;
+    if (!failure || causes_.find(found.script, *failure, input) != nullptr) return;
     stop_jobs();
     found.failure = *failure;
-    adopt(std::move(found), minimises);
+    adopt(std::move(found), minimises, input);
   }
 
   // The script is on disk before the work of minimising it begins.
-  void adopt(Finding found, bool minimises) {
+  void adopt(Finding found, bool minimises, Input input = Input::searched) {
     const std::filesystem::path pending =
         folder_.save(Shelf::pending, replayer_.origin_of(found, backend()), found.script);
     const std::size_t size = found.original_operations = found.script.operations.size();
@@ -133,7 +147,7 @@ class Campaign {
                                size, size == 1 ? "" : "s"));
     const auto start = Clock::now();
     Finding finding =
-        minimises ? minimise(backend(), found.script, found.failure, minimising_budget()) : found;
+        minimises ? causes_.minimise(found.script, found.failure, minimising_budget()) : found;
     minimised_ += Clock::now() - start;
     if (!interrupted() && differences_.explains(finding)) {
       listener_.note(fmt::format("{} is a difference; searching on", found.failure.identity()));
@@ -142,13 +156,13 @@ class Campaign {
       // The whole script may have a bug as well.
       if (const auto later = backend().judge(found.script, Patience::full).failure) {
         found.failure = *later;
-        adopt_if_new(std::move(found), minimises);
+        adopt_if_new(std::move(found), minimises, input);
       }
       return;
     }
     finding.inputs = std::move(found.inputs);
     finding.seconds = searched_.count();
-    const auto [cause, is_new] = causes_.add(finding);
+    const auto [cause, is_new] = causes_.add(finding, input);
     // What an interrupt leaves half done, the next run finishes.
     const Shelf shelf = interrupted() ? Shelf::pending
                         : is_new      ? Shelf::findings
@@ -204,7 +218,7 @@ class Campaign {
 
   void resume_failing(const SavedScript& saved, const Verdict& verdict, Shelf shelf) {
     const Failure& failure = verdict.result.failure.value();
-    const bool already_found = causes_.find(failure) != nullptr;
+    const bool already_found = causes_.find(saved.script, failure) != nullptr;
     if (shelf == Shelf::pending) {
       if (!already_found) adopt({saved.script, failure}, true);
       if (!interrupted() && std::filesystem::exists(saved.file))
@@ -233,17 +247,48 @@ class Campaign {
     }
   }
 
+  // Each is run as `replay` runs it.
   void judge_seeds() {
     for (const std::filesystem::path& file : options_.seeds) {
       if (!going()) return;
-      const Script script = load_script(file);
-      const Result result = backend().judge(script, Patience::full);
-      seeds_.operations += result.operations;
+      const SavedScript saved = load_finding(file);
+      const Verdict verdict = replayer_.replay(saved, {.tries_again = !options_.preview});
+      seeds_.operations += verdict.result.operations;
       ++seeds_.scripts;
-      if (result.failure)
-        adopt_if_new({.script = script, .failure = *result.failure, .inputs = {file}});
-      if (!result.failure && options_.guided && !options_.preview) folder_.add_to_corpus(script);
+      if (verdict.result.failure) {
+        adopt_seed(saved, verdict);
+        continue;
+      }
+      if (verdict.status == Verdict::Status::unchecked && file.has_extension()) {
+        result_.unchecked.push_back(file.string());
+        result_.warnings.push_back(
+            fmt::format("{} was not checked. {}", file.string(), verdict.reason));
+      }
+      if (options_.guided && !options_.preview) folder_.add_to_corpus(saved.script);
     }
+  }
+
+  void adopt_seed(const SavedScript& saved, const Verdict& verdict) {
+    const Input input = input_of(saved.file, options_.known);
+    const std::optional<Failure> in_search =
+        verdict.backend == &backend() ? verdict.result.failure
+                                      : backend().judge(saved.script, Patience::full).failure;
+    if (in_search)
+      adopt_if_new({.script = saved.script, .failure = *in_search, .inputs = {saved.file}}, true,
+                   input);
+    if (in_search && (saved.checks().empty() || causes_.has_new())) return;
+
+    // It needs checks of its own, which the search and its minimiser lack. So it is kept as it is.
+    Finding finding = finding_of(saved, verdict);
+    finding.inputs = {saved.file};
+    if (!finding.habit.empty()) {
+      if (!replayer_.accepts(finding.habit)) seeds_differences_.push_back(std::move(finding));
+      return;
+    }
+    causes_.use(*verdict.backend);
+    const auto [cause, is_new] = causes_.add(std::move(finding), input);
+    causes_.use(backend());
+    if (is_new) listener_.found(cause);
   }
 
   // The search saw it fail, perhaps for its own impatience or for what earlier scripts left behind.
@@ -251,17 +296,21 @@ class Campaign {
     // What seems a hang may be slowness or a blow-up, even if hangs are known or skipped.
     const bool seems_hung = suspect.failure.rule() == Rule::hang;
     if (seems_hung && options_.preview) return;
+    const bool is_repeat = causes_.failures.find(suspect.failure) != nullptr;
     std::optional<Failure> failure = suspect.failure;
-    if (seems_hung || causes_.failures.find(*failure) == nullptr) {
+    if (seems_hung || suspect.is_sample ||
+        !causes_.passes_over(suspect.script, *failure, scripts_run())) {
       const auto start = Clock::now();
       failure = recheck(backend(), suspect.script, seems_hung ? 1 : 5);
-      if (!failure && !seems_hung) failure = suspect.failure;
-      if (failure && causes_.find(*failure) == nullptr) {
+      const Seconds taken = Clock::now() - start;
+      if (!failure && !seems_hung && !is_repeat) failure = suspect.failure;
+      if (failure && causes_.find(suspect.script, *failure) == nullptr) {
         adopt_if_new({suspect.script, *failure});
       } else {
-        searched_ += Clock::now() - start;
+        searched_ += taken;
       }
     }
+    if (suspect.is_sample) return;
     KnownFailures::Entry* known = failure ? causes_.failures.find(*failure) : nullptr;
     if (known == nullptr) return;
     ++known->repeats;
@@ -294,11 +343,24 @@ class Campaign {
     result_.total.extend(tally);
   }
 
+  // Under --runs, counts decide and the slow scripts come last, so that a seed repeats itself.
+  bool is_due(const std::vector<SlowScript>& waiting) const {
+    constexpr double scripts_per_second = 1000;
+    if (waiting.empty()) return false;
+    if (!options_.runs) return searched_ >= waiting.front().due;
+    return jobs_are_done() &&
+           Seconds(static_cast<double>(*options_.runs) / scripts_per_second) >= waiting.front().due;
+  }
+
+  bool jobs_are_done() const {
+    return std::all_of(jobs_.begin(), jobs_.end(), [](const Job& job) { return job.done(); });
+  }
+
   // Scripts that take seconds run beside the search, one at a time and each in a process of its
   // own. They are short already, and too slow to minimise.
   void poll_slow_scripts(std::vector<SlowScript>& waiting) {
     if (!slow_job_ || slow_job_->done()) {
-      if (waiting.empty() || searched_ < waiting.front().due) return;
+      if (!is_due(waiting)) return;
       slow_job_.emplace(backend(), options_, waiting.front().script);
       waiting.erase(waiting.begin());
     }
@@ -306,9 +368,7 @@ class Campaign {
     const bool ended = slow_job_->watch(causes_.failures, 1ms);
     searched_ += Clock::now() - start;
     std::optional<Suspect> suspect = ended ? slow_job_->finish() : std::nullopt;
-    if (!suspect || !backend().plan().checks(suspect->failure.rule()) ||
-        causes_.find(suspect->failure) != nullptr)
-      return;
+    if (!suspect || !backend().plan().checks(suspect->failure.rule())) return;
     std::vector<Operation>& operations = suspect->script.operations;
     operations.resize(std::min(operations.size(), suspect->failure.position.step + 1));
     adopt_if_new({suspect->script, suspect->failure}, false);
@@ -317,15 +377,16 @@ class Campaign {
   void search() {
     const auto moment = std::max(Supervisor::interval / options_.jobs, 1ms);
     std::vector<SlowScript> slow;
-    if (!options_.runs && backend().plan().threads == 1)
+    if (!options_.preview && backend().plan().threads == 1)
       slow = slow_scripts(generator_options_for(backend().plan()));
     // A fuller build takes over from a preview, but what a preview finds is minimised in full.
     const double seconds = options_.preview ? std::min(options_.seconds, 2.0) : options_.seconds;
     Seconds next_report = 0s;
     Seconds next_save = 1s;
-    const auto is_done = [](const Job& job) { return job.done(); };
-    while (going() && searched_.count() < seconds &&
-           !std::all_of(jobs_.begin(), jobs_.end(), is_done)) {
+    const auto has_work = [&] {
+      return !jobs_are_done() || is_due(slow) || (slow_job_ && !slow_job_->done());
+    };
+    while (going() && searched_.count() < seconds && has_work()) {
       for (Job& job : jobs_) {
         if (!going()) break;
         const auto start = Clock::now();
@@ -351,6 +412,7 @@ class Campaign {
   Folder folder_;
   Tally earlier_;
   Tally seeds_;
+  std::vector<Finding> seeds_differences_;  // those that need checks which the search lacks
   Causes causes_;
   std::list<Job> jobs_;
   std::optional<Job> slow_job_;

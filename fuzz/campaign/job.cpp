@@ -2,6 +2,7 @@
 
 #include <cinttypes>
 #include <csignal>
+#include <utility>
 
 #include "tablefuzz/script/bytes.h"
 
@@ -74,6 +75,8 @@ bool Job::watch(const KnownFailures& known, std::chrono::milliseconds moment) {
   constexpr std::size_t most_gained_bytes = std::size_t{400} << 20;
   constexpr std::size_t bytes_per_entry = 512;
   if (done()) return false;
+  if (std::exchange(owes_answer_, false) && supervisor_)
+    wire::send(supervisor_->child.message_socket(), "");
   if (!supervisor_) start(known);
   event_ = supervisor_->poll(moment);
   read_log();
@@ -125,6 +128,8 @@ Result Job::last_result() {
 
 std::optional<Suspect> Job::finish() {
   Result result = last_result();
+  owes_answer_ = event_ == Event::message && state_->awaits_answer;
+  if (owes_answer_) return Suspect{state_->input_script(), result.failure.value(), true};
   const bool was_killed = event_ == Event::exited && supervisor_->exit.signal == SIGKILL;
   stop();
   // A script of its own is run again if its process was killed from outside.

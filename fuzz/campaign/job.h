@@ -11,6 +11,7 @@ namespace tablefuzz {
 struct Suspect {
   Script script;
   Failure failure;
+  bool is_sample = false;  // of the failures with a known identity; its process has not ended
 };
 
 // Its process ends at the first failure that is not known, or by dying, and is then started anew.
@@ -22,10 +23,10 @@ class Job {
   // One that runs only this script, under the full limits.
   Job(Backend& backend, const CampaignOptions& options, const Script& script);
 
-  // Starts the process if there is none, and watches it for a moment. True if it has ended. A
-  // process knows the failures that were known when it started.
+  // Starts the process if there is none, and watches it for a moment. True if it has ended, or has
+  // sent a sample. A process knows the failures that were known when it started.
   bool watch(const KnownFailures& known, std::chrono::milliseconds moment);
-  // Once it has ended: the script that it ended for, if any.
+  // After that: the script that it ended for, if any, or the sample.
   std::optional<Suspect> finish();
   void stop() { supervisor_.reset(); }
   // Its next process runs on this backend.
@@ -34,6 +35,7 @@ class Job {
   // Whether it has run its share of the scripts.
   bool done() const { return !supervisor_ && state_->scripts >= state_->quota; }
   void add_to(Tally& tally) const;
+  std::uint64_t scripts() const { return state_->scripts; }
   std::uint64_t enumerated() const { return state_->enumerated; }
   bool has_taken(std::uint32_t edge) const { return state_->edges_taken()[edge] != 0; }
   const CoverageSample& coverage() const { return coverage_; }
@@ -51,6 +53,7 @@ class Job {
   Shared<JobState> state_{-1, edge_count()};
   std::optional<Supervisor> supervisor_;
   Supervisor::Event event_ = Supervisor::Event::none;
+  bool owes_answer_ = false;
   std::uint64_t give_ups_ = 0;  // processes that died without a failure
   std::size_t start_bytes_ = 0;
   std::size_t log_read_ = 0;

@@ -1,5 +1,6 @@
 #include "job_worker.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "tablefuzz/campaign/campaign.h"
@@ -36,7 +37,6 @@ class JobWorker final : public Worker {
   }
 
   void prepare(Script& script, std::string_view bytes) override {
-    constexpr std::uint64_t scripts_per_choice = 1024;
     if (state_.runs_input) return;
     // A cost trial has nothing in common with other failures, and is run only once.
     const bool is_trial =
@@ -48,7 +48,7 @@ class JobWorker final : public Worker {
       script = {};
       bytes = {};
     } else if (!filter_.empty() && !is_trial) {
-      if (prepared_++ % scripts_per_choice == 0) filter_.choose(state_.seed + prepared_);
+      if (prepared_++ % scripts_per_choice() == 0) filter_.choose(state_.seed + prepared_);
       filter_.apply(script);
       bytes = {};
     }
@@ -62,14 +62,28 @@ class JobWorker final : public Worker {
     state_.operations += result.operations;
     state_.cut_short += result.cut_short ? 1 : 0;
     if (!result.failure) return;
-    if (result.failure->rule() != Rule::hang && orders_.known.find(*result.failure) != nullptr)
+    const Failure& failure = *result.failure;
+    state_.awaits_answer = !state_.runs_input && failure.rule() != Rule::hang &&
+                           orders_.known.find(failure) != nullptr;
+    if (state_.awaits_answer && !state_.sampler.chooses(script, failure, state_.scripts) &&
+        !takes_new_edge(state_.edges_taken()))
       return;
     state_.set_input(encode(script, state_.input.size()));
     wire::send(socket_, wire::pack(result));
-    reported_ = true;
+    // It waits, so that a seed gives the same search however long the campaign takes to judge.
+    reported_ = !state_.awaits_answer || !wire::receive(socket_);
   }
 
  private:
+  // A choice of the filter's may leave out a whole operation, so even a short search makes several.
+  // But where a known failure ends the process, a choice that avoids it is worth keeping.
+  std::uint64_t scripts_per_choice() const {
+    const std::vector<KnownFailures::Entry>& known = orders_.known.entries;
+    return std::any_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; })
+               ? 1024
+               : 64;
+  }
+
   // False if this or an earlier process has begun the trial. Each new one would spend its first
   // seconds on the same trials.
   bool claim_trial(const Operation& trial) {

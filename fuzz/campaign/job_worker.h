@@ -27,6 +27,9 @@ struct JobState {
   std::uint64_t cut_short = 0;
   std::uint64_t enumerated = 0;
   std::array<std::bitset<64>, verb_count> cost_trials;  // those begun, by verb and order of size
+  RepeatSampler sampler;
+  // The failure that it sent last has a known identity, so it goes on once it gets any message.
+  bool awaits_answer = false;
   std::size_t input_size = 0;
   std::array<char, 1 << 20> input;  // the script that is running, or that failed
 
@@ -38,7 +41,8 @@ struct JobState {
   }
 };
 
-// Searches until a failure that is not known, which it sends to the socket.
+// Searches until a failure with a new identity, which it sends to the socket. It also sends a
+// sample of those with a known identity, since they may be another bug.
 int work(Backend& backend, JobState& state, wire::SearchOrders orders, int socket);
 
 }  // namespace tablefuzz

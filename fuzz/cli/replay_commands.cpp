@@ -17,10 +17,12 @@ namespace {
 
 using Status = Verdict::Status;
 
-// The inputs that have one identity.
+// The inputs that have one identity, and are all of one known bug or of none.
 struct Failing {
   SavedScript shortest;
   Verdict verdict;
+  Input input = Input::searched;
+  Finding* known = nullptr;
   std::vector<std::filesystem::path> inputs;
   std::vector<std::size_t> cases;
 };
@@ -29,11 +31,15 @@ struct Failing {
 class Replay {
  public:
   Replay(const Options& options, Replayer& replayer)
-      : console(options), causes(replayer.backend()), options_(options), replayer_(replayer) {
+      : console(options),
+        causes(replayer.backend()),
+        options_(options),
+        replayer_(replayer),
+        known_(known_of(options)) {
     summary.subject = replayer.subject();
     const std::vector<std::filesystem::path> files = inputs_of(options);
     try {
-      summary.warnings = add_known(known_of(options), replayer, causes, false);
+      summary.warnings = add_known(known_, replayer, causes, false);
       for (const std::filesystem::path& file : files) {
         console.progress(fmt::format("replayed {} of {}", cases.size(), files.size()));
         run(load_finding(file), files.size() == 1);
@@ -54,7 +60,9 @@ class Replay {
       finding.inputs = group.inputs;
       return &differences_.emplace_back(std::move(finding));
     }
-    const auto [cause, is_new] = causes.add(std::move(finding));
+    const auto [cause, is_new] = group.known != nullptr
+                                     ? std::pair<Finding&, bool>(*group.known, false)
+                                     : causes.add(std::move(finding), group.input);
     cause.inputs.insert(cause.inputs.end(), group.inputs.begin(), group.inputs.end());
     for (const std::size_t index : cause.known ? group.cases : std::vector<std::size_t>())
       cases[index].skipped = "known: " + std::exchange(cases[index].failure, "");
@@ -103,6 +111,13 @@ class Replay {
         replayer_.replay(saved, {.expects_failure = alone, .tries_again = !options_.preview});
     const Seconds taken = std::chrono::steady_clock::now() - start;
     const Result& result = verdict.result;
+    const Input input =
+        options_.command == Command::replay ? input_of(saved.file, known_) : Input::searched;
+    Finding* known = nullptr;
+    if (result.failure && verdict.habit.empty()) {
+      causes.use(*verdict.backend);
+      known = causes.find(saved.script, *result.failure, input);
+    }
     ++summary.scripts;
     summary.operations += result.operations;
     summary.search_seconds += taken.count();
@@ -128,9 +143,10 @@ class Replay {
                     result.failure->log, command_line_for(options_, "replay", saved.file));
 
     auto group = std::find_if(failing.begin(), failing.end(), [&](const Failing& each) {
-      return cases[each.cases.front()].failure == test.failure;
+      return cases[each.cases.front()].failure == test.failure && each.input == input &&
+             each.known == known;
     });
-    if (group == failing.end()) group = failing.insert(group, {saved, verdict});
+    if (group == failing.end()) group = failing.insert(group, {saved, verdict, input, known});
     group->inputs.push_back(saved.file);
     group->cases.push_back(cases.size() - 1);
     if (saved.script.operations.size() >= group->shortest.script.operations.size()) return;
@@ -160,6 +176,7 @@ class Replay {
 
   const Options& options_;
   Replayer& replayer_;
+  std::vector<std::filesystem::path> known_;
   std::size_t ended_early_ = 0;
   std::deque<Finding> differences_;
 };
@@ -179,6 +196,7 @@ int replay_command(const Options& options, Replayer& replayer) {
   Replay replay(options, replayer);
   if (options.preview) return replay.failing.empty() ? exit_passed : exit_failed;
   for (const Failing& group : replay.failing) {
+    replay.causes.use(*group.verdict.backend);
     const Finding finding = finding_of(group.shortest, group.verdict);
     if (const Finding* shown = replay.add(group, finding)) replay.console.show(*shown);
   }
@@ -197,7 +215,8 @@ int minimise_command(const Options& options, Replayer& replayer) {
     replay.console.note(fmt::format("minimising {} of {}",
                                     counted(saved.script.operations.size(), "operation"),
                                     saved.file.string()));
-    Finding finding = minimise(backend, saved.script, group.verdict.result.failure.value());
+    replay.causes.use(backend);
+    Finding finding = replay.causes.minimise(saved.script, group.verdict.result.failure.value());
     finding.habit = group.verdict.habit;
     finding.difference = group.verdict.difference;
     Finding* const shown = replay.add(group, finding);

@@ -4,14 +4,6 @@
 
 namespace tablefuzz {
 
-Finding* Causes::find(const Failure& failure) {
-  const std::string identity = failure.identity();
-  for (const Symptom& symptom : symptoms_) {
-    if (symptom.failure.identity() == identity) return &findings_[symptom.cause];
-  }
-  return nullptr;
-}
-
 const Evidence& Causes::evidence_of(Symptom& symptom) {
   if (!symptom.evidence) symptom.evidence = gatherer_.gather(symptom.script, symptom.failure);
   return *symptom.evidence;

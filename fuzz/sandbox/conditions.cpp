@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tablefuzz/search/random.h"
+#include "tablefuzz/search/work.h"
 
 namespace tablefuzz {
 namespace {
@@ -254,7 +255,8 @@ Conditions conditions_of(Backend& backend, const Script& script, const Failure& 
   if (backend.plan().threads == 1)
     operations.resize(std::min(operations.size(), failure.position.step + 1));
   Reduction reduction(backend, failure);
-  if (!is_fatal(failure) && backend.plan().threads == 1) {
+  if (!is_fatal(failure) && backend.plan().threads == 1 &&
+      estimate_work(conditions.script) <= work_bounds.back()) {
     std::optional<Script> calls = spelled_out(conditions.script);
     conditions.is_reduced = calls && reduction.reduce(*std::move(calls));
   }

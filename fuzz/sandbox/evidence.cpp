@@ -173,7 +173,7 @@ Places EvidenceGatherer::places_of(const Edges& edges) const {
 
 auto EvidenceGatherer::edges_of(const Script& script, const Failure& failure) -> Edges {
   constexpr std::size_t most_tries = 48;
-  if (edge_count() == 0) return {};
+  if (edge_count() == 0 || estimate_work(script) > work_bounds.back()) return {};
   if (!ordinary_) try_random_scripts();
   if (passing_.empty()) passing_ = ordinary_.value();
   auto [seen, edges] = try_script(script);

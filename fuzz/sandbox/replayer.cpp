@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "text.h"
+
 namespace tablefuzz {
 namespace {
 
@@ -48,6 +50,29 @@ std::string why_skipped(const VerbInfo& verb, const Plan& plan) {
 bool has_family(const Script& script, Family family) {
   return std::any_of(script.operations.begin(), script.operations.end(),
                      [&](const Operation& each) { return info(each.verb).family == family; });
+}
+
+// A table can fail as it is made or destroyed, so a finding may rightly have no operations.
+bool was_emptied(const SavedScript& saved) {
+  const std::string& identity = saved.origin.identity;
+  return saved.script.operations.empty() &&
+         (saved.origin.is_blank || identity.empty() || has(identity, ", after "));
+}
+
+// Why one of the script's operations did not run, or nothing. One that a habit leaves out counts as
+// having run, since the user has accepted that habit.
+std::string why_incomplete(const SavedScript& saved, const Result& result, const Plan& plan,
+                           const Choices& choices) {
+  if (was_emptied(saved)) return "It holds no operations.";
+  const Plan skipping = make_plan({}, {.skip = choices.skip});
+  for (const Operation& operation : saved.script.operations) {
+    const VerbInfo& verb = info(operation.verb);
+    if (result.skipped.has(verb.verb)) return why_skipped(verb, plan);
+    const Datum key = operation.key.view();
+    if (key.kind() == Kind::integer && skipping.skips_key(verb.verb, key))
+      return fmt::format("Its key {} is left out by --skip.", key.as_integer());
+  }
+  return "";
 }
 
 }  // namespace
@@ -128,17 +153,12 @@ std::string Replayer::why_unchecked(const SavedScript& saved, const Result& resu
                                     const Backend& runner) const {
   const Plan& plan = runner.plan();
   const Origin& origin = saved.origin;
-  const std::vector<Operation>& operations = saved.script.operations;
-  const auto was_skipped = [&](const Operation& each) { return result.skipped.has(each.verb); };
-  const auto skipped = std::find_if(operations.begin(), operations.end(), was_skipped);
   const bool is_own_finding = origin.is_finding && may_own(saved);
   // A corpus, whose files have no extension, rightly holds scripts for other options.
-  if (skipped != operations.end() &&
-      (is_own_finding || (saved.file.has_extension() &&
-                          std::all_of(operations.begin(), operations.end(), was_skipped)))) {
-    return why_skipped(info(skipped->verb), plan);
-  }
-  if (!is_own_finding) return "";
+  if (!is_own_finding && !saved.file.has_extension()) return "";
+  if (std::string reason = why_incomplete(saved, result, plan, choices_); !reason.empty())
+    return reason;
+  if (!may_own(saved)) return "";
 
   const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
   if (find_rule(rule) && !plan.checks(*find_rule(rule)))
@@ -150,6 +170,7 @@ std::string Replayer::why_unchecked(const SavedScript& saved, const Result& resu
     if (!is_promised && !checks_in(runner).contains(check))
       return "It was found with --" + check + '.';
   }
+  if (!is_own_finding) return "";
   if (plan.threads > 1 && saved.threads() == 1) return "It was found without --threads.";
   if (!origin.checks && !choices_.exceptions && plan.contract.exceptions == Exceptions::basic &&
       has_family(saved.script, Family::fault)) {
@@ -236,6 +257,14 @@ std::vector<std::string> add_known(const std::vector<std::filesystem::path>& fil
     }
   }
   return warnings;
+}
+
+Input input_of(const std::filesystem::path& file, const std::vector<std::filesystem::path>& known) {
+  const bool is_known = std::any_of(known.begin(), known.end(), [&](const auto& each) {
+    std::error_code unreadable;
+    return std::filesystem::equivalent(file, each, unreadable);
+  });
+  return !known.empty() && file.has_extension() && !is_known ? Input::regression : Input::searched;
 }
 
 Finding finding_of(const SavedScript& saved, const Verdict& verdict) {

@@ -70,11 +70,13 @@ Origin read_origin(const std::filesystem::path& file) {
       std::ifstream(file, std::ios::binary).read(start.data(), start.size()).gcount());
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
     text.remove_prefix(mark.size());
+  origin.is_blank = text.size() < start.size();
   for (const std::string& each : lines_of(text)) {
     const std::string line = trimmed(each);
     if (line.starts_with('#')) {
       read_comment(line.substr(1), origin);
     } else if (!line.empty()) {
+      origin.is_blank = false;
       break;
     }
   }

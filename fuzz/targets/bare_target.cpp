@@ -36,13 +36,13 @@ BareTarget::BareTarget()
   }
 }
 
-bool BareTarget::is_known(const Script& script, const Failure& failure) {
+bool BareTarget::is_known(const Script& script, const Failure& failure, bool searching) {
   using namespace std::chrono_literals;
   if (known_.failures.entries.empty()) return false;
-  const Finding* cause = known_.find(failure);
-  return (cause != nullptr ? *cause
-                           : known_.add(minimise(replayer_.backend(), script, failure, 5s)).first)
-      .known;
+  if (searching && known_.passes_over(script, failure, scripts_)) return true;
+  const Finding* cause = known_.find(script, failure);
+  if (cause == nullptr) cause = &known_.add(known_.minimise(script, failure, 5s)).first;
+  return cause->known;
 }
 
 // A legal blow-up, or a known crash or hang, would end this process. So a script that may meet one
@@ -64,14 +64,15 @@ bool BareTarget::survives_in_child(const Script& script, bool searching) {
   if (result.failure && result.failure->rule() == Rule::hang)
     result = replayer_.backend().judge(script, Patience::full);
   if (result.cut_short) forced_hashes_to_skip_ = skipped_per_blow_up;
-  return !result.cut_short && !(result.failure && is_known(script, *result.failure));
+  return !result.cut_short && !(result.failure && is_known(script, *result.failure, searching));
 }
 
 void BareTarget::run(Script& script, bool searching) {
+  ++scripts_;
   if (!survives_in_child(script, searching)) return;
   const Result result =
       run_and_pinpoint(script, *subject_, plan(), {.counters = &state_counters()});
-  if (!result.failure || is_known(script, *result.failure)) return;
+  if (!result.failure || is_known(script, *result.failure, searching)) return;
   std::fprintf(stderr, "tablefuzz: %s\n%s%s", result.failure->identity().c_str(),
                to_text(script).c_str(), describe(*result.failure, script).c_str());
   if (const auto habit =

@@ -21,11 +21,12 @@ class BareTarget {
 
  private:
   bool survives_in_child(const Script& script, bool searching);
-  bool is_known(const Script& script, const Failure& failure);
+  bool is_known(const Script& script, const Failure& failure, bool searching);
 
   std::unique_ptr<Subject> subject_;
   Replayer replayer_;
   Causes known_;
+  std::uint64_t scripts_ = 0;
   int forced_hashes_to_skip_ = 0;
 };
 

@@ -1,5 +1,11 @@
 #include "tablefuzz/targets/entry.h"
 
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+
 #include "bare_target.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/load.h"
@@ -40,6 +46,34 @@ Script script_in(std::string_view input) {
   }
 }
 
+bool is_text(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  return std::all_of(std::istreambuf_iterator<char>(stream), {}, [](unsigned char byte) {
+    return std::isprint(byte) != 0 || std::isspace(byte) != 0;
+  });
+}
+
+// A script that someone typed would otherwise pass as an empty one. Those are the .ops files, and
+// any text that is named on its own; a fuzzer hands over its own inputs in folders and hidden
+// files.
+void refuse_mistyped_scripts(std::span<char*> arguments) {
+  constexpr int unable_status = 2;
+  try {
+    for (const std::filesystem::path path : arguments) {
+      std::error_code unreadable;
+      const bool is_file = std::filesystem::is_regular_file(path, unreadable);
+      if (!is_file && !std::filesystem::is_directory(path, unreadable)) continue;
+      for (const std::filesystem::path& file : list_inputs(path)) {
+        const bool is_named = is_file && !file.filename().string().starts_with('.');
+        if (file.extension() == ".ops" || (is_named && is_text(file))) load_script(file);
+      }
+    }
+  } catch (const ScriptError& error) {
+    std::fprintf(stderr, "tablefuzz: %s\n", error.what());
+    std::_Exit(unable_status);
+  }
+}
+
 std::size_t hand_back(const Script& script, std::uint8_t* data, std::size_t most_bytes) {
   target().has_mutated = true;
   return encode(script, most_bytes).copy(reinterpret_cast<char*>(data), most_bytes);
@@ -58,7 +92,10 @@ void take_over_entry(const GeneratorOptions& allowed, RunScript run) {
 bool entry_has_mutated() { return target().has_mutated; }
 
 // Before the fuzzer has threads or timers of its own. A target may define this instead.
-extern "C" [[gnu::weak]] int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+extern "C" [[gnu::weak]] int LLVMFuzzerInitialize(int* count, char*** arguments) {
+  // A campaign has taken over the entry already, and has read its own inputs.
+  if (current_target == nullptr && count != nullptr && *count > 1)
+    refuse_mistyped_scripts(std::span(*arguments, *count).subspan(1));
   target();
   return 0;
 }

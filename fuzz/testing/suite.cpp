@@ -120,9 +120,10 @@ struct Suite::Parts {
   // A report of the script's bug, unless that is known. A difference is kept for later.
   std::optional<std::string> bug_in(const Script& script, std::optional<Failure> failure) {
     while (failure && (failure = differences.get_past(script, *failure))) {
-      const Finding* cause = causes.find(*failure);
+      causes.use(backend());
+      const Finding* cause = causes.find(script, *failure);
       if (cause == nullptr) {
-        Finding finding = minimise(backend(), script, *failure);
+        Finding finding = causes.minimise(script, *failure);
         if (differences.explains(finding)) {
           failure = result_of(script).failure;
           continue;
@@ -152,6 +153,8 @@ struct Suite::Parts {
   Replayer replayer;
   Differences differences{replayer};
   Causes causes{backend()};
+  std::vector<std::filesystem::path> known_files;
+  std::uint64_t scripts_run = 0;
   GeneratorOptions allowed = generator_options_for(backend().plan());
   Enumerator enumerator;
   Mutator short_mutator;
@@ -172,11 +175,13 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
         "AddressSanitizer; "
         "tablefuzz_add_gtest builds one that has");
   }
+  std::vector<std::filesystem::path>& known_files = parts_->known_files;
   for (const std::filesystem::path& path : options.known) {
-    for (const std::string& warning :
-         add_known(list_inputs(path), parts_->replayer, parts_->causes, false))
-      notes.push_back("warning: " + warning);
+    const std::vector<std::filesystem::path> files = list_inputs(path);
+    known_files.insert(known_files.end(), files.begin(), files.end());
   }
+  for (const std::string& warning : add_known(known_files, parts_->replayer, parts_->causes, false))
+    notes.push_back("warning: " + warning);
   for (const Finding& known : parts_->causes.findings(true))
     notes.push_back(fmt::format("known, and still failing: {} ({})", known.file.string(),
                                 known.failure.identity()));
@@ -195,11 +200,14 @@ std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int 
     filter.apply(script);
     if (good_hash_only && script.settings.hash.kind != HashKind::good) continue;
     const Result result = parts_->result_of(script);
+    ++parts_->scripts_run;
     good_hash_only |= result.cut_short && length == Length::long_sequences;
     if (!result.failure) {
       if (on_pass) on_pass(script);
       continue;
     }
+    if (!causes.has_new() && causes.passes_over(script, *result.failure, parts_->scripts_run))
+      continue;
     if (std::optional<std::string> report = parts_->bug_in(script, result.failure)) return report;
   }
   return std::nullopt;
@@ -227,13 +235,15 @@ std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
     if (!saved.origin.subjects.empty()) saved.origin.subjects = {parts_->replayer.subject()};
     const Verdict verdict = parts_->replayer.replay(saved);
     if (verdict.status == Verdict::Status::unchecked)
-      unchecked.push_back(fmt::format("{} was not checked. {}", file.string(), verdict.reason));
+      return fmt::format("{} was not checked. {}", file.string(), verdict.reason);
     // A corpus, whose files have no extension, rightly holds scripts that a table gives up on.
     if (verdict.status == Verdict::Status::ended_early && file.has_extension())
       unchecked.push_back(fmt::format("{} ended early. {}", file.string(), verdict.reason));
     if (!verdict.result.failure) return std::nullopt;
     if (!verdict.habit.empty()) return ask_about(finding_of(saved, verdict));
-    const Finding* cause = parts_->causes.find(*verdict.result.failure);
+    parts_->causes.use(*verdict.backend);
+    const Finding* cause = parts_->causes.find(saved.script, *verdict.result.failure,
+                                               input_of(file, parts_->known_files));
     if (cause == nullptr || !cause->known) return explain(finding_of(saved, verdict));
     unchecked.push_back(
         fmt::format("{} has the known failure of {}.", file.string(), cause->file.string()));

@@ -236,6 +236,15 @@ TEST_F(BareTarget, ItTakesLibFuzzersFlags) {
   EXPECT_TRUE(holds(run(0, "tablefuzz show \"$(ls -d corpus/* | head -n 1)\"").out, "tablefuzz 1"));
 }
 
+TEST_F(BareTarget, ItRefusesAMistypedScriptButNotAFuzzersBytes) {
+  write("typed/a.ops", "sett 1 1\n");
+  write("corpus/0f", "sett 1 1\n");
+  EXPECT_TRUE(holds(run(2, "fuzz_engine typed/a.ops").err, "typed/a.ops:1"));
+  run(2, "fuzz_engine -runs=0 typed");
+  run(2, "fuzz_engine corpus/0f");
+  run(0, "fuzz_engine -runs=0 corpus");
+}
+
 TEST_F(BareTarget, ItPassesALegalBlowUpAsReplayDoes) {
   write("crowd.ops", "hash constant\nfill 1 40");
   const std::string said = run(0, std::string("ODDITY=banner tablefuzz list") + trapped).err;

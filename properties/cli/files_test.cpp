@@ -28,7 +28,7 @@ TEST_F(Replay, APipeIsAFile) {
 
 TEST_F(Replay, OperationsThatWereSkippedAreNamed) {
   write("a.ops", "set 1 1\nerase 1\ncost-churn 256\nget 1");
-  const Said said = run(0, "tablefuzz replay a.ops --subject tutorial --json");
+  const Said said = run(2, "tablefuzz replay a.ops --subject tutorial --json");
   EXPECT_EQ(said.json().at("skipped").dump(), R"(["erase","cost-churn"])");
   EXPECT_TRUE(holds(said.err, "cost-churn needs --cost"));
 }
@@ -45,10 +45,22 @@ TEST_F(Replay, AScriptThatDidNotRunToItsEndIsNotCalledPassed) {
                     "the known a.ops was not rechecked"));
 }
 
-TEST_F(Replay, AnEmptyFileIsNamed) {
-  EXPECT_EQ(run(0, ": >a.ops; tablefuzz replay a.ops").err, "a.ops holds no operations\n");
-  EXPECT_EQ(run(0, "mkdir c; : >c/0f; : >c/1f; : >c/a.ops; tablefuzz replay c").err,
-            "c/a.ops holds no operations\n");
+TEST_F(Replay, AnEmptiedScriptDoesNotPass) {
+  for (const char* text : {"", "# leak: memory\n", "# get: missing, after erase\ntablefuzz 1\n"}) {
+    write("a.ops", text);
+    EXPECT_TRUE(holds(run(2, "tablefuzz replay a.ops").out, "It holds no operations."));
+  }
+  // A table may have leaked with no call at all, and a corpus may hold settings alone.
+  write("a.ops", "# leak: memory\ntablefuzz 1\n");
+  run(0, "mkdir c; : >c/0f; tablefuzz replay a.ops c");
+}
+
+TEST_F(Replay, AScriptWithOneOperationSkippedDoesNotPass) {
+  write("a.ops", "set 1 1\nwalk\nget 1");
+  EXPECT_TRUE(holds(run(2, "tablefuzz replay a.ops --skip walk").out, "Its operation walk"));
+  EXPECT_TRUE(
+      holds(run(2, std::string("tablefuzz replay a.ops --skip key=1") + trapped).out, "Its key 1"));
+  run(0, "mv a.ops 0f; tablefuzz replay 0f --skip walk");
 }
 
 TEST_F(Replay, AFolderIsSummedUpByDistinctFailureAndInJUnit) {

@@ -111,7 +111,12 @@ struct Adapter {
     }
     return entries.contains(key) ? &entries[key] : nullptr;
   }
-  bool erase(int key) { return entries.erase(key) != 0; }
+  bool erase(int key) {
+    if (entries.erase(key) == 0) return false;
+    if (oddity.starts_with("drop-at-5") && entries.size() + 1 == 5) entries.erase(entries.begin());
+    if (oddity == "drop-at-5-and-40" && entries.size() + 1 == 40) entries.erase(entries.begin());
+    return true;
+  }
   void for_each(auto visit) {
     for (const auto& [key, value] : entries) visit(key, value);
   }
@@ -129,6 +134,10 @@ struct Adapter {
     if (oddity == "refuse-crowds" && is_crowded) throw std::runtime_error("too many collisions");
     if (oddity == "throw" && entries.size() == 2)
       throw std::length_error("no table is full so soon");
+    // Only a slow script has so many keys collide.
+    if (oddity == "abort-in-a-long-run" && entries.size() == 2000 &&
+        entries.bucket_size(entries.bucket(key)) == 2000)
+      std::abort();
     if (entries.size() != 5) return true;
     if (oddity == "double") double_for_ever();
     if (oddity == "drip") drip_for_ever();

@@ -61,6 +61,14 @@ TEST_F(SavedFinding, GetsTheChecksThatFoundIt) {
   EXPECT_EQ(only_finding(run(1, "tablefuzz replay a.ops --json")).at("rule"), "cost-churn");
 }
 
+TEST_F(SavedFinding, ThatIsGivenToASearchGetsItsChecksOrLeavesTheSearchIncomplete) {
+  write("a.ops",
+        "# cost-churn: grows with size\n# subject: engine\n# checks: cost\ncost-churn 256\n");
+  EXPECT_EQ(only_finding(run(1, "tablefuzz check a.ops --runs 0 --json")).at("rule"), "cost-churn");
+  const Said said = run(2, "tablefuzz check a.ops --runs 0 --skip cost-churn --json");
+  EXPECT_EQ(said.json().at("status"), "incomplete");
+}
+
 TEST_F(SavedFinding, ThatCannotRunIsSkippedAndNoSuccess) {
   write("a.ops", "# leak: memory\n# subject: engine\nfail-alloc 1\nset 1 1\n");
   const Said said = run(2, "tablefuzz replay a.ops --exceptions none --junit a.xml --json");
@@ -92,14 +100,40 @@ using Known = Session;
 TEST_F(Known, AFailureIsNamedAndOneThatHasStoppedToo) {
   write("known/lost.ops", "set 101 1\nset 303 1\nset 1001 1");
   write("known/mended.ops", "set 1 1");
-  write("again.ops", "set 303 5\nset 101 5\nget 7\nset 1001 5");
+  write("again", "set 303 5\nset 101 5\nget 7\nset 1001 5");
   const auto summary =
-      run(0, std::string("tablefuzz check again.ops --known known --runs 50 --json") + trapped)
-          .json();
+      run(0, std::string("tablefuzz check again --known known --runs 50 --json") + trapped).json();
   EXPECT_EQ(summary.at("known").at(0).at("script"), "known/lost.ops");
   EXPECT_TRUE(holds(summary.at("warnings").at(0), "known/mended.ops no longer fails"));
-  run(0, std::string("tablefuzz replay again.ops --known known --junit a.xml") + trapped);
+  run(0, std::string("tablefuzz replay again --known known --junit a.xml") + trapped);
   EXPECT_TRUE(holds(read("a.xml"), "<skipped message=\"known: get: missing"));
+}
+
+TEST_F(Known, NeverExcusesARegressionScript) {
+  write("known/lost.ops", "set 101 1\nset 303 1\nset 1001 1");
+  write("regressions/lost.ops", read("known/lost.ops"));
+  for (const std::string command : {"replay", "check --runs 0"}) {
+    run(0, "tablefuzz " + command + " ./known --known known" + trapped);
+    run(1, "tablefuzz " + command + " regressions --known known" + trapped);
+  }
+}
+
+TEST_F(Known, DoesNotHideASecondBugWithItsIdentity) {
+  write("known/five.ops", "fill 1 5\nerase 2");
+  const std::string search = "check --known known --seed 1 --runs 900 --json";
+  EXPECT_GE(run(0, odd("drop-at-5", search)).json().at("scripts"), 900);
+  const Said said = run(1, odd("drop-at-5-and-40", search));
+  const std::string second = only_finding(said).at("script");
+  EXPECT_EQ(only_finding(said).at("identity"), said.json().at("known").at(0).at("identity"));
+  run(0, odd("drop-at-5", "replay " + second));
+
+  // The next run, which starts from the saved finding, and a replay of a corpus agree.
+  run(1, odd("drop-at-5-and-40", "check --known known --runs 0"));
+  write("corpus/first", "fill 11 17\ndrain 17 11");
+  run(0, odd("drop-at-5-and-40", "replay corpus --known known"));
+  write("corpus/second", "fill 1 50\ndrain 50 1");
+  EXPECT_TRUE(holds(run(1, odd("drop-at-5-and-40", "replay corpus --known known")).out,
+                    "1 failed, with 1 distinct failure, 1 known"));
 }
 
 TEST_F(Known, OtherBugsInTheSameCallAreStillFindings) {
@@ -109,6 +143,13 @@ TEST_F(Known, OtherBugsInTheSameCallAreStillFindings) {
   }
   const Said said = run(1, std::string("tablefuzz replay new --known known --json") + trapped);
   EXPECT_EQ(said.json().at("findings").size(), 3U) << said.err;
+}
+
+using SlowScripts = Session;
+
+TEST_F(SlowScripts, RunUnderACountOfScriptsToo) {
+  const Said said = run(1, odd("abort-in-a-long-run", "check --runs 1000 --seed 1 --json"));
+  EXPECT_TRUE(holds(read(only_finding(said).at("script").get<std::string>()), "fill 1 33000"));
 }
 
 using Hang = Session;

@@ -18,7 +18,11 @@ void expect_all_pass(const fs::path& folder) {
   const std::vector<fs::path> inputs = Suite::inputs(folder);
   ASSERT_FALSE(inputs.empty());
   for (const fs::path& input : inputs) {
-    if (const auto report = suite.replay(input)) ADD_FAILURE_AT(input.c_str(), 1) << *report;
+    const std::optional<std::string> report = suite.replay(input);
+    // Only the engine is sure to have every operation that the regressions use.
+    const bool lacks_an_operation = report && subject_name() != "engine" &&
+                                    report->find("is left out by this subject") != report->npos;
+    if (report && !lacks_an_operation) ADD_FAILURE_AT(input.c_str(), 1) << *report;
   }
 }
 

@@ -61,18 +61,27 @@ TEST_F(Model, AFailureThatIsSearchedForOnceKeepsItsReport) {
       << result.message();
 }
 
-TEST(Regressions, AFindingRunsWithItsChecksOrIsSkipped) {
+TEST(Regressions, AFindingRunsWithItsChecksOrFailsTheTest) {
   if (make_subject()->contract().name != "engine") GTEST_SKIP() << "it needs Lua 5.1's churn cliff";
   const std::filesystem::path file =
       testing::TempDir() + "churn" + std::to_string(getpid()) + ".ops";
   std::ofstream(file) << "# cost-churn: grows with size\n# subject: engine\n# checks: cost\n"
                          "cost-churn 256\n";
   EXPECT_TRUE(Suite(make_subject(), {}).replay(file));
-  for (const TestOptions& options : {TestOptions{.skip = {"cost-churn"}}, {.known = {file}}}) {
-    Suite suite(make_subject(), options);
-    EXPECT_FALSE(suite.replay(file));
-    EXPECT_EQ(suite.unchecked.size(), 1U);
-  }
+  EXPECT_NE(Suite(make_subject(), {.skip = {"cost-churn"}})
+                .replay(file)
+                .value_or("")
+                .find("was not checked"),
+            std::string::npos);
+
+  // A known file may be replayed, but it excuses no other.
+  Suite knowing(make_subject(), {.known = {file}});
+  EXPECT_FALSE(knowing.replay(file));
+  EXPECT_EQ(knowing.unchecked.size(), 1U);
+  const std::filesystem::path copy = file.string() + ".ops";
+  std::filesystem::copy_file(file, copy);
+  EXPECT_TRUE(knowing.replay(copy));
+  std::filesystem::remove(copy);
   std::filesystem::remove(file);
 }
 

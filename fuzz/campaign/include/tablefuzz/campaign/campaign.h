@@ -32,6 +32,7 @@ struct CampaignResult {
   std::vector<bool> edges_taken;  // by this run's search
   bool interrupted = false;
   std::vector<std::string> warnings;
+  std::vector<std::string> unchecked;  // the seeds that neither failed nor can be said to pass
 };
 
 struct CampaignListener {

@@ -19,11 +19,15 @@ class Causes {
   // From now on, scripts run on this one.
   void use(Backend& backend) { gatherer_.use(*(backend_ = &backend)); }
 
-  // The first finding that has this failure's identity, as its own or under `also`.
-  Finding* find(const Failure& failure);
   // The finding of the same bug: it has this identity, and neither the code that the script runs
   // nor the failure's conditions set them apart. This runs scripts, and throws Interrupted.
   Finding* find(const Script& script, const Failure& failure, Input input = Input::searched);
+
+  // For a search, which has run that many scripts: whether to take the failure for one that was
+  // added, without asking `find`. See RepeatSampler.
+  bool passes_over(const Script& script, const Failure& failure, std::uint64_t scripts) {
+    return failures.find(failure) != nullptr && !sampler_.chooses(script, failure, scripts);
+  }
 
   // For a failure that `find` does not find. Its script does not turn into one of a bug that it
   // does.
@@ -60,6 +64,7 @@ class Causes {
 
   Backend* backend_;
   EvidenceGatherer gatherer_;
+  RepeatSampler sampler_;
   std::deque<Finding> findings_;
   std::vector<Symptom> symptoms_;
 };

@@ -91,6 +91,10 @@ class Replayer {
 std::vector<std::string> add_known(const std::vector<std::filesystem::path>& files,
                                    Replayer& replayer, Causes& causes, bool searches);
 
+// A script that the user names is a regression script, unless it is one of the known files or has
+// no extension, as a corpus's files have none. Without known files, there is nothing to tell apart.
+Input input_of(const std::filesystem::path& file, const std::vector<std::filesystem::path>& known);
+
 // The finding of a script that has failed, confirmed in new processes.
 Finding finding_of(const SavedScript& saved, const Verdict& verdict);
 

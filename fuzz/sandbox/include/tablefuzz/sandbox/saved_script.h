@@ -31,6 +31,7 @@ struct Origin {
   Reproduction reproduction;
   bool is_finding = false;  // it has an identity, or lies among a campaign's findings
   std::string habit;        // that it showed, if it is a difference; this accepts nothing
+  bool is_blank = false;    // the file holds nothing but comments
 };
 
 struct SavedScript {

@@ -64,11 +64,11 @@ class Suite {
   std::optional<std::string> finish();
   // Those that the search has met and that are not accepted, or an empty string.
   std::string differences();
-  // A file that cannot be read is a failure too.
+  // A file that cannot be read or checked is a failure too.
   std::optional<std::string> replay(const std::filesystem::path& file);
   // What there is to say beside failures: habits, and known scripts that no longer fail.
   std::vector<std::string> notes;
-  // For each file that `replay` could say nothing of, why not.
+  // A sentence for each file that `replay` ran, and that legally ended early or has a known bug.
   std::vector<std::string> unchecked;
   // Throws if there is no such folder.
   static std::vector<std::filesystem::path> inputs(const std::filesystem::path& folder);
