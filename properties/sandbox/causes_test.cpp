@@ -2,9 +2,13 @@
 #include "tablefuzz/sandbox/causes.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <fstream>
 
 #include "plain_table.h"
 #include "tablefuzz/search/mutator.h"
+#include "tablefuzz/testing/suite.h"
 
 namespace tablefuzz {
 namespace {
@@ -140,6 +144,22 @@ TEST(KnownBug, ThatNeedsAKindOfKeyOrARareCallDoesNotHideOneThatLacksIt) {
 TEST(KnownBug, NeverExcusesARegression) {
   KnownBug<DropsAt<5>> table("fill 1 5\nerase 2");
   EXPECT_FALSE(table.excuses("fill 1 5\nerase 2", Input::regression));
+}
+
+TEST(KnownBug, DoesNotHideASecondFromGoogleTest) {
+  const std::filesystem::path known = testing::TempDir() + std::to_string(getpid()) + ".ops";
+  std::ofstream(known) << "fill 1 5\nerase 2\n";
+  const auto search = [&known](std::unique_ptr<Subject> subject) {
+    detail::Suite suite(std::move(subject), {.known = {known}});
+    std::optional<std::string> report;
+    for (std::uint64_t seed = 0; seed < 12 && !report; ++seed)
+      report = suite.search(detail::Length::long_sequences, mix(seed), 10);
+    return report.value_or("");
+  };
+  EXPECT_EQ(search(std::make_unique<SubjectOf<DropsAt<5>>>()), "");
+  EXPECT_NE(search(std::make_unique<SubjectOf<DropsAt<5, 40>>>()).find("missing, after erase"),
+            std::string::npos);
+  std::filesystem::remove(known);
 }
 
 TEST(RepeatSampler, ChoosesEachNewSizeAndFewOfTheRest) {
