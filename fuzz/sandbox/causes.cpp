@@ -23,9 +23,13 @@ bool Causes::is_same_bug(Symptom& earlier, Symptom& later) {
   }
   const CodeSays code = gatherer_.compare(earlier.edges.value(), later.edges.value());
   const bool same_identity = earlier.failure.identity() == later.failure.identity();
+  // Code that only particular keys reach may be no more than those keys' way to the same bug.
+  const bool code_differs =
+      code == CodeSays::two_causes ||
+      (code == CodeSays::only_earlier_has_own_code && earlier.conditions->any_keys_do) ||
+      (code == CodeSays::only_later_has_own_code && later.conditions->any_keys_do);
   // One bug's other symptoms run other code, and so does a script that was not cut down.
-  if (code == CodeSays::two_causes && same_identity &&
-      (later.conditions->is_reduced || is_fatal(later.failure)))
+  if (code_differs && same_identity && (later.conditions->is_reduced || is_fatal(later.failure)))
     return false;
   // Any bug that ends in one assertion runs that assertion's code.
   if (code == CodeSays::one_cause && !is_fatal(later.failure)) return true;

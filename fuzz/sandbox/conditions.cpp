@@ -79,35 +79,40 @@ class Reduction {
          SIZE_MAX);
     take(dropping([](const Operation& each) { return info(each.verb).change == Change::none; }));
     drop_erased_keys();
+    reduce_further();
+    return true;
+  }
+
+  void reduce_further() {
     for (std::size_t before = SIZE_MAX; size() < before && has_work_left();) {
       before = size();
       while (drop_keys(2, 2) && has_work_left()) continue;
       for (std::size_t classes = 8; !drop_keys(classes) && classes < size(); classes *= 4) continue;
       if (size() == before) drop_spans();
     }
-    return true;
   }
 
-  // Whether it fails with other keys in the same order, each time that is tried.
+  // Whether it fails with other keys, each time that is tried. If so, it takes those keys: its own
+  // may run code that has no part in the bug, or may have dodged the bug until the table was large.
   bool any_keys_do() {
     constexpr std::uint64_t tries = 8;
-    constexpr std::int64_t widest_gap = 16;
+    Script soonest;
     for (std::uint64_t seed = 0; seed < tries; ++seed) {
-      std::map<std::int64_t, std::int64_t> renamed;
-      for (const Operation& operation : best_.operations) {
-        if (const auto key = key_of(operation)) renamed[static_cast<std::int64_t>(*key)];
+      Script candidate = with_other_keys(seed);
+      const std::optional<Failure> seen = failure_of(candidate);
+      if (!seen) return false;
+      candidate.operations.resize(std::min(size(), seen->position.step + 1));
+      if (seed == 0 || candidate.operations.size() < soonest.operations.size())
+        soonest = std::move(candidate);
+    }
+    if (soonest.operations.size() < size()) return !reduce(std::move(soonest)) || any_keys_do();
+    // Among many keys, some are nearly always unlucky. Half as many may need another try.
+    for (std::uint64_t seed = 0; seed < tries; ++seed) {
+      best_ = with_other_keys(seed);
+      if (drop_keys(2, 2)) {
+        reduce_further();
+        return any_keys_do();
       }
-      search::Random random(seed);
-      std::int64_t next = 0;
-      for (auto& [key, name] : renamed) name = next += random.between(1, widest_gap);
-      Script candidate = best_;
-      candidate.settings.hash = {};
-      candidate.settings.modulus = 0;
-      for (Operation& operation : candidate.operations) {
-        if (const auto key = key_of(operation))
-          operation.key = Datum::integer(renamed[static_cast<std::int64_t>(*key)]);
-      }
-      if (!failure_of(candidate)) return false;
     }
     return true;
   }
@@ -153,6 +158,26 @@ class Reduction {
     return true;
   }
 
+  // Small integers in the same order, under a good hash.
+  Script with_other_keys(std::uint64_t seed) const {
+    constexpr std::int64_t widest_gap = 16;
+    std::map<std::int64_t, std::int64_t> renamed;
+    for (const Operation& operation : best_.operations) {
+      if (const auto key = key_of(operation)) renamed[static_cast<std::int64_t>(*key)];
+    }
+    search::Random random(seed);
+    std::int64_t next = 0;
+    for (auto& [key, name] : renamed) name = next += random.between(1, widest_gap);
+    Script script = best_;
+    script.settings.hash = {};
+    script.settings.modulus = 0;
+    for (Operation& operation : script.operations) {
+      if (const auto key = key_of(operation))
+        operation.key = Datum::integer(renamed[static_cast<std::int64_t>(*key)]);
+    }
+    return script;
+  }
+
   // The last operation always stays.
   Script dropping(const std::function<bool(const Operation&)>& is_dropped) const {
     Script candidate{best_.settings, {}};
@@ -169,6 +194,10 @@ class Reduction {
       candidate.settings.*setting = Settings().*setting;
       take(std::move(candidate));
     };
+    // A failure that is seen sooner this way also began sooner.
+    Script watched = best_;
+    watched.settings.compare_rarely = false;
+    take(std::move(watched), SIZE_MAX);
     reset(&Settings::elements);
     reset(&Settings::modulus);
     reset(&Settings::unequal_allocators);
@@ -261,9 +290,9 @@ Conditions conditions_of(Backend& backend, const Script& script, const Failure& 
     conditions.is_reduced = calls && reduction.reduce(*std::move(calls));
   }
   if (conditions.is_reduced) {
+    conditions.any_keys_do = reduction.any_keys_do();
     conditions.script = reduction.best();
     conditions.injected = reduction.failure().position.injected;
-    conditions.any_keys_do = reduction.any_keys_do();
     count_stores(conditions);
   }
   conditions.has = uncommon_calls_in(conditions.script);

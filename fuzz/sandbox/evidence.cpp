@@ -201,6 +201,8 @@ CodeSays EvidenceGatherer::compare(const Edges& earlier, const Edges& later) {
   const Places earliers = without(places_of(earlier), innocent);
   const Places laters = without(places_of(later), innocent);
   if (earliers == laters) return earliers.empty() ? CodeSays::nothing : CodeSays::one_cause;
+  if (laters.empty()) return CodeSays::only_earlier_has_own_code;
+  if (earliers.empty()) return CodeSays::only_later_has_own_code;
   return count_shared(earliers, laters) == 0 ? CodeSays::two_causes : CodeSays::nothing;
 }
 

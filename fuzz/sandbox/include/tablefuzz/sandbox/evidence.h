@@ -29,7 +29,13 @@ struct Evidence {
 bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known = false);
 
 // What the code that two failing scripts run says of their causes.
-enum class CodeSays : std::uint8_t { nothing, one_cause, two_causes };
+enum class CodeSays : std::uint8_t {
+  nothing,
+  one_cause,
+  two_causes,
+  only_earlier_has_own_code,
+  only_later_has_own_code,
+};
 
 class EvidenceGatherer {
  public:
