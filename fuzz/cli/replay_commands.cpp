@@ -181,18 +181,9 @@ class Replay {
   std::deque<Finding> differences_;
 };
 
-// Taken for a flag, as in `replay --junit a.ops b.ops`, the option would write over a script.
-void refuse_to_overwrite_a_script(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file) || std::filesystem::is_empty(file)) return;
-  if (file.extension() == ".xml" || std::ifstream(file).peek() == '<') return;
-  throw std::runtime_error(
-      fmt::format("--junit would write over {}, which is no XML file", file.string()));
-}
-
 }  // namespace
 
 int replay_command(const Options& options, Replayer& replayer) {
-  refuse_to_overwrite_a_script(options.junit);
   Replay replay(options, replayer);
   if (options.preview) return replay.failing.empty() ? exit_passed : exit_failed;
   for (const Failing& group : replay.failing) {

@@ -203,7 +203,9 @@ int show_as_cpp(const Options& options, Subject& subject, Replayer& replayer) {
     fmt::print(stderr,
                "the program leaves its threads' order to chance: only `replay` is certain to "
                "repeat the failure\n");
-  if (best.outcome == Outcome::does_not_compile) {
+  if (verdict.habit.starts_with(habit::does_not_compile)) {
+    fmt::print(stderr, "the program shows the failure by not compiling\n");
+  } else if (best.outcome == Outcome::does_not_compile) {
     constexpr std::size_t most_bytes = 2000;
     fmt::print(stderr, "warning: the script fails, but this program does not compile:\n{}\n",
                best.output.substr(0, most_bytes));

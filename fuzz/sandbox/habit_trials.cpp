@@ -7,6 +7,10 @@
 namespace tablefuzz {
 namespace {
 
+bool computes_offsetof(const Failure& failure) {
+  return has(failure.violations.front().got, "member access within null pointer");
+}
+
 // The script without its fail- operations and the operations that they strike in.
 Script without_struck_operations(Script script) {
   bool is_struck = false;
@@ -56,7 +60,10 @@ bool HabitTrials::gets_further(const Script& script, const Failure& failure, Hab
   if (covers(assumed, habit)) return false;
   assumed.push_back(habit);
   const std::optional<Failure> later = judge(script, assumed).failure;
-  return !later || later->position.step > failure.position.step;
+  if (!later || later->position.step > failure.position.step) return true;
+  // One call may compute offsetof so and then go on to a bug.
+  return covers({habit::offsetof_through_null}, habit) && computes_offsetof(failure) &&
+         !computes_offsetof(*later);
 }
 
 std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
@@ -67,8 +74,7 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
   const auto explains = [&](const char* habit) {
     return gets_further(script, failure, assumed, habit);
   };
-  if (has(failure.violations.front().got, "member access within null pointer") &&
-      explains(habit::offsetof_through_null))
+  if (computes_offsetof(failure) && explains(habit::offsetof_through_null))
     return habit::offsetof_through_null;
   if (failure.rule() == Rule::memory && explains(habit::gives_up_on_collisions))
     return habit::gives_up_on_collisions;
@@ -82,11 +88,12 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
   const Plan& plan = backend_under(assumed).plan();
   const std::size_t step = failure.position.step;
   if (step < script.operations.size() && info(script.operations[step].verb).is(trait::strict) &&
-      explains(habit::no_aliased_arguments) && !fails_alike(without_alias(script, step, plan.contract.verbs)))
+      explains(habit::no_aliased_arguments) &&
+      !fails_alike(without_alias(script, step, plan.contract.verbs)))
     return habit::no_aliased_arguments;
   const Script unstruck = without_struck_operations(script);
-  if (unstruck != script && !plan.exceptions_declared &&
-      explains(habit::not_exception_safe) && !fails_alike(unstruck))
+  if (unstruck != script && !plan.exceptions_declared && explains(habit::not_exception_safe) &&
+      !fails_alike(unstruck))
     return habit::not_exception_safe;
   return std::nullopt;
 }

@@ -169,6 +169,13 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
   parts_ = std::make_unique<Parts>(std::move(subject), options, std::move(own_test));
   for (const std::string& habit : parts_->replayer.standing_habits())
     notes.push_back(fmt::format("habit: {} ({})", describe_habit(habit), habit));
+  // Only a map template has owning elements.
+  if (const std::vector<Elements> kinds = parts_->subject->contract().elements;
+      kinds == std::vector{Elements::plain, Elements::owning}) {
+    notes.emplace_back(
+        "not checked: elements other than plain and owning; define TABLEFUZZ_ALL_ELEMENTS for the "
+        "rest");
+  }
   if (__asan_report_present == nullptr && options.threads == 1) {
     notes.emplace_back(
         "not checked: memory errors and the table's own leaks, since this program has no "

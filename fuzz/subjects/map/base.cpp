@@ -83,9 +83,10 @@ void Followers::add(std::int64_t key) {
 }
 
 void Followers::record(const char* following) {
-  source::declare("steps",
-                  "[&](auto from) { long left = 0; for (; from != map.end(); ++from) ++left; "
-                  "return left; }");
+  source::declare(
+      "steps",
+      "[&](decltype(map.begin()) from) { long left = 0; for (; from != map.end(); ++from) ++left; "
+      "return left; }");
   source::declare("following", following);
 }
 

@@ -204,7 +204,7 @@ class MapStores : public MapErases<A> {
       this->declare_item();
       // Beside a template that takes anything, insert(const value_type&) gets only a const entry.
       if constexpr (A::template has_copying<member::insert_const, Item>) {
-        if ((choice_in(call) & 4) != 0 && !styled(call, style::moved))
+        if (call.verb == Verb::insert && (choice_in(call) & 4) != 0 && !styled(call, style::moved))
           return hinted_or_not<member::insert_hinted_const, member::insert_const>(call, argument);
       }
       return place<Insert>(call, argument);
