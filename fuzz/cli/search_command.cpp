@@ -132,6 +132,7 @@ int search_command(const Options& options, Replayer& replayer) {
                                        : never_reached(result.total.grid, plan.contract),
                   .habits = habits_in_words(plan),
                   .warnings = result.warnings,
+                  .unchecked = result.unchecked,
                   .searched_too_little = is_too_little(options, result.tally)};
   if (!stopped_at_a_bug(options, result))
     add_how_much_tested(options, replayer.backend(), result, summary);

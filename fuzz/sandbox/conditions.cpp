@@ -200,6 +200,7 @@ class Reduction {
     take(std::move(watched), SIZE_MAX);
     reset(&Settings::elements);
     reset(&Settings::modulus);
+    reset(&Settings::fresh_memory);
     reset(&Settings::unequal_allocators);
   }
 

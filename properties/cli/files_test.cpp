@@ -35,14 +35,19 @@ TEST_F(Replay, OperationsThatWereSkippedAreNamed) {
 
 TEST_F(Replay, AScriptThatDidNotRunToItsEndIsNotCalledPassed) {
   write("a.ops", "hash constant\nset 101 1\nset 303 1\nset 1006 1");
-  const Said said = run(0, std::string("tablefuzz replay a.ops --junit a.xml") + trapped);
+  const Said said =
+      run(0, std::string("tablefuzz replay a.ops --junit a.xml --habit gives-up-on-collisions") +
+                 trapped);
   EXPECT_TRUE(holds(said.err, "a.ops ended early"));
   EXPECT_TRUE(holds(said.out, "0 passed, 0 failed, 1 ended early"));
   EXPECT_TRUE(holds(read("a.xml"), "<skipped"));
 
   write("b.ops", "set 1 1");
-  EXPECT_TRUE(holds(run(0, std::string("tablefuzz replay b.ops --known a.ops") + trapped).out,
-                    "the known a.ops was not rechecked"));
+  EXPECT_TRUE(holds(
+      run(0, std::string("tablefuzz replay b.ops --known a.ops --habit gives-up-on-collisions") +
+                 trapped)
+          .out,
+      "the known a.ops was not rechecked"));
 }
 
 TEST_F(Replay, AnEmptiedScriptDoesNotPass) {

@@ -2,6 +2,7 @@
 // 303, setting one of the keys below springs that key's trap. With ODDITY in the environment it has
 // no traps, and is odd in the way that that names: at times wrong, and at times only unusual.
 #include <tablefuzz/hooks.h>
+#include <tablefuzz/subject/choices.h>
 
 #include <array>
 #include <atomic>
@@ -144,3 +145,6 @@ struct Adapter {
     return !has_a_bad_seed && (oddity != "flaky" || draw() % 10 != 0);
   }
 };
+
+// For its program as a bare fuzz target.
+tablefuzz::Choices tablefuzz::default_choices() { return {.habits = {"gives-up-on-collisions"}}; }

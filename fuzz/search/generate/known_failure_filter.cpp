@@ -57,6 +57,8 @@ void add_setting_edits(const Settings& settings, std::vector<Edit>& edits) {
   }
   if (settings.modulus != 0)
     edits.emplace_back([](Script& script) { script.settings.modulus = 0; });
+  if (settings.fresh_memory)
+    edits.emplace_back([](Script& script) { script.settings.fresh_memory.reset(); });
   if (settings.unequal_allocators) {
     edits.emplace_back([](Script& script) { script.settings.unequal_allocators = false; });
   }

@@ -22,6 +22,7 @@ constexpr std::array<std::int64_t, 3> scenario_work{150, 20'000, 4'000'000};
 // Most bugs are shallow, so small scripts go first: the others start as if they had spent this.
 constexpr std::array<std::int64_t, 3> spent_at_start{0, 10'000, 100'000};
 
+// Unless the rules on work are asked for, the first check of bounded memory waits for this much.
 constexpr std::int64_t work_before_cost_trials = 150'000;
 // Longer scripts find no more, and are slower to mutate.
 constexpr std::size_t most_operations = 256;
@@ -67,7 +68,8 @@ std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large
 Mutator::Mutator(GeneratorOptions options)
     : options_(std::move(options)),
       spent_(spent_at_start),
-      cost_trial_due_(total_spent() + work_before_cost_trials) {
+      cost_trial_due_(total_spent() +
+                      (options_.verbs.has(Verb::cost_churn) ? 0 : work_before_cost_trials)) {
   for (const std::int64_t entries : {1 << 19, 1 << 16, 1 << 12, 1 << 8}) {
     for (const Verb verb : {Verb::cost_memory, Verb::cost_reinsert, Verb::cost_churn}) {
       // Only reinsertion needs the largest size to show, and memory needs many turns, not keys.

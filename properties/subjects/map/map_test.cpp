@@ -19,13 +19,7 @@ std::string parameters_of(const Subject& subject) {
   return note.substr(note.find(": ") + 2);
 }
 
-bool fails_with_habits(Subject& subject, const std::string& text) {
-  const auto judge = [&](const Script& script, const Plan& plan) {
-    return run(script, subject, plan);
-  };
-  const Plan plan = learn_habits(make_plan(subject.contract(), {}), judge);
-  return judge(parse_text(text), plan).failure.has_value();
-}
+const Choices overwriting{.habits = {"insert-key-value-overwrites"}};
 
 TEST(MapAdapter, ServesTheWholeStandardInterface) {
   const auto subject = TABLEFUZZ_MAP_OF(std::unordered_map, owning, Elements::move_only);
@@ -77,7 +71,7 @@ TEST(MapAdapter, LeavesAPolicyAloneAndLetsATwoArgumentInsertOverwrite) {
   EXPECT_EQ(parameters_of(*subject), "key, value, hash");
   EXPECT_TRUE(subject->contract().verbs.has(Verb::walk_erase));
   EXPECT_EQ(verdict_on(*subject, "set 1 1\ninsert-two 1 2"), "get: stale");
-  EXPECT_FALSE(fails_with_habits(*subject, "set 1 1\ninsert-two 1 2"));
+  EXPECT_EQ(verdict_on(*subject, "set 1 1\ninsert-two 1 2", overwriting), "passed");
   expect_random_scripts_pass(*subject, {.skip = {"insert-two"}});
 }
 
@@ -90,7 +84,9 @@ struct OverwritesOddKeys : odd::Overwriting<K, V> {
 
 TEST(MapAdapter, HoldsATwoArgumentInsertToOneHabit) {
   const auto subject = TABLEFUZZ_MAP_OF(OverwritesOddKeys, plain);
-  EXPECT_TRUE(fails_with_habits(*subject, "fill 1 3\ninsert-two 1 5\ninsert-two 2 5"));
+  for (const Choices& choices : {Choices{}, overwriting})
+    EXPECT_EQ(verdict_on(*subject, "fill 1 3\ninsert-two 1 5\ninsert-two 2 5", choices),
+              "get: stale");
 }
 
 template <class K, class V>
@@ -165,14 +161,16 @@ struct Case {
   const char* verdict;
 };
 
-// Each script passes without its flaw, and has that verdict with it.
-void expect_verdicts(Subject& subject, const Choices& choices, std::initializer_list<Case> cases) {
+// Each script passes without its flaw, and has that verdict with it, unless the
+// `excusing` habits are accepted.
+void expect_verdicts(Subject& subject, const Choices& choices, std::initializer_list<Case> cases,
+                     const std::vector<std::string>& excusing = {}) {
   for (const auto& [flaw, script, verdict] : cases) {
     EXPECT_EQ(verdict_on(subject, script, choices), "passed") << script;
     faulty::flaw = flaw;
     EXPECT_EQ(verdict_on(subject, script, choices), verdict) << script;
-    if (choices.strict) {
-      EXPECT_NE(verdict_on(subject, script), verdict) << script;
+    if (!excusing.empty()) {
+      EXPECT_NE(verdict_on(subject, script, {.habits = excusing}), verdict) << script;
     }
     faulty::flaw = faulty::Flaw::none;
   }
@@ -211,7 +209,8 @@ TEST(MapAdapter, SeesEachFaultThatOnlyItCan) {
   faulty::destroys_on_another_thread = true;
   EXPECT_EQ(verdict_on(*subject, "fill 1 50\nb: copy-new\nbuckets-new 1"), "passed");
   faulty::destroys_on_another_thread = false;
-  expect_verdicts(*subject, {.strict = true}, {{frees_null, "size", "allocator: null block"}});
+  expect_verdicts(*subject, {}, {{frees_null, "size", "allocator: null block"}},
+                  {"deallocates-null"});
 }
 
 // `map = {...}` makes another of these, and moves that.
@@ -252,7 +251,7 @@ TEST(MapAdapter, HoldsASortedMapToItsOrder) {
   using enum faulty::Flaw;
   const auto subject = TABLEFUZZ_MAP(faulty::Sorted<false>);
   EXPECT_EQ(subject->contract().order, Order::sorted);
-  expect_random_scripts_pass(*subject, {.strict = true});
+  expect_random_scripts_pass(*subject);
   expect_verdicts(
       *subject, {},
       {
@@ -263,12 +262,13 @@ TEST(MapAdapter, HoldsASortedMapToItsOrder) {
           {load_drops_an_entry, "fill 1 2\nreload", "get: missing"},
           {maintain_drops_an_entry, "fill 1 2\nmaintain 1", "get: missing"},
       });
-  expect_verdicts(*subject, {.strict = true},
+  expect_verdicts(*subject, {},
                   {
                       {reads_argument_late, "set 9 9\ntry-emplace 8 8\nset 2 5\nemplace-from 1 2",
                        "get: stale"},
                       {moves_when_touched, "set 1 1\nindex 1\nindex 1", "reference: moved"},
-                  });
+                  },
+                  {"moves-entries", "no-aliased-arguments"});
 }
 
 TEST(MapAdapter, HoldsAMultimapToAllTheEntriesOfAKey) {
