@@ -117,6 +117,7 @@ class Campaign {
   // to a backend that assumes them too.
   std::optional<Failure> get_past_differences(const Script& script, const Failure& failure) {
     const Backend* before = &backend();
+    differences_.seconds_searched = searched_.count();
     std::optional<Failure> remaining = differences_.get_past(script, failure);
     if (&backend() != before) move_jobs();
     return remaining;

@@ -102,14 +102,11 @@ void Folder::save(const std::string& subject, const Tally& tally) {
       });
   json campaign = read_campaign(root_ / campaign_file);
   campaign["latest"] = as_utf8(subject);
-  campaign["subjects"][as_utf8(subject)] = {{"scripts", tally.scripts},
-                                            {"operations", tally.operations},
-                                            {"cut_short", tally.cut_short},
-                                            {"search_seconds", tally.search_seconds},
-                                            {"timeline", tally.timeline},
-                                            {"states", states},
-                                            {"differences", tally.differences},
-                                            {"members_called", tally.members_called}};
+  campaign["subjects"][as_utf8(subject)] = {
+      {"scripts", tally.scripts},         {"operations", tally.operations},
+      {"cut_short", tally.cut_short},     {"search_seconds", tally.search_seconds},
+      {"timeline", tally.timeline},       {"states", states},
+      {"differences", tally.differences}, {"members_called", tally.members_called}};
   write_file(root_ / campaign_file, campaign.dump() + '\n');
 }
 

@@ -158,7 +158,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string counted_by_kind(const std::vector<Finding>& findings) {
   const std::size_t bugs = std::count_if(findings.begin(), findings.end(),
                                          [](const Finding& each) { return each.habit.empty(); });
-  const std::string all = counted(findings.size(), "finding");
+  std::string all = counted(findings.size(), "finding");
   if (bugs == findings.size()) return all;
   return fmt::format("{} ({}, {})", all, counted(bugs, "bug"),
                      counted(findings.size() - bugs, "difference"));

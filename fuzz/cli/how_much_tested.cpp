@@ -60,7 +60,9 @@ void add_coverage(const Options& options, Backend& backend, const CampaignResult
   std::size_t lines = 0;
   for (const FileCoverage& file : files) lines += file.lines;
   const std::vector<bool>& taken = result.edges_taken;
-  if (!links_a_library(options.subject) || lines >= few_lines || std::count(taken.begin(), taken.end(), true) >= few_edges) return;
+  if (!links_a_library(options.subject) || lines >= few_lines ||
+      std::count(taken.begin(), taken.end(), true) >= few_edges)
+    return;
   summary.warnings.push_back(
       fmt::format("little was tested: only {} of the table can be watched. If it is in a "
                   "prebuilt library, the search is blind there and the sanitizers miss most "

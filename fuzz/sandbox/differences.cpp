@@ -24,6 +24,7 @@ Differences::Differences(Replayer& replayer, bool probes)
 }
 
 void Differences::assume(Difference difference) {
+  difference.seconds = seconds_searched;
   assumed_.push_back(difference.habit);
   shown_.push_back(std::move(difference));
 }
@@ -61,12 +62,13 @@ std::vector<Script> Differences::closing_scripts() {
 std::vector<Finding> Differences::findings() {
   constexpr Seconds budget(2);
   std::vector<Finding> findings;
-  for (const auto& [habit, script, failure, assumed] : shown_) {
+  for (const auto& [habit, script, failure, assumed, seconds] : shown_) {
     if (replayer_.accepts(habit)) continue;
     if (!minimised_.contains(habit)) {
       minimised_.emplace(habit, minimise(trials_.backend_under(assumed), script, failure, budget));
     }
     Finding& finding = findings.emplace_back(minimised_.at(habit));
+    finding.seconds = seconds;
     finding.habit = habit;
     finding.difference = describe_habit(habit);
   }

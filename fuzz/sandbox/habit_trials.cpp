@@ -23,6 +23,7 @@ Script without_struck_operations(Script script) {
 
 // The script with the same call on a value of its own, in place of one that refers into the table.
 Script without_alias(Script script, std::size_t step, const VerbSet& verbs) {
+  script.operations.resize(step + 1);
   Operation& operation = script.operations[step];
   const Verb emplacing = verbs.has(Verb::try_emplace) ? Verb::try_emplace : Verb::emplace;
   operation = {operation.verb == Verb::assign_from ? Verb::insert_or_assign : emplacing,
@@ -69,22 +70,28 @@ bool HabitTrials::gets_further(const Script& script, const Failure& failure, Hab
 std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
                                                          const Failure& failure,
                                                          const HabitNames& assumed) {
-  if (std::string named = named_habit(failure); !named.empty() && !covers(assumed, named))
-    return named;
   const auto explains = [&](const char* habit) {
     return gets_further(script, failure, assumed, habit);
   };
-  if (computes_offsetof(failure) && explains(habit::offsetof_through_null))
-    return habit::offsetof_through_null;
-  if (failure.rule() == Rule::memory && explains(habit::gives_up_on_collisions))
-    return habit::gives_up_on_collisions;
-
-  // The next two habits leave operations out, and a script may pass without them by chance. So a
-  // control, which has the same effect on the table without the hard part, must not fail alike.
+  // A script may also pass under a habit by chance. So a control, which has the same effect on the
+  // table without what the habit is about, must not fail in the same way.
   const auto fails_alike = [&](const Script& control) {
     const std::optional<Failure> other = judge(control, assumed).failure;
     return other && other->identity() == failure.identity();
   };
+  const std::string named = named_habit(failure);
+  if (named == habit::gives_up_on_collisions ||
+      (failure.rule() == Rule::memory && explains(habit::gives_up_on_collisions))) {
+    Script spread = script;
+    spread.settings.hash = {};
+    const bool can_spread = backend_under(assumed).plan().contract.follows_hash && spread != script;
+    if (!can_spread || !fails_alike(spread)) return habit::gives_up_on_collisions;
+  } else if (!named.empty() && !covers(assumed, named)) {
+    return named;
+  }
+  if (computes_offsetof(failure) && explains(habit::offsetof_through_null))
+    return habit::offsetof_through_null;
+
   const Plan& plan = backend_under(assumed).plan();
   const std::size_t step = failure.position.step;
   if (step < script.operations.size() && info(script.operations[step].verb).is(trait::strict) &&
@@ -105,8 +112,9 @@ std::optional<std::string> HabitTrials::habit_of(const Script& script, const Fai
   for (const Difference& difference : probed().differences) candidates.push_back(difference.habit);
   candidates.insert(candidates.end(), accepted.begin(), accepted.end());
   for (const std::string& habit : candidates) {
-    const bool needs_control =
-        covers({habit::not_exception_safe, habit::no_aliased_arguments}, habit);
+    const bool needs_control = covers(
+        {habit::not_exception_safe, habit::no_aliased_arguments, habit::gives_up_on_collisions},
+        habit);
     if (!needs_control && gets_further(script, failure, assumed, habit)) return habit;
   }
   return evident_habit_of(script, failure, assumed);

@@ -199,7 +199,8 @@ template <class K, class V> struct Table : std::list<std::pair<K, V>> {
 };)");
   write("script.ops", "elements owning\nset 1 2\nat 1\nat 2\nerase 1\n");
   const Reply reply = replay({"--map", "Table", "--include", "my map.h"});
-  EXPECT_EQ(reply.status, 0) << reply.output;
+  EXPECT_EQ(reply.status, 2) << reply.output;
+  EXPECT_TRUE(reply.says("Its operation at is left out")) << reply.output;
   EXPECT_TRUE(reply.says("with owning elements, part of it does not compile")) << reply.output;
 }
 

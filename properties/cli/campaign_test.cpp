@@ -142,7 +142,8 @@ TEST_F(Campaign, ASecondRunIsKeptOutAndCtrlCEndsTheFirstWithASummary) {
   Running first("tablefuzz fuzz --time 600 --seed 1 --out out --json >summary");
   EXPECT_TRUE(holds(run(2, "tablefuzz fuzz --runs 1 --out out").err, "in use by another run"));
   first.send(SIGINT);
-  EXPECT_TRUE(first.shell.wait().success());
+  EXPECT_EQ(first.shell.wait().code, 2);
+  EXPECT_EQ(Said{read("summary")}.json().at("status"), "incomplete");
   EXPECT_TRUE(holds(first.shell.output, "Interrupted. engine: nothing found"));
   EXPECT_EQ(Said{read("summary")}.json().at("interrupted"), true);
   EXPECT_FALSE(fs::is_empty("out/corpus"));

@@ -197,9 +197,13 @@ TEST_F(OddTable, WithThreadsOrACacheOfItsOwnPasses) {
 TEST_F(OddTable, MayRefuseKeysThatCollideButNotOthers) {
   write("crowd.ops", "hash constant\nfill 1 40\nerase 1\nset 50 1\nwalk");
   write("spread.ops", "hash identity\nfill 1 6");
-  EXPECT_EQ(run(0, odd("refuse-crowds", "replay crowd.ops --json")).json().at("habits").dump(),
-            R"(["it refuses a key when many collide"])");
-  run(1, odd("refuse-crowds", "replay crowd.ops --strict"));
+  EXPECT_EQ(
+      run(0, odd("refuse-crowds", "replay crowd.ops --json --habit gives-up-on-collisions"))
+          .json()
+          .at("habits")
+          .dump(),
+      R"x(["when many keys collide, it refuses a key or grows without limit (gives-up-on-collisions)"])x");
+  run(1, odd("refuse-crowds", "replay crowd.ops"));
   EXPECT_EQ(only_finding(run(1, odd("throw", "replay spread.ops --json"))).at("rule"), "error");
 }
 

@@ -70,7 +70,9 @@ TEST(WithoutAFault, TheOpenMapPasses) {
 
 TEST(WithoutAFault, TheEnginePasses) { expect_no_false_alarm(Design::engine, "--cost"); }
 
-TEST(WithoutAFault, TheRobinHoodMapPasses) { expect_no_false_alarm(Design::robin, "--strict"); }
+TEST(WithoutAFault, TheRobinHoodMapPasses) {
+  expect_no_false_alarm(Design::robin, "--strict --exceptions none");
+}
 
 TEST(WithoutAFault, TheDictionaryPasses) {
   expect_no_false_alarm(Design::adapter, "--order insertion");

@@ -118,8 +118,12 @@ class OpenMap {
       if (free == capacity_) free = index;
     }
     if (size_ + (planted(Fault::erased_slots_uncounted) ? 0 : erased_) >= limit(capacity_)) {
+      // The arguments may be parts of entries, which are about to move.
+      const value_type item(key, value);
       grow();
-      free = first_free(home(key));
+      free = first_free(home(item.first));
+      build(free, item.first, item.second);
+      return {at_slot(free), true};
     }
     build(free, key, value);
     return {at_slot(free), true};

@@ -14,4 +14,6 @@ size_t offset_of_previous(void) { return (size_t)(&((struct node*)0)->link.previ
 struct node* volatile no_node = NULL;
 
 long key_of_no_node(void) { return no_node->key; }
-struct link* next_of_no_node(void) { return no_node->link.next; }
+struct link* next_of_no_node(void) {
+  return no_node->link.next;
+}

@@ -128,8 +128,10 @@ Script Mutator::next_cost_trial() {
   if (!options_.hashes && elements.size() > 1) script.settings.elements = elements[1];
   // Other scripts must make up for it before the next one runs. With the rules on work, the trials
   // get most of the search while they last; bounded memory alone gets little.
+  constexpr std::int64_t small_trial = 200'000;
   const std::int64_t work = estimate_work(script);
-  cost_trial_due_ = total_spent() + (options_.verbs.has(Verb::cost_churn) ? work / 4 : 200 * work);
+  cost_trial_due_ = total_spent() +
+                    (options_.verbs.has(Verb::cost_churn) ? (work - small_trial) / 4 : 200 * work);
   return script;
 }
 

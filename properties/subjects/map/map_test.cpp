@@ -72,7 +72,7 @@ TEST(MapAdapter, LeavesAPolicyAloneAndLetsATwoArgumentInsertOverwrite) {
   EXPECT_TRUE(subject->contract().verbs.has(Verb::walk_erase));
   EXPECT_EQ(verdict_on(*subject, "set 1 1\ninsert-two 1 2"), "get: stale");
   EXPECT_EQ(verdict_on(*subject, "set 1 1\ninsert-two 1 2", overwriting), "passed");
-  expect_random_scripts_pass(*subject, {.skip = {"insert-two"}});
+  expect_random_scripts_pass(*subject, {.exceptions = Exceptions::none, .skip = {"insert-two"}});
 }
 
 template <class K, class V>

@@ -31,6 +31,8 @@ class Differences {
   // A warning for each accepted habit that has not shown.
   std::vector<std::string> unused_habits();
 
+  double seconds_searched = 0;  // set by the search, for Finding::seconds
+
  private:
   void assume(Difference difference);
 

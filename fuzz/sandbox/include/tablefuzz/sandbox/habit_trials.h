@@ -14,6 +14,7 @@ struct Difference {
   Script script;
   Failure failure;
   HabitNames assumed;  // the habits under which it fails so
+  double seconds = 0;  // of search, until it was found
 };
 
 // What a fixed set of small scripts, the probes, shows of a table that is allowed no habit.
