@@ -35,6 +35,8 @@ Script without_alias(Script script, std::size_t step, const VerbSet& verbs) {
 
 std::string named_habit(const Failure& failure) {
   for (const Violation& violation : failure.violations) {
+    // Where the contents are wrong too, an entry at another address may be another entry.
+    if (violation.habit == habit::moves_entries && failure.violations.size() > 1) continue;
     if (!violation.habit.empty()) return violation.habit;
   }
   return "";
