@@ -1,5 +1,5 @@
-# One target per folder, each with its own include root, so that a forbidden include does not
-# compile. scripts/cmake/Libraries.cmake has the function that makes them.
+# One library for each folder, made by the function in scripts/cmake/Libraries.cmake. All share one
+# include root: fuzz/FOLDER/file.h is included as "tablefuzz/FOLDER/file.h", here and once installed.
 
 add_subdirectory(script)
 add_subdirectory(subject)

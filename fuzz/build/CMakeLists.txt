@@ -1,7 +1,4 @@
 # Compiling a user's table into a subject's program.
-tablefuzz_library(
-  build
-  SOURCES builder.cpp cache.cpp compiler.cpp errors.cpp installation.cpp request.cpp search_paths.cpp tools.cpp
-  USES sandbox)
+tablefuzz_library(build USES sandbox)
 target_include_directories(tablefuzz_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
 tablefuzz_unoptimised(tablefuzz_build)

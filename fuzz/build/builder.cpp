@@ -7,7 +7,7 @@
 #include <future>
 #include <map>
 
-#include "compiler.h"
+#include "tablefuzz/build/compiler.h"
 
 namespace tablefuzz::cli {
 

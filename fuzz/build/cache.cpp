@@ -1,4 +1,4 @@
-#include "cache.h"
+#include "tablefuzz/build/cache.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,7 +11,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "search_paths.h"
+#include "tablefuzz/build/search_paths.h"
 
 namespace tablefuzz::cli {
 

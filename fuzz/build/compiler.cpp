@@ -1,4 +1,4 @@
-#include "compiler.h"
+#include "tablefuzz/build/compiler.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "errors.h"
+#include "tablefuzz/build/errors.h"
 #include "tablefuzz/sandbox/symbolizer.h"
 
 namespace tablefuzz::cli {

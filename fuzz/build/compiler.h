@@ -4,9 +4,9 @@
 #include <functional>
 #include <mutex>
 
-#include "request.h"
 #include "tablefuzz/build/builder.h"
-#include "tools.h"
+#include "tablefuzz/build/request.h"
+#include "tablefuzz/build/tools.h"
 
 namespace tablefuzz::cli {
 

@@ -1,4 +1,4 @@
-#include "errors.h"
+#include "tablefuzz/build/errors.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +7,7 @@
 #include <cctype>
 #include <sstream>
 
-#include "cache.h"
+#include "tablefuzz/build/cache.h"
 #include "tablefuzz/subject/source.h"
 
 namespace tablefuzz::cli {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "request.h"
+#include "tablefuzz/build/request.h"
 
 namespace tablefuzz::cli {
 

@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "installation_facts.h"
-#include "tools.h"
+#include "tablefuzz/build/tools.h"
 
 namespace tablefuzz::cli {
 

@@ -1,11 +1,11 @@
-#include "request.h"
+#include "tablefuzz/build/request.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "cache.h"
+#include "tablefuzz/build/cache.h"
 
 namespace tablefuzz::cli {
 

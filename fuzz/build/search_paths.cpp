@@ -1,4 +1,4 @@
-#include "search_paths.h"
+#include "tablefuzz/build/search_paths.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 // all, the files that they looked for and did not find.
 #pragma once
 
-#include "cache.h"
+#include "tablefuzz/build/cache.h"
 
 namespace tablefuzz::cli {
 

@@ -1,4 +1,4 @@
-#include "tools.h"
+#include "tablefuzz/build/tools.h"
 
 #include <iterator>
 #include <sstream>

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <string>
 
-#include "cache.h"
+#include "tablefuzz/build/cache.h"
 
 namespace tablefuzz::cli {
 

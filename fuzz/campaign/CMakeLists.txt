@@ -1,10 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-tablefuzz_library(
-  campaign
-  SOURCES campaign.cpp files.cpp folder.cpp job.cpp job_worker.cpp merge.cpp own_header.cpp
-          tally.cpp utf8.cpp
-  APART libfuzzer_search.cpp
-  USES entry)
+tablefuzz_library(campaign APART libfuzzer_search.cpp USES entry)
 target_link_libraries(tablefuzz_campaign PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 tablefuzz_unoptimised(tablefuzz_campaign campaign.cpp files.cpp folder.cpp job.cpp
                       merge.cpp tally.cpp utf8.cpp)

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <list>
 
-#include "job.h"
+#include "tablefuzz/campaign/job.h"
 #include "tablefuzz/sandbox/differences.h"
 #include "tablefuzz/script/load.h"
-#include "tablefuzz/search/slow_scripts.h"
+#include "tablefuzz/search/generate/slow_scripts.h"
 
 namespace tablefuzz {
 namespace {
@@ -97,8 +97,8 @@ class Campaign {
     result_.total.differences.clear();
     std::vector<Finding> findings = differences_.findings();
     for (Finding& finding : findings) {
-      finding.file =
-          folder_.save(Shelf::findings, replayer_.origin_of(finding, backend()), finding.script);
+      finding.file = folder_.save(Subfolder::findings, replayer_.origin_of(finding, backend()),
+                                  finding.script);
     }
     findings.insert(findings.end(), seeds_differences_.begin(), seeds_differences_.end());
     for (Finding& finding : findings) {
@@ -142,7 +142,7 @@ class Campaign {
   // The script is on disk before the work of minimising it begins.
   void adopt(Finding found, bool minimises, Input input = Input::searched) {
     const std::filesystem::path pending =
-        folder_.save(Shelf::pending, replayer_.origin_of(found, backend()), found.script);
+        folder_.save(Subfolder::pending, replayer_.origin_of(found, backend()), found.script);
     const std::size_t size = found.original_operations = found.script.operations.size();
     listener_.note(fmt::format("found {}; minimising {} operation{}", found.failure.identity(),
                                size, size == 1 ? "" : "s"));
@@ -152,10 +152,10 @@ class Campaign {
     minimised_ += Clock::now() - start;
     if (!interrupted() && differences_.explains(finding)) {
       listener_.note(fmt::format("{} is a difference; searching on", found.failure.identity()));
-      folder_.move(pending, Shelf::originals);
+      folder_.move(pending, Subfolder::originals);
       move_jobs();
       // The whole script may have a bug as well.
-      if (const auto later = backend().judge(found.script, Patience::full).failure) {
+      if (const auto later = backend().judge(found.script, TimeLimit::full).failure) {
         found.failure = *later;
         adopt_if_new(std::move(found), minimises, input);
       }
@@ -165,20 +165,20 @@ class Campaign {
     finding.seconds = searched_.count();
     const auto [cause, is_new] = causes_.add(finding, input);
     // What an interrupt leaves half done, the next run finishes.
-    const Shelf shelf = interrupted() ? Shelf::pending
-                        : is_new      ? Shelf::findings
-                                      : Shelf::duplicates;
+    const Subfolder subfolder = interrupted() ? Subfolder::pending
+                                : is_new      ? Subfolder::findings
+                                              : Subfolder::duplicates;
     const std::filesystem::path file =
-        folder_.save(shelf, replayer_.origin_of(finding, backend()), finding.script);
-    if (file != pending) folder_.move(pending, Shelf::originals);
+        folder_.save(subfolder, replayer_.origin_of(finding, backend()), finding.script);
+    if (file != pending) folder_.move(pending, Subfolder::originals);
     if (is_new) cause.file = file;
     announce(finding.failure, cause, is_new);
   }
 
   // This subject's, the shortest first.
-  std::vector<SavedScript> saved_on(Shelf shelf) {
+  std::vector<SavedScript> saved_on(Subfolder subfolder) {
     std::vector<SavedScript> scripts;
-    for (const std::filesystem::path& file : folder_.files(shelf)) {
+    for (const std::filesystem::path& file : folder_.files(subfolder)) {
       try {
         SavedScript saved = load_finding(file);
         if (replayer_.may_own(saved)) scripts.push_back(std::move(saved));
@@ -194,22 +194,23 @@ class Campaign {
 
   void resume() {
     // Pending scripts come first, since version 0.1.0 may have saved one half minimised.
-    for (const Shelf shelf : {Shelf::pending, Shelf::findings, Shelf::duplicates}) {
-      for (const SavedScript& saved : saved_on(shelf)) {
+    for (const Subfolder subfolder :
+         {Subfolder::pending, Subfolder::findings, Subfolder::duplicates}) {
+      for (const SavedScript& saved : saved_on(subfolder)) {
         // A search checks what it is asked to, so dropping an option drops its findings.
         const Verdict verdict =
             replayer_.replay(saved, {.adds_checks = false, .time_for_flaky = 15s});
         if (!verdict.habit.empty()) {
           judge_on_its_own(saved.script);
-          if (shelf == Shelf::pending && std::filesystem::exists(saved.file))
-            folder_.move(saved.file, Shelf::originals);
+          if (subfolder == Subfolder::pending && std::filesystem::exists(saved.file))
+            folder_.move(saved.file, Subfolder::originals);
         } else if (verdict.result.failure) {
-          resume_failing(saved, verdict, shelf);
+          resume_failing(saved, verdict, subfolder);
         } else if (!saved.origin.habit.empty()) {
           // Its habit has been accepted, or the table has lost it.
-        } else if (shelf == Shelf::findings && verdict.status == Verdict::Status::passed) {
+        } else if (subfolder == Subfolder::findings && verdict.status == Verdict::Status::passed) {
           listener_.note(fmt::format("{} does not fail in this run", saved.file.string()));
-        } else if (shelf == Shelf::findings) {
+        } else if (subfolder == Subfolder::findings) {
           result_.warnings.push_back(
               fmt::format("{} was not rechecked. {}", saved.file.string(), verdict.reason));
         }
@@ -217,26 +218,26 @@ class Campaign {
     }
   }
 
-  void resume_failing(const SavedScript& saved, const Verdict& verdict, Shelf shelf) {
+  void resume_failing(const SavedScript& saved, const Verdict& verdict, Subfolder subfolder) {
     const Failure& failure = verdict.result.failure.value();
     const bool already_found = causes_.find(saved.script, failure) != nullptr;
-    if (shelf == Shelf::pending) {
+    if (subfolder == Subfolder::pending) {
       if (!already_found) adopt({saved.script, failure}, true);
       if (!interrupted() && std::filesystem::exists(saved.file))
-        folder_.move(saved.file, Shelf::originals);
+        folder_.move(saved.file, Subfolder::originals);
     } else if (!already_found) {
       Finding finding = finding_of(saved, verdict);
       finding.earlier = true;
       const auto [cause, is_new] = causes_.add(std::move(finding));
       // It has outlived the finding that it was listed under, and so is a bug of its own.
-      if (is_new && shelf == Shelf::duplicates && !interrupted())
-        cause.file = folder_.move(saved.file, Shelf::findings);
+      if (is_new && subfolder == Subfolder::duplicates && !interrupted())
+        cause.file = folder_.move(saved.file, Subfolder::findings);
       if (is_new) listener_.found(cause);
     }
   }
 
   void judge_on_its_own(const Script& script) {
-    if (const std::optional<Failure> failure = backend().judge(script, Patience::full).failure)
+    if (const std::optional<Failure> failure = backend().judge(script, TimeLimit::full).failure)
       adopt_if_new({script, *failure});
   }
 
@@ -273,7 +274,7 @@ class Campaign {
     const Input input = input_of(saved.file, options_.known);
     const std::optional<Failure> in_search =
         verdict.backend == &backend() ? verdict.result.failure
-                                      : backend().judge(saved.script, Patience::full).failure;
+                                      : backend().judge(saved.script, TimeLimit::full).failure;
     if (in_search)
       adopt_if_new({.script = saved.script, .failure = *in_search, .inputs = {saved.file}}, true,
                    input);

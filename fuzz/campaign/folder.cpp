@@ -26,8 +26,10 @@ std::string contents_of(const fs::path& file) {
   return contents.str();
 }
 
-constexpr std::array shelf_names{"findings", "duplicates", "originals", "pending"};
-const char* name_of(Shelf shelf) { return shelf_names[static_cast<std::size_t>(shelf)]; }
+constexpr std::array subfolder_names{"findings", "duplicates", "originals", "pending"};
+const char* name_of(Subfolder subfolder) {
+  return subfolder_names[static_cast<std::size_t>(subfolder)];
+}
 
 bool is_whole(const std::string& bytes) {
   try {
@@ -50,12 +52,13 @@ fs::path corpus_name(std::string_view bytes) { return digest(bytes, 16); }
 
 SavedScript load_finding(const fs::path& file) {
   SavedScript saved = load_saved(file);
-  const fs::path shelf = fs::absolute(file).lexically_normal().parent_path();
-  if (std::count(shelf_names.begin(), shelf_names.end(), shelf.filename().string()) == 0)
+  const fs::path subfolder = fs::absolute(file).lexically_normal().parent_path();
+  if (std::count(subfolder_names.begin(), subfolder_names.end(), subfolder.filename().string()) ==
+      0)
     return saved;
   saved.origin.is_finding = true;
   if (saved.origin.subjects.empty())
-    saved.origin.subjects = Folder(shelf.parent_path()).subjects_of_unnamed_findings();
+    saved.origin.subjects = Folder(subfolder.parent_path()).subjects_of_unnamed_findings();
   return saved;
 }
 
@@ -94,14 +97,17 @@ fs::path Folder::make_scratch() {
   return scratch_;
 }
 
-std::vector<fs::path> Folder::files(Shelf shelf) const { return inputs_in(name_of(shelf)); }
+std::vector<fs::path> Folder::files(Subfolder subfolder) const {
+  return inputs_in(name_of(subfolder));
+}
 
-fs::path Folder::save(Shelf shelf, const Origin& origin, const Script& script) {
+fs::path Folder::save(Subfolder subfolder, const Origin& origin, const Script& script) {
   const std::string text = to_text(origin, script);
   const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
   // The name is short for people's sake, so it can be another script's.
   for (std::size_t digits = 4;; digits += 4) {
-    fs::path file = root_ / name_of(shelf) / fmt::format("{}-{}.ops", rule, digest(text, digits));
+    fs::path file =
+        root_ / name_of(subfolder) / fmt::format("{}-{}.ops", rule, digest(text, digits));
     if (digits < 16 && fs::exists(file) && contents_of(file) != text) continue;
     try {
       write_file(file, text);
@@ -113,10 +119,10 @@ fs::path Folder::save(Shelf shelf, const Origin& origin, const Script& script) {
   }
 }
 
-fs::path Folder::move(const fs::path& file, Shelf shelf) {
-  make_folder(root_ / name_of(shelf));
+fs::path Folder::move(const fs::path& file, Subfolder subfolder) {
+  make_folder(root_ / name_of(subfolder));
   fs::path moved =
-      root_ / name_of(shelf) /
+      root_ / name_of(subfolder) /
       fmt::format("{}-{}.ops", file.stem().string(), digest(contents_of(file), 16).substr(8));
   fs::rename(file, moved);
   return moved;

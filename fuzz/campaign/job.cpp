@@ -1,4 +1,4 @@
-#include "job.h"
+#include "tablefuzz/campaign/job.h"
 
 #include <cinttypes>
 #include <csignal>
@@ -12,7 +12,7 @@ namespace {
 using Event = Supervisor::Event;
 
 // A search waits this many times as long as a brief judgement, since a false hang costs a restart.
-constexpr double search_patience = 4;
+constexpr double search_time_factor = 4;
 
 }  // namespace
 
@@ -21,7 +21,7 @@ Job::Job(Backend& backend, const CampaignOptions& options, std::vector<std::stri
     : backend_(&backend),
       corpus_folders_(std::move(corpus_folders)),
       seed_(mix(mix(options.seed) + index)),
-      limit_(call_limit(Patience::brief, search_patience)) {
+      limit_(call_limit(TimeLimit::brief, search_time_factor)) {
   if (options.runs)
     state_->quota = *options.runs / options.jobs + (index < *options.runs % options.jobs ? 1 : 0);
   state_->shares_corpus = options.jobs > 1;
@@ -30,7 +30,7 @@ Job::Job(Backend& backend, const CampaignOptions& options, std::vector<std::stri
 }
 
 Job::Job(Backend& backend, const CampaignOptions& options, const Script& script)
-    : backend_(&backend), seed_(options.seed), limit_(call_limit(Patience::full)) {
+    : backend_(&backend), seed_(options.seed), limit_(call_limit(TimeLimit::full)) {
   state_->quota = 1;
   state_->runs_input = true;
   state_->set_input(encode(script));
@@ -117,7 +117,7 @@ Result Job::last_result() {
   if (progress.running) {
     ++state_->scripts;
     Result result = backend_->triage().examine(exit, log, progress, backend_->plan());
-    if (result.cut_short) count_giving_up();
+    if (result.stopped_early()) count_giving_up();
     return result;
   }
   if (exit.success()) return {};

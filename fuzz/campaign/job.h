@@ -1,8 +1,8 @@
 // One of a campaign's searching processes, as the campaign sees it.
 #pragma once
 
-#include "job_worker.h"
 #include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/campaign/job_worker.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 
 namespace tablefuzz {

@@ -1,4 +1,4 @@
-#include "job_worker.h"
+#include "tablefuzz/campaign/job_worker.h"
 
 #include <algorithm>
 #include <bit>
@@ -60,7 +60,7 @@ class JobWorker final : public Worker {
     if (reported_) return;
     ++state_.scripts;
     state_.operations += result.operations;
-    state_.cut_short += result.cut_short ? 1 : 0;
+    state_.cut_short += result.stopped_early() ? 1 : 0;
     if (!result.failure) return;
     const Failure& failure = *result.failure;
     state_.awaits_answer = !state_.runs_input && failure.rule() != Rule::hang &&

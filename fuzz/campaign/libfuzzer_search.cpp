@@ -14,9 +14,9 @@ void search_with_libfuzzer(Worker& worker, const RunScript& run) {
   using namespace std::chrono_literals;
   const SearchSetup setup = worker.setup();
   // Running a corpus's large scripts would hold up the search for many seconds at each start.
-  const auto patience_ends = std::chrono::steady_clock::now() + (setup.restarted ? 0s : 2s);
+  const auto large_inputs_end = std::chrono::steady_clock::now() + (setup.restarted ? 0s : 2s);
   take_over_entry(worker.allowed(), [&](Script& script, std::string_view bytes) {
-    if (!entry_has_mutated() && std::chrono::steady_clock::now() > patience_ends &&
+    if (!entry_has_mutated() && std::chrono::steady_clock::now() > large_inputs_end &&
         estimate_work(script) > work_bounds[1]) {
       // An empty one runs in its place, since libFuzzer gives up if no input covers anything.
       script = {};

@@ -82,7 +82,7 @@ Merged merge(Backend& backend, const std::vector<fs::path>& files, const fs::pat
       merged.unreadable.emplace_back(error.what());
       continue;
     }
-    auto [result, features] = backend.cover(script, Patience::full);
+    auto [result, features] = backend.cover(script, TimeLimit::full);
     if (edges_only) features = edges_among(features);
     if (!result.failure) {
       passing.push_back({result.operations, encode(script), std::move(features)});

@@ -1,4 +1,4 @@
-#include "checked_table.h"
+#include "tablefuzz/check/checked_table.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "refusals.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/refusals.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -61,9 +61,10 @@ void CheckedTable::trace(const Call& call, TracedCall::Kind kind) {
 
 Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& permissions) {
   if (context.thrown.is_no_answer) {
-    // The run ends unjudged.
+    context.stop_for(Stop::no_answer);
   } else if (context.out_of_memory()) {
-    if (!context.collisions_explain_growth()) context.report_blow_up();
+    context.collisions_explain_growth() ? context.stop_for(Stop::table_gave_up)
+                                        : context.report_blow_up();
   } else if (permissions.may_throw ||
              (permissions.may_refuse_key && context.thrown.is_key_refused)) {
     return Ending::threw;
@@ -76,7 +77,7 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
               refusal.habit);
   }
   // Also where the rule is skipped: what the table holds now is unknown.
-  context.cut_short = true;
+  context.stop_for(Stop::skipped_rule);
   return Ending::stopped;
 }
 
@@ -187,7 +188,8 @@ void CheckedTable::survived(Ending ending, bool unchanged, bool keeps_keys) {
   // Judging a refusal may take as long as comparing the table does.
   constexpr std::size_t most_refusals = 64;
   if (ending == Ending::injected) events |= bit_of(State::after_failure);
-  if (ending == Ending::refused && ++context.refusals == most_refusals) context.cut_short = true;
+  if (ending == Ending::refused && ++context.refusals == most_refusals)
+    context.stop_for(Stop::table_gave_up);
   layout_ = context.new_layout();
   end_traversals();
   reserved = 0;

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "run_context.h"
+#include "tablefuzz/check/run_context.h"
 
 namespace tablefuzz::check {
 

@@ -1,10 +1,10 @@
 // Comparing a whole table with its model.
 #include <fmt/core.h>
 
-#include "checked_table.h"
+#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
-#include "visitor.h"
+#include "tablefuzz/check/visitor.h"
 
 namespace tablefuzz::check {
 
@@ -64,7 +64,7 @@ void CheckedTable::compare_lookups() {
       stale_value = context.keep(answer->value);
     }
     check_address(record, answer->address);
-    if (context.cut_short && !context.failed()) return;
+    if (context.stopped_early() && !context.failed()) return;
   }
   if (stale != nullptr) {
     // A trace ends with the call that failed.

@@ -6,10 +6,10 @@
 #include <bit>
 #include <cmath>
 
-#include "checked_table.h"
-#include "refusals.h"
+#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/projection.h"
-#include "visitor.h"
+#include "tablefuzz/check/refusals.h"
+#include "tablefuzz/check/visitor.h"
 
 namespace tablefuzz {
 
@@ -30,7 +30,7 @@ namespace {
 using Keys = TracedCall::Keys;
 
 // Ends a workload when the run is over.
-struct Stop {};
+struct RunIsOver {};
 
 // Makes the calls of a workload, with no model, and counts what they cost. Keys are named by index.
 class Workbench {
@@ -150,7 +150,7 @@ class Workbench {
     function();
     if (context.recorder) context.recorder->end_call(false, {});
     context.beat();
-    if (context.over()) throw Stop{};
+    if (context.over()) throw RunIsOver{};
   }
 
   Keys keys_;
@@ -333,14 +333,14 @@ void check_cost(RunContext& context, const Call& call) {
   const Ending ending = context.guard(false, [&] {
     try {
       check_costs(context, call.verb, entries);
-    } catch (const Stop&) {
+    } catch (const RunIsOver&) {
       return;
     }
   });
   context.environment.uses_default_hash = false;
   if (context.out_of_memory()) context.report_blow_up();
   // A workload has no model to judge a refusal by, so that is left to the other verbs.
-  if (ending == Ending::threw) context.cut_short = true;
+  if (ending == Ending::threw) context.stop_for(Stop::table_gave_up);
 }
 
 }  // namespace check

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "checked_table.h"
-#include "refusals.h"
+#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/refusals.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -186,7 +186,7 @@ Ending judge_store_result(CheckedTable& checked, const Call& call, const Answer&
       checked.violation(Rule::error, "refusal", call_text(checked, call) + " to store its value",
                         "a result that says that it failed", {Expected::value, call.key, stored},
                         refusal.habit);
-      context.cut_short = true;
+      context.stop_for(Stop::skipped_rule);
       return Ending::stopped;
     }
   }

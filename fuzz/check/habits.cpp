@@ -8,7 +8,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "refusals.h"
+#include "tablefuzz/check/refusals.h"
 #include "tablefuzz/check/spelling.h"
 
 namespace tablefuzz {
@@ -171,7 +171,7 @@ std::vector<HabitInfo> make_habit_table() {
        }},
       {habit::no_aliased_arguments, "it cannot take one of its own entries as an argument",
        [](Plan& plan, Value) {
-         leave_out(plan, [](const VerbInfo& verb) { return verb.is(trait::strict); });
+         leave_out(plan, [](const VerbInfo& verb) { return verb.is(trait::aliases); });
        }},
       {habit::moves_entries, "it moves entries although none is inserted or erased",
        allowing(&Habits::moves_entries)},

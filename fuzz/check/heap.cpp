@@ -1,4 +1,4 @@
-#include "heap.h"
+#include "tablefuzz/check/heap.h"
 
 #include <algorithm>
 #include <atomic>

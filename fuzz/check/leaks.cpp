@@ -1,4 +1,4 @@
-#include "leaks.h"
+#include "tablefuzz/check/leaks.h"
 
 #include <link.h>
 

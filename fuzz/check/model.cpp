@@ -1,4 +1,4 @@
-#include "model.h"
+#include "tablefuzz/check/model.h"
 
 #include <cmath>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "null_offsets.h"
+#include "tablefuzz/check/null_offsets.h"
 
 #include <atomic>
 #include <cstdint>

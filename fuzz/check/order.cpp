@@ -1,7 +1,7 @@
 // What a table that promises an order must do: keep to it in a traversal, and find bounds by it.
 #include <fmt/core.h>
 
-#include "checked_table.h"
+#include "tablefuzz/check/checked_table.h"
 
 namespace tablefuzz::check {
 namespace {

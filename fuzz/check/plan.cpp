@@ -168,7 +168,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   // A coarser equality would take other keys for a skipped one.
   if (!plan.skipped_keys.empty()) contract.follows_modulus = false;
   for (const VerbInfo& verb : all_verbs()) {
-    if (verb.is(trait::strict) && choices.threads > 1) skipped.add(verb.verb);
+    if (verb.is(trait::aliases) && choices.threads > 1) skipped.add(verb.verb);
   }
   std::erase_if(contract.uncompiled, [&skipped](const UncompiledMember& member) {
     const std::optional<Verb> verb = find_verb(canonical_name(member.name));

@@ -1,7 +1,7 @@
 // The questions about a whole table: its size, its length, and what follows a key.
 #include <fmt/core.h>
 
-#include "checked_table.h"
+#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz::check {

@@ -1,4 +1,4 @@
-#include "recorder.h"
+#include "tablefuzz/check/recorder.h"
 
 #include <sys/mman.h>
 

@@ -1,4 +1,4 @@
-#include "refusals.h"
+#include "tablefuzz/check/refusals.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 // size, if its keys collide, or if it takes no such argument. Any other refusal is a bug.
 #pragma once
 
-#include "checked_table.h"
+#include "tablefuzz/check/checked_table.h"
 
 namespace tablefuzz::check {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "checked_table.h"
-#include "leaks.h"
-#include "lua/lua_checks.h"
-#include "null_offsets.h"
+#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/leaks.h"
+#include "tablefuzz/check/lua/lua_checks.h"
+#include "tablefuzz/check/null_offsets.h"
 #include "tablefuzz/check/projection.h"
 
 namespace tablefuzz {
@@ -38,7 +38,7 @@ class Run {
     conclude();
     if (context_.recorder) context_.recorder->finish();
     result_.operations = context_.operations;
-    result_.cut_short = context_.cut_short && !result_.failure;
+    if (!result_.failure) result_.stop = context_.stop;
     result_.refused = context_.refusals != 0;
     return std::move(result_);
   }
@@ -74,7 +74,7 @@ class Run {
       return &slot.emplace(context_, index, std::move(table));
     if (!context_.thrown.is_no_answer)
       context_.violation(Rule::error, "exception", "a new table", context_.thrown.text);
-    context_.cut_short = true;
+    context_.stop_for(context_.thrown.is_no_answer ? Stop::no_answer : Stop::skipped_rule);
     return nullptr;
   }
 
@@ -91,12 +91,9 @@ class Run {
   // Nothing if the table is not to be given its key.
   std::optional<Call> call_for(const Operation& operation) const {
     const Contract& contract = context_.contract;
-    const Call call{operation.verb,
-                    static_cast<Style>(operation.style & contract.styles),
+    const Call call{operation.verb, static_cast<Style>(operation.style & contract.styles),
                     project_key(operation.key.view(), contract),
-                    project_value(operation.value.view(), contract),
-                    {operation.numbers[0], operation.numbers[1]},
-                    operation.numbers[2]};
+                    project_value(operation.value.view(), contract), operation.numbers};
     const bool lacks_key =
         info(call.verb).takes_key && call.key.is_nil() && call.verb != Verb::next;
     if ((lacks_key && !context_.kind.holds_any_datum) ||
@@ -156,7 +153,7 @@ class Run {
     if (const std::optional<Violation>& broken = outcome.violation) {
       context_.violation(broken->rule, broken->symptom, broken->expected, broken->got);
     }
-    context_.cut_short |= outcome.cut_short || outcome.violation;
+    context_.stop_for(outcome.violation ? Stop::skipped_rule : outcome.stop);
     if (context_.over()) return;
     target.forget_all();
     for (const Entry& entry : contents) target.model.insert(entry.key, entry.value);
@@ -249,14 +246,14 @@ class Run {
     const bool failed_in_a_call = context_.failed();
     bool contents_right = true;
     for (std::optional<CheckedTable>& each : tables_) {
-      if (!each || (context_.cut_short && !failed_in_a_call)) continue;
+      if (!each || (context_.stopped_early() && !failed_in_a_call)) continue;
       if (failed_in_a_call && options().compares_after) continue;
       if (each->unchecked || (failed_in_a_call && read_only_)) contents_right &= each->compare();
     }
     // A wrong answer about the right contents is no fault of whatever changed them last.
     if (failed_in_a_call && read_only_ && contents_right) position_.change = Change::none;
     result_.failure = context_.take_failure();
-    if (result_.failure || context_.cut_short || at_stop()) return abandon();
+    if (result_.failure || context_.stopped_early() || at_stop()) return abandon();
 
     if (context_.recorder) context_.recorder->finish();
     position_ = {script_.operations.size(), position_.tick + 1, position_.tick, Change::none,
@@ -309,7 +306,7 @@ class Runs {
 
   Result judge() {
     Result result = run_once();
-    const bool judges_leaks = !result.failure && !result.cut_short && !options_.stop_tick &&
+    const bool judges_leaks = !result.failure && !result.stopped_early() && !options_.stop_tick &&
                               !options_.after_step && !options_.run_threads &&
                               options_.trace == nullptr && plan_.checks(Rule::leak);
     if (!gained() || !judges_leaks || !leaks()) return result;
@@ -344,7 +341,7 @@ class Runs {
 
   bool gains_again(std::vector<std::uintptr_t>* new_blocks = nullptr) {
     const Result result = run_once(new_blocks);
-    return gained() && !result.failure && !result.cut_short;
+    return gained() && !result.failure && !result.stopped_early();
   }
 
   // A pool or a cache stops growing when the same script runs again and again. A leak does not.

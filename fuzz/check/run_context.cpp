@@ -1,4 +1,4 @@
-#include "run_context.h"
+#include "tablefuzz/check/run_context.h"
 
 #include <cxxabi.h>
 #include <fmt/core.h>
@@ -8,9 +8,9 @@
 #include <numeric>
 #include <utility>
 
-#include "refusals.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/refusals.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -57,7 +57,7 @@ RunContext::RunContext(const Script& script, Subject& run_subject, const Plan& r
       environment.settings().hash.kind != HashKind::good || contract.weak_own_hash;
   low_memory_limit_ = may_crowd && plan.habits.gives_up_on_collisions;
   progress_.may_crowd.store(may_crowd, std::memory_order_relaxed);
-  progress_.hopeless_hash.store(false, std::memory_order_relaxed);
+  progress_.grew_for_collisions.store(false, std::memory_order_relaxed);
   if (kind.holds_any_datum) {
     for (const Operation& operation : script.operations) {
       string_bytes_ += string_size(operation.key) + string_size(operation.value);
@@ -82,7 +82,7 @@ void RunContext::raise_limits(std::size_t entries) {
 // Called from within an allocation that would pass the limit. True if the limit is now higher.
 bool RunContext::lift_memory_limit() {
   if (plan.habits.gives_up_on_collisions && growing != nullptr && keys_collide(*growing)) {
-    progress_.hopeless_hash = true;
+    progress_.grew_for_collisions = true;
     return false;
   }
   if (!std::exchange(low_memory_limit_, false)) return false;
@@ -99,13 +99,13 @@ void RunContext::report_blow_up() {
 void RunContext::check_limits() {
   if (options.work_limit && std::accumulate(meters.calls.begin(), meters.calls.end(),
                                             std::uint64_t{0}) > *options.work_limit) {
-    cut_short = true;
+    stop_for(Stop::work_limit);
   }
   if (!options.time_limit) return;
   // Processor time, so that a busy machine does not cut the large scripts short.
   const std::chrono::milliseconds now(std::clock() / (CLOCKS_PER_SEC / 1000));
   if (!deadline_) deadline_ = now + *options.time_limit;
-  if (now > *deadline_) cut_short = true;
+  if (now > *deadline_) stop_for(Stop::time_limit);
 }
 
 void RunContext::schedule_failure(Verb verb, std::int64_t nth) {
@@ -160,8 +160,8 @@ void RunContext::take_complaint() {
   }
   Expectation expectation{.condition = complaint->condition};
   if (!complaint->condition.empty()) expectation.kind = Expectation::Kind::condition;
-  violation(find_rule(complaint->rule).value_or(Rule::result), complaint->symptom,
-            complaint->expected, complaint->got, expectation, habit);
+  violation(complaint->rule, complaint->symptom, complaint->expected, complaint->got, expectation,
+            habit);
 }
 
 void RunContext::violation(Rule rule, std::string_view symptom, std::string expected,

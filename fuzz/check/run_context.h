@@ -4,11 +4,11 @@
 
 #include <forward_list>
 
-#include "heap.h"
-#include "model.h"
-#include "recorder.h"
-#include "statuses.h"
+#include "tablefuzz/check/heap.h"
+#include "tablefuzz/check/model.h"
+#include "tablefuzz/check/recorder.h"
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/check/statuses.h"
 
 namespace tablefuzz::check {
 
@@ -79,14 +79,19 @@ class RunContext {
   std::size_t most_entries() const { return allowed_entries_; }
   // Whether a table has reached the memory limit, and if so whether colliding keys explain that.
   bool out_of_memory() const { return meters.cap_reached; }
-  bool collisions_explain_growth() const { return progress_.hopeless_hash; }
+  bool collisions_explain_growth() const { return progress_.grew_for_collisions; }
   void report_blow_up();
 
   // Keeps the first violation of each rule that is not skipped.
   void violation(Rule rule, std::string_view symptom, std::string expected, std::string got,
                  const Expectation& expectation = {}, std::string habit = {});
   bool failed() const { return !violations_.empty(); }
-  bool over() const { return cut_short || failed(); }
+  // Ends the run without a failure. The first reason is kept.
+  void stop_for(Stop reason) {
+    if (stop == Stop::none) stop = reason;
+  }
+  bool stopped_early() const { return stop != Stop::none; }
+  bool over() const { return stopped_early() || failed(); }
   std::optional<Failure> take_failure();
 
   // A copy that outlives the subject's next call.
@@ -113,7 +118,7 @@ class RunContext {
   bool comparing = false;              // the calls are the checker's own, not the script's
   int loop_calls = 0;                  // for the trace: the calls are those of a loop of this many
   bool has_two_tables = false;
-  bool cut_short = false;
+  Stop stop = Stop::none;
   std::uint64_t operations = 0;
   std::size_t violation_count = 0;  // also those of a rule that was already broken
   std::size_t refusals = 0;

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "checked_table.h"
-#include "visitor.h"
+#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/visitor.h"
 
 namespace tablefuzz::check {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "checked_table.h"
-#include "refusals.h"
+#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/check/refusals.h"
 
 namespace tablefuzz::check {
 namespace {

@@ -1,15 +1,16 @@
 // A traversal must meet each entry exactly once, and then end.
 #include <fmt/core.h>
 
-#include "checked_table.h"
-#include "visitor.h"
+#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/visitor.h"
 
 namespace tablefuzz::check {
 namespace {
 
 // Whether a walk that edits changes the entry that it meets `visit`-th.
 bool is_chosen(const Call& call, std::int64_t visit) {
-  const auto [first, every] = call.numbers;
+  const std::int64_t first = call.numbers[0];
+  const std::int64_t every = call.numbers[1];
   return visit == first || (every != 0 && visit > first && (visit - first) % every == 0);
 }
 
@@ -158,7 +159,7 @@ void CheckedTable::walk(const Call& walk_call) {
     }
     Record* record =
         meet(*this, traversal, walk_lane, {key, value}, walk_call.verb != Verb::erase_if);
-    stopped = record == nullptr || (context.cut_short && !context.failed());
+    stopped = record == nullptr || (context.stopped_early() && !context.failed());
     if (stopped) return Action::stop;
     return edits && is_chosen(walk_call, ++visits) ? edit(*this, traversal, walk_call, *record)
                                                    : Action::keep;

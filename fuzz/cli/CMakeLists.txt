@@ -11,12 +11,11 @@ tablefuzz_library(
           search_command.cpp
   USES campaign build report lua_source)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
-target_include_directories(tablefuzz_commands PUBLIC .)
 target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJECT_VERSION}")
 tablefuzz_unoptimised(tablefuzz_commands)
 
 # With objects that define tablefuzz::make_subject(), this makes a subject's program.
-tablefuzz_library(runner SOURCES runner_main.cpp show_cpp.cpp USES threads_reproducer commands)
+tablefuzz_library(runner SOURCES runner_main.cpp show_cpp.cpp threads_reproducer.cpp USES commands)
 tablefuzz_unoptimised(tablefuzz_runner)
 if(TABLEFUZZ_LIBFUZZER)
   target_compile_definitions(tablefuzz_runner PRIVATE TABLEFUZZ_HAS_LIBFUZZER)

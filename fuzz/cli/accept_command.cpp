@@ -1,4 +1,4 @@
-#include "accept_command.h"
+#include "tablefuzz/cli/accept_command.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "habits_in_toml.h"
-#include "subject_selection.h"
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/cli/habits_in_toml.h"
+#include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {

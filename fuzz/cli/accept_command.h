@@ -1,6 +1,6 @@
 #pragma once
 
-#include "project_file.h"
+#include "tablefuzz/cli/project_file.h"
 
 namespace tablefuzz::cli {
 

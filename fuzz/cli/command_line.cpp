@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {

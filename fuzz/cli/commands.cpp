@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "tablefuzz/cli/commands.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 // The commands that run a subject. Each returns the exit status.
 #pragma once
 
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 #include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::cli {

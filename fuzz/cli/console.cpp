@@ -1,4 +1,4 @@
-#include "console.h"
+#include "tablefuzz/cli/console.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "json_output.h"
+#include "tablefuzz/cli/json_output.h"
 #include "tablefuzz/reproduce/shell.h"
 #include "tablefuzz/script/text.h"
 

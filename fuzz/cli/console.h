@@ -4,9 +4,9 @@
 #include <chrono>
 #include <cstdio>
 
-#include "options.h"
-#include "summary.h"
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/cli/options.h"
+#include "tablefuzz/cli/summary.h"
 
 namespace tablefuzz::cli {
 

@@ -1,6 +1,6 @@
 // The parser says where each key and value stands, and the text is edited at those places: writing
 // the parsed document out again would lose its comments.
-#include "habits_in_toml.h"
+#include "tablefuzz/cli/habits_in_toml.h"
 
 #include <fmt/format.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "how_much_tested.h"
+#include "tablefuzz/cli/how_much_tested.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <map>
 #include <numeric>
 
-#include "console.h"
 #include "tablefuzz/build/builder.h"
+#include "tablefuzz/cli/console.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::cli {

@@ -1,9 +1,9 @@
 // What a search covered of the table, and whether that is so little that it proves nothing.
 #pragma once
 
-#include "options.h"
-#include "summary.h"
 #include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/cli/options.h"
+#include "tablefuzz/cli/summary.h"
 
 namespace tablefuzz::cli {
 

@@ -1,8 +1,8 @@
-#include "json_output.h"
+#include "tablefuzz/cli/json_output.h"
 
 #include <nlohmann/json.hpp>
 
-#include "console.h"
+#include "tablefuzz/cli/console.h"
 
 namespace tablefuzz::cli {
 namespace {

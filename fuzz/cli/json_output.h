@@ -1,9 +1,9 @@
 // What --json prints.
 #pragma once
 
-#include "options.h"
-#include "summary.h"
 #include "tablefuzz/campaign/merge.h"
+#include "tablefuzz/cli/options.h"
+#include "tablefuzz/cli/summary.h"
 
 namespace tablefuzz::cli {
 

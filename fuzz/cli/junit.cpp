@@ -1,4 +1,4 @@
-#include "junit.h"
+#include "tablefuzz/cli/junit.h"
 
 #include <fmt/core.h>
 

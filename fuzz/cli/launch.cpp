@@ -1,4 +1,4 @@
-#include "launch.h"
+#include "tablefuzz/cli/launch.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,10 +10,10 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "commands.h"
-#include "subject_selection.h"
 #include "tablefuzz/build/builder.h"
 #include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/report/sources.h"
 #include "tablefuzz/script/load.h"
 
@@ -56,8 +56,9 @@ std::vector<Elements> needed_elements(const Options& options) {
     for (const fs::path& input : inputs_of(options)) files.push_back(input);
   }
   if (searches(options) || options.command == Command::report) {
-    for (const Shelf shelf : {Shelf::findings, Shelf::duplicates, Shelf::pending}) {
-      for (const fs::path& file : Folder(options.out).files(shelf)) files.push_back(file);
+    for (const Subfolder subfolder :
+         {Subfolder::findings, Subfolder::duplicates, Subfolder::pending}) {
+      for (const fs::path& file : Folder(options.out).files(subfolder)) files.push_back(file);
     }
   }
   std::set<Elements> kinds;

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 
 namespace tablefuzz::cli {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "commands.h"
-#include "console.h"
-#include "json_output.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/console.h"
+#include "tablefuzz/cli/json_output.h"
 
 namespace tablefuzz::cli {
 namespace {

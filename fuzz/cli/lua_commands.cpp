@@ -1,4 +1,4 @@
-#include "lua_commands.h"
+#include "tablefuzz/cli/lua_commands.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // `show --as lua`.
 #pragma once
 
-#include "options.h"
-#include "tablefuzz/reproduce/lua.h"
+#include "tablefuzz/cli/options.h"
+#include "tablefuzz/reproduce/lua/printer.h"
 #include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::cli {

@@ -4,17 +4,17 @@
 
 #include <cstdlib>
 
-#include "accept_command.h"
-#include "commands.h"
-#include "junit.h"
-#include "launch.h"
-#include "lua_commands.h"
-#include "size_command.h"
-#include "subject_selection.h"
 #include "tablefuzz/build/installation.h"
-#include "tablefuzz/lua_programs/backend.h"
+#include "tablefuzz/cli/accept_command.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/junit.h"
+#include "tablefuzz/cli/launch.h"
+#include "tablefuzz/cli/lua_commands.h"
+#include "tablefuzz/cli/size_command.h"
+#include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/subjects/lua_process/backend.h"
 
 namespace tablefuzz::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 
 #include <CLI/CLI.hpp>
 #include <charconv>

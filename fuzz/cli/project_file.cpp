@@ -1,4 +1,4 @@
-#include "project_file.h"
+#include "tablefuzz/cli/project_file.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,10 +12,10 @@
 #include <sstream>
 #include <tuple>
 
-#include "habits_in_toml.h"
-#include "subject_selection.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/check/spelling.h"
+#include "tablefuzz/cli/habits_in_toml.h"
+#include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace tablefuzz::cli {

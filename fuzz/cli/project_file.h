@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 
 namespace tablefuzz::cli {
 

@@ -5,12 +5,12 @@
 #include <fstream>
 #include <utility>
 
-#include "commands.h"
-#include "console.h"
-#include "json_output.h"
-#include "junit.h"
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/console.h"
+#include "tablefuzz/cli/json_output.h"
+#include "tablefuzz/cli/junit.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -211,11 +211,11 @@ int minimise_command(const Options& options, Replayer& replayer) {
     finding.habit = group.verdict.habit;
     finding.difference = group.verdict.difference;
     Finding* const shown = replay.add(group, finding);
-    const Shelf shelf = interrupted()      ? Shelf::pending
-                        : shown != nullptr ? Shelf::findings
-                                           : Shelf::duplicates;
+    const Subfolder subfolder = interrupted()      ? Subfolder::pending
+                                : shown != nullptr ? Subfolder::findings
+                                                   : Subfolder::duplicates;
     const std::filesystem::path file =
-        folder.save(shelf, replayer.origin_of(finding, backend), finding.script);
+        folder.save(subfolder, replayer.origin_of(finding, backend), finding.script);
     if (shown == nullptr) continue;
     shown->file = file;
     replay.console.show(*shown);

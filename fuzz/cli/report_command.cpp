@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "commands.h"
-#include "how_much_tested.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/files.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/how_much_tested.h"
 #include "tablefuzz/report/report.h"
 #include "tablefuzz/sandbox/process.h"
 

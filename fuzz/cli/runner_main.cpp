@@ -5,11 +5,11 @@
 #include <cstdio>
 #include <iostream>
 
-#include "commands.h"
-#include "lua_commands.h"
-#include "show_cpp.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/campaign.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/lua_commands.h"
+#include "tablefuzz/cli/show_cpp.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 
 extern "C" {

@@ -1,4 +1,4 @@
-#include "script_sizes.h"
+#include "tablefuzz/cli/script_sizes.h"
 
 #include <stdexcept>
 
@@ -26,7 +26,8 @@ std::vector<SizeStep> script_sizes(const std::filesystem::path& file) {
   const Plan plan = make_plan(engine.contract(), {.exceptions = Exceptions::none});
   const Result result = run(script, engine, plan, options);
   if (result.failure) throw std::runtime_error(describe(*result.failure, script));
-  if (result.cut_short) throw std::runtime_error(file.string() + ": the table grew too large");
+  if (result.stopped_early())
+    throw std::runtime_error(file.string() + ": the table grew too large");
   return steps;
 }
 

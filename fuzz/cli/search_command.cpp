@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <random>
 
-#include "commands.h"
-#include "console.h"
-#include "how_much_tested.h"
 #include "tablefuzz/campaign/campaign.h"
 #include "tablefuzz/check/habits.h"
-#include "tablefuzz/search/enumerator.h"
+#include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/console.h"
+#include "tablefuzz/cli/how_much_tested.h"
+#include "tablefuzz/search/generate/enumerator.h"
 
 namespace tablefuzz::cli {
 namespace {

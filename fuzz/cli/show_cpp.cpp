@@ -1,4 +1,4 @@
-#include "show_cpp.h"
+#include "tablefuzz/cli/show_cpp.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,11 +8,11 @@
 #include <sstream>
 
 #include "tablefuzz/build/builder.h"
+#include "tablefuzz/cli/threads_reproducer.h"
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
-#include "tablefuzz/threads/reproducer.h"
 
 namespace tablefuzz::cli {
 namespace {

@@ -1,7 +1,7 @@
 // `show --as cpp`: a script as the simplest C++ program that is seen to fail as it does.
 #pragma once
 
-#include "options.h"
+#include "tablefuzz/cli/options.h"
 #include "tablefuzz/sandbox/replayer.h"
 #include "tablefuzz/subject/subject.h"
 

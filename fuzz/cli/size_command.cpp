@@ -1,4 +1,4 @@
-#include "size_command.h"
+#include "tablefuzz/cli/size_command.h"
 
 #include <fmt/core.h>
 
@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "luatable/memory_model.h"
-#include "script_sizes.h"
+#include "tablefuzz/cli/script_sizes.h"
 
 namespace tablefuzz::cli {
 namespace {

@@ -1,13 +1,13 @@
-#include "subject_selection.h"
+#include "tablefuzz/cli/subject_selection.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "commands.h"
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/cli/commands.h"
 #include "tablefuzz/report/report.h"
 #include "tablefuzz/script/load.h"
 

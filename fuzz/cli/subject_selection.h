@@ -1,7 +1,7 @@
 // Which subject a command line means.
 #pragma once
 
-#include "project_file.h"
+#include "tablefuzz/cli/project_file.h"
 
 namespace tablefuzz::cli {
 

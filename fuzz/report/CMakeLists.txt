@@ -7,11 +7,6 @@ inline constexpr char page_style[] = R"css(@style@)css";
 }
 ]])
 
-tablefuzz_library(
-  report
-  SOURCES finding_section.cpp gather.cpp grid_section.cpp html.cpp layouts.cpp page.cpp
-          slot_picture.cpp snapshot.cpp source_section.cpp sources.cpp timeline_section.cpp
-          supervised.cpp
-  USES campaign)
+tablefuzz_library(report USES campaign)
 target_include_directories(tablefuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 tablefuzz_unoptimised(tablefuzz_report)

@@ -1,5 +1,5 @@
 // Each finding: its script beside the pictures, what went wrong, and how to see it again.
-#include "sections.h"
+#include "tablefuzz/report/sections.h"
 #include "tablefuzz/script/text.h"
 
 namespace tablefuzz::report {

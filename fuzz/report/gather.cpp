@@ -116,7 +116,7 @@ std::string campaign_subject(const fs::path& folder) {
     throw std::runtime_error(folder.string() + ": not a folder" + advice);
   const Folder saved(folder);
   if (fs::exists(folder / "campaign.json")) return saved.latest_subject();
-  if (saved.files(Shelf::findings).empty() && saved.files(Shelf::pending).empty())
+  if (saved.files(Subfolder::findings).empty() && saved.files(Subfolder::pending).empty())
     throw std::runtime_error(folder.string() + " holds no campaign" + advice);
   return "";
 }
@@ -126,9 +126,9 @@ Report read_report(const fs::path& folder, const std::string& subject) {
   Report report{.subject = subject,
                 .latest_subject = campaign_subject(folder),
                 .tally = saved.tally(subject),
-                .duplicates = saved.files(Shelf::duplicates)};
+                .duplicates = saved.files(Subfolder::duplicates)};
   for (const bool minimised : {true, false}) {
-    for (const fs::path& file : saved.files(minimised ? Shelf::findings : Shelf::pending)) {
+    for (const fs::path& file : saved.files(minimised ? Subfolder::findings : Subfolder::pending)) {
       if (report.findings.size() < most_findings) {
         report.findings.push_back(read_finding(file, minimised));
       } else {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sections.h"
+#include "tablefuzz/report/sections.h"
 
 namespace tablefuzz::report {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <set>
 
-#include "snapshot.h"
-#include "supervised.h"
 #include "tablefuzz/report/report.h"
+#include "tablefuzz/report/snapshot.h"
+#include "tablefuzz/report/supervised.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/load.h"
 
@@ -66,9 +66,9 @@ void add_pictures(Pictured& pictured, const std::optional<Failure>& failure, Sub
     };
     run(script, subject, plan, options);
   };
-  const Patience patience =
-      failure && failure->rule() == Rule::hang ? Patience::brief : Patience::full;
-  for (const std::string& message : run_supervised(patience, run_and_draw).messages)
+  const TimeLimit time_limit =
+      failure && failure->rule() == Rule::hang ? TimeLimit::brief : TimeLimit::full;
+  for (const std::string& message : run_supervised(time_limit, run_and_draw).messages)
     pictured.pictures[std::stoul(message)] = Html::trusted(message.substr(message.find(' ') + 1));
 }
 

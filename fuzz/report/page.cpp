@@ -1,6 +1,6 @@
 // The document: its summary, and the order of its sections.
 #include "page_style.h"
-#include "sections.h"
+#include "tablefuzz/report/sections.h"
 
 namespace tablefuzz::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "snapshot.h"
+#include "tablefuzz/report/snapshot.h"
 
 namespace tablefuzz::report {
 namespace {

@@ -1,4 +1,4 @@
-#include "snapshot.h"
+#include "tablefuzz/report/snapshot.h"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 // Each source file's share of lines run, and the lines that were not.
 #include <fstream>
 
-#include "sections.h"
+#include "tablefuzz/report/sections.h"
 
 namespace tablefuzz::report {
 namespace {

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <fstream>
 
-#include "supervised.h"
 #include "tablefuzz/campaign/own_header.h"
 #include "tablefuzz/report/html.h"
+#include "tablefuzz/report/supervised.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/symbolizer.h"
@@ -71,7 +71,7 @@ std::size_t profile_scripts(Subject& subject, const Plan& plan,
       __llvm_profile_set_filename(name.c_str());
       if (__llvm_profile_write_file() != 0) place->counted = 0;
     };
-    const bool returned = run_supervised(Patience::full, run_them).returned;
+    const bool returned = run_supervised(TimeLimit::full, run_them).returned;
     counted += returned ? place->counted : 0;
     return returned;
   };

@@ -1,4 +1,4 @@
-#include "supervised.h"
+#include "tablefuzz/report/supervised.h"
 
 #include "tablefuzz/sandbox/crash_triage.h"
 #include "tablefuzz/sandbox/shared_memory.h"
@@ -7,10 +7,10 @@
 
 namespace tablefuzz::report {
 
-Supervised run_supervised(Patience patience, const std::function<void(RunOptions, int)>& body) {
+Supervised run_supervised(TimeLimit time_limit, const std::function<void(RunOptions, int)>& body) {
   const Shared<Progress> progress;
   const Shared<bool> returned;
-  Supervisor supervisor(*progress, call_limit(patience), [&](int socket) {
+  Supervisor supervisor(*progress, call_limit(time_limit), [&](int socket) {
     body({.progress = &*progress, .on_blow_up = exit_on_blow_up}, socket);
     *returned = true;
     return 0;

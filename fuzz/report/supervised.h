@@ -11,7 +11,7 @@ struct Supervised {
 
 // Calls `body` in a child, under a Supervisor. It is given the options to run scripts with, and a
 // socket for wire::send.
-Supervised run_supervised(Patience patience,
+Supervised run_supervised(TimeLimit time_limit,
                           const std::function<void(RunOptions, int socket)>& body);
 
 }  // namespace tablefuzz::report

@@ -1,11 +1,11 @@
-#include "cpp_body.h"
+#include "tablefuzz/reproduce/cpp_body.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "cpp_statements.h"
-#include "cpp_text.h"
+#include "tablefuzz/reproduce/cpp_statements.h"
+#include "tablefuzz/reproduce/cpp_text.h"
 
 namespace tablefuzz::reproduce {
 namespace {

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <set>
 
-#include "cpp_body.h"
-#include "cpp_statements.h"
-#include "cpp_text.h"
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/reproduce/cpp.h"
+#include "tablefuzz/reproduce/cpp_body.h"
+#include "tablefuzz/reproduce/cpp_statements.h"
+#include "tablefuzz/reproduce/cpp_text.h"
 #include "tablefuzz/reproduce/shell.h"
 
 namespace tablefuzz {

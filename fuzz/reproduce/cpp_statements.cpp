@@ -1,12 +1,12 @@
-#include "cpp_statements.h"
+#include "tablefuzz/reproduce/cpp_statements.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "cpp_text.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/reproduce/cpp_text.h"
 
 namespace tablefuzz::reproduce {
 namespace {
@@ -76,7 +76,8 @@ std::string StatementPrinter::chosen(const TracedCall& traced) {
       tests.push_back(fmt::format("{} == {}", met, key(each)));
     return tests.empty() ? "false" : fmt::format("{}", fmt::join(tests, " || "));
   }
-  const auto [first, every] = traced.call.numbers;
+  const std::int64_t first = traced.call.numbers[0];
+  const std::int64_t every = traced.call.numbers[1];
   if (first == 1 && every == 1) return "true";
   const std::string visits = new_name("visits");
   before_ += fmt::format("long {} = 0;\n", visits);

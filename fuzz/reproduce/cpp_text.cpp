@@ -1,4 +1,4 @@
-#include "cpp_text.h"
+#include "tablefuzz/reproduce/cpp_text.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "assertion.h"
+#include "tablefuzz/sandbox/assertion.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,7 +10,7 @@
 #include <span>
 
 #include "tablefuzz/sandbox/symbolizer.h"
-#include "text.h"
+#include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
 namespace {

@@ -139,7 +139,7 @@ class Reduction {
   std::optional<Failure> failure_of(const Script& script) {
     constexpr std::int64_t work_of_any_run = 400;
     work_left_ -= work_of_any_run + std::ssize(script.operations);
-    std::optional<Failure> seen = backend_.judge(script, Patience::brief).failure;
+    std::optional<Failure> seen = backend_.judge(script, TimeLimit::brief).failure;
     if (seen && is_fatal(*seen)) work_left_ -= 100 * work_of_any_run;
     return seen && seen->identity() == failure_.identity() ? seen : std::nullopt;
   }

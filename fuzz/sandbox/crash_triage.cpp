@@ -10,10 +10,10 @@
 #include <set>
 #include <span>
 
-#include "assertion.h"
-#include "stop_report.h"
+#include "tablefuzz/sandbox/assertion.h"
+#include "tablefuzz/sandbox/stop_report.h"
+#include "tablefuzz/sandbox/text.h"
 #include "tablefuzz/threads/threads.h"
-#include "text.h"
 
 namespace tablefuzz {
 namespace {
@@ -136,8 +136,9 @@ Violation violation_for(const Exit& exit, const LastWords& words) {
 Result result_of(Violation violation, const Progress& progress, const Plan& plan,
                  std::string log = "") {
   // A table may grow without end to escape a hopeless hash.
-  if (!plan.checks(violation.rule) || (violation.rule == Rule::memory && progress.hopeless_hash)) {
-    return {.cut_short = true};
+  if (!plan.checks(violation.rule) ||
+      (violation.rule == Rule::memory && progress.grew_for_collisions)) {
+    return {.stop = plan.checks(violation.rule) ? Stop::table_gave_up : Stop::skipped_rule};
   }
   return {.failure = Failure{{std::move(violation)}, progress.position, std::move(log)},
           .operations = progress.position.step + 1};

@@ -35,7 +35,7 @@ std::optional<Failure> Differences::get_past(const Script& script, Failure failu
     // A long script may pass under a habit by chance, so a new one waits for a minimised script.
     if (!replayer_.accepts(*habit) && *habit != named_habit(failure)) break;
     assume({*habit, script, failure, assumed_});
-    std::optional<Failure> later = backend().judge(script, Patience::full).failure;
+    std::optional<Failure> later = backend().judge(script, TimeLimit::full).failure;
     if (!later) return std::nullopt;
     failure = *std::move(later);
   }

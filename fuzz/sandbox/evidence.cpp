@@ -4,9 +4,9 @@
 #include <iterator>
 
 #include "tablefuzz/sandbox/finding.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/sandbox/text.h"
+#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/search/work.h"
-#include "text.h"
 
 namespace tablefuzz {
 namespace {
@@ -93,8 +93,8 @@ bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_i
 
 auto EvidenceGatherer::try_script(const Script& script)
     -> std::pair<std::optional<Failure>, Edges> {
-  if (edge_count() == 0) return {backend_->judge(script, Patience::brief).failure, {}};
-  auto [result, features] = backend_->cover(script, Patience::brief);
+  if (edge_count() == 0) return {backend_->judge(script, TimeLimit::brief).failure, {}};
+  auto [result, features] = backend_->cover(script, TimeLimit::brief);
   const std::vector<std::uint32_t> edges = edges_among(features);
   std::copy_if(edges.begin(), edges.end(), std::inserter(unplaced_, unplaced_.end()),
                [this](std::uint32_t edge) { return !places_.contains(edge); });

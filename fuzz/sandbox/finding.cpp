@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "tablefuzz/sandbox/process.h"
+#include "tablefuzz/sandbox/text.h"
 #include "tablefuzz/search/work.h"
 #include "tablefuzz/threads/threads.h"
-#include "text.h"
 
 namespace tablefuzz {
 namespace {
@@ -19,9 +19,9 @@ using namespace std::chrono_literals;
 constexpr int unsteady_tries = 20;
 
 std::optional<Failure> same_failure(Backend& backend, const Script& script,
-                                    const std::string& identity, Patience patience, int tries) {
+                                    const std::string& identity, TimeLimit time_limit, int tries) {
   for (; tries > 0; --tries) {
-    std::optional<Failure> failure = backend.judge(script, patience).failure;
+    std::optional<Failure> failure = backend.judge(script, time_limit).failure;
     if (failure && failure->identity() == identity) return failure;
   }
   return std::nullopt;
@@ -33,7 +33,7 @@ Reproduction count_failures(Backend& backend, const Script& script, const Failur
   constexpr int steady_tries = 5;
   constexpr int most_tries = 400;
   constexpr int enough_failures = 6;
-  const Patience patience = failure.rule() == Rule::hang ? Patience::brief : Patience::full;
+  const TimeLimit time_limit = failure.rule() == Rule::hang ? TimeLimit::brief : TimeLimit::full;
   const auto start = Clock::now();
   Reproduction seen;
   const auto is_measured = [&] {
@@ -43,7 +43,7 @@ Reproduction count_failures(Backend& backend, const Script& script, const Failur
   };
   while (!is_measured()) {
     const Result result =
-        anew ? backend.judge_anew(script, patience) : backend.judge(script, patience);
+        anew ? backend.judge_anew(script, time_limit) : backend.judge(script, time_limit);
     ++seen.tries;
     seen.failures += result.failure && result.failure->identity() == failure.identity() ? 1 : 0;
   }
@@ -54,13 +54,13 @@ Reproduction count_failures(Backend& backend, const Script& script, const Failur
 bool shows_briefly(Backend& backend, const Script& script, const Failure& failure) {
   if (failure.rule() == Rule::hang) return true;
   if (failure.rule() == Rule::memory) return false;
-  const std::optional<Failure> seen = backend.judge(script, Patience::brief).failure;
+  const std::optional<Failure> seen = backend.judge(script, TimeLimit::brief).failure;
   return !seen || seen->rule() != Rule::hang;
 }
 
 // Keeps `best` up to date, for an interrupt.
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
-                   Patience patience, int tries, Clock::time_point deadline,
+                   TimeLimit time_limit, int tries, Clock::time_point deadline,
                    const IsOtherBug& is_other_bug, Finding& best) {
   std::optional<Clock::time_point> varying_since;
   // The time left for large or slow candidates that are no shorter, and not far smaller. The
@@ -73,7 +73,7 @@ Script shrink_with(Backend& backend, const Script& script, const std::string& id
                               4 * estimate_work(candidate) > estimate_work(best.script);
         if (polishes && polishing_left < 0s) return std::nullopt;
         const auto start = Clock::now();
-        const auto failure = same_failure(backend, candidate, identity, patience, tries);
+        const auto failure = same_failure(backend, candidate, identity, time_limit, tries);
         const Clock::duration taken = Clock::now() - start;
         if (polishes && (taken > 400ms * tries || estimate_work(candidate) > work_bounds[1]))
           polishing_left -= taken;
@@ -108,11 +108,11 @@ void cut_down(Backend& backend, Finding& finding, Seconds budget, const IsOtherB
   const std::string identity = failure.identity();
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(budget);
   // Brief runs share a process and wait less. If that misled the search, it is done again without.
-  for (const Patience patience : {Patience::brief, Patience::full}) {
-    if (patience == Patience::brief && !shows_briefly(backend, script, failure)) continue;
-    const Script smaller = shrink_with(backend, script, identity, patience, candidate_tries,
+  for (const TimeLimit time_limit : {TimeLimit::brief, TimeLimit::full}) {
+    if (time_limit == TimeLimit::brief && !shows_briefly(backend, script, failure)) continue;
+    const Script smaller = shrink_with(backend, script, identity, time_limit, candidate_tries,
                                        deadline, is_other_bug, finding);
-    const auto confirmed = same_failure(backend, smaller, identity, Patience::full, final_tries);
+    const auto confirmed = same_failure(backend, smaller, identity, TimeLimit::full, final_tries);
     finding.script = confirmed ? smaller : script;
     finding.failure = confirmed.value_or(failure);
     if (confirmed) return;
@@ -134,7 +134,7 @@ Script shrink_under(const Plan& plan, const Script& script, const ShrinkOptions&
                           : shrink(script, allowed, options);
 }
 
-Reproduction reproduce(Backend& backend, const Script& script, const Failure& failure) {
+Reproduction count_reproductions(Backend& backend, const Script& script, const Failure& failure) {
   return count_failures(backend, script, failure, true);
 }
 
@@ -142,7 +142,7 @@ std::optional<Failure> recheck(Backend& backend, const Script& script, int tries
   const auto deadline = Clock::now() + 1s;
   std::optional<Failure> failure;
   for (; !failure && tries > 0 && Clock::now() < deadline; --tries)
-    failure = backend.judge(script, Patience::full).failure;
+    failure = backend.judge(script, TimeLimit::full).failure;
   return failure;
 }
 
@@ -163,7 +163,7 @@ Finding minimise(Backend& backend, const Script& script, const Failure& failure,
   Finding finding{script, failure, {}, script.operations.size()};
   try {
     cut_down(backend, finding, budget, is_other_bug);
-    finding.reproduction = reproduce(backend, finding.script, finding.failure);
+    finding.reproduction = count_reproductions(backend, finding.script, finding.failure);
     finding.calls = backend.calls(finding.script, finding.failure);
   } catch (const Interrupted&) {
     // The finding holds the best so far.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text.h"
+#include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
 namespace {
@@ -49,11 +49,11 @@ const Probed& HabitTrials::probed() {
 
 Result HabitTrials::judge(const Script& script, const HabitNames& assumed) {
   Backend& backend = backend_under(assumed);
-  Result result = backend.judge(script, Patience::brief);
+  Result result = backend.judge(script, TimeLimit::brief);
   const auto hangs = [&result] { return result.failure && result.failure->rule() == Rule::hang; };
   // A table that has hung in one trial is likely to in many, and is not waited for again.
   if (!hangs() || has_hung_) return result;
-  result = backend.judge(script, Patience::full);
+  result = backend.judge(script, TimeLimit::full);
   has_hung_ = hangs();
   return result;
 }
@@ -96,7 +96,7 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
 
   const Plan& plan = backend_under(assumed).plan();
   const std::size_t step = failure.position.step;
-  if (step < script.operations.size() && info(script.operations[step].verb).is(trait::strict) &&
+  if (step < script.operations.size() && info(script.operations[step].verb).is(trait::aliases) &&
       explains(habit::no_aliased_arguments) &&
       !fails_alike(without_alias(script, step, plan.contract.verbs)))
     return habit::no_aliased_arguments;

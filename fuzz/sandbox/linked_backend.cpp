@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "run_features.h"
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/sandbox/run_features.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/bytes.h"
-#include "tablefuzz/search/enumerator.h"
-#include "tablefuzz/search/long_scripts.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/enumerator.h"
+#include "tablefuzz/search/generate/long_scripts.h"
+#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz {
@@ -100,17 +100,17 @@ class LinkedBackend::Sandbox {
 
   std::vector<std::uint32_t> features() const { return features_in(state_->counters()); }
 
-  Result ask(const wire::Request& request, Patience patience) {
+  Result ask(const wire::Request& request, TimeLimit time_limit) {
     std::string& output = supervisor_.child.output;
     output.clear();
-    supervisor_.limit = call_limit(patience);
+    supervisor_.limit = call_limit(time_limit);
     alive_ = false;
     wire::send(supervisor_.child.message_socket(), wire::pack(request));
     const Supervisor::Event event = supervisor_.wait();
     if (event == Supervisor::Event::message) {
       auto result = wire::unpack<Result>(supervisor_.message);
       alive_ = true;
-      failures_ += result.failure || result.cut_short ? 1 : 0;
+      failures_ += result.failure || result.stopped_early() ? 1 : 0;
       return result;
     }
     if (event == Supervisor::Event::hung)
@@ -121,7 +121,7 @@ class LinkedBackend::Sandbox {
       throw std::runtime_error("cannot start a process for the subject:\n" + output);
     // A test program with a main of its own may not find its way back to the test.
     backend_.restart_.possible = false;
-    return Sandbox(backend_).ask(request, patience);
+    return Sandbox(backend_).ask(request, time_limit);
   }
 
  private:
@@ -169,30 +169,32 @@ std::optional<int> LinkedBackend::restart_search(int socket, int shared_memory,
   return restart_program(restart_.arguments, {socket, shared_memory, restart_.choices, orders});
 }
 
-Result LinkedBackend::judge(const Script& script, Patience patience) {
+Result LinkedBackend::judge(const Script& script, TimeLimit time_limit) {
   std::unique_ptr<Sandbox> own;
-  return judge_in(patience == Patience::brief ? shared_sandbox_ : own, script, patience, false);
+  return judge_in(time_limit == TimeLimit::brief ? shared_sandbox_ : own, script, time_limit,
+                  false);
 }
 
-Result LinkedBackend::judge_anew(const Script& script, Patience patience) {
+Result LinkedBackend::judge_anew(const Script& script, TimeLimit time_limit) {
   std::unique_ptr<Sandbox> own;
-  return judge_in(own, script, patience, true);
+  return judge_in(own, script, time_limit, true);
 }
 
 Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& script,
-                               Patience patience, bool anew, std::vector<std::uint32_t>* features) {
+                               TimeLimit time_limit, bool anew,
+                               std::vector<std::uint32_t>* features) {
   wire::Request request{.script = encode(script), .wants_features = features != nullptr};
   if (work_limit_for != nullptr) request.work_limit = work_limit_for(script);
   // Under full patience each look back has a fork to itself. A new process is kept for them all,
   // since another would draw another seed.
-  const bool reuses = patience == Patience::brief || anew || !forks_;
+  const bool reuses = time_limit == TimeLimit::brief || anew || !forks_;
   const auto run_to = [&](std::optional<std::uint64_t> stop_tick) {
     request.stop_tick = stop_tick;
     if (!reuses || !sandbox || !sandbox->usable()) sandbox = std::make_unique<Sandbox>(*this, anew);
-    return sandbox->ask(request, patience);
+    return sandbox->ask(request, time_limit);
   };
   std::optional<threads::Recording> recording;
-  if (plan_.threads > 1 && patience == Patience::full) recording.emplace();
+  if (plan_.threads > 1 && time_limit == TimeLimit::full) recording.emplace();
   Result result = run_to(std::nullopt);
   if (features != nullptr) *features = sandbox->features();
   if (result.failure && recording) {
@@ -203,7 +205,7 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
   }
   if (!result.failure || plan_.threads > 1) return result;
   // A call that is known not to return need not be waited for again at each look back.
-  if (result.failure->rule() == Rule::hang) patience = Patience::brief;
+  if (result.failure->rule() == Rule::hang) time_limit = TimeLimit::brief;
   // Where runs are slow, the place at which the failure was seen will do.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
   result.failure = pinpoint(*std::move(result.failure), [&](std::uint64_t tick) {
@@ -218,7 +220,7 @@ void LinkedBackend::record(const Script& script, const std::optional<Failure>& f
   if (failure) request.stop_tick = failure->position.tick;
   const bool hangs = failure && failure->rule() == Rule::hang;
   if (forks_) {
-    Sandbox(*this, false, &trace).ask(request, hangs ? Patience::brief : Patience::full);
+    Sandbox(*this, false, &trace).ask(request, hangs ? TimeLimit::brief : TimeLimit::full);
   } else if (!failure || !is_fatal(*failure)) {
     // Only a fork shares a trace's memory, and only this process has the subject's threads.
     run(script, subject_, plan_, {.stop_tick = request.stop_tick, .trace = &trace});
@@ -238,11 +240,11 @@ std::string LinkedBackend::calls(const Script& script, const Failure& failure) {
 }
 
 std::pair<Result, std::vector<std::uint32_t>> LinkedBackend::cover(const Script& script,
-                                                                   Patience patience) {
+                                                                   TimeLimit time_limit) {
   std::unique_ptr<Sandbox> own;
   std::vector<std::uint32_t> features;
-  Result result = judge_in(patience == Patience::brief ? shared_sandbox_ : own, script, patience,
-                           false, &features);
+  Result result = judge_in(time_limit == TimeLimit::brief ? shared_sandbox_ : own, script,
+                           time_limit, false, &features);
   return {std::move(result), std::move(features)};
 }
 

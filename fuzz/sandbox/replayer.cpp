@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "text.h"
+#include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
 namespace {
@@ -30,7 +30,7 @@ std::string try_again(const SavedScript& saved, const ReplayOptions& options, Ve
   std::optional<Failure>& failure = verdict.result.failure;
   int tries = 0;
   for (; !failure && tries < wanted && std::chrono::steady_clock::now() < deadline; ++tries)
-    failure = verdict.backend->judge_anew(saved.script, Patience::full).failure;
+    failure = verdict.backend->judge_anew(saved.script, TimeLimit::full).failure;
   // Nothing has measured how often a script that was typed fails.
   if (!failure && !saved.origin.is_finding)
     failure = recheck(*verdict.backend, saved.script, forked_tries);
@@ -121,7 +121,7 @@ Verdict Replayer::judge_past_differences(const Script& script, const Checks& che
   std::optional<Verdict> first_difference;
   while (true) {
     Verdict verdict{.backend = &trials.backend_under(assumed)};
-    verdict.result = verdict.backend->judge(script, Patience::full);
+    verdict.result = verdict.backend->judge(script, TimeLimit::full);
     if (!verdict.result.failure) return first_difference.value_or(verdict);
     const std::optional<std::string> habit =
         trials.habit_of(script, *verdict.result.failure, assumed, {});
@@ -183,7 +183,7 @@ std::string Replayer::why_unchecked(const SavedScript& saved, const Result& resu
     return fmt::format("Its elements, {}, are left out.",
                        elements_names[static_cast<std::size_t>(kind)]);
   }
-  if (result.cut_short) return "The subject turned down one of its operations, which is legal.";
+  if (result.stopped_early()) return std::string(reason_for(result.stop));
   if (origin.subjects.size() > 1) {
     return fmt::format("It does not say which of {} it was found on.",
                        fmt::join(origin.subjects, ", "));
@@ -216,9 +216,9 @@ Verdict Replayer::replay(const SavedScript& saved, const ReplayOptions& options)
     verdict.reason.clear();
   } else if (!verdict.reason.empty()) {
     verdict.status = Status::unchecked;
-  } else if (verdict.result.cut_short) {
+  } else if (verdict.result.stopped_early()) {
     verdict.status = Status::ended_early;
-    verdict.reason = "The table gave up as it may, or broke a skipped rule.";
+    verdict.reason = reason_for(verdict.result.stop);
   } else if (!may_own(saved)) {
     verdict.status = Status::passed_elsewhere;
     verdict.reason = fmt::format("It passes on {}, but was found on {}.", subject(),
@@ -274,7 +274,7 @@ Finding finding_of(const SavedScript& saved, const Verdict& verdict) {
   finding.difference = verdict.difference;
   try {
     if (finding.reproduction.steady())
-      finding.reproduction = reproduce(*verdict.backend, finding.script, finding.failure);
+      finding.reproduction = count_reproductions(*verdict.backend, finding.script, finding.failure);
     finding.calls = verdict.backend->calls(finding.script, finding.failure);
   } catch (const Interrupted&) {
     // It has failed all the same.

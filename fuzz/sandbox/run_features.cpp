@@ -1,4 +1,4 @@
-#include "run_features.h"
+#include "tablefuzz/sandbox/run_features.h"
 
 #include <link.h>
 #include <sys/time.h>

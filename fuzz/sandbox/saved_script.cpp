@@ -9,9 +9,9 @@
 #include <iterator>
 
 #include "tablefuzz/check/spelling.h"
+#include "tablefuzz/sandbox/text.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
-#include "text.h"
 
 namespace tablefuzz {
 namespace {

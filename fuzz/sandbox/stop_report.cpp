@@ -1,4 +1,4 @@
-#include "stop_report.h"
+#include "tablefuzz/sandbox/stop_report.h"
 
 #include <link.h>
 #include <unistd.h>
@@ -13,24 +13,24 @@
 #include <cstdlib>
 #include <span>
 
-#include "run_features.h"
+#include "tablefuzz/sandbox/run_features.h"
 
 namespace tablefuzz {
 namespace {
 
 constexpr const char* inherited_variable = "TABLEFUZZ_REPORT_STOPS";
 
-struct Stop {
+struct StopSignal {
   int signal;
   const char* name;
   bool is_deliberate;
 };
-constexpr std::array<Stop, 6> stops{{{SIGABRT, "abort", true},
-                                     {SIGILL, "ILL", true},
-                                     {SIGTRAP, "TRAP", true},
-                                     {SIGSEGV, "SEGV", false},
-                                     {SIGBUS, "BUS", false},
-                                     {SIGFPE, "FPE", false}}};
+constexpr std::array<StopSignal, 6> stops{{{SIGABRT, "abort", true},
+                                           {SIGILL, "ILL", true},
+                                           {SIGTRAP, "TRAP", true},
+                                           {SIGSEGV, "SEGV", false},
+                                           {SIGBUS, "BUS", false},
+                                           {SIGFPE, "FPE", false}}};
 
 struct Frame {
   int number = 0;
@@ -79,7 +79,7 @@ void report(const char* name, const void* first) {
 }
 
 void on_signal(int signal) {
-  for (const Stop& stop : stops) {
+  for (const StopSignal& stop : stops) {
     if (stop.signal == signal) report(stop.name, nullptr);
   }
   std::signal(signal, SIG_DFL);
@@ -99,7 +99,7 @@ void on_exit_call(int status, void* /*unused*/) {
 
 void report_stops() {
   setenv(inherited_variable, "1", 1);
-  for (const Stop& stop : stops) {
+  for (const StopSignal& stop : stops) {
     struct sigaction before {};
     sigaction(stop.signal, nullptr, &before);
     // A sanitizer says more about a bad access than this can.

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "stop_report.h"
 #include "tablefuzz/sandbox/crash_triage.h"
+#include "tablefuzz/sandbox/stop_report.h"
 #include "tablefuzz/sandbox/wire.h"
 
 namespace tablefuzz {
 
-CallLimit call_limit(Patience patience, double factor) {
-  CallLimit limit = patience == Patience::brief ? CallLimit{0.05, 3e-6, 2e-9, 5e-9, 0, 10}
-                                                : CallLimit{1.5, 40e-6, 80e-9, 40e-9, 8, 600};
+CallLimit call_limit(TimeLimit time_limit, double factor) {
+  CallLimit limit = time_limit == TimeLimit::brief ? CallLimit{0.05, 3e-6, 2e-9, 5e-9, 0, 10}
+                                                   : CallLimit{1.5, 40e-6, 80e-9, 40e-9, 8, 600};
   for (double* term :
        {&limit.seconds, &limit.per_entry, &limit.per_pair, &limit.per_byte, &limit.most_seconds}) {
     *term *= factor;
@@ -61,7 +61,7 @@ bool Supervisor::is_hung(Seconds elapsed) {
   };
   // A sanitizer takes its time over a deep stack, and the process then ends by itself.
   if (is_overdue() && opens_report(child.output))
-    limit.seconds = std::max(limit.seconds, call_limit(Patience::full).seconds);
+    limit.seconds = std::max(limit.seconds, call_limit(TimeLimit::full).seconds);
   return is_overdue();
 }
 

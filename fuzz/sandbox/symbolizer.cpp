@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "tablefuzz/sandbox/process.h"
-#include "text.h"
+#include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
 namespace {

@@ -54,8 +54,8 @@ void fields(Archive& archive, Request& request) {
 template <class Archive>
 void fields(Archive& archive, Result& result) {
   bool failed = result.failure.has_value();
-  plain(archive, result.operations, result.skipped, result.cut_short, result.refused,
-        result.max_size, failed);
+  plain(archive, result.operations, result.skipped, result.stop, result.refused, result.max_size,
+        failed);
   if (!failed) return;
   if (!result.failure) result.failure.emplace();
   plain(archive, result.failure->position);

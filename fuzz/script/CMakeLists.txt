@@ -1,2 +1,1 @@
-tablefuzz_library(script SOURCES bytes.cpp datum.cpp load.cpp parse.cpp print.cpp script.cpp
-                                 verb.cpp words.cpp)
+tablefuzz_library(script)

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "versions.h"
+#include "tablefuzz/script/versions.h"
 
 namespace tablefuzz {
 namespace {

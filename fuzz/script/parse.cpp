@@ -7,7 +7,7 @@
 #include <set>
 
 #include "tablefuzz/script/text.h"
-#include "words.h"
+#include "tablefuzz/script/words.h"
 
 namespace tablefuzz {
 namespace {

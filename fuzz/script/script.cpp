@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "versions.h"
+#include "tablefuzz/script/versions.h"
 
 namespace tablefuzz {
 

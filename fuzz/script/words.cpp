@@ -1,4 +1,4 @@
-#include "words.h"
+#include "tablefuzz/script/words.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "verb_kinds.h"
+#include "tablefuzz/search/verb_kinds.h"
 
 namespace tablefuzz {
 namespace {

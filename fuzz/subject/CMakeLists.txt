@@ -1,1 +1,1 @@
-tablefuzz_library(subject SOURCES environment.cpp ledger.cpp pages.cpp reservations.cpp source.cpp subject.cpp USES script)
+tablefuzz_library(subject USES script)

@@ -78,21 +78,22 @@ void Environment::deallocate(void* address, std::size_t bytes, int arena) noexce
   // std::allocator lets this pass, and many tables rely on that, but no standard allows it.
   if (address == nullptr && !meters_.refuses_null_block) return;
   if (address == nullptr) {
-    return complain(
-        {"allocator", "null block", "only allocated blocks to be freed", "deallocate(nullptr)"});
+    return complain({Rule::allocator, "null block", "only allocated blocks to be freed",
+                     "deallocate(nullptr)"});
   }
   const detail::SpinLock lock(ledger_in_use);
   const std::optional<detail::Block> block = ledger_.remove(address);
   if (!block) {
-    return complain({"allocator", "unknown block", "each block to be freed once",
+    return complain({Rule::allocator, "unknown block", "each block to be freed once",
                      "a block that is not held: freed already, or never allocated"});
   }
   reservations_.remove(address);
   if (block->arena != arena) {
-    complain({"allocator", "wrong allocator", "a block to go back to the allocator that gave it",
+    complain({Rule::allocator, "wrong allocator",
+              "a block to go back to the allocator that gave it",
               "a block freed through an allocator that compares unequal"});
   } else if (block->bytes != bytes) {
-    complain({"allocator", "wrong size",
+    complain({Rule::allocator, "wrong size",
               "a block of " + std::to_string(block->bytes) + " bytes to be freed with that size",
               std::to_string(bytes) + " bytes"});
   }

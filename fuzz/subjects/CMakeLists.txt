@@ -11,13 +11,11 @@ function(tablefuzz_subject name)
   set_property(GLOBAL APPEND PROPERTY TABLEFUZZ_SUBJECTS ${name})
 endfunction()
 
-# The adapters' headers: include/tablefuzz/ is public, and those beside this file are not.
+# All that tablefuzz/map.h, adapter.h, hooks.h and lua.h need.
 add_library(tablefuzz_adapters INTERFACE)
 add_library(tablefuzz::adapters ALIAS tablefuzz_adapters)
 set_target_properties(tablefuzz_adapters PROPERTIES EXPORT_NAME adapters)
 target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_subject)
-target_include_directories(tablefuzz_adapters
-                           INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 foreach(kind map adapter engine tutorial lua_api)
   add_subdirectory(${kind})

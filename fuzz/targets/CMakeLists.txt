@@ -44,5 +44,5 @@ if(TABLEFUZZ_FUZZING_ENGINE OR (TABLEFUZZ_LIBFUZZER AND TABLEFUZZ_TESTS))
   tablefuzz_plain_target(text_parser SOURCES ${parser_sources}
                          LIBRARIES tablefuzz_fmt tablefuzz_fmt_headers)
   tablefuzz_unoptimised(fuzz_text_parser)
-  target_include_directories(fuzz_text_parser PRIVATE ../script/include)
+  target_include_directories(fuzz_text_parser PRIVATE ${TABLEFUZZ_INCLUDE_ROOT})
 endif()

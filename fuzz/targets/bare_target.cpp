@@ -1,4 +1,4 @@
-#include "bare_target.h"
+#include "tablefuzz/targets/bare_target.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -60,11 +60,12 @@ bool BareTarget::survives_in_child(const Script& script, bool searching) {
   if (searching && forces_hash && forced_hashes_to_skip_ > 0 && forced_hashes_to_skip_-- > 0)
     return false;
 
-  Result result = replayer_.backend().judge(script, Patience::brief);
+  Result result = replayer_.backend().judge(script, TimeLimit::brief);
   if (result.failure && result.failure->rule() == Rule::hang)
-    result = replayer_.backend().judge(script, Patience::full);
-  if (result.cut_short) forced_hashes_to_skip_ = skipped_per_blow_up;
-  return !result.cut_short && !(result.failure && is_known(script, *result.failure, searching));
+    result = replayer_.backend().judge(script, TimeLimit::full);
+  if (result.stopped_early()) forced_hashes_to_skip_ = skipped_per_blow_up;
+  return !result.stopped_early() &&
+         !(result.failure && is_known(script, *result.failure, searching));
 }
 
 void BareTarget::run(Script& script, bool searching) {

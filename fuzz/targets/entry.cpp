@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "bare_target.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/load.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
+#include "tablefuzz/targets/bare_target.h"
 
 namespace tablefuzz {
 namespace {

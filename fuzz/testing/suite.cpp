@@ -7,9 +7,9 @@
 #include "tablefuzz/sandbox/replayer.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/enumerator.h"
-#include "tablefuzz/search/long_scripts.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/enumerator.h"
+#include "tablefuzz/search/generate/long_scripts.h"
+#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/search/work.h"
 #include "tablefuzz/threads/threads.h"
 
@@ -141,10 +141,10 @@ struct Suite::Parts {
 
   Result result_of(const Script& script) {
     backend().work_limit_for = work_limit_for;
-    Result result = backend().judge(script, Patience::brief);
+    Result result = backend().judge(script, TimeLimit::brief);
     // On a busy machine, only full patience tells a hang from a slow call.
     if (result.failure && result.failure->rule() == Rule::hang)
-      result = backend().judge(script, Patience::full);
+      result = backend().judge(script, TimeLimit::full);
     backend().work_limit_for = nullptr;
     return result;
   }
@@ -208,7 +208,7 @@ std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int 
     if (good_hash_only && script.settings.hash.kind != HashKind::good) continue;
     const Result result = parts_->result_of(script);
     ++parts_->scripts_run;
-    good_hash_only |= result.cut_short && length == Length::long_sequences;
+    good_hash_only |= result.stopped_early() && length == Length::long_sequences;
     if (!result.failure) {
       if (on_pass) on_pass(script);
       continue;

@@ -1,15 +1,8 @@
 # Everything but the hooks. It is harmless in a program without ThreadSanitizer.
-tablefuzz_library(
-  schedules
-  SOURCES endings.cpp explorer.cpp history.cpp linearizability.cpp monitor.cpp picture.cpp run.cpp
-          sanitizer.cpp scenarios.cpp scheduler.cpp schedules.cpp shrink.cpp timeline.cpp
-  USES check search)
+tablefuzz_library(schedules USES check search)
 
 # The hooks displace functions of the C library, so only a program that runs threads may link them.
-tablefuzz_library(
-  threads SOURCES hooks/atomics.cpp hooks/locks.cpp hooks/reports.cpp hooks/system.cpp
-  USES schedules)
-target_include_directories(tablefuzz_threads PRIVATE .)
+tablefuzz_library(threads SOURCES hooks/*.cpp USES schedules)
 
 set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
             __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange
@@ -23,9 +16,3 @@ endforeach()
 list(JOIN wrapped ",--wrap=" wraps)
 target_link_options(tablefuzz_threads INTERFACE -Wl,--wrap=${wraps}
                     -Wl,--undefined=tablefuzz_thread_hooks -pthread)
-
-if(TABLEFUZZ_CLI)
-  tablefuzz_library(threads_reproducer SOURCES reproducer.cpp USES sandbox reproduce)
-  target_include_directories(tablefuzz_threads_reproducer PRIVATE ../reproduce)
-  tablefuzz_unoptimised(tablefuzz_threads_reproducer)
-endif()

@@ -1,4 +1,4 @@
-#include "endings.h"
+#include "tablefuzz/threads/endings.h"
 
 #include <fmt/format.h>
 #include <sys/syscall.h>

@@ -4,10 +4,10 @@
 
 #include <fstream>
 
-#include "scenarios.h"
-#include "schedules.h"
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/load.h"
+#include "tablefuzz/threads/scenarios.h"
+#include "tablefuzz/threads/schedules.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::threads {

@@ -1,11 +1,11 @@
-#include "history.h"
+#include "tablefuzz/threads/history.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "linearizability.h"
+#include "tablefuzz/threads/linearizability.h"
 
 namespace tablefuzz::threads {
 namespace {
@@ -135,7 +135,7 @@ ThreadsOutcome History::judge() {
   // Which of the calls a full table turns down is its own choice.
   const std::size_t capacity =
       plan_.habits.capacity != 0 ? plan_.habits.capacity : table_.max_size();
-  if (contents_.size() + events_.size() > capacity) return {.cut_short = true};
+  if (contents_.size() + events_.size() > capacity) return {.stop = Stop::table_gave_up};
   std::optional<Violation> violation;
   if (std::none_of(events_.begin(), events_.end(), changes)) {
     violation = judge_reads();
@@ -145,12 +145,12 @@ ThreadsOutcome History::judge() {
     // A table may give up on keys that collide, and what it holds then is unknown.
     if (plan_.habits.gives_up_on_collisions &&
         Environment::current().settings().hash.kind != HashKind::good)
-      return {.cut_short = true};
+      return {.stop = Stop::table_gave_up};
     violation = error_in(*threw);
   } else {
     violation = judge_keys();
   }
-  if (violation && !plan_.checks(violation->rule)) return {.cut_short = true};
+  if (violation && !plan_.checks(violation->rule)) return {.stop = Stop::skipped_rule};
   return {std::move(violation)};
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tablefuzz/check/run.h"
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
 

@@ -1,4 +1,4 @@
-#include "linearizability.h"
+#include "tablefuzz/threads/linearizability.h"
 
 #include <set>
 

@@ -2,7 +2,7 @@
 // that ended before another began comes before it.
 #pragma once
 
-#include "history.h"
+#include "tablefuzz/threads/history.h"
 
 namespace tablefuzz::threads {
 

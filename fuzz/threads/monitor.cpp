@@ -7,8 +7,8 @@
 #include <fstream>
 #include <thread>
 
-#include "sanitizer.h"
-#include "scheduler.h"
+#include "tablefuzz/threads/sanitizer.h"
+#include "tablefuzz/threads/scheduler.h"
 
 namespace tablefuzz::threads {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
-#include "history.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/threads/history.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::threads {

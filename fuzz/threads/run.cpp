@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "endings.h"
-#include "history.h"
-#include "sanitizer.h"
-#include "scheduler.h"
+#include "tablefuzz/threads/endings.h"
+#include "tablefuzz/threads/history.h"
+#include "tablefuzz/threads/sanitizer.h"
+#include "tablefuzz/threads/scheduler.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::threads {
@@ -90,7 +90,8 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
   // The sanitizer remembers only four accesses to each word, and so may miss a race in one run that
   // it saw in another. A replay, which has a new process, gives it several chances.
   constexpr int further_runs = 9;
-  for (int runs = 0; is_new && runs < further_runs && !result.failure && !result.cut_short; ++runs)
+  for (int runs = 0; is_new && runs < further_runs && !result.failure && !result.stopped_early();
+       ++runs)
     run_scheduled(script, subject, plan, unrecorded, false);
   if (!result.failure || !has_threads(script)) return result;
 
@@ -103,7 +104,7 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
     return alone;
   }
   options.progress->position = position;
-  return alone.refused || alone.cut_short ? alone : result;
+  return alone.refused || alone.stopped_early() ? alone : result;
 }
 
 }  // namespace tablefuzz::threads

@@ -1,4 +1,4 @@
-#include "sanitizer.h"
+#include "tablefuzz/threads/sanitizer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "tablefuzz/threads/threads.h"
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 extern "C" {
 // Defined with the hooks.

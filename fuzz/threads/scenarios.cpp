@@ -1,8 +1,8 @@
-#include "scenarios.h"
+#include "tablefuzz/threads/scenarios.h"
 
 #include <algorithm>
 
-#include "schedules.h"
+#include "tablefuzz/threads/schedules.h"
 
 namespace tablefuzz::threads {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "tablefuzz/check/plan.h"
 #include "tablefuzz/search/random.h"
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
 

@@ -1,4 +1,4 @@
-#include "scheduler.h"
+#include "tablefuzz/threads/scheduler.h"
 
 #include <execinfo.h>
 #include <fmt/format.h>
@@ -12,9 +12,9 @@
 #include <set>
 #include <utility>
 
-#include "endings.h"
-#include "sanitizer.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/threads/endings.h"
+#include "tablefuzz/threads/sanitizer.h"
 
 extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));

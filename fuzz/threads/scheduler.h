@@ -15,9 +15,9 @@
 #include <functional>
 #include <span>
 
-#include "spin_detector.h"
 #include "tablefuzz/check/run.h"
-#include "timeline.h"
+#include "tablefuzz/threads/spin_detector.h"
+#include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
 

@@ -1,4 +1,4 @@
-#include "schedules.h"
+#include "tablefuzz/threads/schedules.h"
 
 #include <algorithm>
 

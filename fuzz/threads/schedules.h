@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tablefuzz/search/random.h"
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
 

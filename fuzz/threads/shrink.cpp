@@ -2,7 +2,7 @@
 // so a smaller scenario often fails only under another schedule, which this searches for.
 #include <algorithm>
 
-#include "schedules.h"
+#include "tablefuzz/threads/schedules.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::threads {

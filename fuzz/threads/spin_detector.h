@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
 

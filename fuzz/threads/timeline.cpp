@@ -1,4 +1,4 @@
-#include "timeline.h"
+#include "tablefuzz/threads/timeline.h"
 
 #include <sys/mman.h>
 

@@ -469,7 +469,7 @@ TEST(Habits, OnlyTooFewBucketsIsTakenForAClampedArgument) {
   static const char* symptom = nullptr;
   struct Complaining : PlainTable {
     void adjust(const Call& /*call*/) override {
-      Environment::current().complain({"result", symptom, "one thing", "another"});
+      Environment::current().complain({Rule::result, symptom, "one thing", "another"});
     }
   };
   symptom = "too few buckets";

@@ -158,9 +158,9 @@ TEST(Legal, ARunPastItsWorkLimitEndsEarlyAndPasses) {
   const Plan plan = make_plan(subject.contract());
   const Script script = parse_text("fill 1 1000\ndrain 1 1000");
   const Result whole = run(script, subject, plan, {.work_limit = 500'500});
-  EXPECT_FALSE(whole.cut_short);
+  EXPECT_FALSE(whole.stopped_early());
   const Result limited = run(script, subject, plan, {.work_limit = 100'000});
-  EXPECT_TRUE(limited.cut_short);
+  EXPECT_TRUE(limited.stopped_early());
   EXPECT_FALSE(limited.failure);
   EXPECT_LT(limited.operations, whole.operations);
 }

@@ -22,8 +22,6 @@ endforeach()
 add_library(faults_launch STATIC launch.cpp)
 target_link_libraries(faults_launch PUBLIC faults_catalogue tablefuzz_sandbox
                       PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(faults_launch PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/cli
-                                                 ${PROJECT_SOURCE_DIR}/fuzz/build/include)
 target_compile_definitions(faults_launch PRIVATE FAULTY_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
                                                  FAULTY_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(faults_launch PRIVATE -O0)

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "commands.h"
+#include "tablefuzz/cli/commands.h"
 #include "tablefuzz/sandbox/process.h"
 
 namespace faults {

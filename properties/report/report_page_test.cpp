@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "report_support.h"
-#include "snapshot.h"
 #include "tablefuzz/report/report.h"
+#include "tablefuzz/report/snapshot.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 
 namespace tablefuzz::report {

@@ -69,7 +69,7 @@ TEST(Assertion, IsNamedAfterItsOwnLineAndGivesItsText) {
   LinkedBackend backend(subject, make_plan(subject.contract()), CrashTriage({"addr2line"}));
   const auto of_key = [&backend](int key) {
     const Script script = parse_text("set " + std::to_string(key) + " 1");
-    return backend.judge(script, Patience::full).failure.value().violations.at(0);
+    return backend.judge(script, TimeLimit::full).failure.value().violations.at(0);
   };
   for (int key = 1; key <= 8; ++key) {
     const Violation violation = of_key(key);

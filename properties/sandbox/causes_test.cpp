@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "plain_table.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/testing/suite.h"
 
 namespace tablefuzz {
@@ -63,13 +63,15 @@ class KnownBug final : public Backend {
   explicit KnownBug(const std::string& text) : KnownBug(parse_text(text)) {}
 
   const Plan& plan() const override { return plan_; }
-  Result judge(const Script& script, Patience /*patience*/) override {
+  Result judge(const Script& script, TimeLimit /*time_limit*/) override {
     return run_and_pinpoint(script, subject_, plan_);
   }
   void record(const Script&, const std::optional<Failure>&, Trace&) override {}
   void search(Worker& /*worker*/) override {}
 
-  Failure failure_of(const Script& script) { return judge(script, Patience::full).failure.value(); }
+  Failure failure_of(const Script& script) {
+    return judge(script, TimeLimit::full).failure.value();
+  }
 
   bool excuses(const std::string& text, Input input = Input::searched) {
     const Script script = parse_text(text);
@@ -85,7 +87,7 @@ class KnownBug final : public Backend {
     int judged = 0;
     for (std::uint64_t seed = 0; seed < 2000 && judged < 25; ++seed) {
       const Script script = mutator.generate(seed);
-      const std::optional<Failure> failure = judge(script, Patience::full).failure;
+      const std::optional<Failure> failure = judge(script, TimeLimit::full).failure;
       if (!failure || failure->identity() != known.identity()) continue;
       ++judged;
       EXPECT_NE(causes.find(script, *failure), nullptr) << to_text(script);

@@ -31,7 +31,7 @@ class SometimesBackend : public Backend {
   explicit SometimesBackend(int period) : period_(period) {}
 
   const Plan& plan() const override { return plan_; }
-  Result judge(const Script& script, Patience /*patience*/) override {
+  Result judge(const Script& script, TimeLimit /*time_limit*/) override {
     Result result = run_and_pinpoint(script, subject_, plan_);
     if (runs_++ % period_ != 0) result.failure.reset();
     return result;
@@ -53,7 +53,7 @@ constexpr const char* the_longer_bug = "tablefuzz 1\nset 20 1\nset 40 1\nerase 4
 Finding minimised(int period) {
   SometimesBackend backend(period);
   const Script script = parse_text(two_bug_script);
-  return minimise(backend, script, backend.judge(script, Patience::full).failure.value());
+  return minimise(backend, script, backend.judge(script, TimeLimit::full).failure.value());
 }
 
 TEST(Finding, MinimisingKeepsTheBugItStartedWith) {
@@ -75,15 +75,15 @@ TEST(Finding, AFlakyFailureIsMinimisedAndReportedAsKOfN) {
 TEST(Finding, AFailureTooSlowForABriefRunIsStillMinimised) {
   struct SlowToFail final : SometimesBackend {
     SlowToFail() : SometimesBackend(1) {}
-    Result judge(const Script& script, Patience patience) override {
-      Result result = SometimesBackend::judge(script, patience);
-      if (result.failure && patience == Patience::brief)
+    Result judge(const Script& script, TimeLimit time_limit) override {
+      Result result = SometimesBackend::judge(script, time_limit);
+      if (result.failure && time_limit == TimeLimit::brief)
         result.failure->violations = {{Rule::hang}};
       return result;
     }
   } backend;
   const Script script = parse_text(two_bug_script);
-  const Failure failure = backend.judge(script, Patience::full).failure.value();
+  const Failure failure = backend.judge(script, TimeLimit::full).failure.value();
   EXPECT_EQ(to_text(minimise(backend, script, failure).script), the_longer_bug);
 }
 
@@ -126,7 +126,7 @@ TEST(Causes, ASecondIdentityIsListedUnderItsCauseAndASecondBugIsNot) {
   Causes causes(backend);
   const auto add = [&](const char* text, Change change) {
     const Script script = parse_text(text);
-    Failure failure = backend.judge(script, Patience::full).failure.value();
+    Failure failure = backend.judge(script, TimeLimit::full).failure.value();
     failure.position.change = change;
     return causes.add({script, failure}).second;
   };

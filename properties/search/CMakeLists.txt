@@ -1,4 +1,3 @@
 tablefuzz_add_test(search_test SOURCES generator_test.cpp shrinker_test.cpp
                    LIBRARIES tablefuzz_sandbox)
 # The shrinker's passes are private to it.
-target_include_directories(search_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/search)

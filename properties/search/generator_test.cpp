@@ -7,10 +7,10 @@
 
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/enumerator.h"
-#include "tablefuzz/search/known_failure_filter.h"
-#include "tablefuzz/search/mutator.h"
-#include "tablefuzz/search/slow_scripts.h"
+#include "tablefuzz/search/generate/enumerator.h"
+#include "tablefuzz/search/generate/known_failure_filter.h"
+#include "tablefuzz/search/generate/mutator.h"
+#include "tablefuzz/search/generate/slow_scripts.h"
 
 namespace tablefuzz {
 namespace {

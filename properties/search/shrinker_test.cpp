@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
-#include "shrink/passes.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/search/shrink/passes.h"
 
 namespace tablefuzz::search {
 namespace {

@@ -92,7 +92,7 @@ class ListTable : public Table {
 inline std::string verdict_of(const Result& result) {
   if (result.failure) return result.failure->identity();
   if (!result.skipped.empty()) return "skipped";
-  return result.cut_short ? "cut short" : "passed";
+  return result.stopped_early() ? "cut short" : "passed";
 }
 
 inline Contract plain_contract(Domain domain = Domain::integers) {

@@ -8,7 +8,7 @@
 #include "tablefuzz/check/run.h"
 #include "tablefuzz/sandbox/backend.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
 
 namespace tablefuzz {
 

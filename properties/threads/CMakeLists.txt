@@ -8,7 +8,6 @@ target_compile_options(concurrent_tables PRIVATE ${TABLEFUZZ_SUBJECT_FLAGS}
 
 if(TABLEFUZZ_TESTS)
   tablefuzz_add_test(scheduler_test THREADS SOURCES scheduler_test.cpp LIBRARIES concurrent_tables)
-  target_include_directories(scheduler_test PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/threads)
 endif()
 
 if(TARGET command_test)
@@ -22,7 +21,6 @@ if(TABLEFUZZ_BENCHMARKS)
   find_package(CLI11 REQUIRED)
   add_executable(bench_threads EXCLUDE_FROM_ALL speed_main.cpp)
   add_executable(bench_races EXCLUDE_FROM_ALL free_running.cpp races_main.cpp)
-  target_include_directories(bench_races PRIVATE ${PROJECT_SOURCE_DIR}/fuzz/threads)
   target_link_libraries(bench_races PRIVATE CLI11::CLI11 fmt::fmt-header-only)
   set_source_files_properties(races_main.cpp PROPERTIES COMPILE_OPTIONS -O0)
   foreach(bench bench_threads bench_races)

@@ -2,10 +2,10 @@
 
 #include <thread>
 
-#include "history.h"
-#include "scenarios.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/supervisor.h"
+#include "tablefuzz/threads/history.h"
+#include "tablefuzz/threads/scenarios.h"
 
 namespace hunt {
 namespace {
@@ -88,7 +88,7 @@ int run_until_failure(Subject& subject, const Plan& plan, std::uint64_t seed, Pr
 std::optional<double> run_freely(Subject& subject, const Plan& plan, std::uint64_t seed,
                                  double seconds) {
   const Shared<Progress> progress;
-  Supervisor supervisor(*progress, call_limit(Patience::full, 0.3), [&](int /*messages*/) {
+  Supervisor supervisor(*progress, call_limit(TimeLimit::full, 0.3), [&](int /*messages*/) {
     return run_until_failure(subject, plan, seed, *progress);
   });
   for (double spent = 0; spent < seconds;

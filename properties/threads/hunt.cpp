@@ -28,7 +28,7 @@ Plan plan_for(const Subject& subject, int threads, std::vector<std::string> skip
 std::optional<Found> first_failure(Subject& subject, Backend& backend, std::uint64_t seed,
                                    std::size_t most_schedules, double most_seconds) {
   const Shared<Latest> latest;
-  Supervisor supervisor(latest->progress, call_limit(Patience::full), [&](int /*messages*/) {
+  Supervisor supervisor(latest->progress, call_limit(TimeLimit::full), [&](int /*messages*/) {
     threads::Explorer explorer(backend.plan(), seed);
     while (latest->schedules++ < most_schedules && latest->seconds < most_seconds) {
       const Script& script = explorer.next();
@@ -42,7 +42,7 @@ std::optional<Found> first_failure(Subject& subject, Backend& backend, std::uint
   if (supervisor.wait() == Supervisor::Event::exited && supervisor.exit.success())
     return std::nullopt;
   const Script script = decode({latest->script.data(), latest->size});
-  const std::optional<Failure> failure = backend.judge(script, Patience::full).failure;
+  const std::optional<Failure> failure = backend.judge(script, TimeLimit::full).failure;
   if (!failure) throw std::logic_error("a failure does not repeat: " + supervisor.child.output);
   return Found{script, *failure, latest->schedules, latest->seconds};
 }

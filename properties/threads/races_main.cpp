@@ -56,7 +56,7 @@ bool measure(const planted::Planted& planted, const Limits& limits, bool shows_s
     most_lines = std::max(most_lines, finding.script.operations.size());
     int replays = 0;
     for (int tries = 0; tries < limits.replays; ++tries) {
-      const std::optional<Failure> again = backend.judge(finding.script, Patience::full).failure;
+      const std::optional<Failure> again = backend.judge(finding.script, TimeLimit::full).failure;
       replays += again && again->identity() == finding.failure.identity() ? 1 : 0;
     }
     fewest_replays = std::min(fewest_replays, replays);

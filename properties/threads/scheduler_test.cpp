@@ -4,9 +4,9 @@
 #include <regex>
 
 #include "hunt.h"
-#include "linearizability.h"
 #include "planted.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/threads/linearizability.h"
 #include "waits.h"
 
 namespace tablefuzz {
@@ -25,7 +25,7 @@ struct Hunted {
     return hunt::first_failure(*subject, backend, 1, schedules);
   }
   std::optional<Failure> judge(std::string_view text) {
-    return backend.judge(parse_text(text), Patience::full).failure;
+    return backend.judge(parse_text(text), TimeLimit::full).failure;
   }
   void expect_nothing_in(std::size_t schedules) {
     if (const auto found = search(schedules))
@@ -50,7 +50,7 @@ TEST(Schedules, FindThePlantedFaults) {
     const auto found = table.search(100'000);
     ASSERT_TRUE(found) << planted.name;
     planted::active_fault = Fault::none;
-    EXPECT_FALSE(table.backend.judge(found->script, Patience::full).failure) << planted.name;
+    EXPECT_FALSE(table.backend.judge(found->script, TimeLimit::full).failure) << planted.name;
   }
 }
 
@@ -71,7 +71,7 @@ TEST(Schedules, MinimisingRemovesCallsThreadsAndSwitches) {
   const Script script = parse_text(
       "fill 1 9\nt2: get 3\nt2: switch 1\nt4: erase 5\nt4: switch 2\nt1: set 20 1\nt3: erase 5\n"
       "t2: get 4\n");
-  const std::optional<Failure> failure = table.backend.judge(script, Patience::full).failure;
+  const std::optional<Failure> failure = table.backend.judge(script, TimeLimit::full).failure;
   ASSERT_TRUE(failure);
   const Finding finding = minimise(table.backend, script, *failure, std::chrono::minutes(5));
   EXPECT_EQ(finding.script.operations,
@@ -85,7 +85,7 @@ TEST(Schedules, MinimisingBeginsACallLaterInPlaceOfStoppingIt) {
   const Script script = parse_text(
       "hash identity\nt1: set 8 1\nt1: switch 0\nt2: set 16 1\nt2: switch 1\nt1: set 24 1\n"
       "t1: switch 0\nt2: switch 1\nt1: set 32 1\nt1: switch 0\nt2: switch 1\n");
-  const std::optional<Failure> failure = table.backend.judge(script, Patience::full).failure;
+  const std::optional<Failure> failure = table.backend.judge(script, TimeLimit::full).failure;
   ASSERT_TRUE(failure);
   const Script minimised =
       minimise(table.backend, script, *failure, std::chrono::minutes(5)).script;

@@ -17,9 +17,22 @@ if(TABLEFUZZ_HARNESS)
   list(FILTER exported INCLUDE REGEX "^tablefuzz_")
   install(TARGETS ${exported} EXPORT tablefuzz ARCHIVE DESTINATION ${TABLEFUZZ_ARCHIVES_DIR}
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  foreach(folder IN LISTS TABLEFUZZ_PUBLIC_FOLDERS)
-    install(DIRECTORY ${folder}/include/ TYPE INCLUDE)
-  endforeach()
+
+  # The headers that the manual shows, and those that they include.
+  set(pending adapter.h gtest.h hooks.h lua.h map.h subject/choices.h subject/subject.h)
+  set(installed "")
+  while(pending)
+    list(POP_FRONT pending header)
+    if(NOT header IN_LIST installed)
+      list(APPEND installed ${header})
+      cmake_path(GET header PARENT_PATH folder)
+      install(FILES fuzz/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tablefuzz/${folder})
+      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fuzz/${header})
+      file(STRINGS fuzz/${header} included REGEX "^#include \"tablefuzz/")
+      list(TRANSFORM included REPLACE "^#include \"tablefuzz/([^\"]*)\".*" "\\1")
+      list(APPEND pending ${included})
+    endif()
+  endwhile()
 endif()
 
 if(TABLEFUZZ_CLI)
@@ -33,9 +46,11 @@ if(TABLEFUZZ_CLI)
   list(REMOVE_ITEM private ${exported})
   install(TARGETS ${private} ARCHIVE DESTINATION ${TABLEFUZZ_ARCHIVES_DIR})
 
-  install(DIRECTORY fuzz/subjects ${PROJECT_BINARY_DIR}/${TABLEFUZZ_DATA_DIR}/recipes
-          DESTINATION ${TABLEFUZZ_DATA_DIR}
-          PATTERN include EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+  # The built-in subjects are compiled again for --threads and for source coverage.
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/${TABLEFUZZ_DATA_DIR}/recipes
+          DESTINATION ${TABLEFUZZ_DATA_DIR})
+  install(DIRECTORY fuzz/subjects/engine fuzz/subjects/lua_api fuzz/subjects/tutorial
+          DESTINATION ${TABLEFUZZ_DATA_DIR}/subjects PATTERN CMakeLists.txt EXCLUDE)
 endif()
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tablefuzz)

@@ -6,9 +6,6 @@ set(TABLEFUZZ_ARCHIVES_DIR ${CMAKE_INSTALL_LIBDIR}/tablefuzz)
 set(TABLEFUZZ_DATA_DIR ${CMAKE_INSTALL_DATADIR}/tablefuzz)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TABLEFUZZ_ARCHIVES_DIR})
 
-# The folders whose headers are public.
-set(TABLEFUZZ_PUBLIC_FOLDERS fuzz/script fuzz/subject fuzz/subjects fuzz/testing)
-
 # Sets `result` to the given targets and all that they link, directly or not.
 function(tablefuzz_closure result)
   set(pending ${ARGN})
@@ -128,13 +125,7 @@ endfunction()
 function(tablefuzz_lay_out)
   tablefuzz_mirror(${PROJECT_SOURCE_DIR}/engine/include/luatable
                    ${CMAKE_INSTALL_INCLUDEDIR}/luatable)
-  foreach(folder IN LISTS TABLEFUZZ_PUBLIC_FOLDERS)
-    set(base ${PROJECT_SOURCE_DIR}/${folder}/include)
-    file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${base} ${base}/tablefuzz/*)
-    foreach(entry IN LISTS entries)
-      tablefuzz_mirror(${base}/${entry} ${CMAKE_INSTALL_INCLUDEDIR}/${entry})
-    endforeach()
-  endforeach()
+  tablefuzz_mirror(${PROJECT_SOURCE_DIR}/fuzz ${CMAKE_INSTALL_INCLUDEDIR}/tablefuzz)
   tablefuzz_mirror(${PROJECT_SOURCE_DIR}/fuzz/subjects ${TABLEFUZZ_DATA_DIR}/subjects)
 
   get_property(names GLOBAL PROPERTY TABLEFUZZ_SUBJECTS)

@@ -7,6 +7,14 @@ elseif(TARGET fmt)
   get_target_property(fmt_VERSION fmt VERSION)
 endif()
 
+# The include root is a folder of the build tree, in which `tablefuzz` is a link to fuzz/.
+set(TABLEFUZZ_INCLUDE_ROOT ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${TABLEFUZZ_INCLUDE_ROOT})
+if(NOT IS_SYMLINK ${TABLEFUZZ_INCLUDE_ROOT}/tablefuzz)
+  file(REMOVE_RECURSE ${TABLEFUZZ_INCLUDE_ROOT}/tablefuzz)
+endif()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/fuzz ${TABLEFUZZ_INCLUDE_ROOT}/tablefuzz SYMBOLIC)
+
 function(tablefuzz_static_library name)
   add_library(tablefuzz_${name} STATIC ${ARGN})
   add_library(tablefuzz::${name} ALIAS tablefuzz_${name})
@@ -39,20 +47,24 @@ if(fmt_VERSION VERSION_LESS 11 AND CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND
   add_compile_definitions(FMT_CONSTEVAL=)
 endif()
 
-# The library tablefuzz::NAME of the calling folder. It has neither sanitizers nor coverage: only
-# the code under test pays for those. USES names the folders whose headers it may include.
-# SOURCES are compiled as one file. APART are sources that a program must be able to leave unlinked.
+# The library tablefuzz::NAME. It has neither sanitizers nor coverage: only the code under test pays
+# for those. Its sources are those that the patterns under SOURCES match, by default *.cpp in the
+# calling folder, and are compiled as one file. APART are those among them that a program must be
+# able to leave unlinked. USES names the libraries that it calls.
 function(tablefuzz_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;APART;USES")
-  tablefuzz_static_library(${name} ${arg_SOURCES} ${arg_APART})
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES *.cpp)
+  endif()
+  file(GLOB arg_SOURCES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${arg_SOURCES})
+  tablefuzz_static_library(${name} ${arg_SOURCES})
   tablefuzz_join_sources(tablefuzz_${name})
   tablefuzz_precompile_for(tablefuzz_${name} library)
   set_property(SOURCE ${arg_APART} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM arg_USES PREPEND tablefuzz_)
   target_link_libraries(tablefuzz_${name} PUBLIC ${arg_USES}
                         PRIVATE tablefuzz_fmt $<BUILD_INTERFACE:tablefuzz_fmt_headers>)
-  target_include_directories(tablefuzz_${name}
-                             PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_include_directories(tablefuzz_${name} PUBLIC $<BUILD_INTERFACE:${TABLEFUZZ_INCLUDE_ROOT}>)
 endfunction()
 
 # For code that is not hot, and whose libraries take several times as long to optimise as to compile.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tablefuzz/check/lua.h"
+#include "tablefuzz/check/lua/answers.h"
 
 namespace tablefuzz::lua {
 namespace {

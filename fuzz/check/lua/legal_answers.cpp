@@ -1,5 +1,5 @@
 // A run on no subject: a table that holds nothing itself gives the checker its own model's answers.
-#include "lua_call.h"
+#include "tablefuzz/check/lua/lua_call.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -118,7 +118,7 @@ ModelRun run_on_model(const Script& script, const Plan& plan, Trace& trace) {
   Plan without_leaks = plan;
   without_leaks.skipped_rules.push_back(Rule::leak);
   const Result result = run(script, subject, without_leaks, options);
-  return {std::move(subject.answers), result.cut_short};
+  return {std::move(subject.answers), result.stopped_early()};
 }
 
 }  // namespace tablefuzz::lua

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "lua_call.h"
+#include "tablefuzz/check/lua/lua_call.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -66,7 +66,7 @@ std::optional<std::int64_t> length_before(const LuaCall& made) {
     if (target.call({Verb::length}, {Rule::length}, ask) != check::Ending::returned) return {};
     if (!is_border(made, length)) {
       report_no_border(made, Rule::length, "not a border", std::to_string(length));
-      target.context.cut_short = true;
+      target.context.stop_for(Stop::skipped_rule);
       return {};
     }
   }
@@ -165,7 +165,7 @@ std::map<std::int64_t, Datum> changes_of(const LuaCall& made, const Items& items
     std::int64_t index = 0;
     for (const Datum value : sorted_values(items, length, first != 0)) changes[++index] = value;
   } else {
-    move(items_of(made.other), first, call.numbers[1], call.third_number);
+    move(items_of(made.other), first, call.numbers[1], call.numbers[2]);
   }
   return changes;
 }
@@ -255,13 +255,13 @@ void check_list_change(const LuaCall& made) {
   context.allow_for(made.target.model.size() + call.numbers[1] + 1);
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::library, is_open);
   if (!results) {
-    context.cut_short = true;
+    context.stop_for(Stop::open_outcome);
     return;
   }
   if (made.legal_answers != nullptr && (is_open || borders.size() > 1)) {
     // With no subject to show which border it went by, nothing more is known.
-    made.only_notes(Expected::refuses, 0);
-    context.cut_short = true;
+    made.record_expected_if_model_only(Expected::refuses, 0);
+    context.stop_for(Stop::open_outcome);
     return;
   }
 
@@ -274,14 +274,15 @@ void check_list_change(const LuaCall& made) {
     }
   }
   if (made.legal_answers != nullptr) {
-    if (!legal_results.empty()) made.only_notes(Expected::results, 0, legal_results);
+    if (!legal_results.empty())
+      made.record_expected_if_model_only(Expected::results, 0, legal_results);
   } else {
     std::erase_if(borders,
                   [&](std::int64_t border) { return results_of(made, border) != *results; });
   }
   if (borders.empty()) {
     if (!is_open) report_wrong_removal(made, legal_results, *results);
-    context.cut_short = true;
+    context.stop_for(Stop::open_outcome);
     return;
   }
   for (const Datum result : legal_results) {
@@ -320,7 +321,7 @@ void check_list_change(const LuaCall& made) {
     holds(made, contents, Rule::library);
   }
   // Nothing more can be judged, nor should the model be held against the table.
-  context.cut_short = true;
+  context.stop_for(Stop::open_outcome);
 }
 
 void check_concat(const LuaCall& made) {
@@ -333,7 +334,7 @@ void check_concat(const LuaCall& made) {
   }
   if (!text || (given == 0 && borders.size() > 1)) {
     made.invoke(Rule::library, true);
-    made.only_notes(Expected::refuses, 0);
+    made.record_expected_if_model_only(Expected::refuses, 0);
     return;
   }
   made.expect(Rule::library, "wrong result from list-concat", "table.concat to return",
@@ -359,7 +360,7 @@ void check_unpack(const LuaCall& made) {
   }
   std::vector<Datum> expected;
   for (std::int64_t index = 1; index <= count; ++index) expected.push_back(made.item(index));
-  if (!made.only_notes(Expected::results, 0, expected) && *results != expected)
+  if (!made.record_expected_if_model_only(Expected::results, 0, expected) && *results != expected)
     made.wrong_results(Rule::library, symptom, "unpack to return", expected, *results);
 }
 
@@ -373,7 +374,7 @@ void check_ipairs(const LuaCall& made) {
   };
   std::int64_t count = 0;
   while (!made.item(count + 1).is_nil()) ++count;
-  if (made.only_notes(Expected::matches, count)) return;
+  if (made.record_expected_if_model_only(Expected::matches, count)) return;
   for (std::int64_t index = 1; index <= count; ++index) {
     const auto at = static_cast<std::size_t>(2 * index - 2);
     const Datum key = made.number(index);
@@ -397,7 +398,7 @@ void check_ipairs(const LuaCall& made) {
 
 void check_raw_length(const LuaCall& made) {
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::length);
-  if (!results || made.only_notes(Expected::border, 0)) return;
+  if (!results || made.record_expected_if_model_only(Expected::border, 0)) return;
   const Datum length = results->empty() ? Datum{} : results->front();
   if (length != made.number(index_of(length)) || !is_border(made, index_of(length)))
     report_no_border(made, Rule::length, "rawlen is not a border", made.target.value_text(length));
@@ -408,9 +409,10 @@ void check_constructor(const LuaCall& made) {
   CheckedTable& target = made.target;
   const bool packs = call.verb == Verb::list_pack;
   const bool keyed = !is_forbidden(call.key);
-  const auto [listed, named] = call.numbers;
+  const std::int64_t listed = call.numbers[0];
+  const std::int64_t named = call.numbers[1];
   std::vector<Entry> entries;
-  for (std::int64_t index = 1; index <= listed + call.third_number; ++index) {
+  for (std::int64_t index = 1; index <= listed + call.numbers[2]; ++index) {
     const bool is_value = index == 2 && index <= listed && !keyed;
     entries.push_back({made.number(index), is_value ? call.value : made.number(index)});
   }
@@ -433,7 +435,7 @@ void check_constructor(const LuaCall& made) {
     if (twin != entries.end()) choices.push_back(twin->value);
     // With no subject to show which, nothing more is known.
     if (made.legal_answers != nullptr && choices.size() > 1) {
-      target.context.cut_short = true;
+      target.context.stop_for(Stop::open_outcome);
       return;
     }
     const Datum got = observed(made, call.key, choices.back()).value_or(Datum{});

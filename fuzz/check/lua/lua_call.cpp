@@ -1,4 +1,4 @@
-#include "lua_call.h"
+#include "tablefuzz/check/lua/lua_call.h"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ bool LuaCall::expect(Rule rule, std::string_view symptom, std::string_view what,
                      const std::vector<Datum>& expected) const {
   const std::optional<std::vector<Datum>> got = invoke(rule);
   if (!got) return false;
-  if (!only_notes(Expectation::Kind::results, 0, expected) && *got != expected)
+  if (!record_expected_if_model_only(Expectation::Kind::results, 0, expected) && *got != expected)
     wrong_results(rule, symptom, what, expected, *got);
   return !target.context.over();
 }
@@ -40,8 +40,8 @@ void LuaCall::wrong_results(Rule rule, std::string_view symptom, std::string_vie
                    {.kind = Expectation::Kind::results, .results = expected});
 }
 
-bool LuaCall::only_notes(Expectation::Kind kind, std::int64_t count,
-                         const std::vector<Datum>& values) const {
+bool LuaCall::record_expected_if_model_only(Expectation::Kind kind, std::int64_t count,
+                                            const std::vector<Datum>& values) const {
   if (legal_answers == nullptr) return false;
   legal_answers->push_back({target.context.position.step,
                             target.index,

@@ -1,8 +1,8 @@
 // One call of Family::lua, with what all the checks of such calls share.
 #pragma once
 
-#include "../checked_table.h"
-#include "tablefuzz/check/lua.h"
+#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/lua/answers.h"
 
 namespace tablefuzz::lua {
 
@@ -18,8 +18,8 @@ struct LuaCall {
                      const std::vector<Datum>& expected, const std::vector<Datum>& got) const;
 
   // Without a subject there is nothing to judge: this notes what would be legal, and returns true.
-  bool only_notes(Expectation::Kind kind, std::int64_t count,
-                  const std::vector<Datum>& values = {}) const;
+  bool record_expected_if_model_only(Expectation::Kind kind, std::int64_t count,
+                                     const std::vector<Datum>& values = {}) const;
 
   // Where correct Luas may part, this tells a reproducer how to see that one has gone another way
   // than the subject: `question`, a `get` or the list-remove just made, gives `answer`; or the

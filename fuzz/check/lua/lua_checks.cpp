@@ -1,11 +1,11 @@
 // Metatables, weak tables and loops. lists.cpp has the table library and constructors.
-#include "lua_checks.h"
+#include "tablefuzz/check/lua/lua_checks.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "lua_call.h"
+#include "tablefuzz/check/lua/lua_call.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -72,7 +72,8 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
   const auto shape = static_cast<Garbage>(made.call.numbers[0]);
   const std::int64_t kept = count_in(*results, 0);
   if (made.legal_answers != nullptr) {
-    if (least == most) made.only_notes(Expectation::Kind::results, 0, {made.number(most)});
+    if (least == most)
+      made.record_expected_if_model_only(Expectation::Kind::results, 0, {made.number(most)});
   } else if (kept < least || kept > most) {
     const bool lost = kept < least;
     const std::string condition =
@@ -93,7 +94,7 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
 // The call gives the kilobytes that were gained after an eighth of its rounds, and after all.
 void check_memory_at_constant_size(const LuaCall& made) {
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::error);
-  if (!results || made.only_notes(Expectation::Kind::condition, 0)) return;
+  if (!results || made.record_expected_if_model_only(Expectation::Kind::condition, 0)) return;
   const std::int64_t early = std::max<std::int64_t>(count_in(*results, 0), 0);
   const std::int64_t late = count_in(*results, 1);
   if (late <= memory_growth * early + slack_kilobytes) return;
@@ -108,7 +109,8 @@ void check_memory_at_constant_size(const LuaCall& made) {
 
 // A call that sets a metatable, or replaces the table with an empty one.
 void check_setting(const LuaCall& made) {
-  const auto [first, second] = made.call.numbers;
+  const std::int64_t first = made.call.numbers[0];
+  const std::int64_t second = made.call.numbers[1];
   if (made.call.verb == Verb::create) made.target.context.allow_for(first + second);
   if (!made.invoke(Rule::error) || !info(made.call.verb).is(trait::replaces)) return;
   made.target.forget_all();

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "../checked_table.h"
-#include "tablefuzz/check/lua.h"
+#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/lua/answers.h"
 
 namespace tablefuzz::check {
 

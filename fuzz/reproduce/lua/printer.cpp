@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "tablefuzz/reproduce/lua.h"
-#include "tablefuzz/reproduce/lua_speller.h"
+#include "tablefuzz/reproduce/lua/printer.h"
+#include "tablefuzz/reproduce/lua/speller.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -33,7 +33,7 @@ bool is_small_integer(Datum datum) {
 // Whether it is a walk that edits some entries but not all.
 bool edits_some(const Call& call) {
   return is_traversal(call.verb) && info(call.verb).change != Change::none &&
-         call.numbers != std::array<std::int64_t, 2>{1, 1};
+         call.numbers != std::array<std::int64_t, 3>{1, 1, 0};
 }
 
 // The entries are too many to name, so another order of traversal edits others.
@@ -371,7 +371,8 @@ std::int64_t work_of(const Trace& trace) {
   std::int64_t work = 1;
   for (const TracedCall& traced : trace.calls()) {
     const VerbInfo& verb = info(traced.call.verb);
-    const auto [first, second] = traced.call.numbers;
+    const std::int64_t first = traced.call.numbers[0];
+    const std::int64_t second = traced.call.numbers[1];
     std::int64_t own = verb.family == Family::lua ? first + second : 0;
     if (verb.family == Family::cost) own = memory_rounds(traced.call);
     constexpr std::int64_t collection_work = 100;

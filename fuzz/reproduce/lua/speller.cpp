@@ -5,8 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "forms.h"
-#include "tablefuzz/reproduce/lua_speller.h"
+#include "tablefuzz/reproduce/lua/forms.h"
+#include "tablefuzz/reproduce/lua/speller.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -46,7 +46,7 @@ std::string room_for(const Call& presize) {
 
 bool counts_visits(const Call& call, const Parts& parts) {
   return call.verb != Verb::walk && parts.chosen.empty() &&
-         call.numbers != std::array<std::int64_t, 2>{1, 1};
+         call.numbers != std::array<std::int64_t, 3>{1, 1, 0};
 }
 
 }  // namespace
@@ -166,7 +166,8 @@ std::string Speller::expand(std::string_view form, const Site& site) {
 
 std::string Speller::word(std::string_view name, const Site& site) {
   const auto& [call, table, parts] = site;
-  const auto [first, second] = call.numbers;
+  const std::int64_t first = call.numbers[0];
+  const std::int64_t second = call.numbers[1];
   if (name == "t" || name == "other") {
     const int named = name == "t" ? table : 1 - table;
     uses_table_[named] = true;
@@ -184,7 +185,7 @@ std::string Speller::word(std::string_view name, const Site& site) {
   }
   if (name == "first") return std::to_string(first);
   if (name == "second") return std::to_string(second);
-  if (name == "third") return std::to_string(call.third_number);
+  if (name == "third") return std::to_string(call.numbers[2]);
   if (name == "last") return std::to_string(first + second - 1);
   if (name == "visit") return parts.visit;
   if (name == "visits") return counts_visits(call, parts) ? "local visits = 0" : "";
@@ -218,7 +219,8 @@ std::string Speller::edit(const Site& site) {
     return site.parts.chosen.empty() ? store
                                      : fmt::format("if {} then {} end", site.parts.chosen, store);
   }
-  const auto [first, every] = site.call.numbers;
+  const std::int64_t first = site.call.numbers[0];
+  const std::int64_t every = site.call.numbers[1];
   return fmt::format("visits = visits + 1 if {} then {} end",
                      every == 0
                          ? fmt::format("visits == {}", first)
@@ -259,7 +261,8 @@ std::string Speller::items(std::int64_t first, std::int64_t last, const std::str
 std::string Speller::constructor(const Site& site) {
   constexpr std::int64_t few_fields = 60;
   const Call& call = site.call;
-  const auto [listed, named] = call.numbers;
+  const std::int64_t listed = call.numbers[0];
+  const std::int64_t named = call.numbers[1];
   const bool keyed = !is_forbidden(call.key);
   const bool many = listed + named > few_fields;
   const bool loaded = many && dialect_.loads_constructors;
@@ -272,9 +275,9 @@ std::string Speller::constructor(const Site& site) {
                                          keyed || listed < 2 ? "2" : literal(call.value))});
   const std::string tail =
       joined({keyed && (call.style & style::repeated) != 0 ? expand("[$key] = 0", site) : "",
-              call.third_number == 0 ? ""
-                                     : fmt::format("(function() return {} end)()",
-                                                   items(listed + 1, listed + call.third_number))});
+              call.numbers[2] == 0 ? ""
+                                   : fmt::format("(function() return {} end)()",
+                                                 items(listed + 1, listed + call.numbers[2]))});
   const std::string table = word("t", site);
   if (!loaded) {
     std::vector<std::string> fields{head};

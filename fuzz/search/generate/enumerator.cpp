@@ -1,8 +1,8 @@
-#include "tablefuzz/search/enumerator.h"
+#include "tablefuzz/search/generate/enumerator.h"
 
 #include <algorithm>
 
-#include "verb_kinds.h"
+#include "tablefuzz/search/verb_kinds.h"
 
 namespace tablefuzz {
 namespace {

@@ -1,10 +1,10 @@
-#include "tablefuzz/search/known_failure_filter.h"
+#include "tablefuzz/search/generate/known_failure_filter.h"
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "tablefuzz/search/random.h"
-#include "verb_kinds.h"
+#include "tablefuzz/search/verb_kinds.h"
 
 namespace tablefuzz {
 namespace {

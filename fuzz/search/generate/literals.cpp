@@ -1,4 +1,4 @@
-#include "generate/literals.h"
+#include "tablefuzz/search/generate/literals.h"
 
 #include <cmath>
 #include <limits>

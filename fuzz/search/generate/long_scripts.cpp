@@ -1,8 +1,8 @@
-#include "tablefuzz/search/long_scripts.h"
+#include "tablefuzz/search/generate/long_scripts.h"
 
-#include "generate/operation_generator.h"
+#include "tablefuzz/search/generate/operation_generator.h"
+#include "tablefuzz/search/verb_kinds.h"
 #include "tablefuzz/search/work.h"
-#include "verb_kinds.h"
 
 namespace tablefuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "generate/lua.h"
+#include "tablefuzz/search/generate/lua.h"
 
 #include <algorithm>
 

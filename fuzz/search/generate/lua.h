@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "generate/operation_generator.h"
+#include "tablefuzz/search/generate/operation_generator.h"
 
 namespace tablefuzz::search {
 

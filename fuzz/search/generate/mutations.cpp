@@ -1,9 +1,9 @@
-#include "generate/mutations.h"
+#include "tablefuzz/search/generate/mutations.h"
 
 #include <algorithm>
 #include <iterator>
 
-#include "verb_kinds.h"
+#include "tablefuzz/search/verb_kinds.h"
 
 namespace tablefuzz::search {
 namespace {

@@ -1,7 +1,7 @@
 // The edits that the mutator makes to a script.
 #pragma once
 
-#include "generate/operation_generator.h"
+#include "tablefuzz/search/generate/operation_generator.h"
 
 namespace tablefuzz::search {
 

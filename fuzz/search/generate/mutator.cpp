@@ -1,12 +1,12 @@
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
 
 #include <algorithm>
 
-#include "generate/lua.h"
-#include "generate/mutations.h"
-#include "generate/scenarios.h"
+#include "tablefuzz/search/generate/lua.h"
+#include "tablefuzz/search/generate/mutations.h"
+#include "tablefuzz/search/generate/scenarios.h"
+#include "tablefuzz/search/verb_kinds.h"
 #include "tablefuzz/search/work.h"
-#include "verb_kinds.h"
 
 namespace tablefuzz {
 namespace {

@@ -1,10 +1,10 @@
-#include "generate/operation_generator.h"
+#include "tablefuzz/search/generate/operation_generator.h"
 
 #include <algorithm>
 
-#include "generate/lua.h"
+#include "tablefuzz/search/generate/lua.h"
 
-#include "verb_kinds.h"
+#include "tablefuzz/search/verb_kinds.h"
 
 namespace tablefuzz::search {
 namespace {

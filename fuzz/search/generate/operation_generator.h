@@ -1,7 +1,7 @@
 // Writes operations that suit the script they go into.
 #pragma once
 
-#include "generate/literals.h"
+#include "tablefuzz/search/generate/literals.h"
 #include "tablefuzz/search/generator_options.h"
 #include "tablefuzz/search/random.h"
 

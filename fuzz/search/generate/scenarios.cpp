@@ -1,10 +1,10 @@
-#include "generate/scenarios.h"
+#include "tablefuzz/search/generate/scenarios.h"
 
 #include <algorithm>
 
-#include "generate/operation_generator.h"
+#include "tablefuzz/search/generate/operation_generator.h"
+#include "tablefuzz/search/verb_kinds.h"
 #include "tablefuzz/search/work.h"
-#include "verb_kinds.h"
 
 namespace tablefuzz::search {
 namespace {

@@ -1,4 +1,4 @@
-#include "tablefuzz/search/slow_scripts.h"
+#include "tablefuzz/search/generate/slow_scripts.h"
 
 namespace tablefuzz {
 namespace {

@@ -1,4 +1,4 @@
-#include "shrink/gate.h"
+#include "tablefuzz/search/shrink/gate.h"
 
 #include <algorithm>
 #include <bit>

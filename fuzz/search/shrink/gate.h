@@ -4,7 +4,7 @@
 #include <compare>
 #include <unordered_set>
 
-#include "tablefuzz/search/shrinker.h"
+#include "tablefuzz/search/shrink/shrinker.h"
 
 namespace tablefuzz::search {
 

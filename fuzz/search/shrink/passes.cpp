@@ -1,9 +1,9 @@
-#include "shrink/passes.h"
+#include "tablefuzz/search/shrink/passes.h"
 
 #include <algorithm>
 
+#include "tablefuzz/search/verb_kinds.h"
 #include "tablefuzz/search/work.h"
-#include "verb_kinds.h"
 
 namespace tablefuzz::search {
 namespace {

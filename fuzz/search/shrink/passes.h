@@ -1,7 +1,7 @@
 // The shrinker's passes, in the order that it runs them.
 #pragma once
 
-#include "shrink/gate.h"
+#include "tablefuzz/search/shrink/gate.h"
 
 namespace tablefuzz::search {
 

@@ -1,7 +1,7 @@
-#include "tablefuzz/search/shrinker.h"
+#include "tablefuzz/search/shrink/shrinker.h"
 
-#include "generate/mutations.h"
-#include "shrink/passes.h"
+#include "tablefuzz/search/generate/mutations.h"
+#include "tablefuzz/search/shrink/passes.h"
 #include "tablefuzz/search/work.h"
 
 namespace tablefuzz {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "adapter_syntax.h"
+#include "tablefuzz/subjects/adapter/adapter_syntax.h"
 
 // Weak, so that each is null unless the table's own code draws it from the library.
 extern "C" [[gnu::weak]] std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes);
@@ -91,7 +91,7 @@ std::int64_t adapter_number(std::string_view text) {
     number = number_of_text(text);
   }
   if (adapter_text(number) != text) {
-    Environment::current().complain({"result", "damaged string",
+    Environment::current().complain({Rule::result, "damaged string",
                                      "a string that the table was given",
                                      to_text(Datum::string(text))});
   }

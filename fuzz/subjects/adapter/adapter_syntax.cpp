@@ -1,4 +1,4 @@
-#include "adapter_syntax.h"
+#include "tablefuzz/subjects/adapter/adapter_syntax.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // How an adapter's keys, values and hooks are written in a C++ reproducer.
 #pragma once
 
-#include "tablefuzz/detail/adapter_table.h"
+#include "tablefuzz/subjects/adapter/adapter_table.h"
 
 namespace tablefuzz::detail {
 

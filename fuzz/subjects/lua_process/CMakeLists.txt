@@ -10,9 +10,5 @@ inline constexpr char probe_lua[] = R"lua(@probe@)lua";
 }
 ]])
 
-tablefuzz_library(
-  lua_programs
-  SOURCES backend.cpp batches.cpp capabilities.cpp interpreter.cpp judge.cpp playback.cpp
-          program.cpp runner.cpp seed_scripts.cpp transcript.cpp
-  USES lua_source sandbox search)
+tablefuzz_library(lua_programs USES lua_source sandbox search)
 target_include_directories(tablefuzz_lua_programs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

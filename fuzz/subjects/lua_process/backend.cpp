@@ -1,11 +1,11 @@
-#include "tablefuzz/lua_programs/backend.h"
+#include "tablefuzz/subjects/lua_process/backend.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "batches.h"
-#include "tablefuzz/reproduce/lua.h"
+#include "tablefuzz/reproduce/lua/printer.h"
+#include "tablefuzz/subjects/lua_process/batches.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -21,13 +21,13 @@ class LuaBackend final : public Backend {
   const Plan& plan() const override { return plan_; }
 
   // Always hot, since a script does not say whether it needs to be.
-  Result judge(const Script& given, Patience patience) override {
+  Result judge(const Script& given, TimeLimit time_limit) override {
     // A process that is kept remembers earlier scripts, so it is worth it only after a slow start.
     constexpr double quick_start = 0.03;
     const Script script = fitted(given);
-    const bool is_full = patience == Patience::full;
+    const bool is_full = time_limit == TimeLimit::full;
     const Attempt attempt =
-        examine_both_ways(script, is_full ? JitWarmup::sustained : brief_warmup_, patience,
+        examine_both_ways(script, is_full ? JitWarmup::sustained : brief_warmup_, time_limit,
                           is_full || command_.start_seconds < quick_start);
     if (attempt.result.failure && round_of(attempt) > rounds_for(JitWarmup::hot, attempt.program))
       brief_warmup_ = JitWarmup::sustained;
@@ -87,17 +87,18 @@ class LuaBackend final : public Backend {
 
   // With the JIT stressed and without, since a script does not say which it needs. Each way makes
   // calls that the other does not.
-  Attempt examine_both_ways(const Script& script, JitWarmup warmup, Patience patience, bool anew) {
-    Attempt first = judge_.examine(script, emphasis_.jit, warmup, patience, anew);
+  Attempt examine_both_ways(const Script& script, JitWarmup warmup, TimeLimit time_limit,
+                            bool anew) {
+    Attempt first = judge_.examine(script, emphasis_.jit, warmup, time_limit, anew);
     if (first.result.failure || !judge_.can_stress_jit(script)) return first;
-    return judge_.examine(script, !emphasis_.jit, warmup, patience, anew);
+    return judge_.examine(script, !emphasis_.jit, warmup, time_limit, anew);
   }
 
   // Returns the form in which the calls fail, if they do.
   std::optional<LuaForm> trace_failure(const Script& given, Trace& trace) {
     constexpr std::int64_t hot_rounds = 200;
     const Script script = fitted(given);
-    Attempt attempt = examine_both_ways(script, JitWarmup::sustained, Patience::full, true);
+    Attempt attempt = examine_both_ways(script, JitWarmup::sustained, TimeLimit::full, true);
     judge_.check(script, attempt, &trace);
     if (!attempt.result.failure) return std::nullopt;
     // A death after the first round is in some later one.
@@ -117,7 +118,7 @@ class LuaBackend final : public Backend {
       whole.sources += candidate.program.source(rounds);
       most_work = std::max(most_work, rounds * candidate.program.work);
     }
-    Watch watch = judge.watch_for(most_work, Patience::brief);
+    Watch watch = judge.watch_for(most_work, TimeLimit::brief);
     watch.carry_on = [&worker] { return worker.going(); };
     return judge.runner.run(whole, watch, anew);
   }
@@ -157,7 +158,7 @@ class LuaBackend final : public Backend {
         if (result.failure && died) result.failure->log = outcome.log;
         Result alone = judge
                            .examine(*candidate->script, candidate->stresses_jit, candidate->warmup,
-                                    Patience::brief, unexplained)
+                                    TimeLimit::brief, unexplained)
                            .result;
         if (alone.failure || is_in_doubt) result = std::move(alone);
       }

@@ -1,4 +1,4 @@
-#include "batches.h"
+#include "tablefuzz/subjects/lua_process/batches.h"
 
 #include <algorithm>
 #include <random>

@@ -4,11 +4,11 @@
 #include <deque>
 #include <vector>
 
-#include "judge.h"
-#include "seed_scripts.h"
 #include "tablefuzz/sandbox/backend.h"
-#include "tablefuzz/search/enumerator.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/enumerator.h"
+#include "tablefuzz/search/generate/mutator.h"
+#include "tablefuzz/subjects/lua_process/judge.h"
+#include "tablefuzz/subjects/lua_process/seed_scripts.h"
 
 namespace tablefuzz::lua {
 

@@ -1,4 +1,4 @@
-#include "capabilities.h"
+#include "tablefuzz/subjects/lua_process/capabilities.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tablefuzz/reproduce/lua_speller.h"
+#include "tablefuzz/reproduce/lua/speller.h"
 
 namespace tablefuzz::lua {
 namespace {

@@ -1,4 +1,4 @@
-#include "interpreter.h"
+#include "tablefuzz/subjects/lua_process/interpreter.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

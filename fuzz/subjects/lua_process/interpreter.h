@@ -7,7 +7,7 @@
 #include <string>
 
 #include "tablefuzz/sandbox/supervisor.h"
-#include "transcript.h"
+#include "tablefuzz/subjects/lua_process/transcript.h"
 
 namespace tablefuzz::lua {
 

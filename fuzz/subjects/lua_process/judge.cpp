@@ -1,4 +1,4 @@
-#include "judge.h"
+#include "tablefuzz/subjects/lua_process/judge.h"
 
 #include <fmt/core.h>
 
@@ -35,11 +35,11 @@ bool Judge::can_stress_jit(const Script& script) const {
          std::any_of(script.operations.begin(), script.operations.end(), stores_special_number);
 }
 
-Watch Judge::watch_for(std::int64_t work, Patience patience) const {
+Watch Judge::watch_for(std::int64_t work, TimeLimit time_limit) const {
   constexpr double seconds_per_call = 5e-6;
   constexpr std::size_t least_bytes = std::size_t{2} << 30;
   constexpr std::size_t bytes_per_call = 128;
-  const double base = patience == Patience::full ? 4 + 10 * command_.start_seconds : 0.3;
+  const double base = time_limit == TimeLimit::full ? 4 + 10 * command_.start_seconds : 0.3;
   return {base + seconds_per_call * static_cast<double>(work), least_bytes + bytes_per_call * work,
           [] { return true; }};
 }
@@ -69,10 +69,10 @@ void Judge::check(const Script& script, Attempt& attempt, Trace* trace) const {
 }
 
 Attempt Judge::attempt(const Script& script, ProgramOptions options, JitWarmup warmup,
-                       Patience patience, bool anew) {
+                       TimeLimit time_limit, bool anew) {
   Attempt made{write(script, options)};
   const std::int64_t rounds = rounds_for(warmup, made.program);
-  Watch watch = watch_for(made.program.work * rounds, patience);
+  Watch watch = watch_for(made.program.work * rounds, time_limit);
   if (options.most_waits != 0) watch.longest = Seconds(watch.seconds * options.most_waits);
 
   Outcome outcome = runner.run({made.program.source(rounds), 1}, watch, anew);
@@ -86,23 +86,23 @@ Attempt Judge::attempt(const Script& script, ProgramOptions options, JitWarmup w
   return made;
 }
 
-Attempt Judge::examine(const Script& script, bool stresses_jit, JitWarmup warmup, Patience patience,
-                       bool anew) {
-  Attempt first = attempt(script, {.stresses_jit = stresses_jit}, warmup, patience, anew);
+Attempt Judge::examine(const Script& script, bool stresses_jit, JitWarmup warmup,
+                       TimeLimit time_limit, bool anew) {
+  Attempt first = attempt(script, {.stresses_jit = stresses_jit}, warmup, time_limit, anew);
   if (!first.result.failure) return first;
   if (first.death && first.result.failure->rule() == first.death->rule) {
     const auto began = std::chrono::steady_clock::now();
     // Once the first round has passed, the rest are not worth a long wait.
     const bool is_past_first = first.result.failure->position.tick == 0;
-    const double most_waits = is_past_first ? 2 : patience == Patience::full ? 50 : 10;
+    const double most_waits = is_past_first ? 2 : time_limit == TimeLimit::full ? 50 : 10;
     Attempt traced =
         attempt(script, {.stresses_jit = stresses_jit, .traced = true, .most_waits = most_waits},
-                warmup, patience, anew);
+                warmup, time_limit, anew);
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
     // A program prints nothing until a round ends, so a slow one seems to hang. But tracing also
     // changes what a JIT compiles.
     const bool was_slow =
-        first.death->rule == Rule::hang && 8 * taken.count() > watch_for(0, patience).seconds;
+        first.death->rule == Rule::hang && 8 * taken.count() > watch_for(0, time_limit).seconds;
     return traced.result.failure || was_slow ? std::move(traced) : std::move(first);
   }
   constexpr std::int64_t most_compared = 200'000;
@@ -110,7 +110,7 @@ Attempt Judge::examine(const Script& script, bool stresses_jit, JitWarmup warmup
       std::ssize(script.operations) * first.program.most_entries < most_compared;
   if (!has_several_suspects(first.result) || !affordable || first.judged != 0) return first;
   Attempt closer = attempt(script, {.stresses_jit = stresses_jit, .compares_always = true},
-                           JitWarmup::once, patience, anew);
+                           JitWarmup::once, time_limit, anew);
   return closer.result.failure && !closer.death ? std::move(closer) : std::move(first);
 }
 

@@ -1,8 +1,8 @@
 // Runs one script on an interpreter, as often as it takes to say what failed and where.
 #pragma once
 
-#include "playback.h"
-#include "runner.h"
+#include "tablefuzz/subjects/lua_process/playback.h"
+#include "tablefuzz/subjects/lua_process/runner.h"
 
 namespace tablefuzz::lua {
 
@@ -29,7 +29,7 @@ class Judge {
 
   // The script must have been through fit_literals, and must outlive what is returned.
   Program write(const Script& script, ProgramOptions options = {}) const;
-  Attempt examine(const Script& script, bool stresses_jit, JitWarmup warmup, Patience patience,
+  Attempt examine(const Script& script, bool stresses_jit, JitWarmup warmup, TimeLimit time_limit,
                   bool anew);
   // Whether ProgramOptions::stresses_jit makes any difference to a run of the script.
   bool can_stress_jit(const Script& script) const;
@@ -38,13 +38,13 @@ class Judge {
   // Whether its failure was seen only after several changes, any of which may be to blame.
   static bool has_several_suspects(const Result& result);
 
-  Watch watch_for(std::int64_t work, Patience patience) const;
+  Watch watch_for(std::int64_t work, TimeLimit time_limit) const;
 
   Runner runner;
 
  private:
-  Attempt attempt(const Script& script, ProgramOptions options, JitWarmup warmup, Patience patience,
-                  bool anew);
+  Attempt attempt(const Script& script, ProgramOptions options, JitWarmup warmup,
+                  TimeLimit time_limit, bool anew);
 
   const Command& command_;
   const Plan& plan_;

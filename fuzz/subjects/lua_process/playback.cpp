@@ -1,4 +1,4 @@
-#include "playback.h"
+#include "tablefuzz/subjects/lua_process/playback.h"
 
 #include <algorithm>
 #include <cmath>
@@ -278,14 +278,14 @@ Result Playback::judge(const Round& round, const std::optional<Violation>& death
 
   // An error that the checker came to and did not report was a legal one.
   std::optional<Violation> violation = death;
-  if (round.error && !player.stop() && !result.cut_short)
+  if (round.error && !player.stop() && !result.stopped_early())
     violation = {Rule::error, "exception", "no exception", *round.error};
   if (!violation || !plan.checks(violation->rule)) return result;
   const std::size_t last_step = std::max<std::size_t>(script.operations.size(), 1) - 1;
   const Question* unfinished = player.unfinished();
   const Position unplaced{.step = unfinished != nullptr ? unfinished->step : last_step};
   result.failure = Failure{{*violation}, player.stop().value_or(unplaced), ""};
-  result.cut_short = false;
+  result.stop = Stop::none;
   return result;
 }
 

@@ -1,9 +1,9 @@
 // Puts what a program printed before the checker, as if a table were giving those answers now.
 #pragma once
 
-#include "program.h"
 #include "tablefuzz/check/run.h"
-#include "transcript.h"
+#include "tablefuzz/subjects/lua_process/program.h"
+#include "tablefuzz/subjects/lua_process/transcript.h"
 
 namespace tablefuzz::lua {
 

@@ -1,4 +1,4 @@
-#include "program.h"
+#include "tablefuzz/subjects/lua_process/program.h"
 
 #include <fmt/format.h>
 
@@ -21,12 +21,9 @@ class Writer {
   void write(const Script& script) {
     for (std::size_t step = 0; step < script.operations.size(); ++step) {
       const Operation& operation = script.operations[step];
-      const Call call{operation.verb,
-                      static_cast<Style>(operation.style & plan_.contract.styles),
+      const Call call{operation.verb, static_cast<Style>(operation.style & plan_.contract.styles),
                       project_key(operation.key.view(), plan_.contract),
-                      project_value(operation.value.view(), plan_.contract),
-                      {operation.numbers[0], operation.numbers[1]},
-                      operation.numbers[2]};
+                      project_value(operation.value.view(), plan_.contract), operation.numbers};
       if (!speller_.metatables().admits(call, operation.table, plan_)) continue;
       const VerbInfo& verb = info(call.verb);
       if (verb.is(trait::replaces)) compare();
@@ -83,7 +80,8 @@ class Writer {
   }
 
   std::int64_t work_of(const Operation& operation, const Call& call) const {
-    const auto [first, second] = call.numbers;
+    const std::int64_t first = call.numbers[0];
+    const std::int64_t second = call.numbers[1];
     const std::int64_t entries = program_.most_entries;
     if (call.verb == Verb::cost_memory) return 2 * memory_rounds(call);
     if (call.verb == Verb::walk_nested) return entries * std::min(first, entries);

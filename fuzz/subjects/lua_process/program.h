@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tablefuzz/check/plan.h"
-#include "tablefuzz/reproduce/lua_speller.h"
+#include "tablefuzz/reproduce/lua/speller.h"
 
 namespace tablefuzz::lua {
 

@@ -1,9 +1,9 @@
-#include "runner.h"
+#include "tablefuzz/subjects/lua_process/runner.h"
 
 #include <fmt/core.h>
 
 #include "lua_files.h"
-#include "program.h"
+#include "tablefuzz/subjects/lua_process/program.h"
 
 namespace tablefuzz::lua {
 namespace {
@@ -108,13 +108,13 @@ Outcome Runner::run(const Batch& batch, const Watch& watch, bool anew) {
 }
 
 bool runs_quietly(const std::string& command, const std::string& program) {
-  constexpr double patience = 10;
+  constexpr double time_limit = 10;
   // A launcher may report an error and still exit with status 0. The program may return early.
   Interpreter interpreter(
       command,
       fmt::format("local function main() {}end main() print(\"@table\" .. \"fuzz| Z\")\n", program),
       false);
-  return !interpreter.watch({patience, start_bytes, [] { return true; }}, 1);
+  return !interpreter.watch({time_limit, start_bytes, [] { return true; }}, 1);
 }
 
 }  // namespace tablefuzz::lua

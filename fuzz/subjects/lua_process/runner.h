@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "interpreter.h"
+#include "tablefuzz/subjects/lua_process/interpreter.h"
 
 namespace tablefuzz::lua {
 

@@ -1,4 +1,4 @@
-#include "seed_scripts.h"
+#include "tablefuzz/subjects/lua_process/seed_scripts.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "transcript.h"
+#include "tablefuzz/subjects/lua_process/transcript.h"
 
 #include <algorithm>
 #include <charconv>

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "capabilities.h"
+#include "tablefuzz/subjects/lua_process/capabilities.h"
 
 namespace tablefuzz::lua {
 

@@ -1,11 +1,6 @@
 # What the adapters of all maps share, built beforehand, and the making of values from numbers.
-tablefuzz_library(
-  map
-  SOURCES base.cpp call_source.cpp functors.cpp helpers.cpp key_chooser.cpp lifetimes.cpp
-          numbering.cpp subject.cpp syntaxes.cpp text_tools.cpp texts.cpp uncompiled.cpp
-          value_spelling.cpp
-  USES subject)
-target_include_directories(tablefuzz_map PRIVATE ../include ${CMAKE_CURRENT_BINARY_DIR})
+tablefuzz_library(map USES subject)
+target_include_directories(tablefuzz_map PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 tablefuzz_unoptimised(tablefuzz_map helpers.cpp syntaxes.cpp text_tools.cpp uncompiled.cpp
                       value_spelling.cpp)
 target_link_libraries(tablefuzz_adapters INTERFACE tablefuzz_map)
@@ -15,7 +10,7 @@ target_compile_options(tablefuzz_map INTERFACE
 
 # Reproducers copy definitions from these files.
 set(text "")
-foreach(file ../include/tablefuzz/detail/map/elements.h ../include/tablefuzz/detail/map/functors.h
+foreach(file elements.h functors.h
              texts.cpp)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} more)

@@ -1,4 +1,4 @@
-#include "tablefuzz/detail/map/base.h"
+#include "tablefuzz/subjects/map/base.h"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "run_state.h"
-#include "tablefuzz/detail/map/functors.h"
+#include "tablefuzz/subjects/map/functors.h"
+#include "tablefuzz/subjects/map/run_state.h"
 
 extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
 
@@ -17,7 +17,7 @@ namespace {
 
 int live_tables = 0;
 
-void complain_that(const char* rule, const char* symptom, std::string expected, std::string got,
+void complain_that(Rule rule, const char* symptom, std::string expected, std::string got,
                    const std::string& condition) {
   Environment::current().complain(
       {rule, symptom, std::move(expected), std::move(got), source::spelled(condition.c_str())});
@@ -33,13 +33,13 @@ void complain_of_functor(const char* table, bool hash, const Setup& one, const S
   const std::string first = has_salt_of(one);
   const std::string second = has_salt_of(another);
   complain_that(
-      "settings", hash ? "hasher lost" : "equality lost", expected,
+      Rule::settings, hash ? "hasher lost" : "equality lost", expected,
       fmt::format("another {}, such as a default-constructed one", hash ? "hasher" : "equality"),
       first == second ? first : first + " || " + second);
 }
 
 void complain_of_load(const char* table, float expected, float got) {
-  complain_that("settings", "load factor lost", fmt::format("max_load_factor() {}", expected),
+  complain_that(Rule::settings, "load factor lost", fmt::format("max_load_factor() {}", expected),
                 fmt::format("{}", got),
                 fmt::format("{}.max_load_factor() == float({})", table, expected));
 }
@@ -58,7 +58,7 @@ std::optional<std::string> show_element(Elements elements, bool is_integer, std:
 
 }  // namespace
 
-void complain(const char* rule, const char* symptom, const char* expected, const char* got,
+void complain(Rule rule, const char* symptom, const char* expected, const char* got,
               const char* condition) {
   complain_that(rule, symptom, expected, got, condition);
 }
@@ -92,7 +92,7 @@ void Followers::record(const char* following) {
 
 void Followers::expect(const Followers& after) const {
   if (after.count == count && after.digest == digest) return;
-  complain_that("iterator", after.count < count ? "skips entries" : "repeats entries",
+  complain_that(Rule::iterator, after.count < count ? "skips entries" : "repeats entries",
                 fmt::format("the returned iterator to lead to the {} that followed what was erased",
                             count == 1 ? "1 entry" : fmt::format("{} entries", count)),
                 after.count == count
@@ -149,7 +149,7 @@ void MapBase::expect_unchanged(const Setup& now, const char* table) {
   } else if (now.max_load != setup_.max_load) {
     complain_of_load(table, setup_.max_load, now.max_load);
   } else if (now.arena != setup_.arena) {
-    complain_that("settings", "allocator lost", "the table to keep its allocator", "another",
+    complain_that(Rule::settings, "allocator lost", "the table to keep its allocator", "another",
                   fmt::format("{}.get_allocator().arena == {}", table, setup_.arena));
   }
   setup_ = now;
@@ -180,7 +180,7 @@ void MapBase::expect_load(double load_factor, std::size_t entries, std::size_t b
   const double expected = static_cast<double>(entries) / static_cast<double>(buckets);
   if (std::abs(load_factor - expected) <= expected / 1000) return;
   complain_that(
-      "result", "load factor",
+      Rule::result, "load factor",
       fmt::format("load_factor() to be size() / bucket_count(), {:.4}", expected),
       fmt::format("{:.4}", load_factor),
       "std::abs(map.load_factor() * map.bucket_count() - map.size()) <= map.size() / 1e3");

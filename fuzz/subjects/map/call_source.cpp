@@ -1,10 +1,10 @@
-#include "tablefuzz/detail/map/call_source.h"
+#include "tablefuzz/subjects/map/call_source.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "mapped_memory.h"
-#include "text_tools.h"
+#include "tablefuzz/subjects/map/mapped_memory.h"
+#include "tablefuzz/subjects/map/text_tools.h"
 
 namespace tablefuzz::detail::source {
 namespace {

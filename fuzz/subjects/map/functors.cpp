@@ -1,7 +1,7 @@
-#include "tablefuzz/detail/map/functors.h"
+#include "tablefuzz/subjects/map/functors.h"
 
-#include "run_state.h"
 #include "tablefuzz/subject/environment.h"
+#include "tablefuzz/subjects/map/run_state.h"
 
 namespace tablefuzz::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "helpers.h"
+#include "tablefuzz/subjects/map/helpers.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // The types and functions that a map's reproducer may declare, each after those that it uses.
 #pragma once
 
-#include "tablefuzz/detail/map/instantiation.h"
-#include "text_tools.h"
+#include "tablefuzz/subjects/map/instantiation.h"
+#include "tablefuzz/subjects/map/text_tools.h"
 
 namespace tablefuzz::detail {
 

@@ -10,8 +10,8 @@
 #include <cerrno>
 #include <csignal>
 
-#include "mapped_memory.h"
-#include "tablefuzz/detail/map/instantiation.h"
+#include "tablefuzz/subjects/map/instantiation.h"
+#include "tablefuzz/subjects/map/mapped_memory.h"
 
 extern "C" [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
 

@@ -2,10 +2,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "mapped_memory.h"
-#include "tablefuzz/detail/map/base.h"
-#include "tablefuzz/detail/map/elements.h"
 #include "tablefuzz/subject/spin_lock.h"
+#include "tablefuzz/subjects/map/base.h"
+#include "tablefuzz/subjects/map/elements.h"
+#include "tablefuzz/subjects/map/mapped_memory.h"
 
 // The bounds of the program's static storage, from the linker.
 extern "C" char __executable_start;
@@ -69,7 +69,7 @@ Ticket begin_life(const void* element) noexcept {
 
 void check_life(const void* element, Ticket ticket) noexcept {
   if (is_live(element, ticket) || is_static(element)) return;
-  complain("lifetime", "dead element used", "only live elements to be used", dead_element, "");
+  complain(Rule::lifetime, "dead element used", "only live elements to be used", dead_element, "");
 }
 
 void end_life(const void* element, Ticket ticket) noexcept {
@@ -79,7 +79,7 @@ void end_life(const void* element, Ticket ticket) noexcept {
     live.first_free = ticket;
     --Environment::current().live_elements;
   } else if (!is_static(element)) {
-    complain("lifetime", "dead element destroyed", "only live elements to be destroyed",
+    complain(Rule::lifetime, "dead element destroyed", "only live elements to be destroyed",
              dead_element, "");
   }
 }

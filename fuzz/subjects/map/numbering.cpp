@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "mapped_memory.h"
-#include "tablefuzz/detail/values.h"
+#include "tablefuzz/subjects/map/mapped_memory.h"
+#include "tablefuzz/subjects/map/values.h"
 
 namespace tablefuzz::detail {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "syntaxes.h"
-#include "tablefuzz/detail/map/call_source.h"
-#include "text_tools.h"
-#include "uncompiled.h"
+#include "tablefuzz/subjects/map/call_source.h"
+#include "tablefuzz/subjects/map/syntaxes.h"
+#include "tablefuzz/subjects/map/text_tools.h"
+#include "tablefuzz/subjects/map/uncompiled.h"
 
 namespace tablefuzz::detail {
 namespace {

@@ -1,12 +1,12 @@
-#include "syntaxes.h"
+#include "tablefuzz/subjects/map/syntaxes.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstdio>
 
-#include "helpers.h"
-#include "tablefuzz/detail/map/functors.h"
+#include "tablefuzz/subjects/map/functors.h"
+#include "tablefuzz/subjects/map/helpers.h"
 
 namespace tablefuzz::detail {
 namespace {

@@ -1,7 +1,7 @@
 // The ways to declare a map in a reproducer.
 #pragma once
 
-#include "tablefuzz/detail/map/instantiation.h"
+#include "tablefuzz/subjects/map/instantiation.h"
 
 namespace tablefuzz::detail {
 

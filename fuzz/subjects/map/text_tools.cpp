@@ -1,4 +1,4 @@
-#include "text_tools.h"
+#include "tablefuzz/subjects/map/text_tools.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "uncompiled.h"
+#include "tablefuzz/subjects/map/uncompiled.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,7 +1,7 @@
 // Reads a compiler's errors for the members of a map that are declared but do not compile.
 #pragma once
 
-#include "tablefuzz/detail/map/instantiation.h"
+#include "tablefuzz/subjects/map/instantiation.h"
 
 namespace tablefuzz::detail {
 

@@ -1,8 +1,8 @@
 // Spells in C++ the objects that Values makes.
 #include <fmt/core.h>
 
-#include "tablefuzz/detail/values.h"
-#include "text_tools.h"
+#include "tablefuzz/subjects/map/text_tools.h"
+#include "tablefuzz/subjects/map/values.h"
 
 namespace tablefuzz::detail {
 namespace {

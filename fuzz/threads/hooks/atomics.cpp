@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "hooks.h"
+#include "tablefuzz/threads/hooks/hooks.h"
 
 namespace tablefuzz::threads {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "sanitizer.h"
-#include "scheduler.h"
+#include "tablefuzz/threads/sanitizer.h"
+#include "tablefuzz/threads/scheduler.h"
 
 // The instruction that called this hook.
 #define TABLEFUZZ_SITE __builtin_return_address(0)

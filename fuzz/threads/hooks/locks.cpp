@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "hooks.h"
+#include "tablefuzz/threads/hooks/hooks.h"
 
 namespace tablefuzz::threads {
 namespace {

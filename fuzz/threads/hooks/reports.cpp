@@ -1,8 +1,8 @@
 // Sets ThreadSanitizer up, and decides which of its reports stand.
 #include <string_view>
 
-#include "endings.h"
-#include "sanitizer.h"
+#include "tablefuzz/threads/endings.h"
+#include "tablefuzz/threads/sanitizer.h"
 
 extern "C" {
 

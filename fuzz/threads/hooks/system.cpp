@@ -12,8 +12,8 @@
 #include <ctime>
 #include <new>
 
-#include "endings.h"
-#include "hooks.h"
+#include "tablefuzz/threads/endings.h"
+#include "tablefuzz/threads/hooks/hooks.h"
 
 namespace tablefuzz::threads {
 namespace {

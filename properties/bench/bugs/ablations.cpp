@@ -5,7 +5,7 @@
 #include "ablations.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/script/bytes.h"
-#include "tablefuzz/search/long_scripts.h"
+#include "tablefuzz/search/generate/long_scripts.h"
 
 using tablefuzz::LongScripts;
 using tablefuzz::Script;

@@ -7,7 +7,7 @@
 
 #include "tablefuzz/sandbox/backend.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
 
 namespace tablefuzz {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <string>
 
-#include "tablefuzz/lua_programs/backend.h"
-#include "tablefuzz/reproduce/lua.h"
+#include "tablefuzz/reproduce/lua/printer.h"
 #include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/mutator.h"
+#include "tablefuzz/search/generate/mutator.h"
+#include "tablefuzz/subjects/lua_process/backend.h"
 
 namespace tablefuzz {
 namespace {
@@ -119,7 +119,7 @@ TEST(StressJit, ACompiledStoreIsGivenSpecialKeysWithOrWithoutTheOption) {
     backend->search(worker);
     EXPECT_EQ(worker.failure.value().rule(), Rule::error);
 
-    const Failure failure = backend->judge(script, Patience::brief).failure.value();
+    const Failure failure = backend->judge(script, TimeLimit::brief).failure.value();
     EXPECT_NE(backend->calls(script, failure).find("hot_store"), std::string::npos);
     for (const std::string& program : {reproducer_of(*backend, script, failure).program,
                                        lua_without_subject(script, stress_jit)}) {
@@ -135,7 +135,7 @@ TEST(StressJit, APlainStoreOfASpecialKeyIsStillMade) {
     assert(load((io.open(arg[0]):read("a"):gsub("t%[0/0%]", "local _"))))() os.exit(0))lua");
   const Script script = parse_text("set 0/0 1");
   for (const bool stress_jit : {false, true})
-    EXPECT_TRUE(make_lua_backend(command, {}, stress_jit)->judge(script, Patience::full).failure);
+    EXPECT_TRUE(make_lua_backend(command, {}, stress_jit)->judge(script, TimeLimit::full).failure);
   EXPECT_TRUE(lua_program_fails(command, lua_without_subject(script)));
 }
 
@@ -152,16 +152,16 @@ TEST(HotLoop, ItIsJudgedHoweverManyRoundsDiffer) {
       " -e " +
       shell_quoted("local length = 0 function rawlen() length = 2 - length return length end");
   const Script script = parse_text("set 2 1\nlength\nget 2 const");
-  EXPECT_FALSE(make_lua_backend("lua5.4" + wavers)->judge(script, Patience::brief).failure);
+  EXPECT_FALSE(make_lua_backend("lua5.4" + wavers)->judge(script, TimeLimit::brief).failure);
   const auto backend = make_lua_backend(with_prelude("wrong_when_hot") + wavers);
-  EXPECT_EQ(backend->judge(script, Patience::brief).failure.value().rule(), Rule::get);
+  EXPECT_EQ(backend->judge(script, TimeLimit::brief).failure.value().rule(), Rule::get);
 }
 
 TEST(HotLoop, AnIntegerThatTurnsIntoAFloatIsAWrongAnswer) {
   const Script script = parse_text("set 2 1\nget 2 const");
   const std::string command = with_prelude("hot_integer_becomes_float");
   const auto backend = make_lua_backend(command);
-  const Failure failure = backend->judge(script, Patience::full).failure.value();
+  const Failure failure = backend->judge(script, TimeLimit::full).failure.value();
   EXPECT_EQ(failure.rule(), Rule::get);
   const std::string program = reproducer_of(*backend, script, failure).program;
   EXPECT_TRUE(lua_program_fails(command, program)) << program;
@@ -173,7 +173,7 @@ Failure failure_when_next(const std::string& statements) {
   const std::string prelude = "local real = next function next(t, k) if k and not t[k] then " +
                               statements + " end return real(t, k) end";
   return make_lua_backend("lua5.1 -e " + shell_quoted(prelude))
-      ->judge(parse_text("set 1 1\nwalk-erase 1 0\nget 1"), Patience::brief)
+      ->judge(parse_text("set 1 1\nwalk-erase 1 0\nget 1"), TimeLimit::brief)
       .failure.value();
 }
 
@@ -203,7 +203,7 @@ TEST(LuaJit, ItCompilesTheHotLoops) {
     if info.source == "=script" or info.linedefined == lines then os.exit(3) end
   end, "trace"))";
   const auto backend = make_lua_backend("luajit -e " + shell_quoted(prelude));
-  EXPECT_TRUE(backend->judge(parse_text("set 1 1\nset 0.5 1\nget 1"), Patience::brief).failure);
+  EXPECT_TRUE(backend->judge(parse_text("set 1 1\nset 0.5 1\nget 1"), TimeLimit::brief).failure);
 }
 
 // A search on Lua 5.4, after these statements, that must find nothing. Returns its notes.
@@ -262,7 +262,7 @@ TEST(Probe, AFunctionThatMisbehavesIsStillCalled) {
   for (const char* body : {"error('no room')", "return {1}"}) {
     const std::string prelude = std::string("function table.create() ") + body + " end";
     EXPECT_TRUE(make_lua_backend("lua5.4 -e " + shell_quoted(prelude))
-                    ->judge(parse_text("create 4 4"), Patience::brief)
+                    ->judge(parse_text("create 4 4"), TimeLimit::brief)
                     .failure)
         << body;
   }
@@ -294,7 +294,7 @@ TEST(Borders, TheLibraryMayGoByOneThatTheLengthDidNotGive) {
   const auto backend = make_lua_backend(taking_turns(0));
   for (const char* last : {"list-remove 1", "list-remove", "list-insert 1 9", "list-append 9"}) {
     const Script script = parse_text(std::string(list_with_holes) + last);
-    const Result result = backend->judge(script, Patience::brief);
+    const Result result = backend->judge(script, TimeLimit::brief);
     EXPECT_FALSE(result.failure) << describe(*result.failure, script);
   }
 }
@@ -310,7 +310,7 @@ TEST(Borders, AReproducerPassesWhicheverACorrectLuaGoesBy) {
   for (const auto& [command, rest] : cases) {
     const auto backend = make_lua_backend(command);
     const Script script = parse_text(std::string(list_with_holes) + rest);
-    const std::optional<Failure> failure = backend->judge(script, Patience::full).failure;
+    const std::optional<Failure> failure = backend->judge(script, TimeLimit::full).failure;
     ASSERT_TRUE(failure) << command << '\n' << rest;
     const std::string program = reproducer_of(*backend, script, *failure).program;
     EXPECT_TRUE(lua_program_fails(command, program)) << program;
@@ -326,7 +326,7 @@ TEST(LuaReproducer, ItStopsWhereARepeatedKeyHasItsOtherValue) {
       "lua5.4 -e " + shell_quoted("function rawget(t, key) if key ~= 1 then return t[key] end end");
   const auto backend = make_lua_backend(command);
   const Script script = parse_text("construct 1 1 0 0 7\nget 1 const");
-  const Failure failure = backend->judge(script, Patience::brief).failure.value();
+  const Failure failure = backend->judge(script, TimeLimit::brief).failure.value();
   const std::string program = reproducer_of(*backend, script, failure).program;
   EXPECT_TRUE(lua_program_fails(command, program)) << program;
   // As a Lua that makes the assignments in the other order would build it.
@@ -339,9 +339,9 @@ TEST(Skip, NoWalkClearsAKeyWhenBothVerbsAreSkipped) {
   const auto backend =
       make_lua_backend(with_prelude("fails_on_cleared"), {.skip = {"walk-erase", "erase-cursor"}});
   const Script script = parse_text("fill 1 2\nwalk-set 1 1 nil\nstep 1\nset-cursor 1 nil\nstep 1");
-  EXPECT_FALSE(backend->judge(script, Patience::brief).failure);
+  EXPECT_FALSE(backend->judge(script, TimeLimit::brief).failure);
   EXPECT_TRUE(
-      make_lua_backend(with_prelude("fails_on_cleared"))->judge(script, Patience::brief).failure);
+      make_lua_backend(with_prelude("fails_on_cleared"))->judge(script, TimeLimit::brief).failure);
 }
 
 TEST(Death, ALoopOfSlowStoresIsNoHang) {
@@ -351,7 +351,7 @@ TEST(Death, ALoopOfSlowStoresIsNoHang) {
     while (info.currentline > 200 or info.currentline == 1) and os.clock() < stop do end
   end, "", 10))";
   const auto backend = make_lua_backend("lua5.4 -e " + shell_quoted(prelude));
-  EXPECT_FALSE(backend->judge(parse_text("compare rarely\nfill 1 300"), Patience::brief).failure);
+  EXPECT_FALSE(backend->judge(parse_text("compare rarely\nfill 1 300"), TimeLimit::brief).failure);
 }
 
 TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
@@ -423,7 +423,7 @@ set 0/0 1
 set 0/0 1 moved)");
   // Only LuaJIT's interpreter refuses NaN in every release.
   const std::string command = GetParam() == "luajit" ? "luajit -joff" : GetParam();
-  EXPECT_FALSE(make_lua_backend(command)->judge(script, Patience::full).failure);
+  EXPECT_FALSE(make_lua_backend(command)->judge(script, TimeLimit::full).failure);
   EXPECT_FALSE(lua_program_fails(command, lua_without_subject(script)));
 }
 

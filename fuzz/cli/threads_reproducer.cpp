@@ -1,0 +1,235 @@
+#include "tablefuzz/cli/threads_reproducer.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <sstream>
+
+#include "tablefuzz/reproduce/cpp_body.h"
+#include "tablefuzz/reproduce/cpp_text.h"
+#include "tablefuzz/threads/schedules.h"
+
+namespace tablefuzz::threads {
+namespace {
+
+// What the scheduled run showed.
+struct Observed {
+  explicit Observed(const Timeline& timeline)
+      : last_reads(timeline.last_reads.begin(),
+                   timeline.last_reads.begin() + timeline.last_read_count),
+        has_all_last_reads(timeline.last_read_count < timeline.last_reads.size()) {
+    std::map<int, int> returned;
+    for (const Turn& turn : timeline.turns()) {
+      if (turn.begins_call) returned_before[turn.call] = returned;
+      if (turn.call == Turn::no_call || turn.end != Turn::End::returned) continue;
+      replies[turn.call] = turn.reply;
+      ++returned[turn.thread];
+    }
+  }
+
+  // Both by the index of a call's operation.
+  std::map<std::size_t, Reply> replies;
+  std::map<std::size_t, std::map<int, int>> returned_before;  // how many calls of each thread had
+  std::vector<Timeline::LastRead> last_reads;
+  bool has_all_last_reads;
+};
+
+// The set-up, then the threads' calls and the last reads, all on one thread.
+struct InOrder {
+  InOrder(const Script& threaded, const Observed& observed) : script{threaded.settings, {}} {
+    for (std::size_t step = 0; step < threaded.operations.size(); ++step) {
+      Operation operation = threaded.operations[step];
+      if (is_switch(operation) || (operation.thread == 0 && !calls.empty())) continue;
+      if (operation.thread != 0) {
+        calls.push_back(step);
+        if (info(operation.verb).change == Change::none) operation.style |= style::constant;
+      }
+      operation.thread = 0;
+      script.operations.push_back(std::move(operation));
+    }
+    first_call = script.operations.size() - calls.size();
+    for (const Timeline::LastRead& read : observed.last_reads)
+      script.operations.push_back({.verb = Verb::get, .key = read.key});
+  }
+
+  Script script;
+  std::vector<std::size_t> calls;  // where each stands in the threaded script
+  std::size_t first_call = 0;
+};
+
+// A condition that holds if the call says the same again. Empty if it says nothing.
+std::string says(const CppCall& call, const Reply& reply, const detail::CppSyntax& syntax) {
+  std::vector<std::string> parts;
+  if (reply.matches && !call.matches.empty()) {
+    if (!reproduce::is_condition(call.matches)) {
+      parts.push_back(fmt::format("{} == {}", call.matches, *reply.matches));
+    } else {
+      parts.push_back(*reply.matches != 0 ? call.matches : reproduce::negated(call.matches));
+    }
+  }
+  if (!reply.value.is_nil() && !call.value.empty())
+    parts.push_back(fmt::format("{} == {}", call.value, syntax.value(reply.value)));
+  return fmt::format("{}", fmt::join(parts, " && "));
+}
+
+std::string as_comment(const std::string& text) {
+  std::string comment;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    while (line.ends_with('\\') || line.ends_with(' ')) line.pop_back();
+    comment += "//   " + reproduce::replaced(line, "\r", " ") + '\n';
+  }
+  return comment;
+}
+
+class Program {
+ public:
+  Program(const Script& script, const std::optional<Failure>& failure, Backend& backend)
+      : script_(script), failure_(failure), backend_(backend), in_order_(script, observed_) {
+    backend.record(in_order_.script, std::nullopt, trace_);
+  }
+
+  std::string print(const Subject& subject, CppSources sources) {
+    const TracedRun run{backend_.plan(), in_order_.script, trace_, failure_ ? &*failure_ : nullptr};
+    const std::vector<detail::CppSyntax> syntaxes = cpp_syntaxes(subject, run);
+    if (syntaxes.empty()) return "";
+    // Which keys collide decides which calls meet, so the table is declared as it really was.
+    syntax_ = syntaxes.back();
+    const std::string check = final_check();
+    compares_ = !check.empty();
+    std::string body = round(run);
+    if (compares_) body += fmt::format("if (differs == 0) {{\n{}}}\n", check);
+    const bool hangs =
+        failure_ && (failure_->rule() == Rule::deadlock || failure_->rule() == Rule::livelock ||
+                     failure_->rule() == Rule::hang);
+    if (hangs) body.insert(0, "alarm(10);  // ends the program if a round never does\n");
+
+    syntax_.includes.insert(syntax_.includes.end(), {"<atomic>", "<thread>"});
+    if (compares_) syntax_.includes.emplace_back("<cassert>");
+    if (hangs) syntax_.includes.emplace_back("<unistd.h>");
+    sources.flags.emplace_back("-pthread");
+    return fmt::format(
+        "{}\n{}int main() {{\n{}}}\n", cpp_preamble(run, syntax_, sources), note(),
+        reproduce::indented("for (int round = 0; round < 20000; ++round) {\n" + body + "}\n", 1));
+  }
+
+ private:
+  std::string note() const {
+    if (!failure_) return "";
+    // The log of a failure opens with its picture.
+    const std::string picture = failure_->log.substr(0, failure_->log.find("\n\n"));
+    return "// It fails when the threads go like this. Here that is left to chance: only\n"
+           "// `tablefuzz replay` is certain to repeat it.\n//\n" +
+           as_comment(picture);
+  }
+
+  // What must not hold, or fails, when every call has said what it said under the schedule.
+  std::string final_check() {
+    if (!failure_ || failure_->rule() < Rule::linearizable) return "";
+    if (failure_->rule() == Rule::linearizable)
+      return "assert(!\"no order of the calls gives these answers\");\n";
+    Trace trace;
+    backend_.record(script_, failure_, trace);
+    if (!trace.has_failure() || !observed_.has_all_last_reads || trace.calls().empty() ||
+        !trace.calls().back().comparison) {
+      return "";
+    }
+    // That run's program is the set-up, and then the comparison that failed.
+    const TracedRun run{backend_.plan(), script_, trace, &*failure_};
+    const std::vector<CppCall> calls = cpp_each_call(run, syntax_, SIZE_MAX);
+    std::string set_up;
+    for (std::size_t index = 0; index < calls.size() && !trace.calls()[index].comparison; ++index)
+      set_up += calls[index].statements;
+    const std::string whole = reproduce::cpp_body(run, syntax_);
+    return whole.starts_with(set_up) ? whole.substr(set_up.size()) : "";
+  }
+
+  std::string comparison(const CppCall& call, const Reply& reply) const {
+    const std::string same = compares_ ? says(call, reply, syntax_) : "";
+    if (same.empty()) return "";
+    const bool is_compound = same.find(' ') != std::string::npos;
+    return fmt::format("if ({}) ++differs;\n",
+                       is_compound ? "!(" + same + ")" : reproduce::negated(same));
+  }
+
+  // An answer may be wrong only because some other call had returned before its own began.
+  std::string waits_before(std::size_t step) {
+    const auto before = observed_.returned_before.find(step);
+    if (!compares_ || before == observed_.returned_before.end()) return "";
+    const int thread = script_.operations[step].thread;
+    std::string text;
+    for (const auto& [other, count] : before->second) {
+      if (other == thread || std::exchange(waited_[{thread, other}], count) == count) continue;
+      text += fmt::format("while (returned{} < {}) std::this_thread::yield();\n", other, count);
+    }
+    return text;
+  }
+
+  std::string round(const TracedRun& run) {
+    const std::vector<CppCall> printed =
+        cpp_each_call(run, syntax_, compares_ ? in_order_.first_call : SIZE_MAX);
+    std::string set_up;
+    std::string last_reads;
+    std::map<int, std::string> bodies;
+    for (std::size_t index = 0; index < printed.size(); ++index) {
+      const TracedCall& traced = trace_.calls()[index];
+      const CppCall& call = printed[index];
+      const std::size_t place = traced.step - in_order_.first_call;
+      if (traced.step < in_order_.first_call || traced.kind == TracedCall::Kind::make_table) {
+        set_up += call.statements;
+      } else if (traced.comparison) {
+        continue;
+      } else if (place < in_order_.calls.size()) {
+        const std::size_t step = in_order_.calls[place];
+        const int thread = script_.operations[step].thread;
+        bodies[thread] += waits_before(step) + call.statements +
+                          comparison(call, observed_.replies[step]) +
+                          fmt::format("++returned{};\n", thread);
+      } else if (compares_) {
+        const Reply& reply = observed_.last_reads[place - in_order_.calls.size()].reply;
+        last_reads += call.statements + comparison(call, reply);
+      }
+    }
+    return set_up + start_and_join(bodies) + last_reads;
+  }
+
+  std::string start_and_join(std::map<int, std::string>& bodies) const {
+    std::string counters = compares_ ? "ready = 0, differs = 0" : "ready = 0";
+    std::string starts;
+    std::string joins;
+    for (auto& [thread, body] : bodies) {
+      const auto awaits = [other = thread](const auto& wait) { return wait.first.second == other; };
+      if (std::any_of(waited_.begin(), waited_.end(), awaits)) {
+        counters += fmt::format(", returned{} = 0", thread);
+      } else {
+        body = reproduce::replaced(body, fmt::format("++returned{};\n", thread), "");
+      }
+      starts += fmt::format(
+          "std::thread t{}([&] {{\nfor (++ready; ready < {};) std::this_thread::yield();\n{}}});\n",
+          thread, bodies.size(), body);
+      joins += fmt::format("t{}.join();\n", thread);
+    }
+    return fmt::format("std::atomic<int> {};\n{}{}", counters, starts, joins);
+  }
+
+  const Script& script_;
+  const std::optional<Failure>& failure_;
+  Backend& backend_;
+  Observed observed_{timeline()};
+  InOrder in_order_;
+  Trace trace_;
+  detail::CppSyntax syntax_;
+  bool compares_ = false;
+  std::map<std::pair<int, int>, int> waited_;  // for how many calls, by the waiter and the other
+};
+
+}  // namespace
+
+std::string cpp_reproducer(const Script& script, const Subject& subject, Backend& backend,
+                           CppSources sources) {
+  const std::optional<Failure> failure = backend.judge(script, TimeLimit::full).failure;
+  return Program(script, failure, backend).print(subject, std::move(sources));
+}
+
+}  // namespace tablefuzz::threads

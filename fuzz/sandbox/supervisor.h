@@ -1,0 +1,72 @@
+// Runs a subject in a child process, and tells a call that will never return from one that is slow.
+#pragma once
+
+#include "tablefuzz/check/run.h"
+#include "tablefuzz/sandbox/process.h"
+
+namespace tablefuzz {
+
+using Seconds = std::chrono::duration<double>;
+
+// How long a call may go without returning before it counts as a hang. Searching and minimising
+// are `brief`, to be fast; no hang is reported until it has also failed with `full` patience.
+enum class TimeLimit : std::uint8_t { brief, full };
+
+// The seconds that one call may take: the sum of these.
+struct CallLimit {
+  double seconds = 0;
+  double per_entry = 0;
+  double per_pair = 0;     // of entries, where keys may pile up under one hash
+  double per_byte = 0;     // that the process has gained during the call
+  double per_slowest = 0;  // for each second of the slowest call that has returned
+  double most_seconds = 600;
+  // Time is the child's processor time, so that a busy machine raises no alarm. With this, its
+  // descendants' time and memory count too.
+  bool with_descendants = false;
+};
+
+// `factor` stretches it.
+CallLimit call_limit(TimeLimit time_limit, double factor = 1);
+
+class Supervisor {
+ public:
+  enum class Event : std::uint8_t { none, message, exited, hung };
+  static constexpr std::chrono::milliseconds interval{10};
+
+  // A call is timed while `progress.running`, from the last change of `progress.beats`. The child
+  // may set those, through shared memory, or the caller as it reads the child's output.
+  Supervisor(const Progress& progress, CallLimit call_limit, const Child::Body& body);
+
+  // Waits for at most `timeout`. A child that is hung has been killed.
+  Event poll(std::chrono::milliseconds timeout = interval);
+  // Polls until something happens. Throws Interrupted.
+  Event wait();
+
+  // The seconds that the current call is allowed.
+  double allowed_seconds() const;
+
+  CallLimit limit;
+  Child child;
+  std::string message;  // the latest that the child sent with wire::send
+  Exit exit;            // once it has exited
+
+ private:
+  // What has been seen of the current call.
+  struct CallTimes {
+    std::optional<std::uint64_t> beats;
+    Seconds first_cpu{};
+    Seconds cpu{};
+    Seconds wall{};
+    Seconds idle{};  // since it last had the processor
+    std::size_t first_bytes = 0;
+    std::size_t gained_bytes = 0;
+  };
+
+  bool is_hung(Seconds elapsed);
+
+  const Progress& progress_;
+  CallTimes call_;
+  Seconds slowest_{};
+};
+
+}  // namespace tablefuzz

@@ -1,0 +1,195 @@
+// The closed set of operations, and the one table that says what each is called and takes.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace tablefuzz {
+
+// A verb's number is its code in the byte form, so new ones go at the end. verb_table.h says what
+// each does.
+// clang-format off
+enum class Verb : std::uint8_t {
+  get, at, count, contains, equal_range,
+  set, insert, emplace, try_emplace, insert_or_assign, index, insert_list,
+  erase, erase_at, extract, erase_range,
+  size, length, next,
+  walk, walk_erase, walk_set, step, erase_cursor, set_cursor,
+  fill, drain, churn,
+  clear, reserve, rehash, max_load, presize, collect, self_assign, self_swap,
+  copy, copy_new, move, move_new, swap, merge, transfer, insert_range, range_new, equal,
+  fail_alloc, fail_hash, fail_equal, fail_copy,
+  cost_churn, cost_reinsert, cost_memory,
+  // Version 2.
+  lower_bound, upper_bound, bucket,
+  insert_two, set_by, update, emplace_from, assign_from,
+  scan, maintain, reload, buckets_new, list_new,
+  switch_thread,
+  raw_length, ipairs, walk_nested, alias_erase, alias_clear,
+  list_append, list_insert, list_remove, list_move, list_copy, list_sort, list_concat, list_unpack,
+  list_pack, create, construct,
+  meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
+  erase_if,
+  // Version 3.
+  list_assign,
+};
+// clang-format on
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::list_assign) + 1;
+
+// Verbs of one family reach a subject through the same call and are checked alike.
+enum class Family : std::uint8_t {
+  lookup,
+  store,
+  remove,
+  query,
+  traverse,
+  bulk,
+  adjust,
+  combine,
+  fault,
+  cost,
+  schedule,
+  lua,
+};
+
+// Words after an operation's arguments that choose among a call's overloads. A subject without
+// that overload makes the plain call.
+using Style = std::uint16_t;
+namespace style {
+inline constexpr Style constant = 1;     // a const table or const_iterator; on a Lua-style table's
+                                         // walk, its own iteration in place of `next`
+inline constexpr Style moved = 2;        // the arguments are rvalues
+inline constexpr Style hinted = 4;       // with a hint iterator
+inline constexpr Style transparent = 8;  // the key is of another type
+inline constexpr Style aliased = 16;     // the key is a reference to the stored key
+inline constexpr Style allocator = 32;   // the constructor that also takes an allocator
+inline constexpr Style postfix = 64;     // the iterator moves on by it++
+inline constexpr Style backward = 128;   // from the last entry to the first
+inline constexpr Style repeated = 256;  // the list ends with its first key again, and another value
+// A Lua traversal runs in a coroutine, which yields to a collection on its way.
+inline constexpr Style suspended = 512;
+// Indexed by bit.
+inline constexpr std::array<std::string_view, 10> names{
+    "const",     "moved",   "hinted",   "transparent", "aliased",
+    "allocator", "postfix", "backward", "repeated",    "suspended"};
+}  // namespace style
+
+// What a whole-number argument means, which tells the generator and the shrinker how to treat it.
+enum class Role : std::uint8_t { key, amount, choice };
+
+struct Parameter {
+  std::string_view name;
+  Role role;
+  std::int64_t least;
+  std::int64_t most;
+  bool optional = false;  // left out, it is `least`; only the last word of a line may be
+};
+
+// What an operation does to a table, whichever verb does it.
+enum class Change : std::uint8_t {
+  none,
+  insert,
+  overwrite,
+  erase,
+  erase_range,
+  clear,
+  resize,
+  collect,
+  copy,
+  move,
+  swap,
+  merge,
+  load,
+  sort,
+};
+
+// What one operation costs a correct table.
+enum class Work : std::uint8_t {
+  one_call,
+  per_step,     // a call for each of its steps: see step_count
+  whole_table,  // a pass over every entry or slot
+};
+
+using Traits = std::uint8_t;
+namespace trait {
+// An injected failure may strike in it. The other calls are commonly noexcept, where a failure
+// could only end the program.
+inline constexpr Traits may_throw = 1;
+inline constexpr Traits replaces = 2;    // the table's old contents go
+inline constexpr Traits copies = 4;      // it cannot run on elements that only move
+inline constexpr Traits makes_room = 8;  // its numbers are a capacity to allocate
+inline constexpr Traits aliases = 16;    // an argument refers to an entry of the table itself
+}  // namespace trait
+
+class VerbSet {
+ public:
+  constexpr VerbSet() = default;
+  constexpr VerbSet(std::initializer_list<Verb> verbs) {
+    for (const Verb verb : verbs) add(verb);
+  }
+
+  constexpr bool has(Verb verb) const { return (words_[word(verb)] & bit(verb)) != 0; }
+  constexpr bool has_all(VerbSet verbs) const {
+    verbs.remove(*this);
+    return verbs.empty();
+  }
+  constexpr bool empty() const { return *this == VerbSet(); }
+  constexpr void add(Verb verb) { words_[word(verb)] |= bit(verb); }
+  constexpr void add(VerbSet verbs) {
+    for (std::size_t index = 0; index < words_.size(); ++index)
+      words_[index] |= verbs.words_[index];
+  }
+  constexpr void remove(Verb verb) { words_[word(verb)] &= ~bit(verb); }
+  constexpr void remove(VerbSet verbs) {
+    for (std::size_t index = 0; index < words_.size(); ++index)
+      words_[index] &= ~verbs.words_[index];
+  }
+  friend constexpr bool operator==(VerbSet, VerbSet) = default;
+
+ private:
+  static constexpr std::size_t word(Verb verb) { return static_cast<std::size_t>(verb) / 64; }
+  static constexpr std::uint64_t bit(Verb verb) {
+    return std::uint64_t{1} << static_cast<unsigned>(verb) % 64;
+  }
+  std::array<std::uint64_t, (verb_count + 63) / 64> words_{};
+};
+
+// The kinds of table whose user would expect a verb to be tested, and is told when it is not.
+enum class UsualIn : std::uint8_t {
+  all,
+  maps,
+  sorted_maps,
+  lua,
+  few,  // it needs a rare member, or an option
+};
+
+// Arguments come in this order: key, numbers, value, style words.
+struct VerbInfo {
+  Verb verb;
+  std::string_view name;
+  Family family;
+  bool takes_key;
+  std::span<const Parameter> numbers;
+  bool takes_value;
+  Style styles;
+  UsualIn usual_in = UsualIn::few;
+  Change change = Change::none;
+  Work work = Work::one_call;
+  Traits traits = 0;
+  // If not empty, no subject is handed the verb: the checker makes these calls in its place.
+  VerbSet made_of = {};
+
+  constexpr bool is(Traits wanted) const { return (traits & wanted) != 0; }
+};
+
+std::optional<Verb> find_verb(std::string_view name);
+std::string_view name_of(Change change);
+
+}  // namespace tablefuzz
+
+#include "tablefuzz/script/verb_table.h"

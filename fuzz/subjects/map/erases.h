@@ -1,0 +1,322 @@
+// The second layer of a map's adapter: erasing, and traversal.
+#pragma once
+
+#include "tablefuzz/subjects/map/reads.h"
+
+namespace tablefuzz::detail {
+
+template <class A>
+class MapErases : public MapReads<A> {
+ public:
+  using Map = typename A::Map;
+  using Key = typename A::Key;
+  using Iterator = typename A::Iterator;
+  using ConstIterator = typename A::ConstIterator;
+  using Shown = typename A::template PartsOf<Iterator>;
+  using MapReads<A>::MapReads;
+
+  static constexpr bool erases_const = requires {
+    requires A::walks_const && std::is_convertible_v<Iterator, ConstIterator>;
+    requires can<member::erase_at_const, Map, ConstIterator>;
+  };
+  static constexpr bool erase_const_goes_on =
+      erases_const &&
+      std::is_convertible_v<Returned<member::erase_at_const, Map, ConstIterator>, Iterator>;
+  static constexpr bool erases_aliases =
+      A::erases_keys && A::finds_iterators &&
+      std::is_lvalue_reference_v<PartType<typename Shown::Key, Iterator>>;
+
+  Answer remove(const Call& call) final {
+    source::begin();
+    // An erasure that moves entries has no way to survive a move that fails.
+    if constexpr (!std::is_nothrow_move_constructible_v<typename A::Value>) this->spare_elements();
+    const Key key = this->key_of(call.key);
+    if constexpr (A::extracts) {
+      if (call.verb == Verb::extract) return extract(call, key);
+    }
+    if constexpr (A::erases_iterators) {
+      if (call.verb == Verb::erase_at) return erase_at(call, key);
+    }
+    if constexpr (erases_aliases) {
+      if (styled(call, style::aliased)) {
+        Iterator at = locate(key);
+        if (is_entry(at, *map_)) {
+          source::let_part("key", Shown::reading, Shown::reading.key);
+          return erase_key(Shown::Key::of(at));
+        }
+      }
+    }
+    if constexpr (A::template has_transparent<member::erase_transparent>) {
+      if (styled(call, style::transparent)) {
+        return erase_by<member::erase_transparent>(this->view_of(call));
+      }
+    }
+    return erase_key(key);
+  }
+
+  void erase_range(const Call& call, std::vector<Entry>& erased) final {
+    if constexpr (A::erases_ranges) {
+      source::begin();
+      Iterator at = locate(this->key_of(call.key));
+      Iterator first = is_entry(at, *map_) ? at : member::locate_begin::on(*map_);
+      Iterator last = first;
+      source::declare("to", "it");
+      source::line(Line::call,
+                   "for (long left = count; left > 0 && to != map.end(); --left) ++to;");
+      for (std::int64_t left = call.numbers[0]; left > 0 && last != map_->end(); --left, ++last) {
+        this->append(erased, this->entry(last));
+      }
+      Followers::record("steps(to)");
+      erase_checking<member::erase_range>(last, first, last);
+    } else {
+      Table::erase_range(call, erased);
+    }
+  }
+
+  void walk(const Call& call, Visitor& visitor) final {
+    source::begin();
+    if (call.verb == Verb::equal_range) {
+      if constexpr (A::has_ranges) this->equal_range(call, this->key_of(call.key), &visitor);
+    } else if (call.verb == Verb::erase_if) {
+      if constexpr (A::erases_if) erase_chosen(visitor);
+    } else if (call.verb == Verb::walk && styled(call, style::backward)) {
+      walk_backward(call, visitor);
+    } else if (call.verb != Verb::walk || !walk_const(call, visitor)) {
+      walk_forward(call, visitor);
+    }
+  }
+
+ protected:
+  using MapReads<A>::map_;
+
+  Iterator locate(const Key& key) {
+    const Aside aside;
+    return member::locate::on(*map_, key);
+  }
+
+  Answer erase_key(const Key& key) {
+    if constexpr (A::erases_keys) {
+      return erase_by<typename A::Erase>(key);
+    } else {
+      Iterator at = member::find::on(*map_, key);
+      source::copy_of_entry(Shown::reading, "it");
+      if (!is_entry(at, *map_)) return {0};
+      // Erasing through an iterator is not expected to fail.
+      const Aside aside;
+      member::erase_at::on(*map_, at);
+      return {1};
+    }
+  }
+
+  template <class Node>
+  static Answer held(Node& node) {
+    source::line(Line::matches, "!node.empty()");
+    source::line(Line::key, A::is_set ? "node.value()" : "node.key()");
+    if (!A::is_set) source::line(Line::value, "node.mapped()");
+    if (node.empty()) return {0};
+    if constexpr (A::is_set) {
+      return {1, Datum::integer(A::KeyNumbers::number(node.value())), Datum::integer(0)};
+    } else {
+      return {1, Datum::integer(A::KeyNumbers::number(node.key())),
+              Datum::integer(A::ValueNumbers::number(node.mapped()))};
+    }
+  }
+
+ private:
+  template <class Member, class Argument>
+  Answer erase_by(const Argument& key) {
+    if constexpr (A::template gives_count<Member, const Argument>) {
+      return this->counted(Member::on(*map_, key));
+    } else {
+      Member::on(*map_, key);
+      return {};
+    }
+  }
+
+  Answer erase_at([[maybe_unused]] const Call& call, const Key& key) {
+    Iterator at = locate(key);
+    source::copy_of_entry(Shown::reading, "it");
+    if (!is_entry(at, *map_)) return {0};
+    const Entry erased = this->entry(at);
+    Iterator next = at;
+    if constexpr (A::erase_goes_on) {
+      ++next;
+      Followers::record("steps(it) - 1");
+    }
+    if constexpr (erases_const) {
+      if (styled(call, style::constant)) {
+        ConstIterator position = at;
+        source::let_const_iterator();
+        erase_checking<member::erase_at_const>(next, position);
+        return {1, erased.key, erased.value};
+      }
+    }
+    erase_checking<member::erase_at>(next, at);
+    return {1, erased.key, erased.value};
+  }
+
+  // Entries may move when one is erased, so the iterator that comes back need not point at `next`.
+  // But a walk from it must meet what a walk from `next` would have.
+  template <class Member, class... Positions>
+  void erase_checking([[maybe_unused]] const Iterator& next, Positions&... positions) {
+    if constexpr (std::is_convertible_v<ResultOf<Member, Map, Positions...>, Iterator>) {
+      if (const int most = this->followers_to_check(this->buckets()); most != 0) {
+        const Followers before = followers(next, most);
+        const Iterator returned = Member::on(*map_, positions...);
+        if (before.known()) before.expect(followers(returned, most));
+        return;
+      }
+    }
+    Member::on(*map_, positions...);
+  }
+
+  Followers followers(Iterator at, int most) {
+    Followers met{most};
+    for (; met.known() && at != map_->end(); ++at) met.add(this->entry(at).key.as_integer());
+    return met;
+  }
+
+  Answer extract([[maybe_unused]] const Call& call, const Key& key) {
+    if constexpr (A::finds_iterators && can<member::extract_at, Map, ConstIterator>) {
+      if (styled(call, style::constant)) {
+        Iterator at = locate(key);
+        if (!is_entry(at, *map_)) {
+          source::entry(Shown::reading, "it");
+          return {0};
+        }
+        ConstIterator position = at;
+        source::let_const_iterator();
+        auto node = member::extract_at::on(*map_, position);
+        return held(node);
+      }
+    }
+    auto node = member::extract::on(*map_, key);
+    return held(node);
+  }
+
+  void erase_chosen(Visitor& visitor) {
+    source::let("chosen", A::is_set ? "[&](const auto& entry) {\n$visit\nreturn $chosen;\n}"
+                                    : "[&](const auto& entry) -> decltype(void(entry.first), true) "
+                                      "{\n$visit\nreturn $chosen;\n}");
+    source::line(Line::key, A::is_set ? "entry" : "entry.first");
+    if (!A::is_set) source::line(Line::value, "entry.second");
+    bool stopped = false;
+    typename A::Predicate chosen{&visitor, &stopped};
+    if constexpr (A::template gives_count<typename A::EraseIf, typename A::Predicate>) {
+      visitor.count_erased(*this->counted(A::EraseIf::on(*map_, chosen)).matches);
+    } else {
+      A::EraseIf::on(*map_, chosen);
+    }
+  }
+
+  template <class Pointer>
+  static Visitor::Action show(Pointer& at, Visitor& visitor) {
+    const Answer met = MapReads<A>::read(at);
+    return visitor.visit(met.key, met.value);
+  }
+
+  template <class Pointer, class End>
+  static void show_all(const char* head, Pointer at, const End& end, Visitor& visitor) {
+    source::loop(head, A::template PartsOf<Pointer>::reading);
+    while (at != end && show(at, visitor) != Visitor::Action::stop) ++at;
+  }
+
+  // False if the call asks for no such walk, or the map has none.
+  bool walk_const([[maybe_unused]] const Call& call, [[maybe_unused]] Visitor& visitor) {
+    if constexpr (A::walks_const) {
+      if (!styled(call, style::constant)) return false;
+      const Map& map = this->view();
+      if constexpr (std::is_same_v<Returned<member::cbegin, const Map>, ConstIterator> &&
+                    std::is_same_v<Returned<member::cend, const Map>, ConstIterator> &&
+                    can<member::postfix, Map, ConstIterator>) {
+        if (styled(call, style::postfix)) {
+          source::loop("for (auto it = map.cbegin(); it != map.cend(); it++) {",
+                       A::template PartsOf<ConstIterator>::reading);
+          ConstIterator at = member::cbegin::on(map);
+          while (at != member::cend::on(map) && show(at, visitor) != Visitor::Action::stop) {
+            member::postfix::on(map, at);
+          }
+          return true;
+        }
+      }
+      show_all("for (auto it = map.begin(); it != map.end(); ++it) {", member::begin_const::on(map),
+               map.end(), visitor);
+    }
+    return A::walks_const;
+  }
+
+  // With a reverse iterator, or if the style is const or there is none, with --it.
+  void walk_backward(const Call& call, [[maybe_unused]] Visitor& visitor) {
+    if constexpr (A::reverses) {
+      if (!A::decrements || !styled(call, style::constant)) {
+        return show_all("for (auto it = map.rbegin(); it != map.rend(); ++it) {",
+                        member::rbegin::on(*map_), member::rend::on(*map_), visitor);
+      }
+    }
+    if constexpr (A::decrements) {
+      source::loop("for (auto it = map.end(); it != map.begin();) {\n  --it;", Shown::reading);
+      for (Iterator at = map_->end(); at != map_->begin();) {
+        member::decrement::on(*map_, at);
+        if (show(at, visitor) == Visitor::Action::stop) break;
+      }
+    } else {
+      this->unserved(call);
+    }
+  }
+
+  void walk_forward(const Call& call, Visitor& visitor) {
+    const bool postfix = A::walks_postfix && styled(call, style::postfix);
+    const bool erases_const_iterators = erase_const_goes_on && styled(call, style::constant);
+    source::forward_loop(
+        call.verb, Shown::reading,
+        {postfix, erases_const_iterators, A::erase_goes_on, std::is_move_assignable_v<Iterator>});
+    const source::Paused paused;
+    // An iterator may be copyable and yet not assignable.
+    std::optional<Iterator> at(map_->begin());
+    while (*at != map_->end()) {
+      if constexpr (A::walks_postfix) {
+        if (postfix) {
+          Iterator before = member::postfix::on(*map_, *at);
+          if (visit(call, before, visitor) == Visitor::Action::stop) return;
+          continue;
+        }
+      }
+      const Visitor::Action action = visit(call, *at, visitor);
+      if (action == Visitor::Action::stop) return;
+      if (action == Visitor::Action::erase) {
+        erase_and_go_on(at, erases_const_iterators);
+      } else {
+        ++*at;
+      }
+    }
+  }
+
+  static Visitor::Action visit([[maybe_unused]] const Call& call, Iterator& at, Visitor& visitor) {
+    const Visitor::Action action = show(at, visitor);
+    if constexpr (A::assigns) {
+      if (action == Visitor::Action::assign) {
+        Shown::Value::of(at) = A::ValueNumbers::make(call.value.as_integer());
+      }
+    }
+    return action;
+  }
+
+  void erase_and_go_on(std::optional<Iterator>& at, [[maybe_unused]] bool as_const) {
+    if constexpr (erase_const_goes_on) {
+      if (as_const) {
+        ConstIterator position = *at;
+        at.emplace(member::erase_at_const::on(*map_, position));
+        return;
+      }
+    }
+    if constexpr (A::erase_goes_on) {
+      at.emplace(member::erase_at::on(*map_, *at));
+    } else if constexpr (A::erases_iterators) {
+      Iterator position = *at;
+      ++*at;
+      member::erase_at::on(*map_, position);
+    }
+  }
+};
+
+}  // namespace tablefuzz::detail

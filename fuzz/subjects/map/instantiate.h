@@ -1,0 +1,248 @@
+// From the name of a template or a class to a MapInstantiation, or to what it lacks to be tested.
+//
+// The command finds the messages here by their "tablefuzz: ", and shows them as the cause.
+#pragma once
+
+#include "tablefuzz/subjects/map/abilities.h"
+#include "tablefuzz/subjects/map/base.h"
+#include "tablefuzz/subjects/map/binding.h"
+
+// A build without optimisation is there to be ready soon, so the layers of MapTable are left out of
+// its instrumentation. They reach the map and its entries only through code that has it.
+#if defined(__clang__) && !defined(__OPTIMIZE__)
+#pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), \
+                             apply_to = function)
+#include "tablefuzz/subjects/map/table.h"
+#pragma clang attribute pop
+#else
+#include "tablefuzz/subjects/map/table.h"
+#endif
+
+// A build that tries again without some members defines this as the compiler's errors.
+#ifndef TABLEFUZZ_DETAIL_ERRORS
+#define TABLEFUZZ_DETAIL_ERRORS ""
+#endif
+
+namespace tablefuzz::detail {
+
+template <class Map>
+concept walkable = requires(Map& map) {
+  requires iterates<decltype(map.begin()), Map>;
+};
+
+template <class A>
+constexpr bool is_testable() {
+  using Shown = typename A::template PartsOf<typename A::Iterator>;
+  constexpr bool readable = Shown::shows_key && (A::is_set || Shown::shows_value);
+  constexpr bool finds = A::finds || (A::is_set && (A::contains || A::counts));
+  constexpr bool stores = A::inserts || A::inserts_two || A::emplaces || A::try_emplaces ||
+                          A::inserts_or_assigns || A::indexes;
+  constexpr bool erases = A::erases_keys || A::erases_iterators;
+  static_assert(finds,
+                "tablefuzz: it has no find(key) that returns an iterator, a pointer or an "
+                "optional, nor as a set contains(key) or count(key)");
+  static_assert(stores,
+                "tablefuzz: it has no insert(pair), insert(key, value), emplace, try_emplace, "
+                "insert_or_assign or operator[]");
+  static_assert(erases, "tablefuzz: it has no erase(key), remove(key) or erase(iterator)");
+  static_assert(readable,
+                "tablefuzz: its iterators do not show an entry as first and second, key and value, "
+                "or key() and value()");
+  static_assert(A::constructor.exists,
+                "tablefuzz: it has no constructor that takes nothing, a bucket count or a hasher");
+  return finds && stores && erases && readable && A::constructor.exists;
+}
+
+template <class A>
+constexpr MapInstantiation describe() {
+  using Map = typename A::Map;
+  static_assert(verbs_among(served_verbs<A>, false, true) == verbs_to_account_for,
+                "served_verbs must list every verb");
+  MapInstantiation map{A::elements, A::is_set};
+  map.make_table = [](const MapInstantiation& self, int index) -> Table* {
+    return new MapTable<A>(self, index);
+  };
+  map.omitted = TABLEFUZZ_OMIT;
+  map.compile_errors = TABLEFUZZ_DETAIL_ERRORS;
+  map.verbs = verbs_among(served_verbs<A>, false, false);
+  map.const_verbs = verbs_among(served_verbs<A>, true, false);
+  map.styles = styles_of<A>();
+  map.integer_keys = std::is_same_v<typename A::Key, std::int64_t>;
+  map.sorted = A::sorted;
+  map.repeats_keys = A::repeats_keys;
+  map.reserves_keys = A::reserves_keys;
+  map.erase_returns_no_iterator = A::erases_iterators && !A::erase_goes_on;
+  map.taken = A::taken;
+  map.constructor = A::constructor;
+  map.shows_equal = A::shows_equal;
+  map.shows_allocator = A::shows_allocator;
+  if (!requires { requires std::is_same_v<typename A::Item, typename Map::value_type>; }) {
+    map.item = signature_with<typename A::Item>();
+  }
+  map.item_is_aggregate = std::is_aggregate_v<typename A::Item>;
+  map.default_constructible = std::is_default_constructible_v<Map>;
+  map.takes_hash_alone = std::is_constructible_v<Map, std::size_t, const typename A::Hash&>;
+  return map;
+}
+
+// std::allocator no longer has this member, which std::allocator_traits did away with.
+template <class Map>
+concept has_cxx03_allocator = requires {
+  typename Map::allocator_type::reference;
+};
+
+template <class T, class Namer>
+constexpr MapInstantiation instantiate_template() {
+  using Binding = decltype(bind_template<Namer, T>());
+  using Map = typename Binding::Map;
+  constexpr bool bound = !std::is_same_v<Map, Unknown>;
+  static_assert(
+      bound || T::is_set,
+      "tablefuzz: it is no class, nor a template that takes a key and a value type first");
+  static_assert(bound || !T::is_set,
+                "tablefuzz: it is no class, nor a template that takes a key type first");
+  static_assert(walkable<Map> || !bound, "tablefuzz: it has no begin() and end() to iterate with");
+  if constexpr (walkable<Map>) {
+    using A = Abilities<T, Map, Binding::taken>;
+    if constexpr (is_testable<A>()) {
+      using Shortest = std::conditional_t<T::is_set, Applied<Namer, typename T::Key>,
+                                          Applied<Namer, typename T::Key, typename T::Value>>;
+      using DefaultHash = typename Binding::DefaultHash;
+      MapInstantiation map = describe<A>();
+      map.arguments = Binding::arguments;
+      map.has_defaults = !std::is_same_v<Shortest, Unknown>;
+      map.predates_cxx11 = A::lacks_cxx11_members && has_cxx03_allocator<Shortest>;
+      if constexpr (T::elements == Elements::plain &&
+                    requires(std::int64_t key) { DefaultHash()(key); }) {
+        map.default_hash = [](std::int64_t key) -> std::size_t { return DefaultHash()(key); };
+      }
+      return map;
+    }
+  }
+  return {};
+}
+
+template <class T>
+inline constexpr FixedTypes fixed_types{"tablefuzz-fixed-types", &T::KeyNumbers::Base::type,
+                                        &T::ValueNumbers::type, T::KeyNumbers::chooser,
+                                        T::ValueNumbers::comparable};
+
+template <class Map, class Key, class Value, bool is_set>
+constexpr bool can_make_entries() {
+  constexpr bool shown = !std::is_same_v<Key, Unknown> && !std::is_same_v<Value, Unknown>;
+  static_assert(shown,
+                "tablefuzz: it has no key_type and mapped_type, and its iterators do not show an "
+                "entry as first and second, key and value, or key() and value()");
+  if constexpr (shown) {
+    using Rules = decltype(table_rules<Map, Key>());
+    constexpr Form form = outer_form<Key>();
+    // Our pointers point at nothing, and our smart pointers are never equal.
+    constexpr bool keys = makeable<Key> && form != Form::owner &&
+                          (form != Form::pointer || std::is_same_v<Rules, KeyRules<>>);
+    static_assert(keys,
+                  "tablefuzz: its keys cannot be made from numbers: beside it, define "
+                  "Key tablefuzz_make(std::int64_t number, Key*)");
+    static_assert(makeable<Value>,
+                  "tablefuzz: its values cannot be made from numbers: beside it, define "
+                  "Value tablefuzz_make(std::int64_t number, Value*)");
+    if constexpr (keys && makeable<Value>) {
+      static_assert(Keys<Key, Rules>::comparable,
+                    "tablefuzz: it has no key_equal or key_compare, and its keys have no == or <");
+      return Keys<Key, Rules>::comparable;
+    }
+  }
+  return false;
+}
+
+template <class Map, bool is_set>
+constexpr MapInstantiation instantiate_class() {
+  static_assert(walkable<Map>, "tablefuzz: it has no begin() and end() to iterate with");
+  if constexpr (walkable<Map>) {
+    using Key = typename decltype(own_key<Map, is_set>())::type;
+    using Value = std::conditional_t<is_set, Key, typename decltype(own_value<Map>())::type>;
+    if constexpr (can_make_entries<Map, Key, Value, is_set>()) {
+      using T = OwnTypes<Map, Key, Value, is_set>;
+      using A = Abilities<T, Map, Taken{}>;
+      if constexpr (is_testable<A>()) {
+        MapInstantiation map = describe<A>();
+        map.fixed = &fixed_types<T>;
+        return map;
+      }
+    }
+  }
+  return {};
+}
+
+template <bool is_set, Elements elements, class Namer>
+constexpr MapInstantiation instantiate() {
+  using Named = decltype(binder<Namer, 0>());
+  if constexpr (std::is_same_v<Named, Unknown>) {
+    return instantiate_template<Types<elements, is_set>, Namer>();
+  } else {
+    return instantiate_class<typename Named::type, is_set>();
+  }
+}
+
+// Whether a CMake build has found that a map does not compile with this kind.
+constexpr bool is_left_out([[maybe_unused]] Elements elements) {
+#ifdef TABLEFUZZ_WITHOUT_strings
+  if (elements == Elements::strings) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_large
+  if (elements == Elements::large) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_throwing_move
+  if (elements == Elements::throwing_move) return true;
+#endif
+#ifdef TABLEFUZZ_WITHOUT_copy_only
+  if (elements == Elements::copy_only) return true;
+#endif
+  return false;
+}
+
+template <bool is_set, Elements elements, bool may_leave_out, class Namer>
+constexpr MapInstantiation instantiate_or_leave_out() {
+  if constexpr (may_leave_out && is_left_out(elements)) {
+    return {elements};
+  } else {
+    return instantiate<is_set, elements, Namer>();
+  }
+}
+
+template <bool is_set, Elements... elements, class Namer>
+std::unique_ptr<Subject> map_subject(const char* name, Namer /*namer*/) {
+  // One kind must remain, and a class is the same for all.
+  constexpr bool may_leave_out =
+      !(is_left_out(elements) && ...) && std::is_same_v<decltype(binder<Namer, 0>()), Unknown>;
+  static constexpr MapInstantiation all[] = {
+      instantiate_or_leave_out<is_set, elements, may_leave_out, Namer>()...};
+  return make_map_subject(name, all);
+}
+
+// A class is added once, as plain.
+template <bool is_set, Elements elements, class Namer>
+bool add_map(Namer /*namer*/) {
+  if constexpr (elements == Elements::plain ||
+                std::is_same_v<decltype(binder<Namer, 0>()), Unknown>) {
+    static constexpr MapInstantiation map = instantiate<is_set, elements, Namer>();
+    add_instantiation(map);
+  }
+  return true;
+}
+
+}  // namespace tablefuzz::detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses.
+#define TABLEFUZZ_DETAIL_NAMER(...)           \
+  []<class TablefuzzArity>(TablefuzzArity) -> \
+      typename TablefuzzArity::template With<__VA_ARGS__> { return {}; }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// For generated sources, at global scope. detail::added_map_subject gives the subject.
+#define TABLEFUZZ_DETAIL_ADD(is_set, kind, ...)                          \
+  [[maybe_unused]] static const bool tablefuzz_added_##kind =            \
+      ::tablefuzz::detail::add_map<is_set, ::tablefuzz::Elements::kind>( \
+          TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__))
+#define TABLEFUZZ_DETAIL_ADD_FAILED(kind)                     \
+  [[maybe_unused]] static const bool tablefuzz_added_##kind = \
+      ::tablefuzz::detail::add_instantiation({::tablefuzz::Elements::kind})

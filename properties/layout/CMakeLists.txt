@@ -1,0 +1,1 @@
+tablefuzz_add_test(layout_test RUNS_PROGRAMS SOURCES includes_test.cpp)
