@@ -27,14 +27,6 @@ constexpr int least_draws_per_long_case = 10;
 constexpr std::uint64_t most_work_per_estimate = 32;
 constexpr std::uint64_t spare_work = 100'000;
 
-Choices choices_of(const TestOptions& options) {
-  return {options.exceptions,     options.stable_references,
-          options.stable_reserve, options.cost,
-          options.skip,           options.strict,
-          options.order,          options.threads,
-          options.habits};
-}
-
 GeneratorOptions short_allowed(GeneratorOptions allowed) {
   allowed.most_bulk = 32;
   allowed.verbs.remove({Verb::cost_churn, Verb::cost_reinsert, Verb::cost_memory});
