@@ -14,7 +14,8 @@ int heat_of(std::uint64_t count) {
   return std::min(hottest, 1 + static_cast<int>(std::log10(static_cast<double>(count))));
 }
 
-// The subject's, if it is known, with every verb that the campaign ran.
+// The subject's contract, or an empty one if the subject was not run, with every verb that the
+// campaign ran.
 Contract contract_as_run(const Report& report) {
   Contract contract = report.contract.value_or(Contract{});
   for (const auto& row : report.tally.grid) {

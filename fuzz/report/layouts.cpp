@@ -44,7 +44,8 @@ void add_pictures(Pictured& pictured, const std::optional<Failure>& failure, Sub
     if (info(script.operations.back().verb).family == Family::bulk)
       stop_tick = failure->position.tick;
   }
-  // Each table is also looked at on its last step before those shown, to know what they change.
+  // Each table is also captured at its last step before the shown ones, so that the first picture
+  // can mark what changed.
   std::array<std::optional<std::size_t>, 2> step_before;
   for (std::size_t step = 0; step < shown.first; ++step) {
     const Operation& operation = script.operations[step];
@@ -72,7 +73,8 @@ void add_pictures(Pictured& pictured, const std::optional<Failure>& failure, Sub
     pictured.pictures[std::stoul(message)] = Html::trusted(message.substr(message.find(' ') + 1));
 }
 
-// How much there is to see: different keys, short enough to read, that come and go one at a time.
+// Scores a script as a sample to draw. It scores for each short key that it stores, and for each
+// family of verbs that it then uses on one.
 std::size_t interest_of(const Script& script) {
   constexpr std::size_t most_key_letters = 8;
   std::set<std::pair<Family, std::uint64_t>> changes;

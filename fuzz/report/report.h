@@ -1,5 +1,8 @@
-// What the page on a campaign says, and the steps that gather it. Each step adds what its means
-// allow, and the page can be written after any of them.
+// This folder draws a campaign as one HTML page. A Report holds all that the page says, and is
+// filled in steps: read_report reads the campaign's folder, recheck_findings runs its findings
+// again, capture_layouts draws the table's slots, and measure_sources (sources.h) adds line
+// coverage. Only the first step works without the subject, and render_page can write the page after
+// any of them. Each section of the page has a file of its own.
 #pragma once
 
 #include <map>
@@ -25,7 +28,7 @@ struct StepRange {
 // All of a short script. Of a long one, those that lead up to the failure, or else to its end.
 StepRange shown_steps(const Script& script, const std::optional<Failure>& failure);
 
-// In the order of the page. Those from `known` on need no attention.
+// What became of a saved finding. The page lists findings in this order.
 enum class Status : std::uint8_t { bug, difference, unchecked, unreadable, known, accepted, fixed };
 
 struct SavedFinding {
@@ -68,10 +71,11 @@ struct Report {
 // Throws std::runtime_error, with the cause, if there is nothing to report on.
 std::string campaign_subject(const std::filesystem::path& folder);
 
-// What is saved on `subject`. It takes no lock, so a campaign may be running.
+// Reads what the folder holds on the subject. It takes no lock, so a campaign may be running there.
 Report read_report(const std::filesystem::path& folder, const std::string& subject);
 
-// Each of the `known` scripts that still fails is on the page too, or else a finding of its cause.
+// Runs each finding again, to see whether it still fails. A `known` script that still fails is
+// added to the page too, unless a finding already shows the same bug.
 void recheck_findings(Report& report, Replayer& replayer,
                       const std::vector<std::filesystem::path>& known = {});
 

@@ -115,7 +115,8 @@ class RowPicture {
   }
 
   void draw_arrow(std::int64_t from, std::int64_t to, const char* kind) {
-    // Apart, so that an arrow which leaves a slot does not hide the head of one that arrives.
+    // The two ends are set apart, so that an arrow which leaves a slot does not hide the head of
+    // one that arrives there.
     const double apart = middle_of(to) < middle_of(from) ? -5 : 5;
     const double start = middle_of(from) + apart;
     const double end = middle_of(to) - apart;

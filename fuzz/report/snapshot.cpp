@@ -28,7 +28,8 @@ std::string label_of(Datum datum) {
   return clipped(text, most_bytes);
 }
 
-// The cells that the step concerns most, each with its home and chain, then their neighbours.
+// Chooses the slots to draw: first those that the step asked for or changed, each with the chain
+// from its key's home slot, and then their neighbours.
 std::set<std::size_t> cells_to_show(const std::vector<Cell>& cells) {
   std::set<std::size_t> shown;
   const auto show = [&](std::int64_t index) {

@@ -12,7 +12,7 @@ constexpr std::size_t most_lines_in_all = 8000;
 constexpr std::size_t most_source_line_bytes = 200;
 constexpr std::size_t context_lines = 2;
 
-// As an #include would name it, or from the current folder.
+// The file's name as an #include would give it, or else its path from the current folder.
 std::string short_name(const std::filesystem::path& file) {
   const std::string path = file.lexically_normal();
   for (const std::string_view root : {"/include/", "/share/tablefuzz/subjects/"}) {
@@ -31,7 +31,8 @@ bool is_near_a_miss(const SourceFile& file, std::size_t number) {
   return false;
 }
 
-// Takes the lines that it shows out of `lines_left`.
+// The lines of the file that were not run. At most `lines_left` are shown, and that count is
+// reduced by as many.
 Html missed_lines(const SourceFile& file, std::size_t& lines_left) {
   std::ifstream source(file.path);
   if (!source) return nothing_to_show("The file can no longer be read.");

@@ -26,7 +26,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Hidden, so that one left by a kill is never taken for inputs.
+// A folder for profiles. Its name starts with a dot, so that one which a kill leaves behind is
+// never read as scripts.
 class ScratchFolder {
  public:
   explicit ScratchFolder(const fs::path& parent)
@@ -105,7 +106,8 @@ std::vector<SourceFile> read_profiles(const CoverageTools& tools, const fs::path
   return read_lcov(lines);
 }
 
-// A macro counts as lines of the header that defines it. These are the C library's and Lua's API.
+// Whether the header is one of the C library or of Lua's API. llvm-cov counts a macro as lines of
+// the header that defines it, which would list these as part of the table.
 bool holds_only_interface(const fs::path& header) {
   constexpr std::array<std::string_view, 16> names{
       "assert", "ctype",  "errno",  "inttypes", "limits",  "math",   "setjmp",  "stdint",

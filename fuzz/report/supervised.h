@@ -1,3 +1,5 @@
+// Runs the subject in a child process, so that a crash or a hang costs the page only one picture or
+// profile.
 #pragma once
 
 #include "tablefuzz/sandbox/backend.h"

@@ -13,10 +13,11 @@ constexpr double plot_right = 326;
 constexpr double plot_top = 8;
 constexpr double plot_bottom = 140;
 
-// Logarithmic, since most of a night's coverage comes in its first seconds.
+// The time axis is logarithmic, since most coverage comes in the first seconds of even a long
+// search.
 double stretched(double seconds) { return std::log1p(std::max(seconds, 0.0) * 10); }
 
-// Twice a round number, so that the middle of the axis is one too.
+// The top of the axis is twice a round number, so that its middle is a round number too.
 double axis_top(std::uint64_t most) {
   const double half = std::max(static_cast<double>(most) / 2, 1.0);
   const double unit = std::pow(10, std::floor(std::log10(half)));

@@ -10,10 +10,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tablefuzz/script/versions.h"
-
 namespace tablefuzz {
 namespace {
+
+static_assert(elements_names.size() == detail::versions.back().elements &&
+                  hash_kinds.size() == detail::hash_kind_count,
+              "an addition needs a new version in verb_table.h, read beside the old ones");
 
 using detail::Version;
 
@@ -60,7 +62,8 @@ class Writer {
       case Kind::nil: return;
       case Kind::boolean: return byte(value.as_boolean() ? 1 : 0);
       case Kind::integer: return integer(value.as_integer());
-      // Swapped, since the low bytes of most doubles are zero.
+      // The bytes are reversed, since the low bytes of most doubles are zero and a varint drops
+      // high zeros.
       case Kind::real: return varint(__builtin_bswap64(value.as_integer()));
       case Kind::pointer:
       case Kind::object: return varint(value.as_identity());

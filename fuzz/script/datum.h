@@ -81,8 +81,8 @@ class Literal {
 // The datum as a script spells it.
 std::string to_text(Datum datum);
 
-// 64 bits that stand for the datum in every run. A whole number stands for itself, whatever its
-// kind, so keys that Lua takes for one key have one fingerprint.
+// A 64-bit number for the datum that is the same in every run. A whole number gives itself, whether
+// it is an integer or a real, so 1 and 1.0 have one fingerprint just as they are one key in Lua.
 std::uint64_t fingerprint(Datum datum);
 
 }  // namespace tablefuzz

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In pieces, so that a pipe works and an endless one is refused.
+// Reads the file in pieces, so that a pipe works too and an endless input is refused at the limit.
 std::string read_file(const fs::path& file) {
   if (fs::is_directory(file)) throw ScriptError(file.string() + ": a folder, not a file");
   std::ifstream stream(file, std::ios::binary);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "tablefuzz/script/versions.h"
-
 namespace tablefuzz {
 
 KeyRange key_range(const Operation& operation) {

@@ -1,4 +1,10 @@
-// A script: all that one run depends on, as plain values.
+// A script is one test case: a few settings and a list of operations on two tables, a and b. It
+// holds all that its run depends on, as plain values, and any script runs on any subject, so
+// removing an operation never needs a repair.
+//
+// verb_table.h says what each operation does, settings.h what a script fixes for its whole run, and
+// datum.h what keys and values are. A script has a text form for people and a byte form for
+// fuzzers. This folder knows nothing of tables or of checking.
 #pragma once
 
 #include <array>
@@ -71,8 +77,8 @@ void normalise(Operation& operation);
 
 bool within_limits(const Script& script);
 
-// The first version of the text and byte forms that can hold the script. It is written in that one,
-// so that an earlier release reads all that it can run.
+// The oldest format version that can hold the script. Scripts are written in that version, so that
+// an earlier release can read every script that it could run.
 int version_of(const Script& script);
 
 }  // namespace tablefuzz

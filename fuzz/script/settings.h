@@ -93,8 +93,8 @@ struct Settings {
   std::uint32_t modulus = 0;
   // The two tables' allocators compare unequal.
   bool unequal_allocators = false;
-  // Compare with the model only now and then. That is faster, and it leaves alone whatever a table
-  // remembers from one call to the next.
+  // Compare the whole table with the model only now and then. That is faster, and the extra lookups
+  // do not disturb a table that caches something between calls.
   bool compare_rarely = false;
   // The byte that newly allocated memory holds, other than calloc's. Without one, memory holds what
   // the allocator leaves in it.

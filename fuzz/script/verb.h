@@ -1,4 +1,5 @@
-// The closed set of operations, and the one table that says what each is called and takes.
+// What can be said of a verb, which is the name of an operation such as `get` or `rehash`. The
+// verbs themselves are in verb_table.h.
 #pragma once
 
 #include <array>
@@ -11,35 +12,10 @@
 
 namespace tablefuzz {
 
-// A verb's number is its code in the byte form, so new ones go at the end. verb_table.h says what
-// each does.
-// clang-format off
-enum class Verb : std::uint8_t {
-  get, at, count, contains, equal_range,
-  set, insert, emplace, try_emplace, insert_or_assign, index, insert_list,
-  erase, erase_at, extract, erase_range,
-  size, length, next,
-  walk, walk_erase, walk_set, step, erase_cursor, set_cursor,
-  fill, drain, churn,
-  clear, reserve, rehash, max_load, presize, collect, self_assign, self_swap,
-  copy, copy_new, move, move_new, swap, merge, transfer, insert_range, range_new, equal,
-  fail_alloc, fail_hash, fail_equal, fail_copy,
-  cost_churn, cost_reinsert, cost_memory,
-  // Version 2.
-  lower_bound, upper_bound, bucket,
-  insert_two, set_by, update, emplace_from, assign_from,
-  scan, maintain, reload, buckets_new, list_new,
-  switch_thread,
-  raw_length, ipairs, walk_nested, alias_erase, alias_clear,
-  list_append, list_insert, list_remove, list_move, list_copy, list_sort, list_concat, list_unpack,
-  list_pack, create, construct,
-  meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
-  erase_if,
-  // Version 3.
-  list_assign,
-};
-// clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::list_assign) + 1;
+// verb_table.h lists them.
+enum class Verb : std::uint8_t;
+// The room in a VerbSet.
+inline constexpr std::size_t most_verbs = 128;
 
 // Verbs of one family reach a subject through the same call and are checked alike.
 enum class Family : std::uint8_t {
@@ -156,7 +132,7 @@ class VerbSet {
   static constexpr std::uint64_t bit(Verb verb) {
     return std::uint64_t{1} << static_cast<unsigned>(verb) % 64;
   }
-  std::array<std::uint64_t, (verb_count + 63) / 64> words_{};
+  std::array<std::uint64_t, most_verbs / 64> words_{};
 };
 
 // The kinds of table whose user would expect a verb to be tested, and is told when it is not.
@@ -181,7 +157,8 @@ struct VerbInfo {
   Change change = Change::none;
   Work work = Work::one_call;
   Traits traits = 0;
-  // If not empty, no subject is handed the verb: the checker makes these calls in its place.
+  // For a verb that the checker builds from others, such as `fill` from `set`: those others. No
+  // subject is handed such a verb.
   VerbSet made_of = {};
 
   constexpr bool is(Traits wanted) const { return (traits & wanted) != 0; }

@@ -1,9 +1,42 @@
-// The one table of verbs: what each is called, takes, does and costs. Include it as verb.h.
+// The one table of verbs: what each is called, what it takes, what it does to a table and what it
+// costs. The parser, the printer, the byte form, the generator, the shrinker and the checker all
+// read it. Include verb.h, which ends by including this file.
 #pragma once
 
 #include "tablefuzz/script/verb.h"
 
 namespace tablefuzz {
+
+// A verb's number is its code in the byte form, so new ones go at the end.
+// clang-format off
+enum class Verb : std::uint8_t {
+  get, at, count, contains, equal_range,
+  set, insert, emplace, try_emplace, insert_or_assign, index, insert_list,
+  erase, erase_at, extract, erase_range,
+  size, length, next,
+  walk, walk_erase, walk_set, step, erase_cursor, set_cursor,
+  fill, drain, churn,
+  clear, reserve, rehash, max_load, presize, collect, self_assign, self_swap,
+  copy, copy_new, move, move_new, swap, merge, transfer, insert_range, range_new, equal,
+  fail_alloc, fail_hash, fail_equal, fail_copy,
+  cost_churn, cost_reinsert, cost_memory,
+  // Version 2.
+  lower_bound, upper_bound, bucket,
+  insert_two, set_by, update, emplace_from, assign_from,
+  scan, maintain, reload, buckets_new, list_new,
+  switch_thread,
+  raw_length, ipairs, walk_nested, alias_erase, alias_clear,
+  list_append, list_insert, list_remove, list_move, list_copy, list_sort, list_concat, list_unpack,
+  list_pack, create, construct,
+  meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
+  erase_if,
+  // Version 3.
+  list_assign,
+};
+// clang-format on
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::list_assign) + 1;
+
+static_assert(verb_count <= most_verbs);
 
 namespace limits {
 inline constexpr std::int64_t bulk_count = 1 << 22;  // keys or rounds in one operation
@@ -315,6 +348,35 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
 // clang-format on
 
 }  // namespace detail::verb_table
+
+namespace detail {
+
+// What each version of the script forms holds. In bytes, codes are taken modulo these counts, so
+// they belong to the version and not to the enums: a later verb must not change what a saved byte
+// means.
+struct Version {
+  int number;
+  unsigned verbs;
+  unsigned elements;
+  Style styles;
+  int threads;
+  bool has_fresh_memory;
+};
+
+inline constexpr Version version_1{1, 53, 3, 0x3f, 0, false};
+inline constexpr Version version_2{2, 90, 7, 0x3ff, 8, false};
+inline constexpr Version version_3{3, 91, 7, 0x3ff, 8, true};
+// Each holds all that those before it do.
+inline constexpr std::array versions{version_1, version_2, version_3};
+inline constexpr unsigned datum_kinds = 7;
+inline constexpr unsigned hash_kind_count = 7;
+
+static_assert(verb_count == versions.back().verbs &&
+                  1 << style::names.size() == versions.back().styles + 1 &&
+                  limits::threads == versions.back().threads,
+              "an addition needs a new version, read beside these");
+
+}  // namespace detail
 
 constexpr const VerbInfo& info(Verb verb) {
   return detail::verb_table::rows[static_cast<std::size_t>(verb)];

@@ -1,4 +1,10 @@
-// What scripts may be made of, for one subject.
+// This folder makes scripts and makes them smaller. It knows nothing of subjects or of checking:
+// GeneratorOptions, below, is all that it is told of the table under test.
+//
+// generate/ has the sources of scripts. Mutator writes random ones and edits them for libFuzzer,
+// Enumerator lists every short one, and LongScripts and slow_scripts reach states that short
+// scripts cannot. shrink/ cuts a failing script down, asking its caller whether each candidate
+// still fails. Both read the verb table, so a new verb is generated and shrunk with no change here.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +22,7 @@ struct GeneratorOptions {
   bool hashes = false;
   bool modulus = false;
   bool unequal_allocators = false;
-  // The cheapest first. The first two get the most scripts.
+  // The kinds of elements, the cheapest to run first. The first two get the most scripts.
   std::vector<Elements> elements{Elements::plain};
   bool repeated_keys = false;
   int ways_to_set = 1;

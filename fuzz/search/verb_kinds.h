@@ -5,8 +5,8 @@
 
 namespace tablefuzz::search {
 
-// A cost verb depends on nothing before it, so the mutator runs each once, alone. The scheduler's
-// verbs come from the generator of concurrent scripts.
+// Whether random scripts may hold the verb. A cost verb runs alone in a script of its own, and
+// `switch` is written only by the generator of scripts with threads.
 constexpr bool is_generated(const VerbInfo& verb) {
   return verb.family != Family::cost && verb.family != Family::schedule;
 }
@@ -33,7 +33,8 @@ constexpr bool is_single_key(const VerbInfo& verb, std::size_t index) {
   return verb.family != Family::bulk && verb.numbers[index].role == Role::key;
 }
 
-// Its amounts say how much work it is, where those of other verbs only say how far to go at most.
+// Whether the verb's amounts measure its work, as the count of `reserve` does. For other verbs,
+// such as `step`, an amount is only an upper bound.
 constexpr bool is_sized(const VerbInfo& verb) {
   return verb.work == Work::per_step || verb.is(trait::makes_room) || verb.family == Family::lua;
 }

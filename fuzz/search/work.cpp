@@ -8,15 +8,16 @@
 namespace tablefuzz {
 namespace {
 
-// How many entries make each call cost one call more, through the keys that it must pass over.
+// Under a hash that makes keys collide, each call passes over many of them. This is the table size
+// at which that doubles the cost of a call.
 double entries_per_call(HashBehaviour hash) {
   constexpr double on_one_chain = 32;
   if (hash.kind == HashKind::good) return HUGE_VAL;
   return hash.kind == HashKind::identity ? 256 * on_one_chain : on_one_chain;
 }
 
-// The most entries that the operation's table may hold after it. Erasing is left out, as it may
-// miss, and every key is taken for a new one, as it is in a multimap.
+// An upper bound on the entries in the operation's table afterwards. Erasures are ignored, since
+// they may miss, and every stored key is counted as new, as it is in a multimap.
 double entries_after(const Operation& operation, double own, double other) {
   const VerbInfo& verb = info(operation.verb);
   const auto steps = static_cast<double>(step_count(operation));

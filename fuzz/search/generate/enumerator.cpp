@@ -35,13 +35,14 @@ std::vector<Operation> wide_letters(const GeneratorOptions& options) {
   std::vector<Operation> letters = narrow_letters(options, 2);
   bool two_tables = false;
   for (const VerbInfo& verb : all_verbs()) {
-    // The comparison after each step does the first three, and the narrow letters have the others.
+    // The checker calls get, size and walk after each step anyway, and set and erase are in
+    // already.
     constexpr VerbSet left_out{Verb::get, Verb::size, Verb::walk, Verb::set, Verb::erase};
     if (left_out.has(verb.verb) || !search::is_generated(verb)) continue;
     // Lua's library has so many calls that no sequence of three could be afforded.
     if (verb.family == Family::lua) continue;
     Operation letter{.verb = verb.verb, .key = colliding_key(0), .numbers = {1, 0}};
-    // Where the number is a key too, the two differ.
+    // For a verb with a second key, such as emplace-from, make the two keys differ.
     if (!verb.numbers.empty() && search::is_single_key(verb, 0)) letter.key = colliding_key(1);
     if (verb.family == Family::bulk) letter.numbers = {1, 4, verb.verb == Verb::churn ? 4 : 1};
     if (verb.verb == Verb::rehash) letter.numbers = {0};
@@ -61,7 +62,7 @@ std::vector<Operation> wide_letters(const GeneratorOptions& options) {
 
 Enumerator::Enumerator(const GeneratorOptions& options, std::uint64_t most_scripts)
     : alphabets_{{{wide_letters(options)}, {narrow_letters(options, 4)}}} {
-  // Each further kind of element would cost length, so those are left to the random scripts.
+  // Only two kinds of elements are enumerated. More would leave room only for shorter sequences.
   const std::span<const Elements> kinds = options.elements;
   for (const Elements elements : kinds.first(std::min<std::size_t>(kinds.size(), 2))) {
     settings_.push_back(

@@ -8,8 +8,9 @@
 
 namespace tablefuzz {
 
-// It has two alphabets: a wide one with every verb, and a narrow one that only sets and erases and
-// so goes deeper. Each goes to the greatest length that keeps it within `most_scripts`.
+// Sequences are spelled from two sets of operations. The wide set has every verb. The narrow set
+// only sets and erases, so its sequences can be longer. Each set is taken to the greatest length
+// that gives at most `most_scripts` sequences.
 class Enumerator {
  public:
   static constexpr std::uint64_t default_most_scripts = 500'000;

@@ -117,7 +117,8 @@ void KnownFailureFilter::add(const Script& failing, bool costly, bool overwrites
     }
   }
   if (stores >= least_size_to_stay_under) edits.push_back(storing_fewer_than(stores));
-  // A race needs its schedule too, so to keep its calls out for good would hide far more than it.
+  // A race also needs a particular schedule, so always leaving its calls out would hide far more
+  // than that race.
   const bool races = !needed.empty() && needed.back().thread != 0;
   failures_.push_back({std::move(edits), costly && !races});
 }
@@ -129,7 +130,8 @@ void KnownFailureFilter::choose(std::uint64_t seed) {
   chosen_.clear();
   for (const KnownFailure& failure : failures_) {
     if (failure.edits.empty() || (!failure.costly && random.one_in(2))) continue;
-    // One edit, and the more often the failure has come back, the more of the others too.
+    // One edit is always applied. Each other one is applied with a chance that grows by 5% each
+    // time that the failure comes back.
     const std::size_t sure = random.below(failure.edits.size());
     const std::size_t percent = std::min<std::size_t>(5 * failure.repeats, 80);
     for (std::size_t index = 0; index < failure.edits.size(); ++index) {

@@ -8,13 +8,15 @@
 
 namespace tablefuzz {
 
-// A minimised script needs all that is in it, so taking any one of its ingredients out of other
-// scripts avoids its failure, and leaves the rest of the table to be tested. Which ones are taken
-// out changes often, or a second bug that shares an ingredient would never be found.
+// Everything in a minimised script is needed for its failure: each verb, setting and special key.
+// So leaving any one of them out of new scripts avoids that failure, and the rest of the table is
+// still tested. The choice of what to leave out changes often, or a second bug that needs the same
+// verb would never be found.
 class KnownFailureFilter {
  public:
-  // The script ends with its failing step, and is best minimised. `costly` failures end the
-  // process. `overwrites` says that an overwrite brought it about.
+  // Adds a failure. Its script ends with the failing step, and should be minimised. A `costly`
+  // failure ends the process, so it is always avoided; others are avoided half of the time.
+  // `overwrites` says that it followed an overwrite.
   void add(const Script& failing, bool costly, bool overwrites);
   // Notes that the failure which was added `index`-th has ended a process again.
   void met_again(std::size_t index);

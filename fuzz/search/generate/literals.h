@@ -6,7 +6,8 @@
 
 namespace tablefuzz::search {
 
-// Draws on a random few kinds of key, so that those of one script meet each other.
+// Each script draws its keys from three sources that are chosen at random, so that its operations
+// often name the same keys.
 class Literals {
  public:
   Literals(Random& random, const GeneratorOptions& options);

@@ -10,7 +10,7 @@ namespace {
 using search::OperationGenerator;
 using search::Random;
 
-// Most bugs are shallow, so the short scripts have this much of a start.
+// Most bugs show in short scripts, so those do this much work before the first long one runs.
 constexpr std::int64_t short_scripts_head_start = 20'000;
 constexpr std::size_t long_length = 4000;
 
@@ -34,7 +34,7 @@ class LongScriptWriter {
     script_.operations.resize(long_length);
     while (written_ < long_length) {
       choose_verbs();
-      // An operation on a whole table waits until enough others have paid for it.
+      // A call on a whole table is costly, so many calls on single keys come before each.
       for (auto left = random_.magnitude(64) + 16 * std::ssize(keys_);
            left > 0 && written_ < long_length; --left) {
         write_on_key();
@@ -82,7 +82,8 @@ class LongScriptWriter {
       const auto earlier = std::span(script_.operations).first(written_ - 1);
       operation.numbers = generator_.make(verb.verb, earlier).numbers;
     }
-    // A key that has gone may give way to a new one, which leaves the table the same size.
+    // After an erasure, the key is sometimes replaced by a new one. So the keys change over time
+    // while their number stays the same.
     if (verb.family == Family::remove && random_.one_in(drift_odds_)) {
       key = random_.one_in(2) ? generator_.literals.key() : Datum::integer(++fresh_key_);
     }

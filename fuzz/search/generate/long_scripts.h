@@ -11,9 +11,11 @@ class LongScripts {
  public:
   LongScripts(GeneratorOptions options, std::uint64_t seed);
 
-  // Long scripts have a share of a search's work. This tells them of the rest.
+  // Tells it of another script that the search has run. Long scripts get a quarter as much work as
+  // those.
   void keep_up_with(const Script& other);
-  // Null unless one is due. It lasts until the next call.
+  // The next long script if enough other work has been done, and otherwise null. The script is
+  // valid until the next call.
   Script* next();
 
  private:

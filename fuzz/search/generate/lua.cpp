@@ -5,8 +5,8 @@
 namespace tablefuzz::search {
 namespace {
 
-// A script opens with one verb of `opening`, and goes on with those of `body`, which may repeat to
-// weigh more.
+// One feature of Lua to aim at. A script starts with one verb of `opening` and goes on with verbs
+// of `body`. A verb that is listed twice is chosen twice as often.
 struct Theme {
   std::vector<Verb> opening;
   std::vector<Verb> body;

@@ -87,20 +87,20 @@ bool change_number(Script& script, std::size_t at, OperationGenerator& generator
   return true;
 }
 
-// To another of its family, keeping the arguments that both take.
+// Replaces the verb with a similar one, keeping the arguments that both take.
 bool change_verb(Script& script, std::size_t at, OperationGenerator& generator) {
   Operation& operation = script.operations[at];
   const VerbInfo& old = info(operation.verb);
-  std::vector<Verb> kin;
+  std::vector<Verb> similar;
   for (const VerbInfo& verb : all_verbs()) {
     const bool alike = verb.family == old.family || (verb.takes_key && old.takes_key);
     if (alike && verb.verb != old.verb && is_generated(verb) &&
         generator.options.verbs.has(verb.verb))
-      kin.push_back(verb.verb);
+      similar.push_back(verb.verb);
   }
-  if (kin.empty()) return false;
+  if (similar.empty()) return false;
   Operation changed =
-      generator.make(generator.random.pick(kin), std::span(script.operations).first(at));
+      generator.make(generator.random.pick(similar), std::span(script.operations).first(at));
   changed.table = operation.table;
   changed.thread = operation.thread;
   if (old.takes_key) changed.key = operation.key;
@@ -111,7 +111,7 @@ bool change_verb(Script& script, std::size_t at, OperationGenerator& generator) 
   return true;
 }
 
-// One store stands for many.
+// Replaces a store of one key with a fill of many.
 bool change_to_fill(Script& script, std::size_t at, OperationGenerator& generator) {
   Operation& operation = script.operations[at];
   if (info(operation.verb).family != Family::store || !generator.options.verbs.has(Verb::fill))

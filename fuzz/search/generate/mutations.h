@@ -5,9 +5,9 @@
 
 namespace tablefuzz::search {
 
-// Any edit at all.
+// Makes one random edit of any kind.
 void mutate_once(Script& script, OperationGenerator& generator);
-// One that adds no operation, for the shrinker.
+// Makes one random edit that adds no operation. The shrinker uses this.
 void vary_once(Script& script, OperationGenerator& generator);
 
 }  // namespace tablefuzz::search

@@ -15,11 +15,12 @@ using search::OperationGenerator;
 using search::Random;
 using search::Scenario;
 
-// By class of script: small, medium, large.
+// These arrays are indexed by the class of a script: small, medium, large.
 constexpr std::array<std::int64_t, 3> shares{10, 24, 3};
 constexpr std::array<std::int64_t, 3> bulk_bounds{64, 2'100, limits::bulk_count};
 constexpr std::array<std::int64_t, 3> scenario_work{150, 20'000, 4'000'000};
-// Most bugs are shallow, so small scripts go first: the others start as if they had spent this.
+// Most bugs show in small scripts, so the larger classes start as if they had already done this
+// much work.
 constexpr std::array<std::int64_t, 3> spent_at_start{0, 10'000, 100'000};
 
 // Unless the rules on work are asked for, the first check of bounded memory waits for this much.
@@ -49,8 +50,8 @@ bool halve(Operation& operation) {
   return operation != before;
 }
 
-// The scenario, if any, for the next fresh script of this class. Large scripts are few, so they
-// take turns: one for each of two scenarios, and then two with none.
+// The scenario, if any, for the next new script of this class. Large scripts are too few to leave
+// to chance, so they cycle: `large`, `grown_and_drained`, and two without a scenario.
 std::optional<Scenario> scenario_for(std::size_t size_class, std::uint64_t large_turn,
                                      Random& random) {
   constexpr std::array<std::optional<Scenario>, 4> large{Scenario::large,
@@ -148,13 +149,15 @@ Script Mutator::generate(std::uint64_t seed) {
   const bool large = size_class == 2;
   const std::optional<Scenario> scenario = scenario_for(size_class, large_turns_, random);
   large_turns_ += large ? 1 : 0;
-  // Options for short scripts leave no room for the other scenarios.
+  // If the options allow only small bulk operations, only the small scenario fits.
   const bool fits = scenario == Scenario::small || options_.most_bulk >= bulk_bounds[1];
   if (scenario && fits && options_.verbs.has(Verb::fill)) {
-    // Shrinking is itself the test, and what follows it is that of a crowded table.
+    // In the scenario `shrunk` the shrinking is what is tested, so it gets a third of the usual
+    // work.
     const std::int64_t work = scenario_work[size_class] / (scenario == Scenario::shrunk ? 3 : 1);
     Script script = generate_scenario(random, options_, *scenario, work);
-    // A pass over a whole table is cheaper than that many calls.
+    // Walking or copying a table is cheaper than estimate_work supposes, and these scenarios do
+    // much of that.
     spent_[size_class] += estimate_work(script) /
                           (scenario == Scenario::large || scenario == Scenario::sparse ? 3 : 1);
     return script;

@@ -7,8 +7,9 @@
 
 namespace tablefuzz {
 
-// Most scripts must be cheap, or a few large ones take all the time. So small, medium and large
-// scripts each have a share of the work, and a script that its share cannot pay for is cut down.
+// Scripts come in three classes of size: small, medium and large. Each class has a fixed share of
+// the total work, or a few large scripts would take all the time. Each new script belongs to the
+// largest class that is not over its share, and is cut down to that class's bound.
 class Mutator {
  public:
   explicit Mutator(GeneratorOptions options);

@@ -109,7 +109,8 @@ Settings OperationGenerator::settings() {
   }
   settings.unequal_allocators = options.unequal_allocators && random.one_in(3);
   settings.compare_rarely = !random.one_in(8);
-  // The bytes that tables commonly mark their slots with. ASan's own is none of them.
+  // Fresh memory mostly holds a byte that tables use to mark their slots. Without this setting it
+  // holds ASan's 0xbe, which none does.
   if (random.one_in(4)) {
     settings.fresh_memory = random.one_in(8) ? random.between(0, UINT8_MAX)
                                              : random.pick({0, 0, 0, 0xff, 0xff, 1, 2, 0x80, 0xfe});
@@ -118,7 +119,7 @@ Settings OperationGenerator::settings() {
 }
 
 std::int64_t OperationGenerator::count() {
-  // Half of the counts are near the limit, since large tables are what the budget is for.
+  // Half of the counts are near the bound, so that a script which may be large is large.
   const std::int64_t top = random.one_in(2) ? most_bulk_ : random.magnitude(most_bulk_);
   if (random.one_in(2)) return random.between((top + 1) / 2, top);
   const auto power = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(top));
@@ -202,7 +203,7 @@ std::int64_t OperationGenerator::choice(const VerbInfo& verb, const Parameter& p
   if (verb.verb == Verb::max_load)
     return random.pick({10, 25, 50, 75, 90, 95, 99, 100, 100, 150, 400, 1000});
   if (verb.verb == Verb::set_by) return random.between(2, std::max(options.ways_to_set, 2));
-  // Mostly the first, so that the operations of a script meet at one cursor.
+  // Usually the first choice, so that the operations of a script use the same cursor.
   return random.one_in(2) ? parameter.least : random.between(parameter.least, parameter.most);
 }
 
@@ -245,7 +246,8 @@ Operation* OperationGenerator::append_on(std::vector<Operation>& operations, Ver
   return &operations.back();
 }
 
-// Goes on from the last range with at least as many keys again, which is enough to make it grow.
+// Appends a fill that continues the last range of keys and at least doubles it, which makes the
+// table grow.
 void OperationGenerator::append_new_keys(std::vector<Operation>& operations, std::uint8_t table) {
   const Operation* before = recent_range(operations);
   const KeyRange old = before != nullptr ? keys_after(*before) : KeyRange{1, 1, 1};

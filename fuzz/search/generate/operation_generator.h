@@ -21,12 +21,14 @@ class OperationGenerator {
   // Appends one operation, or a few that belong together.
   void append(std::vector<Operation>& operations);
   void append(std::vector<Operation>& operations, Verb verb);
-  // Some operations only prepare a state. This may append what puts the last one's to the test.
+  // Some operations, such as `step` or `reload`, show a bug only in what follows them. If the last
+  // operation is one of those, this may append the calls that would show it.
   void follow_up(std::vector<Operation>& operations);
   // Appends each call that may make the table smaller, if the subject has any.
   void append_shrinking(std::vector<Operation>& operations, std::uint8_t table);
 
-  // Mostly one that `earlier` has set or erased, or a neighbour of one.
+  // A key. Usually it is one that the `earlier` operations have used, or a neighbour of one; with
+  // `mostly_fresh`, usually a new one.
   Literal key(std::span<const Operation> earlier, bool mostly_fresh);
   // A count, often where a table of that size is about to grow.
   std::int64_t count();

@@ -15,7 +15,7 @@ std::int64_t entries_for(Random& random, Scenario scenario) {
     case Scenario::sparse: return random.magnitude(24);
     case Scenario::churned: return random.between(1, 24);
     case Scenario::grown_and_drained: return random.between(9'000, 40'000);
-    // No more, since some tables place a whole run again at each erasure.
+    // At most 280 keys, since some tables reinsert a whole run of colliding keys at each erasure.
     case Scenario::crowded:
     case Scenario::shrunk: return random.pick({random.between(257, 280), random.between(33, 256)});
     case Scenario::large: break;
@@ -23,8 +23,9 @@ std::int64_t entries_for(Random& random, Scenario scenario) {
   return (1 << 16) + random.magnitude(8192);
 }
 
-// A large table is built only once, so the verbs that keep its entries come first. Then it doubles,
-// and then come the others, from those that erase least.
+// The order in which a large table is given the verbs. It is costly to build, so the verbs that
+// keep its entries come first, then the fill that doubles it, and then those that erase more and
+// more of it.
 int turn_on_a_large_table(const VerbInfo& verb) {
   if (verb.verb == Verb::fill) return 1;
   if (verb.change == Change::erase_range) return 2;
@@ -83,11 +84,11 @@ class ScenarioWriter {
         if (options_.lua_values) add_on_all_keys(Verb::fill);
         fill();
         if (options_.verbs.has(Verb::collect)) {
-          // At once, since the budget may not reach its turn among the other verbs.
-          sample();
+          // Collect at once: the script's work may be used up before `collect` has its turn.
+          look_up_some_keys();
           add(Verb::collect, {});
         }
-        return sample();
+        return look_up_some_keys();
     }
   }
 
@@ -213,7 +214,8 @@ class ScenarioWriter {
       script_.operations.insert(script_.operations.end(), turn.begin(), turn.end());
   }
 
-  // All but the plain calls on one key, which come between them.
+  // The verbs to try in turn, in a random order. Calls on one key are left out, since `visit` puts
+  // a few after each verb.
   std::vector<Verb> shuffled_verbs() {
     std::vector<Verb> verbs;
     for (const VerbInfo& verb : all_verbs()) {
@@ -234,7 +236,8 @@ class ScenarioWriter {
     return verbs;
   }
 
-  // The failure may strike anywhere in a call that passes over the table a few times.
+  // Sometimes injects a failure. Its count goes up to twice the entries, so it can strike anywhere
+  // in a rehash or a copy.
   void maybe_fail() {
     if (scenario_ > Scenario::shrunk || !options_.verbs.has(Verb::fail_hash) || !random_.one_in(3))
       return;
@@ -264,11 +267,12 @@ class ScenarioWriter {
       const Verb picked = generator_.pick_verb();
       if (is_on_one_key(info(picked)) || info(picked).family == Family::query) add_any(picked);
     }
-    if (large) sample();
+    if (large) look_up_some_keys();
   }
 
-  // A large table is seldom compared whole, and the next resize may mend what the last one broke.
-  void sample() {
+  // Looks up a few keys. The checker seldom compares a large table in full, and the next resize may
+  // repair what the last one broke.
+  void look_up_some_keys() {
     add(Verb::size, {});
     if (!options_.verbs.has(Verb::get)) return;
     for (int index = 0; index < 6; ++index) {
@@ -278,7 +282,7 @@ class ScenarioWriter {
     }
     if (!options_.lua_values || !options_.verbs.has(Verb::set)) return;
     // A fill stores only numbers, so each part also gets something for a collector to keep.
-    // What the last sample stored is read first, since a collection may have freed it.
+    // What the last call of this stored is read first, since a collection may have freed it.
     for (const std::int64_t key : {last_key(), keys_.count}) {
       script_.operations.push_back(
           {.verb = Verb::get, .table = table_, .key = Datum::integer(key)});

@@ -17,7 +17,8 @@ enum class Scenario : std::uint8_t {
   large,              // more than 2^16 entries, and then more than 2^17
 };
 
-// Each verb on a whole table comes at most once, in a random order, until the work is spent.
+// A script that reaches the scenario's state and then tries each verb on a whole table once, in a
+// random order, until it has `most_work`.
 Script generate_scenario(Random& random, const GeneratorOptions& options, Scenario scenario,
                          std::int64_t most_work);
 

@@ -10,10 +10,11 @@
 namespace tablefuzz::search {
 namespace {
 
-// Counting from 1, with 0 and the negative numbers a little further off than their size.
+// How far a number is from 1, on a logarithmic scale. Zero and negative numbers count as further
+// than 1,000.
 double distance_from_one(double number) { return std::log2(number >= 1 ? number : 1024 - number); }
 
-double oddness(const Literal& literal) {
+double reading_cost(const Literal& literal) {
   constexpr double per_kind = 128;
   const Datum datum = literal.view();
   switch (datum.kind()) {
@@ -28,7 +29,7 @@ double oddness(const Literal& literal) {
   return per_kind + static_cast<double>(to_text(datum).size());
 }
 
-double oddness(const Settings& settings) {
+double reading_cost(const Settings& settings) {
   constexpr double per_choice = 64;
   return per_choice * (static_cast<int>(settings.hash.kind) + static_cast<int>(settings.elements) +
                        (settings.compare_rarely ? 1 : 0)) +
@@ -47,14 +48,14 @@ int helpers_for(const Settings& settings) {
 Complexity complexity_of(const Script& script) {
   Complexity complexity{.operations = script.operations.size(),
                         .helpers = helpers_for(script.settings),
-                        .settings = oddness(script.settings)};
+                        .settings = reading_cost(script.settings)};
   for (const Operation& operation : script.operations) {
     constexpr VerbSet plainest{Verb::set, Verb::get, Verb::erase, Verb::walk};
     complexity.steps += step_count(operation);
     const bool sets_nil = operation.verb == Verb::set && operation.value.view().is_nil();
     complexity.verbs += (plainest.has(operation.verb) && !sets_nil ? 0 : 1) +
                         std::popcount(operation.style) + operation.table + operation.thread;
-    complexity.arguments += oddness(operation.key) + oddness(operation.value);
+    complexity.arguments += reading_cost(operation.key) + reading_cost(operation.value);
     const std::span<const Parameter> numbers = info(operation.verb).numbers;
     for (std::size_t index = 0; index < numbers.size(); ++index) {
       const auto number = static_cast<double>(operation.numbers[index]);
@@ -112,7 +113,7 @@ bool Gate::offer_edit(std::size_t index, const std::function<void(Operation&)>& 
   return offer(std::move(candidate));
 }
 
-bool Gate::offer_sideways(Script candidate) {
+bool Gate::offer_if_no_longer(Script candidate) {
   return candidate.operations.size() <= size() && accept_if_failing(std::move(candidate));
 }
 

@@ -1,4 +1,5 @@
-// Shrinking passes propose; this accepts only a simpler script with the same failure.
+// The passes of the shrinker propose candidate scripts, and the Gate decides. It keeps the best
+// script so far, and replaces it only with a simpler one that still fails.
 #pragma once
 
 #include <compare>
@@ -8,7 +9,8 @@
 
 namespace tablefuzz::search {
 
-// The one ordering. An earlier member counts for more than all the later ones.
+// How hard a script is to read. Scripts are compared member by member, so fewer operations always
+// wins, whatever the later members say.
 struct Complexity {
   std::size_t operations = 0;
   int helpers = 0;  // the hasher, equality, allocator and elements that a reproducer must define
@@ -30,11 +32,13 @@ class Gate {
   std::size_t size() const { return best_.operations.size(); }
   bool open() const { return options_.may_go_on(); }
 
+  // Each of these returns whether the candidate became the best script.
   bool offer(Script candidate);
   // Offers the best script with one operation edited.
   bool offer_edit(std::size_t index, const std::function<void(Operation&)>& edit);
-  // Takes a script with the same failure that is no longer, though it may be less plain.
-  bool offer_sideways(Script candidate);
+  // Accepts a script that still fails and has no more operations, even if it is less simple in
+  // other ways.
+  bool offer_if_no_longer(Script candidate);
 
   const GeneratorOptions& generator_options;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tablefuzz/search/shrink/edits.h"
 #include "tablefuzz/search/verb_kinds.h"
 #include "tablefuzz/search/work.h"
 
@@ -10,15 +11,6 @@ namespace {
 
 // Passes that are quadratic in the script's length wait until it is this short.
 constexpr std::size_t short_script = 64;
-
-Script without(const Script& script, std::size_t first, std::size_t end) {
-  const auto operations = std::span(script.operations);
-  Script rest{script.settings,
-              {operations.begin(), operations.begin() + static_cast<std::ptrdiff_t>(first)}};
-  rest.operations.insert(rest.operations.end(),
-                         operations.begin() + static_cast<std::ptrdiff_t>(end), operations.end());
-  return rest;
-}
 
 // Looks for the least amount below `now` that `try_amount` accepts. Failures are not monotonic in a
 // size, so the few smallest are tried one by one before bisecting.
@@ -33,71 +25,6 @@ void lower(std::int64_t least, std::int64_t now,
     const std::int64_t middle = refused + (now - refused) / 2;
     (try_amount(middle) ? now : refused) = middle;
   }
-}
-
-// With each key that is named singly, as a KEY or as a number, replaced by `new_key` of it.
-Script with_keys(Script script, const std::function<Literal(const Literal&)>& new_key) {
-  for (Operation& operation : script.operations) {
-    const VerbInfo& verb = info(operation.verb);
-    if (!operation.key.view().is_nil()) operation.key = new_key(operation.key);
-    for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
-      if (!is_single_key(verb, index)) continue;
-      const Literal key = new_key(Datum::integer(operation.numbers[index]));
-      operation.numbers[index] = static_cast<std::int64_t>(fingerprint(key.view()));
-      normalise(operation);
-    }
-  }
-  return script;
-}
-
-// With every integer key, those of ranges too, multiplied by `factor` and moved by `distance`.
-Script scaled(Script script, std::uint64_t factor, std::int64_t distance) {
-  const auto moved = [=](std::int64_t key) {
-    return static_cast<std::int64_t>(key * factor + distance);
-  };
-  for (Operation& operation : script.operations) {
-    const VerbInfo& verb = info(operation.verb);
-    if (verb.family != Family::bulk) continue;
-    auto& [first, last, stride] = operation.numbers;
-    first = moved(first);
-    last = moved(last);
-    if (takes_range(verb)) stride = static_cast<std::int64_t>(stride * factor);
-    normalise(operation);
-  }
-  return with_keys(std::move(script), [&moved](const Literal& key) {
-    const bool whole = key.view().kind() == Kind::integer;
-    return whole ? Literal(Datum::integer(moved(key.view().as_integer()))) : key;
-  });
-}
-
-// With `factor` times as many keys or rounds in each bulk operation.
-Script lengthened(Script script, std::int64_t factor) {
-  for (Operation& operation : script.operations) {
-    if (takes_range(info(operation.verb))) {
-      const KeyRange keys = key_range(operation);
-      operation.numbers[1] = keys[factor * keys.count - 1];
-    } else if (operation.verb == Verb::churn) {
-      operation.numbers[2] *= factor;
-    }
-    normalise(operation);
-  }
-  return script;
-}
-
-// With at most `most` keys or rounds in each bulk operation, and a churn's window no wider.
-Script shortened(Script script, std::int64_t most) {
-  for (Operation& operation : script.operations) {
-    auto& [first, last, rounds] = operation.numbers;
-    if (takes_range(info(operation.verb))) {
-      const KeyRange keys = key_range(operation);
-      last = keys[std::min(keys.count, most) - 1];
-    } else if (operation.verb == Verb::churn) {
-      last = std::min(last, first + most - 1);
-      rounds = std::min(rounds, 4 * most);
-    }
-    normalise(operation);
-  }
-  return script;
 }
 
 void shrink_range(Gate& gate, std::size_t index) {
@@ -121,55 +48,6 @@ void shrink_range(Gate& gate, std::size_t index) {
   lower(1, keys.count, [&](std::int64_t count) {
     return offer_keys({keys[keys.count - count], keys.stride, count});
   });
-}
-
-// Each key once, in order of first use.
-std::vector<Literal> distinct_keys(const Script& script) {
-  std::vector<Literal> keys;
-  with_keys(script, [&keys](const Literal& key) {
-    if (std::count(keys.begin(), keys.end(), key) == 0) keys.push_back(key);
-    return key;
-  });
-  return keys;
-}
-
-Script renamed(Script script, const Literal& from, const Literal& to) {
-  return with_keys(std::move(script), [&](const Literal& key) { return key == from ? to : key; });
-}
-
-// With `keys`, which are all that it has, as 1, 2, 3.
-Script numbered(Script script, const std::vector<Literal>& keys) {
-  return with_keys(std::move(script), [&keys](const Literal& key) {
-    return Datum::integer(std::find(keys.begin(), keys.end(), key) - keys.begin() + 1);
-  });
-}
-
-Script numbered_by_first_use(const Script& script) {
-  return numbered(script, distinct_keys(script));
-}
-
-// This keeps which key is before which, and a failure in a sorted table may need that.
-Script numbered_by_rank(const Script& script) {
-  std::vector<Literal> keys = distinct_keys(script);
-  const auto number = [](const Literal& key) {
-    return static_cast<std::int64_t>(fingerprint(key.view()));
-  };
-  std::stable_sort(keys.begin(), keys.end(), [&](const Literal& left, const Literal& right) {
-    return number(left) < number(right);
-  });
-  return numbered(script, keys);
-}
-
-// With each fill of one key as the `set` that it stands for.
-Script without_single_fills(Script script) {
-  for (Operation& operation : script.operations) {
-    if (operation.verb != Verb::fill || step_count(operation) != 1) continue;
-    const Datum key = Datum::integer(key_range(operation).first);
-    operation.verb = Verb::set;
-    operation.key = operation.value = key;
-    normalise(operation);
-  }
-  return script;
 }
 
 // Hashes under which keys collide whatever they are, so that their names stop mattering.
@@ -213,8 +91,8 @@ bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
 
 }  // namespace
 
-// Every other pass would run the large script many times. These few tries cost little, and most
-// bugs need few keys.
+// Tries the script with every bulk operation cut to 4, 16 or 64 keys. Most bugs need few keys, and
+// success here spares the other passes many runs of a large script.
 void shorten_all_bulk(Gate& gate) {
   for (const std::int64_t most : {4, 16, 64}) {
     Script candidate = shortened(gate.best(), most);
@@ -223,8 +101,9 @@ void shorten_all_bulk(Gate& gate) {
   }
 }
 
-// From the end, since an operation needs only those before it. A candidate that still crashes or
-// hangs costs far more than one that passes, so each removal is followed by a bolder try.
+// Removes runs of operations, working from the end, since an operation depends only on those before
+// it. A candidate that still crashes or hangs is slow to run, so after each success the next run to
+// be removed is four times as long.
 void remove_spans(Gate& gate) {
   for (std::size_t span = (gate.size() + 1) / 2; span > 0; span = span == 1 ? 0 : (span + 1) / 2) {
     std::size_t stride = span;
@@ -274,8 +153,9 @@ void simplify_settings(Gate& gate) {
         });
 }
 
-// What a forced hash does to a few keys, an ordinary one often does to a few more, and the identity
-// to keys that are a power of two apart.
+// Tries to do without a forced hash, so that the reproducer needs no hasher. An ordinary hash often
+// gives the same collisions with a few more keys, and the identity gives them for keys that are a
+// power of two apart.
 void replace_forced_hash(Gate& gate) {
   constexpr std::int64_t most_steps = 64;
   if (gate.size() > short_script || complexity_of(gate.best()).steps > most_steps) return;
@@ -297,7 +177,7 @@ void replace_forced_hash(Gate& gate) {
 }
 
 void shrink_numbers(Gate& gate) {
-  // From the end, so that what a fill is there for has shrunk before the fill is tried.
+  // Work from the end: once the later operations have shrunk, an earlier fill may need fewer keys.
   for (std::size_t index = gate.size(); index-- > 0 && gate.open();) {
     if (index >= gate.size()) continue;
     const Operation operation = gate.best().operations[index];
@@ -357,7 +237,7 @@ void simplify_verbs(Gate& gate) {
   }
 }
 
-// Thread 0 is the set-up.
+// Moves each operation to a lower thread, or to the set-up before the threads, which is thread 0.
 void lower_threads(Gate& gate) {
   for (std::size_t index = 0; index < gate.size(); ++index) {
     for (std::uint8_t thread = 0;

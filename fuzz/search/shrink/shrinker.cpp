@@ -22,18 +22,18 @@ void run_passes(Gate& gate) {
   } while (complexity_of(gate.best()) < before && gate.open());
 }
 
-// A failure may be helped along by a full comparison's lookups. Any removal from a long script
-// moves those, so that it could only be cut a little at a time. `simplify_settings` takes this
-// back.
+// A failure may depend on the lookups of a full comparison. In a long script, removing any
+// operation shifts when those happen, so little could be removed at a time. This switches most
+// comparisons off, and `simplify_settings` switches them on again once the script is short.
 void compare_rarely_while_long(Gate& gate) {
   constexpr std::size_t long_script = 256;
   if (gate.size() < long_script || gate.best().settings.compare_rarely) return;
   Script candidate = gate.best();
   candidate.settings.compare_rarely = true;
-  gate.offer_sideways(std::move(candidate));
+  gate.offer_if_no_longer(std::move(candidate));
 }
 
-// With only the verbs that the script has, the plainest, and those that stand for many.
+// The options with only the script's own verbs, `set`, `erase` and the bulk verbs.
 GeneratorOptions narrowed_to(const Script& script, GeneratorOptions options) {
   VerbSet verbs;
   for (const Verb verb : {Verb::set, Verb::erase, Verb::fill, Verb::drain, Verb::churn}) {
@@ -71,8 +71,8 @@ Script varied(Script script, Random& random, const GeneratorOptions& options) {
   return script;
 }
 
-// A script from which nothing can go may still be a long way to the failure. This takes a random
-// walk among scripts that are no longer and fail alike.
+// When no operation can be removed, a quite different script may still be shorter. This takes a
+// random walk among scripts that fail in the same way and are no longer.
 void try_variations(Gate& gate, const ShrinkOptions& options) {
   constexpr std::size_t short_enough = 3;
   constexpr std::size_t worth_generating = 6;
@@ -88,7 +88,7 @@ void try_variations(Gate& gate, const ShrinkOptions& options) {
     Script candidate = generates ? generated_like(gate.best(), random, narrow)
                                  : varied(gate.best(), random, gate.generator_options);
     if (estimate_work(candidate) > most_work) continue;
-    if (gate.offer_sideways(std::move(candidate)) && generates) remove_spans(gate);
+    if (gate.offer_if_no_longer(std::move(candidate)) && generates) remove_spans(gate);
   }
 }
 
@@ -99,7 +99,7 @@ Script shrink(Script script, const GeneratorOptions& generator_options,
   Gate gate(std::move(script), generator_options, options);
   shorten_all_bulk(gate);
   // This cuts the script after its failing step.
-  gate.offer_sideways(gate.best());
+  gate.offer_if_no_longer(gate.best());
   compare_rarely_while_long(gate);
   run_passes(gate);
 

@@ -1,4 +1,6 @@
-// Cuts a failing script down. It knows nothing of subjects: the caller says what still fails.
+// Cuts a failing script down. Named passes (passes.h) propose simpler scripts until none is
+// accepted (gate.h), and then a random walk looks for a shorter way to the same failure. The
+// shrinker knows nothing of subjects: its caller says whether a candidate still fails.
 #pragma once
 
 #include <functional>
