@@ -56,7 +56,7 @@ class Build {
   const BuildRequest& request() const { return compiler_.request(); }
   bool is_class() const { return is_class_; }
 
-  // What is begun after this waits for a moment.
+  // Delays every compile that is started after this call.
   void pause(std::chrono::milliseconds delay) {
     const Pending slept = std::async(std::launch::async, [this, delay] {
       compiler_.sleep(delay);
@@ -140,35 +140,18 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
 
 }  // namespace
 
-std::vector<Elements> default_elements(const SubjectChoice& choice,
-                                       const std::vector<std::string>& skip) {
-  std::vector<Elements> kinds;
-  for (std::size_t index = 0; index < elements_names.size(); ++index) {
-    const auto kind = static_cast<Elements>(index);
-    const auto names_it = [kind](const std::string& word) {
-      return std::ranges::equal(word, name_of(kind), [](unsigned char given, char letter) {
-        return (given == '_' ? '-' : std::tolower(given)) == letter;
-      });
-    };
-    if ((kind != Elements::move_only || choice.move_only) &&
-        std::none_of(skip.begin(), skip.end(), names_it)) {
-      kinds.push_back(kind);
-    }
-  }
-  return kinds;
-}
-
 fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options) {
   Build build(choice, options.instrumentation);
   if (!build.request().is_map) return build.finish({});
 
-  // A schedule counts the table's atomic accesses, which optimisation may change.
+  // There is no preview with threads: a script switches threads after a count of atomic accesses,
+  // and optimisation may change that count.
   const std::vector<Stage> stages = stages_for(options, options.preview && !choice.threads);
   for (std::size_t index = 0;; ++index) {
     fs::path program = build.finish(stages[index]);
     if (index + 1 == stages.size() || (build.is_class() && index > 0)) return program;
     if (index == 0) {
-      // Most findings come within this time, and sooner with the processors to themselves.
+      // Most bugs show in the first 200 ms of a search, if no compiler is using the processors.
       build.pause(std::chrono::milliseconds(200));
       for (const Stage& stage : stages) build.begin(stage);
     }

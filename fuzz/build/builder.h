@@ -1,4 +1,10 @@
 // Compiles a user's map, set or adapter into a subject's program.
+//
+// request.h checks the user's options, and says what source to generate. A map is compiled once for
+// each kind of elements, in parallel, and linked with the prebuilt harness (installation.h). If a
+// member of the map does not compile, compiler.h reads its name from the errors and tries again
+// without it. Every object and program is kept in a cache (cache.h) until one of its inputs
+// changes.
 #pragma once
 
 #include <cstdint>
@@ -7,9 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "tablefuzz/build/installation.h"
-#include "tablefuzz/build/subject_choice.h"
-#include "tablefuzz/script/settings.h"
+#include "tablefuzz/build/request.h"
 
 namespace tablefuzz::cli {
 
@@ -24,14 +28,11 @@ struct BuildOptions {
   // and those of scripts that will be run.
   std::vector<Elements> searched = {};
   std::vector<Elements> needed = {};
-  // If set, it is shown programs that are quicker to build, while the next one compiles. They lack
-  // optimisation or some of the kinds to be searched. It returns true to end the build with one.
+  // If set, it is called with up to two quicker builds, each while the next one compiles. Those
+  // lack optimisation or some of the kinds to be searched. If it returns true, that build is the
+  // result.
   std::function<bool(const std::filesystem::path& program)> preview = {};
 };
-
-// The kinds of elements that a search covers, given the names after --skip.
-std::vector<Elements> default_elements(const SubjectChoice& choice,
-                                       const std::vector<std::string>& skip);
 
 // The program for a --map, --set or --adapter, or for a built-in subject from its recipe. It comes
 // from the cache unless something that it was built from has changed. Progress goes to standard

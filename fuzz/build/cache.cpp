@@ -23,8 +23,9 @@ std::string digest_of(const std::string& bytes) {
   return fmt::format("{:016x}", std::hash<std::string>()(bytes));
 }
 
-// Reading the system's headers and libraries would take a quarter of the wait after an edit. They
-// seldom change, and no program can set back the time at which a file's inode changed.
+// A file's version comes from its contents, but that of a system or large file from its inode's
+// time of change, which no program can set back. Reading those would take a quarter of the wait
+// after an edit.
 std::string version_of(const fs::path& file) {
   constexpr off_t most_bytes_to_read = 256 << 10;
   struct stat status {};
@@ -86,7 +87,7 @@ CacheEntry::~CacheEntry() {
   close(lock_);
 }
 
-// The name holds a digest of both lists, so a torn list names no file.
+// The name holds a digest of both lists, so a list that was only half written matches no file.
 fs::path CacheEntry::name_for(const Files& inputs, const Files& sought) const {
   std::string state = parts_;
   for (const fs::path& input : inputs) state += input.native() + version_of(input);
@@ -131,7 +132,7 @@ fs::path CacheEntry::keep(const fs::path& file, Files inputs) const {
 Files inputs_of_cached(const fs::path& file) { return read_list(file.parent_path() / "inputs"); }
 
 void remove_unused_from_cache() {
-  // A campaign goes on running its program after a newer one is built, so old ones stay for a time.
+  // A campaign goes on running its program after a newer one is built, so old ones stay for 7 days.
   const auto limit = fs::file_time_type::clock::now() - std::chrono::days(7);
   // Other runs change the cache meanwhile, and a file that is missed goes next time.
   std::error_code error;
@@ -144,19 +145,6 @@ void remove_unused_from_cache() {
       fs::remove(at->path(), error);
     }
   }
-}
-
-std::string read_whole(const fs::path& file) {
-  std::error_code missing;
-  const std::uintmax_t size = fs::file_size(file, missing);
-  std::string text(missing ? 0 : size, '\0');
-  std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text));
-  return text;
-}
-
-void write_whole(const fs::path& file, const std::string& text) {
-  std::ofstream stream(file, std::ios::binary);
-  if (!(stream << text).flush()) throw std::runtime_error("cannot write " + file.string());
 }
 
 }  // namespace tablefuzz::cli

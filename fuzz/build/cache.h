@@ -11,12 +11,13 @@
 #include <string>
 
 #include "tablefuzz/build/installation.h"
+#include "tablefuzz/build/text_files.h"
 
 namespace tablefuzz::cli {
 
 using Files = std::set<std::filesystem::path>;
 
-// The folder for what one command builds. Whoever else wants it waits while this lives.
+// The folder for what one compile or link command builds. It is locked while this object lives.
 class CacheEntry {
  public:
   // `command` chooses the folder. `parts` are the files of other entries that it reads.
@@ -27,8 +28,9 @@ class CacheEntry {
 
   const std::filesystem::path& folder() const { return folder_; }
 
+  // The file that was built before, unless one of its inputs has changed since.
   std::optional<std::filesystem::path> fresh_file() const;
-  // Moves the file to its lasting name, which it returns.
+  // Renames the newly built file after its inputs' versions, and returns the new name.
   std::filesystem::path keep(const std::filesystem::path& file, Files inputs) const;
 
  private:
@@ -45,13 +47,5 @@ class CacheEntry {
 Files inputs_of_cached(const std::filesystem::path& file);
 
 void remove_unused_from_cache();
-
-inline bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-// Empty if it cannot be read.
-std::string read_whole(const std::filesystem::path& file);
-void write_whole(const std::filesystem::path& file, const std::string& text);
 
 }  // namespace tablefuzz::cli

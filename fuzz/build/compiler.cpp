@@ -35,6 +35,12 @@ constexpr const char* precompiled_source = R"(#include <{}>
 #include <vector>
 )";
 
+BuildRequest request_for(SubjectChoice choice, const Installation& installation) {
+  if (choice.needs_compiling()) return make_request(choice);
+  if (choice.name.empty()) choice.name = "engine";
+  return make_request(choice, installation.recipe(choice.name));
+}
+
 fs::path source_beside(const fs::path& object) { return object.parent_path() / generated_source; }
 
 Files inputs_or_throw(ToolRun run, const std::string& title) {
@@ -73,8 +79,8 @@ ToolRun omit_members(ToolRun run, Omissions& omitted,
   return run;
 }
 
-// Where the trouble lies deeper than in members: an allocator of the other pair, the template's
-// own defaults, and then integers as the keys.
+// What to try, in order, if leaving out members is not enough: an allocator of pair<Key, Value>
+// without the const; the template's default hash, equality and allocator; and integer keys.
 std::vector<Omissions> other_instantiations(const std::string& errors, bool may_keep_integer_keys) {
   std::vector<Omissions> ways;
   if (holds(errors, "ArenaAllocator")) ways.push_back({"const_key"});
@@ -85,9 +91,10 @@ std::vector<Omissions> other_instantiations(const std::string& errors, bool may_
   return ways;
 }
 
-// These checks are a third of the time to compile a map, and ASan sees most of what they would.
-// Optimised plain elements get the last three, on the same code as the others have, and large
-// ones are there for their alignment.
+// Five of UBSan's checks take a third of the time to compile a map, and ASan finds most of what
+// they would. The optimised build for plain elements keeps null, alignment and pointer-overflow,
+// which is enough since all kinds share the map's code. Large elements keep alignment, which they
+// exist to test.
 Arguments without_slow_checks(Elements kind, Effort effort) {
   if (kind == Elements::large) return {"-fno-sanitize=object-size,vptr,null,pointer-overflow"};
   if (kind == Elements::plain && effort == Effort::optimised) {
@@ -100,15 +107,15 @@ Arguments without_slow_checks(Elements kind, Effort effort) {
 
 Compiler::Compiler(const SubjectChoice& choice, Instrumentation instrumentation,
                    std::function<void(const BuildRequest&)> starting)
-    : request_(make_request(choice, installation_)),
+    : request_(request_for(choice, installation_)),
       threads_(choice.threads),
       starting_(std::move(starting)) {
   const Toolchain& tools = toolchain();
   flags_ = joined({tools.subject_flags, threads_ ? tools.thread_flags : tools.sanitizer_flags});
   if (instrumentation == Instrumentation::source_coverage) {
     flags_ = joined({flags_, tools.source_coverage_flags});
-    // Under ThreadSanitizer the counters would be atomic, and so steps that move a script's
-    // switches.
+    // Under ThreadSanitizer the counters would be atomic. The scheduler would count each update as
+    // a step, and a saved script would switch threads at other places.
     if (threads_) flags_.emplace_back("-fprofile-update=single");
   } else if (!threads_) {  // ThreadSanitizer would report races on the counters
     flags_ = joined({flags_, tools.coverage_flags});
@@ -130,7 +137,7 @@ fs::path Compiler::cached(Arguments command, const Arguments& parts, const Make&
                                          tools.cxx_compiler.string()));
   }
   std::call_once(started_, starting_, request_);
-  // The tool of a run that was killed may still be writing.
+  // The name holds our process id, since the compiler of a killed run may still be writing its own.
   const fs::path output = entry.folder() / fmt::format("partial-{}", getpid());
   return entry.keep(output, make(output));
 }
@@ -276,7 +283,8 @@ Arguments Compiler::public_members() {
   return {names.begin(), names.end()};
 }
 
-// ThreadSanitizer cannot see how such code orders its accesses, and the scheduler must say so.
+// Returns an object that names the inline assembly and prebuilt libraries in the program, if it has
+// any. ThreadSanitizer cannot see how they order their accesses, so the scheduler warns of them.
 Arguments Compiler::name_code_without_tsan(const Arguments& objects, const Files& linked) {
   Arguments names;
   // The sanitizer turns every other atomic operation into a call.

@@ -17,7 +17,7 @@ struct ObjectFile {
   std::string note;  // on what was left out of it, if it has just been compiled
 };
 
-// Thrown where only the definition of one thing in several objects keeps them from linking.
+// Thrown when objects do not link because several of them define the same symbol.
 struct DuplicateDefinition : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -32,9 +32,11 @@ class Compiler {
   const BuildRequest& request() const { return request_; }
 
   ObjectFile compile_file(const std::filesystem::path& source);
-  // With the user's headers before it, or else only on its path.
+  // With `with_headers`, the user's headers are included before the text. Otherwise their folders
+  // are only added to the include path.
   ObjectFile compile_text(const std::string& text, Effort effort, bool with_headers);
-  // Leaves out the members that do not compile, or failing that the kind, unless it is plain.
+  // Leaves out the members that do not compile. If that is not enough, it leaves out the whole kind
+  // of elements, or throws if the kind is plain.
   ObjectFile compile_map(const std::vector<Elements>& kinds, Effort effort,
                          const std::vector<Elements>& left_out = {});
 
@@ -70,7 +72,8 @@ class Compiler {
   Arguments found_libraries_;
 };
 
-// What an object tells of the table that it was compiled for.
+// These read markers in a map's object: whether its kind of elements did not compile, and whether
+// the table is a class with its own key and value types, and not a template.
 bool is_left_out(const ObjectFile& object);
 bool has_fixed_types(const ObjectFile& object);
 

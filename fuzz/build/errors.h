@@ -11,7 +11,7 @@ namespace tablefuzz::cli {
 // The first line that reports an error.
 std::string first_error(const std::string& output);
 
-// The calls of tablefuzz/detail/map/members.h that the errors lead back to.
+// The calls of a map's members, in the namespace detail::member, that the errors lead back to.
 std::set<std::string> failed_members(const std::string& output);
 
 // A header that defines TABLEFUZZ_DETAIL_ERRORS as the messages in the output, so that a program

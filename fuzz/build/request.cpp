@@ -1,11 +1,10 @@
 #include "tablefuzz/build/request.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 
-#include "tablefuzz/build/cache.h"
+#include "tablefuzz/build/text_files.h"
+#include "tablefuzz/check/spelling.h"
 
 namespace tablefuzz::cli {
 
@@ -31,7 +30,7 @@ std::string stripped(const std::string& text, const char* edges) {
 
 bool is_name_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
-// Names and numbers whole, and each other character but white space alone, all between spaces.
+// Splits C++ roughly into tokens, and puts one space around each: "f(x1)" gives " f ( x1 ) ".
 std::string tokens_of(std::string_view text) {
   std::string tokens = " ";
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -89,8 +88,8 @@ void keep_library_layout(BuildRequest& request) {
           "-D_GLIBCXX_ASSERTIONS takes its place");
     } else if (among(word, {"-m32", "-D_GLIBCXX_USE_CXX11_ABI=0", "_GLIBCXX_USE_CXX11_ABI=0"}) ||
                (word == "-stdlib=libc++" && !uses_libcxx)) {
-      throw std::runtime_error(fmt::format(
-          "tablefuzz was built without {}, and cannot be linked with code that has it", word));
+      throw std::runtime_error("tablefuzz was built without " + word +
+                               ", and cannot be linked with code that has it");
     }
   }
 }
@@ -99,8 +98,8 @@ void add_header(const std::string& given, BuildRequest& request) {
   std::string header = fs::is_regular_file(given) ? given : stripped(given, " \t\r\n<>\"");
   // The compiler itself turns -include into a line of source.
   if (header.empty() || header.find_first_of("\"\n\r") != std::string::npos) {
-    throw std::runtime_error(
-        fmt::format("--include needs a header's name or path, not {:?}", given));
+    throw std::runtime_error("--include needs a header's name or path, not " +
+                             in_double_quotes(given));
   }
   if (fs::is_regular_file(header)) {
     // A library's headers name each other from their own folder, or from the one above.
@@ -113,8 +112,8 @@ void add_header(const std::string& given, BuildRequest& request) {
   request.headers.push_back(header);
 }
 
-// Whether it can only be a name, with or without template arguments. These have no character that
-// could end a declaration, or begin a comment, a string or a directive.
+// Whether the text is a type's name, with or without template arguments. It may have no character
+// that could end a declaration, or begin a comment, a string or a directive.
 bool is_type_name(const std::string& text) {
   constexpr std::string_view openers = "<([";
   constexpr std::string_view closers = ">)]";
@@ -149,15 +148,22 @@ bool is_type_name(const std::string& text) {
   return rest.empty();
 }
 
+std::string make_subject_source(const std::string& function, const std::string& name) {
+  return "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {\n  return " + function +
+         "(\"" + name + "\");\n}\n";
+}
+
 void add_map(const SubjectChoice& choice, BuildRequest& request) {
   request.is_map = true;
   request.is_set = choice.map.empty();
   request.title = stripped(request.is_set ? choice.set : choice.map, " \t\r\n");
   if (!is_type_name(request.title)) {
-    throw std::runtime_error(fmt::format(
-        "--{0} needs a template's name or a class, such as std::unordered_{0} or "
-        "'std::unordered_{0}<{1}>', not {2:?}",
-        request.is_set ? "set" : "map", request.is_set ? "int" : "int, int", request.title));
+    const std::string option = request.is_set ? "set" : "map";
+    const std::string example = "std::unordered_" + option;
+    throw std::runtime_error("--" + option + " needs a template's name or a class, such as " +
+                             example + " or '" + example +
+                             (request.is_set ? "<int>" : "<int, int>") + "', not " +
+                             in_double_quotes(request.title));
   }
   request.our_header = "tablefuzz/map.h";
   for (const std::string& header : choice.includes) add_header(header, request);
@@ -176,21 +182,42 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
   request.our_header = "tablefuzz/adapter.h";
   for (const std::string& header : choice.includes) add_header(header, request);
   add_header(file.string(), request);
-  request.wrapper = fmt::format(
-      "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {{\n"
-      "  return adapter_subject<::Adapter>(\"{}\");\n}}\n",
-      safe_in_quotes(file.stem()));
-}
-
-std::string enumerator(Elements elements) {
-  std::string name(name_of(elements));
-  std::replace(name.begin(), name.end(), '-', '_');
-  return name;
+  request.wrapper = make_subject_source("adapter_subject<::Adapter>", safe_in_quotes(file.stem()));
 }
 
 }  // namespace
 
+std::vector<Elements> default_elements(const SubjectChoice& choice,
+                                       const std::vector<std::string>& skip) {
+  std::vector<Elements> kinds;
+  for (std::size_t index = 0; index < elements_names.size(); ++index) {
+    const auto kind = static_cast<Elements>(index);
+    const bool is_skipped = std::any_of(skip.begin(), skip.end(), [kind](const std::string& word) {
+      return canonical_name(word) == name_of(kind);
+    });
+    if (!is_skipped && (kind != Elements::move_only || choice.move_only)) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
 std::string_view name_of(Elements kind) { return elements_names[static_cast<std::size_t>(kind)]; }
+
+std::string enumerator_of(Elements kind) {
+  std::string name(name_of(kind));
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
+std::string in_double_quotes(std::string_view text) {
+  constexpr std::string_view special = "\"\\\n\r\t";
+  constexpr std::string_view escaped = "\"\\nrt";
+  std::string literal = "\"";
+  for (const char letter : text) {
+    const std::size_t index = special.find(letter);
+    literal += index == special.npos ? std::string{letter} : std::string{'\\', escaped[index]};
+  }
+  return literal + '"';
+}
 
 std::string safe_in_quotes(std::string name) {
   for (char& letter : name) {
@@ -203,30 +230,26 @@ std::string BuildRequest::map_source(const std::vector<Elements>& kinds,
                                      const std::vector<Elements>& failed) const {
   std::string text;
   for (const Elements kind : kinds) {
-    text += fmt::format("TABLEFUZZ_DETAIL_ADD({}, {}, {});\n", is_set, enumerator(kind), title);
+    text += is_set ? "TABLEFUZZ_DETAIL_ADD(true, " : "TABLEFUZZ_DETAIL_ADD(false, ";
+    text += enumerator_of(kind) + ", " + title + ");\n";
   }
-  for (const Elements kind : failed) {
-    text += fmt::format("TABLEFUZZ_DETAIL_ADD_FAILED({});\n", enumerator(kind));
-  }
+  for (const Elements kind : failed)
+    text += "TABLEFUZZ_DETAIL_ADD_FAILED(" + enumerator_of(kind) + ");\n";
   if (kinds.empty() || kinds.front() != Elements::plain) return text;
-  return text + fmt::format(
-                    "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {{\n"
-                    "  return detail::added_map_subject(\"{}\");\n}}\n",
-                    title);
+  return text + make_subject_source("detail::added_map_subject", title);
 }
 
-BuildRequest make_request(const SubjectChoice& choice, const Installation& installation) {
+BuildRequest make_request(const SubjectChoice& choice, Recipe built_in) {
   BuildRequest request;
   if (!choice.adapter.empty()) {
     add_adapter(choice, request);
   } else if (choice.needs_compiling()) {
     add_map(choice, request);
   } else {
-    request.title = choice.name.empty() ? "engine" : choice.name;
-    Recipe recipe = installation.recipe(request.title);
-    request.subject_sources = std::move(recipe.sources);
-    request.common_arguments = std::move(recipe.compile_arguments);
-    request.link_arguments = std::move(recipe.link_arguments);
+    request.title = choice.name;
+    request.subject_sources = std::move(built_in.sources);
+    request.common_arguments = std::move(built_in.compile_arguments);
+    request.link_arguments = std::move(built_in.link_arguments);
   }
   sort_arguments(choice.compiler_arguments, request);
   keep_library_layout(request);

@@ -1,4 +1,5 @@
-// What is to be compiled for a choice of subject, with the user's words checked and sorted.
+// What is to be compiled for a subject: the source that we generate, and the user's compiler
+// arguments, checked and sorted. The program in fuzz/cmake/ shares request.cpp, so it uses no fmt.
 #pragma once
 
 #include <filesystem>
@@ -33,18 +34,27 @@ struct BuildRequest {
 
   std::vector<std::string> notes;  // on what was changed in the user's arguments
 
-  // The source that instantiates a map for some kinds of elements, and says of others that it
-  // cannot be. The one with plain elements also defines make_subject().
+  // The source that instantiates a map for `kinds` of elements, and records that `failed` do not
+  // compile. The one with plain elements also defines make_subject().
   std::string map_source(const std::vector<Elements>& kinds,
                          const std::vector<Elements>& failed = {}) const;
 };
 
 // Throws std::runtime_error for a name that is no type's, a file that is missing, or an argument
-// that the harness cannot be linked with.
-BuildRequest make_request(const SubjectChoice& choice, const Installation& installation);
+// that the harness cannot be linked with. `built_in` is for a subject that is no map, set or
+// adapter.
+BuildRequest make_request(const SubjectChoice& choice, Recipe built_in = {});
+
+// The kinds of elements that a search covers, given the names after --skip.
+std::vector<Elements> default_elements(const SubjectChoice& choice,
+                                       const std::vector<std::string>& skip);
 
 std::string_view name_of(Elements kind);
+// The kind's name in C++, such as "copy_only".
+std::string enumerator_of(Elements kind);
 
+// The text as a C++ string literal.
+std::string in_double_quotes(std::string_view text);
 // A file's name, changed so that it can stand in a string literal.
 std::string safe_in_quotes(std::string name);
 

@@ -16,8 +16,8 @@ Files libraries_named(const Files& inputs, const Arguments& command);
 // A thin archive holds only the paths of its members.
 Files members_of_thin_archives(const Files& inputs);
 
-// The names that may have been looked for in vain: those that __has_include may have been given,
-// and both the static and the shared form of each library.
+// The file names that the compiler or the linker may have looked for and not found: those that
+// __has_include may have been given, and both the static and the shared form of each library.
 Files names_sought(const Files& inputs, const Arguments& command);
 
 // The files that a search for an input or for one of those names could meet now, in any folder

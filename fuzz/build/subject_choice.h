@@ -4,19 +4,16 @@
 #include <string>
 #include <vector>
 
+#include "tablefuzz/subject/option_table.h"
+
 namespace tablefuzz::cli {
 
-// At most one of the first five is set. With none, the subject is the engine.
+// It has a member for each SUBJECT row of subject/option_table.h. At most one of name, map, set,
+// adapter and lua is set. With none, the subject is the engine.
 struct SubjectChoice {
-  std::string name;
-  std::string map;
-  std::string set;
-  std::string adapter;
-  std::string lua;
-  std::vector<std::string> includes;
-  bool move_only = false;                       // the map also takes move-only values
-  std::vector<std::string> compiler_arguments;  // what follows `--`
-  bool threads = false;                         // build it under ThreadSanitizer, for the scheduler
+  TABLEFUZZ_OPTIONS(TABLEFUZZ_OPTION_MEMBER, TABLEFUZZ_OPTION_NONE, TABLEFUZZ_OPTION_NONE,
+                    TABLEFUZZ_OPTION_NONE)
+  bool threads = false;  // build it under ThreadSanitizer, for the scheduler
 
   bool given() const { return !name.empty() || !lua.empty() || needs_compiling(); }
   bool needs_compiling() const { return !map.empty() || !set.empty() || !adapter.empty(); }

@@ -9,7 +9,7 @@ tablefuzz_library(
   SOURCES command_line.cpp commands.cpp console.cpp how_much_tested.cpp json_output.cpp junit.cpp
           list_command.cpp lua_commands.cpp options.cpp replay_commands.cpp report_command.cpp
           search_command.cpp
-  USES campaign build report lua_source)
+  USES options campaign build report lua_source)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
 target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJECT_VERSION}")
 tablefuzz_unoptimised(tablefuzz_commands)
@@ -24,8 +24,8 @@ endif()
 
 add_executable(
   tablefuzz
-  accept_command.cpp habits_in_toml.cpp launch.cpp main.cpp project_file.cpp script_sizes.cpp
-  size_command.cpp subject_selection.cpp)
+  accept_command.cpp habits_in_toml.cpp launch.cpp main.cpp project.cpp size_command.cpp
+  subject_selection.cpp ../options/project_file.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tomlplusplus::tomlplusplus)

@@ -1,5 +1,4 @@
-#include "tablefuzz/cli/accept_command.h"
-
+// `accept`: decides which habits go to which subject, and writes them to tablefuzz.toml.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -26,7 +25,8 @@ struct LastRun {
   Names differences;
 };
 
-// The last search in the options' --out, on the subject of these names if there are any.
+// The last search in the options' --out. If `subject` lists a subject's names, only its searches
+// count.
 std::optional<LastRun> last_run(const Options& options, const Names& subject = {}) {
   if (!std::filesystem::exists(options.out / "campaign.json")) return std::nullopt;
   const Folder folder(options.out);
@@ -53,9 +53,9 @@ Acceptance choose_habits(const Options& given, const ProjectFile& file) {
 
   const Names subjects = file.names();
   const bool is_settled = given.subject.given() || (!named.empty() && subjects.size() <= 1);
-  const Options options = is_settled
-                              ? select_subjects(given, file).front()
-                              : file.apply(given, subjects.size() == 1 ? subjects.front() : "");
+  const Options options =
+      is_settled ? select_subjects(given, file).front()
+                 : with_file(given, file, subjects.size() == 1 ? subjects.front() : "");
   if (is_settled && !named.empty()) return {options, named};
 
   const std::optional<LastRun> run =
@@ -73,7 +73,7 @@ Acceptance choose_habits(const Options& given, const ProjectFile& file) {
         "{} holds no run{}; run `tablefuzz fuzz` first, give its --out, or name the habits",
         options.out.string(), is_settled ? " of " + subject_names(options).front() : ""));
   }
-  // The folder may be a stranger's.
+  // The folder may be a stranger's, so refuse any name in it that is not a habit's.
   make_plan({}, {.habits = run->differences});
   const Names habits = named.empty() ? run->differences : named;
   if (is_settled) return {options, habits};

@@ -1,4 +1,4 @@
-// Options, turned back into words.
+// Turns Options back into a command line, for a subject's program or for the user to paste.
 #include <algorithm>
 #include <cstdlib>
 
@@ -8,10 +8,10 @@
 namespace tablefuzz::cli {
 namespace {
 
-void append(std::vector<std::string>& arguments, const OptionWords& option) {
-  const std::string name = "--" + option.name;
-  const bool is_flag = option.kind == OptionWords::Kind::flag;
-  for (const std::string& value : option.values) {
+void append(Words& arguments, const OptionInfo& option, const Words& values) {
+  const std::string name = "--" + std::string(option.name);
+  const bool is_flag = option.kind == OptionInfo::Kind::flag;
+  for (const std::string& value : values) {
     if (is_flag && value == "true") {
       arguments.push_back(name);
     } else if (is_flag || value.starts_with('-')) {
@@ -23,28 +23,27 @@ void append(std::vector<std::string>& arguments, const OptionWords& option) {
   }
 }
 
-void append_flags(std::vector<std::string>& arguments, std::span<const std::string> flags) {
-  if (!flags.empty()) arguments.emplace_back("--");
-  arguments.insert(arguments.end(), flags.begin(), flags.end());
-}
-
 std::string path_word(const std::filesystem::path& path) {
   return path.string().starts_with('-') ? "./" + path.string() : path.string();
 }
 
 }  // namespace
 
-OptionWords* Options::words_of(std::string_view name) {
-  const auto found = std::find_if(words.begin(), words.end(),
-                                  [&](const OptionWords& each) { return each.name == name; });
-  return found == words.end() ? nullptr : &*found;
-}
-
 std::vector<std::string> arguments_of(const Options& options) {
-  std::vector<std::string> arguments{options.command_word};
+  Words arguments{options.command_word};
   for (const std::filesystem::path& path : options.paths) arguments.push_back(path_word(path));
-  for (const OptionWords& option : options.words) append(arguments, option);
-  append_flags(arguments, options.subject.compiler_arguments);
+  Words flags;
+  for (const OptionInfo& option : all_options()) {
+    const auto given = options.words.find(option.name);
+    if (given == options.words.end() || !option.is_taken_by(options.command_word)) continue;
+    if (option.name == "flags") {
+      flags = given->second;
+    } else {
+      append(arguments, option, given->second);
+    }
+  }
+  if (!flags.empty()) arguments.emplace_back("--");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
   return arguments;
 }
 
@@ -70,30 +69,31 @@ std::vector<std::string> subject_names(const Options& options) {
   return names;
 }
 
+std::string own_command() {
+  // main sets this, unless a script that runs the command has put its own name there.
+  const char* called_as = std::getenv("TABLEFUZZ_COMMAND");
+  return shell_quoted(called_as != nullptr ? called_as : "tablefuzz");
+}
+
 std::string command_line_for(const Options& options, std::string_view command,
                              const std::filesystem::path& file) {
-  const auto from_file = [&](const std::string& name) {
-    return std::count(options.from_file.begin(), options.from_file.end(), name);
-  };
-  std::vector<std::string> arguments{std::string(command), path_word(file)};
-  if (!options.name_in_file.empty())
-    arguments.insert(arguments.end(), {"--subject", options.name_in_file});
-  for (OptionWords option : options.words) {
-    if (option.name == "habit") {
-      // The file's come first, and the command line adds to them.
-      const auto in_file = std::min(from_file("habit"), std::ssize(option.values));
-      option.values.erase(option.values.begin(), option.values.begin() + in_file);
-    } else if (from_file(option.name) != 0) {
-      continue;
-    }
-    if (option.describes_subject) append(arguments, option);
+  Options printed{.paths = {file}, .command_word = std::string(command)};
+  for (const OptionInfo& option : all_options()) {
+    const auto given = options.words.find(option.name);
+    if (given == options.words.end() || !option.describes_subject()) continue;
+    // What came from tablefuzz.toml will be found there again. Of habits and flags, to which the
+    // command line adds, that is the first few.
+    Words values = given->second;
+    const auto in_file =
+        std::count(options.from_file.begin(), options.from_file.end(), option.name);
+    if (in_file != 0 && !adds_up(option.name)) continue;
+    values.erase(values.begin(), values.begin() + std::min(in_file, std::ssize(values)));
+    printed.words[given->first] = values;
   }
-  const std::span flags(options.subject.compiler_arguments);
-  append_flags(arguments, flags.subspan(std::min<std::size_t>(from_file("flags"), flags.size())));
+  if (!options.name_in_file.empty()) printed.words["subject"] = {options.name_in_file};
 
-  const char* called_as = std::getenv("TABLEFUZZ_COMMAND");
-  std::string line = shell_quoted(called_as != nullptr ? called_as : "tablefuzz");
-  for (const std::string& argument : arguments) line += ' ' + shell_quoted(argument);
+  std::string line = own_command();
+  for (const std::string& argument : arguments_of(printed)) line += ' ' + shell_quoted(argument);
   return line;
 }
 

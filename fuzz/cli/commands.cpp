@@ -11,7 +11,7 @@
 namespace tablefuzz::cli {
 namespace {
 
-// Otherwise the next file to be opened would take the place of a closed one.
+// If a standard descriptor is closed, the next file to be opened would take its number.
 void check_standard_files() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(descriptor, F_GETFD) >= 0) continue;

@@ -8,7 +8,8 @@ namespace tablefuzz::cli {
 
 // The first argument of a subject's program when the command runs it, and libFuzzer does not.
 inline constexpr std::string_view runner_flag = "--tablefuzz";
-// It holds the descriptor that such a program is to make its standard output, once its main begins.
+// The environment variable that tells a subject's program which descriptor to make its standard
+// output when its main begins.
 inline constexpr const char* output_variable = "TABLEFUZZ_OUTPUT";
 
 Replayer replayer_for(const Options& options, Replayer::MakeBackend make);

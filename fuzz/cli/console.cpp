@@ -16,7 +16,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// As a file would have it, but of a long script only what leads up to the failure.
+// The script as text. Of a long one, it shows only the 40 operations that end with the failing
+// step.
 std::string listing(const Script& script, std::size_t failing_step) {
   constexpr std::size_t most_shown = 40;
   const std::size_t size = script.operations.size();
@@ -75,9 +76,9 @@ void Console::progress(std::string_view text) {
   progress_showing_ = true;
 }
 
-void Console::show(const Finding& finding) {
+void Console::show(const Finding& finding, const Plan& plan) {
   release();
-  finding.habit.empty() ? show_bug(finding) : show_difference(finding);
+  finding.habit.empty() ? show_bug(finding) : show_difference(finding, plan);
 }
 
 std::string Console::how_to_accept(const std::vector<std::string>& habits) const {
@@ -87,22 +88,20 @@ std::string Console::how_to_accept(const std::vector<std::string>& habits) const
     words += fmt::format("{} {}", is_in_file ? "" : " --habit", shell_quoted(habit));
   if (options_.choices.strict) return "leave out --strict, which accepts no habit";
   if (!is_in_file) return "add" + words;
-  const char* called_as = std::getenv("TABLEFUZZ_COMMAND");
-  return fmt::format("{} accept{} --subject {}",
-                     shell_quoted(called_as != nullptr ? called_as : "tablefuzz"), words,
+  return fmt::format("{} accept{} --subject {}", own_command(), words,
                      shell_quoted(options_.name_in_file));
 }
 
-void Console::show_difference(const Finding& finding) {
+void Console::show_difference(const Finding& finding, const Plan& plan) {
   constexpr std::size_t most_calls = 12;
   const Violation& violation = finding.failure.violations.front();
   const bool shows_calls =
       !finding.calls.empty() &&
       std::count(finding.calls.begin(), finding.calls.end(), '\n') <= std::ptrdiff_t{most_calls};
   say(fmt::format(
-      "\nDIFFERS from std::unordered_map: {}\n\n{}\n  expected: {}\n  got:      {}\n  script: {}\n"
+      "\nDIFFERS from {}: {}\n\n{}\n  expected: {}\n  got:      {}\n  script: {}\n"
       "  replay: {}\n  If that is by design:  {}\n",
-      finding.difference,
+      standard_for(plan.contract), finding.difference,
       indented(shows_calls ? finding.calls : listing(finding.script, finding.failure.position.step),
                "    "),
       violation.expected, violation.got, finding.file.string(),

@@ -4,11 +4,36 @@
 #include <chrono>
 #include <cstdio>
 
+#include "tablefuzz/campaign/own_header.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/cli/options.h"
-#include "tablefuzz/cli/summary.h"
+#include "tablefuzz/sandbox/saved_script.h"
 
 namespace tablefuzz::cli {
+
+// The result of fuzz, check, replay or minimise.
+struct Summary {
+  std::string subject;
+  std::vector<Finding> findings;
+  std::vector<Finding> known;
+  std::uint64_t scripts = 0;
+  std::uint64_t operations = 0;
+  double search_seconds = 0;
+  bool interrupted = false;
+  std::optional<std::uint64_t> seed;
+  VerbSet skipped;
+  std::vector<std::string> never_reached;
+  std::vector<std::string> never_called;  // of the table's public members
+  std::optional<FileCoverage> header;     // the table's own, in lines that branch
+  std::vector<std::string> habits;
+  std::vector<std::string> warnings;
+  std::vector<std::string> unchecked;  // the inputs that neither failed nor can be said to pass
+
+  bool searched_too_little = false;
+
+  // Whether some of what was asked for has not been checked.
+  bool incomplete() const { return !unchecked.empty() || interrupted || searched_too_little; }
+};
 
 class Console {
  public:
@@ -16,18 +41,18 @@ class Console {
   // Takes the progress line away, so that an error's message starts a line of its own.
   ~Console() { write(stderr, ""); }
 
-  // A part of the result.
+  // Prints a part of the result, on standard output.
   void say(std::string_view text);
-  // A remark along the way.
+  // Prints a remark, on standard error.
   void note(std::string_view text);
-  // A preview holds its remarks back until this, or until it shows a finding.
+  // A quick build (Options::preview) prints no remarks until this is called or it shows a finding.
   void release();
   // One line that is redrawn on a terminal, and elsewhere repeated now and then.
   void progress(std::string_view text);
 
   // The script, the failing step, expected and got, and the command that replays it.
-  void show(const Finding& finding);
-  // One line for each.
+  void show(const Finding& finding, const Plan& plan);
+  // Prints one line for each finding.
   void list(const std::vector<Finding>& findings);
   // Ends a summary with what is known and the warnings, prints it as JSON if that is asked for, and
   // gives the exit status.
@@ -35,7 +60,7 @@ class Console {
 
  private:
   void show_bug(const Finding& finding);
-  void show_difference(const Finding& finding);
+  void show_difference(const Finding& finding, const Plan& plan);
   std::string how_to_accept(const std::vector<std::string>& habits) const;
   void write(std::FILE* stream, std::string_view text);
 

@@ -7,15 +7,14 @@
 #include <numeric>
 
 #include "tablefuzz/build/builder.h"
-#include "tablefuzz/cli/console.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz::cli {
 namespace {
 
 constexpr std::uint64_t few_scripts = 1000;
-// An adapter alone has fewer such lines than this, and takes fewer edges. One around a standard
-// container takes more.
+// Below both of these, only the adapter was instrumented and not its table. An adapter around a
+// standard container also has few branching lines of its own, but it takes more edges.
 constexpr std::size_t few_lines = 20;
 constexpr std::ptrdiff_t few_edges = 150;
 
@@ -54,7 +53,7 @@ bool links_a_library(const SubjectChoice& subject) {
 void add_coverage(const Options& options, Backend& backend, const CampaignResult& result,
                   Summary& summary) {
   const std::vector<FileCoverage> files = branch_coverage(backend, result.edges_taken);
-  // With none at all, the table is the standard library's or there are no counters.
+  // If no file is covered, the table is the standard library's or there are no counters.
   if (files.empty()) return;
   summary.header = files[own_header(files, options.subject.includes)];
   std::size_t lines = 0;
@@ -75,7 +74,7 @@ void add_coverage(const Options& options, Backend& backend, const CampaignResult
 std::vector<std::string> never_called(const SubjectChoice& subject, const Tally& tally) {
   if (tally.members_called.empty()) return {};
   std::vector<std::string> names = public_members(subject);
-  // It is listed even where it is deleted.
+  // Clang lists it even where it is deleted.
   std::erase(names, "operator=");
   std::erase_if(names,
                 [&](const std::string& name) { return tally.members_called.contains(name); });
@@ -101,7 +100,7 @@ void add_how_much_tested(const Options& options, Backend& backend, const Campaig
     add_coverage(options, backend, result, summary);
     summary.never_called = never_called(options.subject, result.total);
   } catch (const Interrupted&) {
-    // The verdict stands without them.
+    // The verdict needs neither the coverage nor the members.
   }
 }
 

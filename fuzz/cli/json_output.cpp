@@ -2,8 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tablefuzz/cli/console.h"
-
 namespace tablefuzz::cli {
 namespace {
 

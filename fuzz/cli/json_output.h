@@ -2,8 +2,7 @@
 #pragma once
 
 #include "tablefuzz/campaign/merge.h"
-#include "tablefuzz/cli/options.h"
-#include "tablefuzz/cli/summary.h"
+#include "tablefuzz/cli/console.h"
 
 namespace tablefuzz::cli {
 

@@ -1,3 +1,4 @@
+// What `replay --junit` writes.
 #pragma once
 
 #include <filesystem>
@@ -20,8 +21,8 @@ struct TestCase {
 // Any bytes may be in the texts.
 std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases);
 
-// Throws for a file that is no XML. Taken for a flag, as in `replay --junit a.ops b.ops`, the
-// option would write over a script.
+// Throws if the file exists and is not XML. Otherwise `replay --junit a.ops b.ops`, where the user
+// forgot the option's value, would write over a script.
 void check_junit_path(const std::filesystem::path& file);
 
 // Writes a report of one error, so that an earlier run's results are not taken for this one's. If

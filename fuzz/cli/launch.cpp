@@ -39,7 +39,8 @@ void check_that_it_starts(const fs::path& program) {
     throw std::runtime_error("the subject's program cannot start:\n" + trial.output);
 }
 
-// Until its main, what the subject prints goes to standard error.
+// Executes the program. Its standard output is standard error until its main begins, so that what
+// the subject's static constructors print cannot spoil --json.
 int become_subject(const fs::path& program, const Options& options) {
   check_that_it_starts(program);
   std::fflush(stdout);
@@ -66,31 +67,34 @@ std::vector<Elements> needed_elements(const Options& options) {
     if (fs::is_fifo(file)) return default_elements(options.subject, options.choices.skip);
     try {
       const SavedScript saved = load_saved(file);
-      // Not every map compiles with these, so only a finding stands for --move-only.
+      // Not every map compiles with move-only elements. So they are built only with --move-only, or
+      // to replay a finding that has them.
       const Elements kind = saved.script.settings.elements;
       if (kind != Elements::move_only || options.subject.move_only ||
           (saved.origin.is_finding && !searches(options)))
         kinds.insert(kind);
     } catch (const ScriptError&) {
-      // The subject's program names it.
+      // The subject's program reports the wrong file.
     }
   }
   return {kinds.begin(), kinds.end()};
 }
 
 Options as_preview(Options options) {
-  options.words_of("preview")->values = {"true"};
+  options.words["preview"] = {"true"};
   return options;
 }
 
-// Some errors show only without optimisation, so what a preview found is replayed on one too.
+// Replays the scripts on a quick build, for up to 1 s. A finding may have come from such a build,
+// and some errors show only without optimisation.
 bool fails_in_preview(const fs::path& program, const Options& options) {
   using namespace std::chrono_literals;
   Options replay = as_preview(options);
   replay.command_word = "replay";
-  std::erase_if(replay.words, [](const OptionWords& each) {
-    return !each.describes_subject && each.name != "preview";
-  });
+  for (const OptionInfo& option : all_options()) {
+    if (!option.describes_subject() && option.name != "preview")
+      replay.words.erase(std::string(option.name));
+  }
   Child child(command_for(program, replay));
   while (child.cpu_time(true) < 1s) {
     if (const std::optional<Exit> exit = child.wait_for(10ms)) return exit->code == exit_failed;
@@ -102,7 +106,7 @@ fs::path built_in_program(const Options& options) {
   const Installation installation = Installation::of_this_command();
   const std::string name = label_of(options.subject);
   if (is_built_in(name)) return installation.subject_program(name);
-  const ProjectFile file = ProjectFile::find();
+  const ProjectFile file = find_project_file();
   throw std::runtime_error(fmt::format(
       "no subject is called \"{}\"; this build has {}{}", name,
       fmt::join(installation.subject_names(), ", "),
@@ -120,7 +124,8 @@ fs::path program_for(const Options& options, const BuildOptions& build) {
   return rebuilds ? build_subject(subject, build) : prebuilt;
 }
 
-// With counters for llvm-cov if that can be had, since the rest of the page does not need them.
+// The program for `report`. It has counters for llvm-cov if it can, and otherwise the page goes
+// without source coverage.
 fs::path reporting_program(const Options& options, const BuildOptions& plain) {
   // Otherwise a program with counters leaves a profile in the current folder.
   setenv("LLVM_PROFILE_FILE", "/dev/null", 1);

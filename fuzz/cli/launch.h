@@ -1,4 +1,4 @@
-// From the command to the program of a subject.
+// Starts the program of a subject, from the command.
 #pragma once
 
 #include <functional>
@@ -11,11 +11,12 @@ namespace tablefuzz::cli {
 // exit status only if a quicker build has given the verdict, or the program cannot be run.
 int launch_subject(const Options& options);
 
-// Runs `body` in a child that has this process's terminal, and is passed its interrupts.
 struct Attached {
   int status = exit_unable;
   bool interrupted = false;
 };
+// Runs `body` in a child that shares this process's terminal. SIGINT, SIGTERM and SIGHUP are passed
+// on.
 Attached run_attached(const std::function<int()>& body);
 
 // What the subject's program prints for these options.

@@ -45,7 +45,7 @@ std::string describe_plan(const Plan& plan) {
   if (contract.stable_references) promises.emplace_back("stable references");
   if (contract.stable_reserve) promises.emplace_back("no rehash after reserve");
   std::vector<std::string> lines{fmt::format("{}: {}", contract.name, contract.summary)};
-  // Otherwise its notes name the types and the hash.
+  // A table with its own types names them, and its hash, in its notes.
   if (!contract.own_types) {
     const char* hash = contract.follows_hash ? ", and forced hashes" : ", under its own hash";
     lines.push_back(fmt::format("  takes: {}{}", keys_of(contract),

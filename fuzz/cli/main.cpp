@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "tablefuzz/build/installation.h"
-#include "tablefuzz/cli/accept_command.h"
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/cli/junit.h"
 #include "tablefuzz/cli/launch.h"
@@ -44,7 +43,7 @@ void check_inputs(const Options& options) {
 int list_built_in(Options options, const ProjectFile& file) {
   std::vector<std::string> entries;
   for (const std::string& name : Installation::of_this_command().subject_names()) {
-    options.words_of("subject")->values = {name};
+    options.words["subject"] = {name};
     entries.push_back(output_of_subject(parsed_again(options)));
   }
   if (options.json) {
@@ -88,7 +87,7 @@ int run_given(const Options& given) {
     fmt::print("{}", to_text(load_script(given.paths.front())));
     return exit_passed;
   }
-  const ProjectFile file = ProjectFile::find();
+  const ProjectFile file = find_project_file();
   if (given.command == Command::accept) return accept_command(given, file);
   const std::vector<Options> runs = select_subjects(given, file);
   for (const Options& options : runs) check_inputs(options);
@@ -115,7 +114,7 @@ int run(const std::vector<std::string>& arguments) {
   try {
     return run_given(*given);
   } catch (const std::exception& error) {
-    // Not where the name may be that of a script, which was meant as the first PATH.
+    // In `replay --junit a.ops`, the user forgot the file's name. Do not write over their script.
     if (given->junit.extension() != ".ops") write_junit_error(given->junit, error.what());
     throw;
   }
@@ -125,7 +124,7 @@ int run(const std::vector<std::string>& arguments) {
 }  // namespace tablefuzz::cli
 
 int main(int count, char** arguments) {
-  // For the commands that findings print, unless a script that runs this one has named itself.
+  // Findings print commands that begin with this name. scripts/tablefuzz has set it to its own.
   setenv("TABLEFUZZ_COMMAND", arguments[0], 0);
   return tablefuzz::cli::guarded([&] {
     return tablefuzz::cli::run({arguments + 1, arguments + count});

@@ -1,13 +1,12 @@
-// The command line, parsed.
+// How the command works. main.cpp parses the command line into Options, adds those of
+// tablefuzz.toml (project.h), and decides which subject is meant (subject_selection.h). It then
+// builds that subject's program if need be, and executes it with the same options (launch.h). There
+// runner_main.cpp parses them again and runs one of commands.h, which print through console.h. A
+// Lua interpreter needs no program, so for --lua the command runs commands.h itself.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "tablefuzz/build/subject_choice.h"
-#include "tablefuzz/check/plan.h"
+#include "tablefuzz/options/option_info.h"
 
 namespace CLI {
 class App;
@@ -32,64 +31,41 @@ enum class Command : std::uint8_t {
   accept
 };
 
-// One of a command's options, as words.
-struct OptionWords {
-  enum class Kind : std::uint8_t { flag, single, list };
-  std::string name;  // without its dashes
-  Kind kind = Kind::single;
-  bool describes_subject = false;   // or what is checked; a replay needs it too
-  std::vector<std::string> values;  // none unless it was given; "true" for a plain flag
-};
-
 struct Options {
   Command command = Command::list;
   SubjectChoice subject;
   Choices choices;
   std::vector<std::filesystem::path> paths;
-  std::vector<std::filesystem::path> known;
-  std::filesystem::path out = "tablefuzz-out";
-  double seconds = 30;
-  std::optional<std::uint64_t> runs;
-  std::optional<std::uint64_t> seed;
-  unsigned jobs = 1;
-  bool stress_jit = false;
-  bool keep_going = false;
-  bool json = false;
-  std::string show_as = "text";
-  std::filesystem::path junit;
-  bool edges_only = false;
   std::vector<std::string> accepted;  // the habits that `accept` names
 
-  // What the command tells a subject's program, by options that --help leaves out.
-  std::string name_in_file;  // the subject's, in tablefuzz.toml; `accept` works if there is one
-  // The options that came from there, with "flags" once for each flag and "habit" for each habit.
-  std::vector<std::string> from_file;
-  bool preview = false;  // it is a quick build, and says nothing unless a script fails
+  // A member for each RUN row of subject/option_table.h.
+  TABLEFUZZ_OPTIONS(TABLEFUZZ_OPTION_NONE, TABLEFUZZ_OPTION_NONE, TABLEFUZZ_OPTION_MEMBER,
+                    TABLEFUZZ_OPTION_NONE)
 
-  // The same again as words, to be edited and parsed anew.
+  // The command and its options as text. To change an option, edit these and call parsed_again.
   std::string command_word;
-  std::vector<OptionWords> words;
-  // Null if the command has no such option.
-  OptionWords* words_of(std::string_view name);
+  OptionWords words;
 };
 
-// Nothing if the line has been dealt with: by --help, or by a command that `extend` added. Throws
-// if an option is wrong on its own.
+// Returns nothing if the line has been dealt with already: by --help, or by a command that `extend`
+// added. Throws if an option is wrong on its own.
 std::optional<Options> parse_command_line(std::vector<std::string> arguments,
                                           void (*extend)(CLI::App&) = nullptr);
-// Throws if they do not fit together.
+// Throws if the options do not fit together.
 void check_together(const Options& options);
 
-// The command line that has the options' words, paths and compiler arguments.
+// The command line for the options' command word, paths and words. It leaves out the options that
+// this command does not take.
 std::vector<std::string> arguments_of(const Options& options);
-// After a change to those.
 Options parsed_again(const Options& options);
 
 // The subject as its options name it: "engine", or "tsl::robin_map".
 std::string label_of(const SubjectChoice& subject);
-// Its name in tablefuzz.toml if it has one, and that label.
+// The names by which a finding may know the subject. Its name in tablefuzz.toml comes first.
 std::vector<std::string> subject_names(const Options& options);
 
+// What the user typed to run tablefuzz, quoted for the shell.
+std::string own_command();
 // The shell command that runs `command` on the file with this subject and these promises.
 std::string command_line_for(const Options& options, std::string_view command,
                              const std::filesystem::path& file);

@@ -17,7 +17,7 @@ namespace {
 
 using Status = Verdict::Status;
 
-// The inputs that have one identity, and are all of one known bug or of none.
+// A group of inputs that fail in the same way. Either all show the same known bug, or none does.
 struct Failing {
   SavedScript shortest;
   Verdict verdict;
@@ -54,7 +54,8 @@ class Replay {
     }
   }
 
-  // Lists the finding under its cause. Returns that if it is new.
+  // Adds the group's inputs to the finding for their cause. Returns that finding if the cause is
+  // new.
   Finding* add(const Failing& group, Finding finding) {
     if (!finding.habit.empty()) {
       finding.inputs = group.inputs;
@@ -189,7 +190,8 @@ int replay_command(const Options& options, Replayer& replayer) {
   for (const Failing& group : replay.failing) {
     replay.causes.use(*group.verdict.backend);
     const Finding finding = finding_of(group.shortest, group.verdict);
-    if (const Finding* shown = replay.add(group, finding)) replay.console.show(*shown);
+    if (const Finding* shown = replay.add(group, finding))
+      replay.console.show(*shown, group.verdict.backend->plan());
   }
   if (!options.junit.empty())
     write_file(options.junit, junit_xml(replayer.subject(), replay.cases));
@@ -218,7 +220,7 @@ int minimise_command(const Options& options, Replayer& replayer) {
         folder.save(subfolder, replayer.origin_of(finding, backend), finding.script);
     if (shown == nullptr) continue;
     shown->file = file;
-    replay.console.show(*shown);
+    replay.console.show(*shown, backend.plan());
   }
   if (replay.failing.empty() && !interrupted())
     replay.console.say("Nothing fails, so there is nothing to minimise.");

@@ -21,7 +21,7 @@ report::SourceCoverage source_coverage(const Options& options, const report::Rep
   std::vector<std::filesystem::path> scripts;
   for (const report::SavedFinding& finding : report.findings) {
     const std::optional<Failure>& failure = finding.failure;
-    // It would be waited for, and then count for nothing.
+    // A script that hangs would cost its whole time limit, and then write no coverage.
     if (!failure || failure->rule() != Rule::hang) scripts.push_back(finding.file);
   }
   scripts.insert(scripts.end(), report.corpus.begin(), report.corpus.end());

@@ -48,7 +48,7 @@ void redirect_output(int descriptor) {
 int run_linked(const std::vector<std::string>& arguments) {
   const std::unique_ptr<Subject> subject = make_subject();
   LinkedBackend::serve_if_restarted(*subject, guided_search, search_after_restart);
-  // The command only wants to see that this program starts.
+  // With no arguments, the command is only checking that this program can start.
   if (arguments.empty()) return exit_passed;
   if (const char* output = std::getenv(output_variable)) {
     redirect_output(std::stoi(output));

@@ -41,7 +41,8 @@ bool stopped_at_a_bug(const Options& options, const CampaignResult& result) {
   return !options.keep_going && !result.findings.empty() && result.findings.front().habit.empty();
 }
 
-// Fewer scripts than this say nothing of a table, unless --runs asked for no more.
+// A search cannot pass unless 100 scripts ran, or all that --runs asked for, and half that many ran
+// to their end.
 bool is_too_little(const Options& options, const Tally& tally) {
   constexpr std::uint64_t least_scripts = 100;
   const std::uint64_t wanted = std::min(least_scripts, options.runs.value_or(least_scripts));
@@ -114,7 +115,7 @@ int search_command(const Options& options, Replayer& replayer) {
   const CampaignResult result = run_campaign(
       replayer, campaign,
       {.note = [&](const std::string& text) { console.note(text); },
-       .found = [&](const Finding& finding) { console.show(finding); },
+       .found = [&](const Finding& finding) { console.show(finding, plan); },
        .progress = [&](const CampaignResult& so_far) { console.progress(progress_line(so_far)); }});
   if (options.preview && result.findings.empty() && !result.interrupted) return exit_passed;
   console.release();

@@ -17,34 +17,34 @@ namespace {
 namespace fs = std::filesystem;
 
 Options with_option(Options options, const char* name, const std::string& value) {
-  options.words_of(name)->values = {value};
+  options.words[name] = {value};
   return parsed_again(options);
 }
 
-Options named_outright(const Options& options, const ProjectFile& file) {
+Options for_named_subject(const Options& options, const ProjectFile& file) {
   const SubjectChoice& subject = options.subject;
-  if (const auto found = file.find_name(subject.name)) return file.apply(options, *found);
-  // Another template from the headers of the file's only subject.
+  if (const auto found = file.find_name(subject.name)) return with_file(options, file, *found);
+  // A --map or --set with no --include takes the headers of the file's only subject.
   if (const auto names = file.names();
       names.size() == 1 && !(subject.map + subject.set).empty() && subject.includes.empty()) {
-    Options inheriting = file.apply(options, names.front());
+    Options inheriting = with_file(options, file, names.front());
     if (!inheriting.subject.includes.empty()) return inheriting;
   }
-  return file.apply(options);
+  return with_file(options, file);
 }
 
-Options by_default(const Options& options, const ProjectFile& file) {
+Options for_default_subject(const Options& options, const ProjectFile& file) {
   const std::vector<std::string> names = file.names();
   if (names.size() > 1) {
     throw std::runtime_error(fmt::format("{} has several subjects; give --subject with one of {}",
                                          file.path().string(), fmt::join(names, ", ")));
   }
-  return file.apply(options, names.empty() ? "" : names.front());
+  return with_file(options, file, names.empty() ? "" : names.front());
 }
 
 Options for_report(const Options& options, const ProjectFile& file) {
   const std::vector<std::string> names = file.names();
-  const Options plain = file.apply(options, names.size() == 1 ? names.front() : "");
+  const Options plain = with_file(options, file, names.size() == 1 ? names.front() : "");
   return by_saved_name(options, file, report::campaign_subject(plain.out)).value_or(plain);
 }
 
@@ -75,7 +75,7 @@ std::string subject_of(const SavedScript& saved, const ProjectFile& file) {
 }
 
 std::vector<Options> for_scripts(const Options& options, const ProjectFile& file) {
-  const bool outright = options.subject.given();
+  const bool is_named = options.subject.given();
   std::map<Needs, Group> groups;
   for (const fs::path& input : inputs_of(options)) {
     std::optional<SavedScript> saved;
@@ -86,8 +86,8 @@ std::vector<Options> for_scripts(const Options& options, const ProjectFile& file
       // It is reported with the other wrong inputs.
     }
     const int threads = saved ? saved->threads() : 1;
-    std::string subject = saved && !outright ? subject_of(*saved, file) : "";
-    if (subject.empty() && !outright && file.names().size() == 1) subject = file.names().front();
+    std::string subject = saved && !is_named ? subject_of(*saved, file) : "";
+    if (subject.empty() && !is_named && file.names().size() == 1) subject = file.names().front();
     Group& group = groups[{subject, threads > 1 && options.choices.threads == 1}];
     group.files.push_back(input);
     group.threads = std::max(group.threads, threads);
@@ -99,7 +99,7 @@ std::vector<Options> for_scripts(const Options& options, const ProjectFile& file
     if (groups.size() > 1) own.paths = group.files;
     if (needs.threads) own = with_option(own, "threads", std::to_string(group.threads));
     if (needs.subject.empty()) {
-      chosen.push_back(outright ? named_outright(own, file) : by_default(own, file));
+      chosen.push_back(is_named ? for_named_subject(own, file) : for_default_subject(own, file));
     } else if (const std::optional<Options> found = by_saved_name(own, file, needs.subject)) {
       chosen.push_back(*found);
     } else {
@@ -130,25 +130,25 @@ bool is_built_in(const std::string& name) {
 
 std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
                                      const std::string& name) {
-  if (const auto found = file.find_name(name)) return file.apply(options, *found);
+  if (const auto found = file.find_name(name)) return with_file(options, file, *found);
   for (const std::string& each : file.names()) {
-    const Options candidate = file.apply(options, each);
+    const Options candidate = with_file(options, file, each);
     const std::vector<std::string> names = subject_names(candidate);
     if (std::count(names.begin(), names.end(), name) != 0) return candidate;
   }
-  if (is_built_in(name)) return file.apply(with_option(options, "subject", name));
+  if (is_built_in(name)) return with_file(with_option(options, "subject", name), file);
   return std::nullopt;
 }
 
 std::vector<Options> select_subjects(const Options& options, const ProjectFile& file) {
-  const bool outright = options.subject.given();
+  const bool is_named = options.subject.given();
   // Plain Lua needs no subject.
-  if (options.show_as == "lua" && !outright) return {options};
+  if (options.show_as == "lua" && !is_named) return {options};
   if (!searches(options) && !options.paths.empty()) return for_scripts(options, file);
-  if (outright) return {named_outright(options, file)};
+  if (is_named) return {for_named_subject(options, file)};
   if (options.command == Command::report) return {for_report(options, file)};
   if (options.command == Command::list && file.names().size() > 1) return {options};
-  return {by_default(options, file)};
+  return {for_default_subject(options, file)};
 }
 
 }  // namespace tablefuzz::cli

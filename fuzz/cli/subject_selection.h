@@ -1,18 +1,18 @@
 // Which subject a command line means.
 #pragma once
 
-#include "tablefuzz/cli/project_file.h"
+#include "tablefuzz/cli/project.h"
 
 namespace tablefuzz::cli {
 
-// The options with their subject settled: the one that they name, else the one that their saved
-// scripts or campaign name, else the file's only one, else the engine. There are several where the
-// scripts belong to several, each with its own. Throws if a name cannot be found, rather than run
-// a script on a table that it says nothing of.
+// Returns the options with their subject filled in. That is the subject that they name, else the
+// one that their saved scripts or campaign name, else the file's only one, else the engine. If the
+// scripts belong to several subjects, it returns options for each, with that subject's scripts.
+// Throws if a script names a subject that cannot be found.
 std::vector<Options> select_subjects(const Options& options, const ProjectFile& file);
 
-// The options with the subject that a finding or a campaign names. Such a name only picks among the
-// file's subjects and our own programs.
+// The options with the subject that a finding or a campaign names. Such a name may come from a
+// stranger, so it only picks among the file's subjects and the built-in ones.
 std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
                                      const std::string& name);
 

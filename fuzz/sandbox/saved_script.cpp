@@ -4,11 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <charconv>
 #include <fstream>
 #include <iterator>
 
 #include "tablefuzz/check/spelling.h"
+#include "tablefuzz/options/option_info.h"
 #include "tablefuzz/sandbox/text.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
@@ -16,17 +17,25 @@
 namespace tablefuzz {
 namespace {
 
-constexpr std::array<std::pair<const char*, bool Choices::*>, 4> flag_checks{
-    {{"cost", &Choices::cost},
-     {"stable-references", &Choices::stable_references},
-     {"stable-reserve", &Choices::stable_reserve},
-     {"strict", &Choices::strict}}};
-
-std::string check_of(Exceptions promise) { return fmt::format("exceptions={}", name_of(promise)); }
-std::string check_of(Order order) {
-  return fmt::format("order={}", order_names[static_cast<std::size_t>(order)]);
+// What follows "NAME=" among the checks, or an empty string.
+std::string value_among(const Checks& checks, std::string_view name) {
+  const std::string start = fmt::format("{}=", name);
+  const auto found = checks.lower_bound(start);
+  return found != checks.end() && found->starts_with(start) ? found->substr(start.size()) : "";
 }
-std::string threads_check(int threads) { return fmt::format("threads={}", threads); }
+
+// The value that a Choices has for the option when it is not given.
+template <class Member>
+Member initial_value(const OptionInfo& wanted) {
+  Member initial{};
+  const Choices unchosen;
+  for_each_choice(unchosen, [&]<class Other>(const OptionInfo& option, const Other& value) {
+    if constexpr (std::is_same_v<Other, Member>) {
+      if (option.name == wanted.name) initial = value;
+    }
+  });
+  return initial;
+}
 
 std::string comment_line(std::string text) {
   std::replace_if(
@@ -37,9 +46,7 @@ std::string comment_line(std::string text) {
 void read_comment(const std::string& comment, Origin& origin) {
   const std::size_t colon = comment.find(':');
   if (colon == comment.npos) return;
-  std::string name = trimmed(comment.substr(0, colon));
-  for (char& letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string name = canonical_name(comment.substr(0, colon));
   const std::string value = trimmed(comment.substr(colon + 1));
   std::istringstream words(value);
   if (name == "subject" && !value.empty()) {
@@ -89,24 +96,35 @@ Origin read_origin(const std::filesystem::path& file) {
 
 Checks checks_of(const Choices& choices) {
   Checks checks;
-  for (const auto& [name, flag] : flag_checks) {
-    if (choices.*flag) checks.emplace(name);
-  }
-  if (choices.exceptions.value_or(Exceptions::none) != Exceptions::none)
-    checks.insert(check_of(*choices.exceptions));
-  if (choices.order.value_or(Order::none) != Order::none) checks.insert(check_of(*choices.order));
-  if (choices.threads > 1) checks.insert(threads_check(choices.threads));
+  for_each_choice(choices, [&]<class Member>(const OptionInfo& option, const Member& value) {
+    if constexpr (std::is_same_v<Member, bool>) {
+      if (value) checks.emplace(option.name);
+    } else if constexpr (OptionalEnum<Member>) {
+      // An enum's first value is `none`, which adds no check.
+      if (const std::size_t index = value ? static_cast<std::size_t>(*value) : 0; index != 0)
+        checks.insert(fmt::format("{}={}", option.name, option.words[index]));
+    } else if constexpr (std::is_integral_v<Member>) {
+      if (value != initial_value<Member>(option))
+        checks.insert(fmt::format("{}={}", option.name, value));
+    }
+  });
   return checks;
 }
 
 Choices with_checks(Choices choices, const Checks& checks) {
-  for (const auto& [name, flag] : flag_checks) choices.*flag |= checks.contains(name);
-  for (const Exceptions promise : {Exceptions::strong, Exceptions::basic}) {
-    if (!choices.exceptions && checks.contains(check_of(promise))) choices.exceptions = promise;
-  }
-  for (const Order order : {Order::sorted, Order::insertion}) {
-    if (!choices.order && checks.contains(check_of(order))) choices.order = order;
-  }
+  for_each_choice(choices, [&]<class Member>(const OptionInfo& option, Member& value) {
+    const std::string saved = value_among(checks, option.name);
+    if constexpr (std::is_same_v<Member, bool>) {
+      value |= checks.contains(std::string(option.name));
+    } else if constexpr (OptionalEnum<Member>) {
+      for (std::size_t index = 1; index < option.words.size() && !value; ++index) {
+        if (saved == option.words[index]) value = static_cast<typename Member::value_type>(index);
+      }
+    } else if constexpr (std::is_integral_v<Member>) {
+      if (option.name != "threads" && value == initial_value<Member>(option))
+        std::from_chars(saved.data(), saved.data() + saved.size(), value);
+    }
+  });
   return choices;
 }
 
@@ -124,7 +142,8 @@ Checks SavedScript::checks() const {
 
 int SavedScript::threads() const {
   for (int threads = 2; threads <= limits::calling_threads; ++threads) {
-    if (origin.checks && origin.checks->contains(threads_check(threads))) return threads;
+    if (origin.checks && origin.checks->contains(fmt::format("threads={}", threads)))
+      return threads;
   }
   int last = 0;
   for (const Operation& operation : script.operations) last = std::max<int>(last, operation.thread);

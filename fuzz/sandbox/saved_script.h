@@ -1,4 +1,5 @@
-// A finding's file. Its opening comments say where it comes from, in names that are never run:
+// Reads and writes the file of a finding. Comments above the script say how it failed, on which
+// subject and under which options. They hold only names, so a stranger's file can run nothing:
 //
 //   # get: missing, after erase
 //   # subject: my::map
@@ -15,11 +16,12 @@ namespace tablefuzz {
 
 // The options that add checks, by name: "cost", "exceptions=basic".
 using Checks = std::set<std::string>;
-// It is not among the Choices, since only an interpreter has it.
+// --stress-jit is not a member of Choices, since only a Lua interpreter has it.
 inline constexpr const char* stress_jit_check = "stress-jit";
 
 Checks checks_of(const Choices& choices);
-// Adds those that the choices leave open, but for threads, which need a build of their own.
+// Adds each check whose option the choices leave unset. It never adds `threads`, for which the
+// subject must be compiled differently.
 Choices with_checks(Choices choices, const Checks& checks);
 
 struct Origin {
@@ -30,7 +32,7 @@ struct Origin {
   std::optional<Checks> checks;
   Reproduction reproduction;
   bool is_finding = false;  // it has an identity, or lies among a campaign's findings
-  std::string habit;        // that it showed, if it is a difference; this accepts nothing
+  std::string habit;        // the habit that a difference showed; naming it does not accept it
   bool is_blank = false;    // the file holds nothing but comments
 };
 
@@ -39,11 +41,17 @@ struct SavedScript {
   Script script;
   Origin origin;
 
-  // Those that it was saved with, or failing that those that it plainly needs.
+  // The checks that it was saved with. If a finding lists none, as in version 0.1.0, they are
+  // inferred from its rule and its operations.
   Checks checks() const;
-  // How many make its calls at once.
+  // How many threads make its calls.
   int threads() const;
 };
+
+// What a difference on this subject is a difference from.
+inline const char* standard_for(const Contract& contract) {
+  return contract.lua_rules() ? "Lua's manual" : "std::unordered_map";
+}
 
 // Throws ScriptError.
 SavedScript load_saved(const std::filesystem::path& file);

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "tablefuzz/options/option_info.h"
 #include "tablefuzz/sandbox/restart.h"
 
 namespace tablefuzz::wire {
@@ -89,12 +90,16 @@ void fields(Archive& archive, SearchOrders& orders) {
 
 template <class Archive>
 void fields(Archive& archive, Handover& handover) {
-  // By position, so that a new member of Choices does not compile until it is sent too.
-  auto& [exceptions, references, reserve, cost, skip, strict, order, threads, habits] =
-      handover.choices;
-  plain(archive, exceptions, references, reserve, cost, strict, order, threads);
-  strings(archive, skip);
-  strings(archive, habits);
+  for_each_choice(handover.choices,
+                  [&]<class Member>(const OptionInfo& /*option*/, Member& member) {
+                    if constexpr (std::is_same_v<Member, Words>) {
+                      strings(archive, member);
+                    } else if constexpr (std::is_same_v<Member, std::string>) {
+                      sequence(archive, member);
+                    } else {
+                      plain(archive, member);
+                    }
+                  });
   plain(archive, handover.socket, handover.shared_memory);
   sequence(archive, handover.search);
 }

@@ -10,7 +10,7 @@
 
 namespace tablefuzz::wire {
 
-// Each is framed by its length. Returns false if the other end has gone.
+// Each message is sent after its length. Returns false if the other end has gone.
 bool send(int descriptor, std::string_view message);
 std::optional<std::string> receive(int descriptor);
 // Takes the first message out of what has been collected, once it is whole.
@@ -29,7 +29,7 @@ struct SearchOrders {
   KnownFailures known;
 };
 
-// For each of those, and for Result and Handover.
+// Message is Request, SearchOrders, Result or Handover.
 template <class Message>
 std::string pack(Message message);
 template <class Message>

@@ -1,4 +1,5 @@
-// What a user says of a subject, beyond its own contract.
+// What a user says that a subject promises, and what they want checked. These options add to the
+// subject's own contract or take its place.
 #pragma once
 
 #include <optional>
@@ -6,22 +7,18 @@
 #include <vector>
 
 #include "tablefuzz/subject/contract.h"
+#include "tablefuzz/subject/option_table.h"
 
 namespace tablefuzz {
 
+// It has a member for each CHOICE row of option_table.h, in that order.
 struct Choices {
-  std::optional<Exceptions> exceptions = {};  // in place of the contract's
-  bool stable_references = false;
-  bool stable_reserve = false;
-  bool cost = false;
-  std::vector<std::string> skip = {};  // verbs, style words, kinds of element, rules and key=N
-  bool strict = false;              // no habit is accepted: neither those below nor the contract's
-  std::optional<Order> order = {};  // in place of the contract's
-  int threads = 1;
-  std::vector<std::string> habits = {};  // those that the user has accepted
+  TABLEFUZZ_OPTIONS(TABLEFUZZ_OPTION_NONE, TABLEFUZZ_OPTION_MEMBER, TABLEFUZZ_OPTION_NONE,
+                    TABLEFUZZ_OPTION_NONE)
 };
 
-// Those of a fuzz target that runs bare. A target may define this; by default there are none.
+// The choices of a fuzz target that runs without the command. A target may define this function;
+// by default nothing is chosen.
 Choices default_choices();
 
 }  // namespace tablefuzz

@@ -8,37 +8,19 @@
 
 namespace tablefuzz {
 
+// It has a member for each CHOICE and TEST row of subject/option_table.h, in that order.
 struct TestOptions {
-  // A folder of saved scripts that must pass, relative to the test's source file.
-  std::filesystem::path regressions = {};
-
-  // As the command's --exceptions, --stable-references, --stable-reserve, --cost and --skip.
-  std::optional<Exceptions> exceptions = {};
-  bool stable_references = false;
-  bool stable_reserve = false;
-  bool cost = false;
-  std::vector<std::string> skip = {};
-
-  // For each property. RC_PARAMS overrides them with `seed` and `max_success`.
-  std::uint64_t seed = 1;
-  int cases = 100;
-
-  // As the command's --strict, --order and --threads.
-  bool strict = false;
-  std::optional<Order> order = {};
-  int threads = 1;
-  // As --known: scripts, or folders of them, relative to the test's source file.
-  std::vector<std::filesystem::path> known = {};
-  // As --habit.
-  std::vector<std::string> habits = {};
+  TABLEFUZZ_OPTIONS(TABLEFUZZ_OPTION_NONE, TABLEFUZZ_OPTION_MEMBER, TABLEFUZZ_OPTION_NONE,
+                    TABLEFUZZ_OPTION_MEMBER)
 };
 
 inline Choices choices_of(const TestOptions& options) {
-  return {options.exceptions,     options.stable_references,
-          options.stable_reserve, options.cost,
-          options.skip,           options.strict,
-          options.order,          options.threads,
-          options.habits};
+  Choices choices;
+#define TABLEFUZZ_COPY(type, member, ...) choices.member = options.member;
+  TABLEFUZZ_OPTIONS(TABLEFUZZ_OPTION_NONE, TABLEFUZZ_COPY, TABLEFUZZ_OPTION_NONE,
+                    TABLEFUZZ_OPTION_NONE)
+#undef TABLEFUZZ_COPY
+  return choices;
 }
 
 }  // namespace tablefuzz

@@ -112,10 +112,19 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   expect 0 cmake built
   expect 0 cmp clean.cpp built/threads_test_tablefuzz.cpp
   sed -i 's/^threads/thread/' "$toml"
-  refuses 'tablefuzz.toml:13: no option is called thread '
+  refuses 'tablefuzz.toml:13: no key is called "thread"; the nearest is "threads"'
   sed -i 's/^thread/threads/; s/"locked"/other/' "$toml"
   refuses 'one of its subjects: small, other'
   sed -i 's/other/locked/' "$toml"
+
+  # Each flag reaches the compiler and the linker whole, and in its order.
+  echo -DFROM_FILE >consumer/more.flags
+  echo 'tablefuzz_add_fuzzer(flags_fuzzer SUBJECT small FLAGS @more.flags -fopenmp
+          -Xclang -DONE -Xclang -DTWO -Xlinker --as-needed)' >>consumer/CMakeLists.txt
+  expect 0 cmake built
+  expect 0 ninja -C built -t commands flags_fuzzer
+  holds out '@/.*/consumer/more.flags"? -fopenmp -Xclang -DONE -Xclang -DTWO .* -c '
+  holds out ' -fopenmp .* -o flags_fuzzer .* -Xlinker --as-needed'
 
   refuses 'Use _GLIBCXX_ASSERTIONS' -DCMAKE_CXX_FLAGS=-D_GLIBCXX_DEBUG
   refuses 'needs RapidCheck' -DCMAKE_CXX_FLAGS= -U 'TABLEFUZZ_RAPIDCHECK*' -DCMAKE_IGNORE_PATH=/usr/include\;/include
@@ -124,11 +133,16 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
 FetchContentGivesTheCommandAndAFuzzTargetUnderClang() {
   echo "set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE
           \"'$SOURCE_DIR/properties/package/reuse_object.sh'\")" >reuse.cmake
-  # Until the command is asked for, fmt is all that is needed, and the project's own will do.
-  configure_fetching_consumer -DCMAKE_CXX_COMPILER=clang++ -DOWN_FMT=9 \
+  # Until the command is asked for, fmt is all that is needed, and the project's own will do. Only
+  # a target that reads tablefuzz.toml also needs toml++.
+  configure_fetching_consumer -DCMAKE_CXX_COMPILER=clang++ -DOWN_FMT=9 -DWITHOUT_TOML=ON \
     -DCMAKE_PROJECT_consumer_INCLUDE="$PWD/reuse.cmake" \
     -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,CLI11,nlohmann_json,tomlplusplus}=ON
-  expect 0 cmake built -DTABLEFUZZ_CLI=ON -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json,tomlplusplus}=OFF
+  holds built/same_fuzzer_tablefuzz.cpp 'small::Map'
+  expect 1 cmake built -DWITHOUT_TOML=OFF
+  holds err 'libtomlplusplus-dev'
+  expect 0 cmake built -DCMAKE_DISABLE_FIND_PACKAGE_tomlplusplus=OFF
+  expect 0 cmake built -DTABLEFUZZ_CLI=ON -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,nlohmann_json}=OFF
   expect 0 cmake --build built -j 2 --target map_fuzzer tablefuzz
   runs_each_kind_of_subject built/_deps/tablefuzz-build/bin/tablefuzz
 

@@ -1,7 +1,7 @@
 # The compiler flags that the project's targets share.
 
-# The two checks that may recover are those that an offsetof through a null pointer fails. They
-# still end the program unless that habit is accepted: see fuzz/check/null_offsets.h.
+# An offsetof through a null pointer fails UBSan's null and object-size checks, so those may recover.
+# They still end the program unless that habit is accepted: see fuzz/check/null_offsets.h.
 set(TABLEFUZZ_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=all
                               -fsanitize-recover=null,object-size)
 

@@ -17,6 +17,7 @@ if(TABLEFUZZ_HARNESS)
   list(FILTER exported INCLUDE REGEX "^tablefuzz_")
   install(TARGETS ${exported} EXPORT tablefuzz ARCHIVE DESTINATION ${TABLEFUZZ_ARCHIVES_DIR}
           INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(TARGETS tablefuzz_cmake_helper EXPORT tablefuzz DESTINATION ${TABLEFUZZ_ARCHIVES_DIR})
 
   # The headers that the manual shows, and those that they include.
   set(pending adapter.h gtest.h hooks.h lua.h map.h subject/choices.h subject/subject.h)
@@ -57,7 +58,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/tablefuzz)
 install(EXPORT tablefuzz NAMESPACE tablefuzz:: FILE tablefuzz-targets.cmake DESTINATION ${package})
 write_basic_package_version_file(tablefuzz-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES scripts/cmake/tablefuzz-config.cmake scripts/cmake/tablefuzz-functions.cmake
-              scripts/cmake/tablefuzz-toml.cmake scripts/cmake/tablefuzz-omit.sh
+              scripts/cmake/tablefuzz-omit.sh
               ${PROJECT_BINARY_DIR}/tablefuzz-config-version.cmake DESTINATION ${package})
 
 if(PROJECT_IS_TOP_LEVEL)

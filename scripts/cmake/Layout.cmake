@@ -31,7 +31,8 @@ function(tablefuzz_mirror source destination)
   file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/${destination} SYMBOLIC)
 endfunction()
 
-# Writes what a built-in subject is compiled from, with paths of ours relative to the data folder.
+# Writes a built-in subject's sources and flags, from which the command compiles it again for
+# --threads or for source coverage. Our own paths are relative to the data folder.
 function(tablefuzz_write_recipe name)
   set(subject tablefuzz_subject_${name})
   set(ours ${PROJECT_SOURCE_DIR}/fuzz)

@@ -67,8 +67,9 @@ function(tablefuzz_library name)
   target_include_directories(tablefuzz_${name} PUBLIC $<BUILD_INTERFACE:${TABLEFUZZ_INCLUDE_ROOT}>)
 endfunction()
 
-# For code that is not hot, and whose libraries take several times as long to optimise as to compile.
-# It is the whole target, or the sources that follow. Call it once the target has its other settings.
+# Compiles the target at -O0, or only the given sources, which move to the library TARGET_cold. Use it
+# for code that does not run for each script: with Clang 14, that part of fuzz/sandbox compiles in
+# 6.5 s of processor time instead of 17.0. Call it once the target has its other settings.
 function(tablefuzz_unoptimised target)
   if(ARGN)
     add_library(${target}_cold OBJECT ${ARGN})

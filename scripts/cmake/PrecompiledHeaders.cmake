@@ -1,5 +1,6 @@
-# A third of the build would go on reading the same system headers. Targets that have the same
-# flags share one precompiled copy of them.
+# Targets that have the same flags share one precompiled copy of the system's headers. With Clang 14
+# that saves about a second of processor time on each of some 50 files: fuzz/reproduce takes 2.0 s
+# instead of 3.2, and the two parts of fuzz/sandbox take 10.6 s instead of 12.6.
 
 # `kind` is library or test.
 function(tablefuzz_precompile_for target kind)
@@ -15,7 +16,8 @@ function(_tablefuzz_share_headers kind library header)
 
   get_property(targets GLOBAL PROPERTY TABLEFUZZ_PRECOMPILED_${kind})
   foreach(target IN LISTS targets)
-    # Clang compares the language's options, and the last -O holds.
+    # Clang refuses a header that was precompiled with other language options or another -O level,
+    # so each such set of options gets its own copy.
     target_compile_options(${target} PRIVATE ${TABLEFUZZ_TEMPLATE_FLAGS})
     get_property(options TARGET ${target} PROPERTY COMPILE_OPTIONS)
     string(REGEX MATCHALL ";-O[0-3]" levels ";${options}")
@@ -42,7 +44,8 @@ function(_tablefuzz_share_headers kind library header)
   endforeach()
 endfunction()
 
-# Call once every target has its flags. GCC gains little, and a compiler's cache would lose its hits.
+# Call once every target has its flags. It does nothing under GCC, which gains little, or with a
+# launcher such as ccache, which cannot cache a compile that uses a precompiled header.
 function(tablefuzz_precompile_headers)
   add_custom_target(tablefuzz_precompiled_headers)
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND NOT CMAKE_CXX_COMPILER_LAUNCHER AND

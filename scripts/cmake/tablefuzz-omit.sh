@@ -11,7 +11,7 @@ errors=$("$@" -ftemplate-backtrace-limit=0 2>&1) && {
 previous='' record='' declared=''
 for word; do
   [ "$previous" != -o ] || record=$word.errors.h
-  case $word in -DTABLEFUZZ_OMIT=*) declared="$(printf %s "${word#*=}" | tr -d '"') " ;; esac
+  case $word in -DTABLEFUZZ_OMIT=* | TABLEFUZZ_OMIT=*) declared="$(printf %s "${word#*=}" | tr -d '"') " ;; esac
   previous=$word
 done
 

@@ -28,11 +28,15 @@ if(TARGET tablefuzz::testing)
   target_link_libraries(map_test PRIVATE tablefuzz::testing GTest::gtest_main)
   tablefuzz_enable_sanitizers(map_test)
 
-  tablefuzz_add_gtest(threads_test SUBJECT locked HABITS does-not-compile=operator[])
+  if(NOT WITHOUT_TOML)
+    tablefuzz_add_gtest(threads_test SUBJECT locked HABITS does-not-compile=operator[])
+  endif()
 
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    tablefuzz_add_fuzzer(map_fuzzer SUBJECT small KNOWN known
-                         SKIP size key=0 strings large throwing-move copy-only)
+    if(NOT WITHOUT_TOML)
+      tablefuzz_add_fuzzer(map_fuzzer SUBJECT small KNOWN known
+                           SKIP size key=0 strings large throwing-move copy-only)
+    endif()
     tablefuzz_add_fuzzer(same_fuzzer MAP small::Map INCLUDE small_map.h STABLE_REFERENCES
                          EXCEPTIONS none KNOWN known
                          SKIP size key=0 strings large throwing-move copy-only)
