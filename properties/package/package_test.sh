@@ -114,7 +114,7 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   sed -i 's/^threads/thread/' "$toml"
   refuses 'tablefuzz.toml:13: no key is called "thread"; the nearest is "threads"'
   sed -i 's/^thread/threads/; s/"locked"/other/' "$toml"
-  refuses 'one of its subjects: small, other'
+  refuses 'one of its subjects: other, small'
   sed -i 's/other/locked/' "$toml"
 
   # Each flag reaches the compiler and the linker whole, and in its order.
