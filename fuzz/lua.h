@@ -1,4 +1,5 @@
-// The tables of any Lua with the C API of 5.1 to 5.5 or LuaJIT, as a subject. A whole adapter:
+// Tests the tables of any Lua that has the C API of 5.1 to 5.5 or of LuaJIT. This is a whole
+// adapter:
 //
 //   #include <lua.hpp>
 //   #include <tablefuzz/lua.h>
@@ -6,6 +7,11 @@
 //   std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {
 //     return tablefuzz::lua_subject({.name = "my-lua"});
 //   }
+//
+// It needs only Lua's core, without lauxlib or the base library. The code is in subjects/lua_api:
+// lua_table.h makes the calls that all tables have, and lua_calls.h those that only Lua has. Each
+// runs inside lua_pcall (lua_state.h), with an allocator that a script can make fail
+// (lua_memory.h).
 #pragma once
 
 // Only the user knows whether their Lua was compiled as C or as C++.
@@ -26,15 +32,15 @@ namespace tablefuzz {
 struct LuaOptions {
   std::string name = "lua";
   std::string summary = LUA_RELEASE ", through its C API";
-  // Before 5.4, a resize that runs out of memory can lose keys. With no promise here, that is the
-  // difference not-exception-safe.
+  // What a table promises when an allocation fails. Before 5.4 a failed resize can lose keys. With
+  // Exceptions::none, that is reported as the difference not-exception-safe, and not as a bug.
   Exceptions exceptions = LUA_VERSION_NUM >= 504 ? Exceptions::strong : Exceptions::none;
-  // The sizes of both parts of the table that lua_topointer gives, which the C API does not tell.
-  // They steer the search toward resizes.
+  // Given what lua_topointer returns for a table, returns the sizes of its two parts, which the C
+  // API does not tell. They steer the search toward resizes.
   Shape (*shape)(const void* table) = nullptr;
-  // luaopen_table, to test the table library too. It is no part of a Lua's core.
+  // Set this to luaopen_table to test the table library too.
   lua_CFunction table_library = nullptr;
-  // Accepted for every user of this subject, as by --habit.
+  // Habits that every run on this subject accepts, as if they were given with --habit.
   std::vector<std::string> habits = {};
 };
 

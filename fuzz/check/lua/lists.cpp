@@ -1,4 +1,8 @@
-// The table library, and constructors. Where a table has several borders, a call may go by any.
+// Checks the table library and constructors.
+//
+// A border of a table is 0 or a positive key that is set, where the next key is not. A list with
+// holes has several, and Lua may take any of them as the length, a different one in each call. So a
+// call of the library passes if its results and the new contents are right for some border.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,7 +17,7 @@ namespace {
 using Expected = Expectation::Kind;
 using Items = std::vector<std::pair<std::int64_t, Datum>>;
 
-// The key as a whole number, or 0.
+// The key as an integer, or 0 if it is not a whole number.
 std::int64_t index_of(Datum key) {
   if (key.kind() == Kind::integer) return key.as_integer();
   const bool whole = key.kind() == Kind::real && std::abs(key.as_real()) < 0x1p63 &&
@@ -52,13 +56,14 @@ void report_no_border(const LuaCall& made, Rule rule, std::string_view symptom, 
                         std::move(got), {Expected::border});
 }
 
-// Asks for the length, if the call depends on it. Nothing if the call is not to be made.
+// If the call's plan has a condition, asks the table for its length and returns that, or returns
+// nothing if the call is not to be made. Returns 0 for a call without a condition.
 std::optional<std::int64_t> length_before(const LuaCall& made) {
-  const std::optional<Lengths> lengths = lengths_for(made.call);
-  if (!lengths) return 0;
+  const std::optional<ListCondition>& condition = made.plan.condition;
+  if (!condition) return 0;
   CheckedTable& target = made.target;
   std::int64_t length = 0;
-  if (made.legal_answers != nullptr) {
+  if (made.is_model_only()) {
     length = borders_of(items_of(target)).front();
   } else {
     const check::Comparing comparing(target.context);
@@ -70,18 +75,20 @@ std::optional<std::int64_t> length_before(const LuaCall& made) {
       return {};
     }
   }
-  return lengths->has(length) ? std::optional(length) : std::nullopt;
+  return condition->allows(length) ? std::optional(length) : std::nullopt;
 }
 
-// Nothing if the lookup did not return. Without a subject it is as expected.
+// Looks the key up in the table. Returns nothing if that did not return, and `expected` in a run
+// with no subject.
 std::optional<Datum> observed(const LuaCall& made, Datum key, Datum expected) {
-  if (made.legal_answers != nullptr) return expected;
+  if (made.is_model_only()) return expected;
   const check::Comparing comparing(made.target.context);
   const std::optional<Answer> answer = made.target.look_up(key);
   return answer ? std::optional(made.target.context.keep(answer->value)) : std::nullopt;
 }
 
-// Looks each key up, and stops at the first whose value differs. Returns whether all were right.
+// Whether the table holds all of these entries. If a `rule` is given, the first that it lacks is
+// reported as breaking that rule.
 bool holds(const LuaCall& made, const std::vector<Entry>& entries, std::optional<Rule> rule) {
   for (const auto& [key, value] : entries) {
     const std::optional<Datum> got = observed(made, key, value);
@@ -97,10 +104,10 @@ bool holds(const LuaCall& made, const std::vector<Entry>& entries, std::optional
   return true;
 }
 
-// Tells a reproducer of the first of these legal contents that the table lacks, unless it is
-// `noted`.
-void note_first_difference(const LuaCall& made, const std::vector<Entry>& contents,
-                           std::vector<Entry>& noted) {
+// `contents` is what another border would have left. Records its first entry that the table lacks
+// as a legal alternative, unless that entry is already in `noted`.
+void record_first_difference(const LuaCall& made, const std::vector<Entry>& contents,
+                             std::vector<Entry>& noted) {
   const auto lacked = std::find_if(contents.begin(), contents.end(), [&](const Entry& entry) {
     return observed(made, entry.key, entry.value) != entry.value;
   });
@@ -109,10 +116,10 @@ void note_first_difference(const LuaCall& made, const std::vector<Entry>& conten
   };
   if (lacked == contents.end() || std::any_of(noted.begin(), noted.end(), is_lacked)) return;
   noted.push_back(*lacked);
-  made.note_fork({Verb::get, 0, lacked->key}, lacked->value);
+  made.record_alternative({Verb::get, 0, lacked->key}, lacked->value);
 }
 
-// What the call returns if it goes by this border.
+// What the call returns if it takes this border as the length.
 std::vector<Datum> results_of(const LuaCall& made, std::int64_t length) {
   if (made.call.verb != Verb::list_remove) return {};
   return {made.item(made.call.numbers[0] == 0 ? length : made.call.numbers[0])};
@@ -133,12 +140,13 @@ std::vector<Datum> sorted_values(const Items& items, std::int64_t length, bool d
   std::vector<Datum> values;
   for (const auto& [index, value] : std::span(items).first(length)) values.push_back(value);
   std::stable_sort(values.begin(), values.end(), [downwards](Datum left, Datum right) {
-    return downwards ? magnitude(left) > magnitude(right) : magnitude(left) < magnitude(right);
+    return downwards ? exact_value(left) > exact_value(right)
+                     : exact_value(left) < exact_value(right);
   });
   return values;
 }
 
-// What the call stores if it goes by this border.
+// What the call stores under each key if it takes this border as the length.
 std::map<std::int64_t, Datum> changes_of(const LuaCall& made, const Items& items,
                                          std::int64_t length) {
   const Call& call = made.call;
@@ -183,37 +191,39 @@ void add_unchanged(const LuaCall& made, const Items& items,
   }
 }
 
-// A sort is not stable, and 1 ties with 1.0, as 0.0 does with -0.0.
-void follow_ties(const LuaCall& made, std::vector<Entry>& sorted) {
+// table.sort is not stable, and 1 ties with 1.0, as 0.0 does with -0.0. This puts the tied values
+// of `sorted` in the order that the table has them in.
+void adopt_order_of_ties(const LuaCall& made, std::vector<Entry>& sorted) {
   for (auto place = sorted.begin(); place != sorted.end(); ++place) {
     const Datum got = observed(made, place->key, place->value).value_or(Datum{});
     auto tied = place;
     while (tied != sorted.end() && tied->value != got &&
-           magnitude(tied->value) == magnitude(place->value)) {
+           exact_value(tied->value) == exact_value(place->value)) {
       ++tied;
     }
-    if (tied == sorted.end() || tied->value != got || magnitude(got) != magnitude(place->value))
+    if (tied == sorted.end() || tied->value != got || exact_value(got) != exact_value(place->value))
       return;
     std::swap(place->value, tied->value);
   }
 }
 
-// Tells a reproducer of each place that another sort may give to another of some tied values.
-void note_ties(const LuaCall& made, const std::vector<Entry>& sorted) {
-  if (!made.notes_forks()) return;
+// Records each other order of tied values as a legal alternative.
+void record_ties(const LuaCall& made, const std::vector<Entry>& sorted) {
+  if (!made.records_alternatives()) return;
   std::map<long double, std::vector<Datum>> tied;
   for (const auto& [key, value] : sorted) {
-    std::vector<Datum>& values = tied[magnitude(value)];
+    std::vector<Datum>& values = tied[exact_value(value)];
     if (std::count(values.begin(), values.end(), value) == 0) values.push_back(value);
   }
   for (const auto& [key, value] : sorted) {
-    for (const Datum other : tied[magnitude(value)]) {
-      if (other != value) made.note_fork({Verb::get, 0, key}, other);
+    for (const Datum other : tied[exact_value(value)]) {
+      if (other != value) made.record_alternative({Verb::get, 0, key}, other);
     }
   }
 }
 
-// The text that concat makes of it, unless it has none or each Lua may make its own.
+// The text that table.concat makes of the value. Nothing if concat refuses it, or if it is a number
+// that Luas format differently.
 std::optional<std::string> concat_text(Datum value, Domain domain) {
   if (value.kind() == Kind::string) return std::string(value.as_string());
   const std::int64_t whole = index_of(value);
@@ -232,40 +242,37 @@ void check_list_change(const LuaCall& made) {
   const std::optional<std::int64_t> length = length_before(made);
   if (!length) return;
   const Items items = items_of(made.target);
-  const auto fits = [&](std::int64_t border) {
-    if (call.verb != Verb::list_sort) return lengths_for(call)->has(border);
-    const auto is_in_place = [&](std::int64_t index) { return is_number(made.item(index)); };
-    std::int64_t index = 1;
-    while (index <= border && is_in_place(index)) ++index;
-    return index > border;
-  };
-  if (call.verb == Verb::list_sort && !fits(*length)) return;
+  const std::optional<ListCondition>& condition = made.plan.condition;
+  for (std::int64_t index = 1; condition && condition->only_numbers && index <= *length; ++index) {
+    if (!is_number(made.item(index))) return;
+  }
 
-  // Whether the call may go by a border at which the manual does not say what it does.
-  bool is_open = false;
+  // Whether the call may take a border for which the manual does not say what it does, or one that
+  // is not tried here. No outcome is then a failure.
+  bool may_be_undefined = false;
   std::vector<std::int64_t> borders{*length};
-  for (const std::int64_t border : lengths_for(call) ? borders_of(items) : borders) {
+  for (const std::int64_t border : condition ? borders_of(items) : borders) {
     if (border == *length) continue;
     const bool is_tried =
-        borders.size() < most_borders && call.verb != Verb::list_sort && fits(border);
+        borders.size() < most_borders && !condition->only_numbers && condition->allows(border);
     if (is_tried) borders.push_back(border);
-    is_open = is_open || !is_tried;
+    may_be_undefined = may_be_undefined || !is_tried;
   }
-  if (is_open) made.note_fork({Verb::length}, made.number(*length));
+  if (may_be_undefined) made.record_alternative({Verb::length}, made.number(*length));
   context.allow_for(made.target.model.size() + call.numbers[1] + 1);
-  const std::optional<std::vector<Datum>> results = made.invoke(Rule::library, is_open);
+  const std::optional<std::vector<Datum>> results = made.invoke(Rule::library, may_be_undefined);
   if (!results) {
     context.stop_for(Stop::open_outcome);
     return;
   }
-  if (made.legal_answers != nullptr && (is_open || borders.size() > 1)) {
-    // With no subject to show which border it went by, nothing more is known.
+  if (made.is_model_only() && (may_be_undefined || borders.size() > 1)) {
+    // With no subject to show which border the call took, the contents are unknown from here on.
     made.record_expected_if_model_only(Expected::refuses, 0);
     context.stop_for(Stop::open_outcome);
     return;
   }
 
-  // What each border gives is known before any lookup, so that a wrong result is the last call.
+  // Judge the result before any lookup, so that the trace of a wrong result ends with this call.
   std::vector<Datum> legal_results;
   for (const std::int64_t border : borders) {
     for (const Datum result : results_of(made, border)) {
@@ -273,7 +280,7 @@ void check_list_change(const LuaCall& made) {
         legal_results.push_back(result);
     }
   }
-  if (made.legal_answers != nullptr) {
+  if (made.is_model_only()) {
     if (!legal_results.empty())
       made.record_expected_if_model_only(Expected::results, 0, legal_results);
   } else {
@@ -281,46 +288,46 @@ void check_list_change(const LuaCall& made) {
                   [&](std::int64_t border) { return results_of(made, border) != *results; });
   }
   if (borders.empty()) {
-    if (!is_open) report_wrong_removal(made, legal_results, *results);
+    if (!may_be_undefined) report_wrong_removal(made, legal_results, *results);
     context.stop_for(Stop::open_outcome);
     return;
   }
   for (const Datum result : legal_results) {
-    if (result != results_of(made, borders.front()).front()) made.note_fork(call, result);
+    if (result != results_of(made, borders.front()).front()) made.record_alternative(call, result);
   }
 
-  // One border's changes may be a part of another's, so what it leaves alone counts too.
+  // One border's changes may be a subset of another's, so the unchanged keys are compared too.
   const auto contents_by = [&](std::int64_t border) {
     std::map<std::int64_t, Datum> changes = changes_of(made, items, border);
-    if (borders.size() > 1 && !is_open) add_unchanged(made, items, borders, changes);
+    if (borders.size() > 1 && !may_be_undefined) add_unchanged(made, items, borders, changes);
     std::vector<Entry> contents;
     contents.reserve(changes.size());
     for (const auto& [index, value] : changes) contents.push_back({made.number(index), value});
     return contents;
   };
-  const auto note_forks_from = [&](std::int64_t taken) {
+  const auto record_alternatives_to = [&](std::int64_t taken) {
     std::vector<Entry> noted;
     for (const std::int64_t border : borders) {
-      if (!made.notes_forks() || border == taken) continue;
-      note_first_difference(made, contents_by(border), noted);
+      if (!made.records_alternatives() || border == taken) continue;
+      record_first_difference(made, contents_by(border), noted);
     }
   };
   for (const std::int64_t border : borders) {
     std::vector<Entry> contents = contents_by(border);
-    if (call.verb == Verb::list_sort) follow_ties(made, contents);
+    if (call.verb == Verb::list_sort) adopt_order_of_ties(made, contents);
     if (!holds(made, contents, std::nullopt)) continue;
-    note_forks_from(border);
-    if (call.verb == Verb::list_sort) note_ties(made, contents);
+    record_alternatives_to(border);
+    if (call.verb == Verb::list_sort) record_ties(made, contents);
     for (const auto& [key, value] : contents) put(made.target, key, value);
     return made.target.changed(items.size() + 1);
   }
-  if (!is_open) {
-    note_forks_from(borders.front());
+  if (!may_be_undefined) {
+    record_alternatives_to(borders.front());
     std::vector<Entry> contents = contents_by(borders.front());
-    if (call.verb == Verb::list_sort) follow_ties(made, contents);
+    if (call.verb == Verb::list_sort) adopt_order_of_ties(made, contents);
     holds(made, contents, Rule::library);
   }
-  // Nothing more can be judged, nor should the model be held against the table.
+  // The contents match no border that was tried, so the model no longer describes the table.
   context.stop_for(Stop::open_outcome);
 }
 
@@ -346,15 +353,14 @@ void check_unpack(const LuaCall& made) {
   const std::optional<std::int64_t> length = length_before(made);
   if (!length) return;
   const std::int64_t given = made.call.numbers[0];
-  if (given == 0 && made.notes_forks() && borders_of(items_of(made.target)).size() > 1)
-    made.note_fork({Verb::length}, made.number(*length));
+  if (given == 0 && made.records_alternatives() && borders_of(items_of(made.target)).size() > 1)
+    made.record_alternative({Verb::length}, made.number(*length));
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::library);
   if (!results) return;
-  if (made.legal_answers != nullptr && given == 0 && borders_of(items_of(made.target)).size() > 1)
-    return;
+  if (made.is_model_only() && given == 0 && borders_of(items_of(made.target)).size() > 1) return;
   std::int64_t count = given != 0 ? given : std::ssize(*results);
   if (given == 0 && !is_border(made, count)) {
-    if (made.legal_answers == nullptr)
+    if (!made.is_model_only())
       return report_no_border(made, Rule::library, symptom, fmt::format("{} results", count));
     count = borders_of(items_of(made.target)).front();
   }
@@ -364,7 +370,7 @@ void check_unpack(const LuaCall& made) {
     made.wrong_results(Rule::library, symptom, "unpack to return", expected, *results);
 }
 
-// Its results are each index and value in turn.
+// The call returns each index that ipairs gave, followed by its value.
 void check_ipairs(const LuaCall& made) {
   const std::optional<std::vector<Datum>> met = made.invoke(Rule::library);
   if (!met) return;
@@ -433,15 +439,15 @@ void check_constructor(const LuaCall& made) {
       return target.model.same_key(entry.key, call.key);
     });
     if (twin != entries.end()) choices.push_back(twin->value);
-    // With no subject to show which, nothing more is known.
-    if (made.legal_answers != nullptr && choices.size() > 1) {
+    // With no subject to show which value the key has, the contents are unknown from here on.
+    if (made.is_model_only() && choices.size() > 1) {
       target.context.stop_for(Stop::open_outcome);
       return;
     }
     const Datum got = observed(made, call.key, choices.back()).value_or(Datum{});
     const Datum value = std::count(choices.begin(), choices.end(), got) != 0 ? got : choices.back();
     for (const Datum choice : choices) {
-      if (choice != value) made.note_fork({Verb::get, 0, call.key}, choice);
+      if (choice != value) made.record_alternative({Verb::get, 0, call.key}, choice);
     }
     twin != entries.end() ? void(twin->value = value) : entries.push_back({call.key, value});
   }

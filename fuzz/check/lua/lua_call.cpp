@@ -42,7 +42,7 @@ void LuaCall::wrong_results(Rule rule, std::string_view symptom, std::string_vie
 
 bool LuaCall::record_expected_if_model_only(Expectation::Kind kind, std::int64_t count,
                                             const std::vector<Datum>& values) const {
-  if (legal_answers == nullptr) return false;
+  if (!is_model_only()) return false;
   legal_answers->push_back({target.context.position.step,
                             target.index,
                             call,
@@ -52,8 +52,8 @@ bool LuaCall::record_expected_if_model_only(Expectation::Kind kind, std::int64_t
   return true;
 }
 
-void LuaCall::note_fork(const Call& question, Datum answer) const {
-  if (!notes_forks()) return;
+void LuaCall::record_alternative(const Call& question, Datum answer) const {
+  if (!records_alternatives()) return;
   check::Recorder& recorder = *target.context.recorder;
   recorder.begin_call({.call = question,
                        .table = target.index,

@@ -1,4 +1,4 @@
-// Metatables, weak tables and loops. lists.cpp has the table library and constructors.
+// Checks metatables, weak tables and loops. lists.cpp checks the table library and constructors.
 #include "tablefuzz/check/lua/lua_checks.h"
 
 #include <fmt/core.h>
@@ -10,10 +10,11 @@
 namespace tablefuzz::lua {
 namespace {
 
+// From an eighth of its rounds to all, `cost-memory` may grow by this factor, plus the slack.
 constexpr std::int64_t memory_growth = 3;
 constexpr std::int64_t slack_kilobytes = 4096;
 
-// The whole number that a call gave as its `index`-th result, or -1.
+// results[index] as an integer, or -1 if it is missing or is no number.
 std::int64_t count_in(const std::vector<Datum>& results, std::size_t index) {
   if (index >= results.size()) return -1;
   const Datum result = results[index];
@@ -22,23 +23,7 @@ std::int64_t count_in(const std::vector<Datum>& results, std::size_t index) {
   return fits ? static_cast<std::int64_t>(result.as_real()) : -1;
 }
 
-void check_nested_walk(const LuaCall& made) {
-  const std::int64_t size = std::ssize(made.target.model);
-  made.expect(Rule::walk, "nested loops miscount", "the outer and inner loops to meet",
-              {made.number(size), made.number(size * std::min(size, made.call.numbers[0]))});
-}
-
-void check_alias(const LuaCall& made) {
-  if (!made.expect(Rule::get, "stale through a second name",
-                   "reads that still find the key:", {made.number(0)})) {
-    return;
-  }
-  if (made.call.verb == Verb::alias_clear) made.target.forget_all();
-  put(made.target, made.call.key, {});
-  made.target.changed();
-}
-
-// The least and the most of its new entries that may outlast the collection of a `garbage`.
+// The least and the most of the entries that `garbage` stores that may survive its collection.
 std::pair<std::int64_t, std::int64_t> survivors(const Call& call, const Metatable& metatable,
                                                 bool ephemerons) {
   const auto shape = static_cast<Garbage>(call.numbers[0]);
@@ -63,15 +48,34 @@ std::pair<std::int64_t, std::int64_t> survivors(const Call& call, const Metatabl
   return {all, all};
 }
 
-void check_garbage(const LuaCall& made, const Metatable& metatable) {
+}  // namespace
+
+void check_nested_walk(const LuaCall& made) {
+  const std::int64_t size = std::ssize(made.target.model);
+  made.expect(Rule::walk, "nested loops miscount", "the outer and inner loops to meet",
+              {made.number(size), made.number(size * std::min(size, made.call.numbers[0]))});
+}
+
+void check_alias(const LuaCall& made) {
+  if (!made.expect(Rule::get, "stale through a second name",
+                   "reads that still find the key:", {made.number(0)})) {
+    return;
+  }
+  if (made.call.verb == Verb::alias_clear) made.target.forget_all();
+  put(made.target, made.call.key, {});
+  made.target.changed();
+}
+
+void check_garbage(const LuaCall& made) {
   CheckedTable& target = made.target;
   target.context.allow_for(target.model.size() + made.call.numbers[1]);
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::weak);
   if (!results) return;
-  const auto [least, most] = survivors(made.call, metatable, target.context.contract.ephemerons);
+  const auto [least, most] =
+      survivors(made.call, made.metatable, target.context.contract.ephemerons);
   const auto shape = static_cast<Garbage>(made.call.numbers[0]);
   const std::int64_t kept = count_in(*results, 0);
-  if (made.legal_answers != nullptr) {
+  if (made.is_model_only()) {
     if (least == most)
       made.record_expected_if_model_only(Expectation::Kind::results, 0, {made.number(most)});
   } else if (kept < least || kept > most) {
@@ -91,8 +95,8 @@ void check_garbage(const LuaCall& made, const Metatable& metatable) {
   target.changed(made.call.numbers[1]);
 }
 
-// The call gives the kilobytes that were gained after an eighth of its rounds, and after all.
-void check_memory_at_constant_size(const LuaCall& made) {
+// The call returns the kilobytes that were gained after an eighth of its rounds, and after all.
+static void check_memory_at_constant_size(const LuaCall& made) {
   const std::optional<std::vector<Datum>> results = made.invoke(Rule::error);
   if (!results || made.record_expected_if_model_only(Expectation::Kind::condition, 0)) return;
   const std::int64_t early = std::max<std::int64_t>(count_in(*results, 0), 0);
@@ -107,8 +111,7 @@ void check_memory_at_constant_size(const LuaCall& made) {
       {.kind = Expectation::Kind::condition, .condition = condition});
 }
 
-// A call that sets a metatable, or replaces the table with an empty one.
-void check_setting(const LuaCall& made) {
+void check_setup(const LuaCall& made) {
   const std::int64_t first = made.call.numbers[0];
   const std::int64_t second = made.call.numbers[1];
   if (made.call.verb == Verb::create) made.target.context.allow_for(first + second);
@@ -116,47 +119,6 @@ void check_setting(const LuaCall& made) {
   made.target.forget_all();
   made.target.changed();
 }
-
-using Check = void (*)(const LuaCall&);
-constexpr std::pair<Verb, Check> checks[] = {
-    {Verb::raw_length, check_raw_length},
-    {Verb::ipairs, check_ipairs},
-    {Verb::walk_nested, check_nested_walk},
-    {Verb::alias_erase, check_alias},
-    {Verb::alias_clear, check_alias},
-    {Verb::list_append, check_list_change},
-    {Verb::list_insert, check_list_change},
-    {Verb::list_remove, check_list_change},
-    {Verb::list_move, check_list_change},
-    {Verb::list_copy, check_list_change},
-    {Verb::list_sort, check_list_change},
-    {Verb::list_concat, check_concat},
-    {Verb::list_unpack, check_unpack},
-    {Verb::list_pack, check_constructor},
-    {Verb::construct, check_constructor},
-    {Verb::create, check_setting},
-    {Verb::meta_index, check_setting},
-    {Verb::meta_newindex, check_setting},
-    {Verb::meta_len, check_setting},
-    {Verb::meta_remove, check_setting},
-    {Verb::weak, check_setting},
-    {Verb::cost_memory, check_memory_at_constant_size},
-};
-
-constexpr VerbSet checked_verbs() {
-  VerbSet verbs{Verb::garbage};
-  for (const auto& row : checks) verbs.add(row.first);
-  return verbs;
-}
-static_assert(checked_verbs().has_all(primitive_verbs({Family::lua})), "give the new verb a check");
-
-bool uses_other_table(const Call& call) {
-  const bool sets_handler = call.verb == Verb::meta_index || call.verb == Verb::meta_newindex;
-  return call.verb == Verb::list_copy ||
-         (sets_handler && static_cast<Handler>(call.numbers[0]) == Handler::other_table);
-}
-
-}  // namespace
 
 std::string memory_condition() {
   return fmt::format("late <= {} * math.max(early, 0) + {}", memory_growth, slack_kilobytes);
@@ -166,77 +128,78 @@ std::string memory_condition() {
 
 namespace tablefuzz::check {
 
-CheckedTable& LuaChecks::note_table(CheckedTable& checked) {
+CheckedTable& LuaChecks::remember_table(CheckedTable& checked) {
   if (std::exchange(tables_[checked.index], &checked) == nullptr)
-    legal_answers_ = lua::let_read_model(checked);
+    legal_answers_ = lua::connect_model_table(checked);
   return checked;
 }
 
 bool LuaChecks::check(CheckedTable& target, int table, const Call& call,
                       const std::function<CheckedTable*()>& other) {
   using lua::Handler;
-  RunContext& context = note_table(target).context;
-  if (!metatables_.admits(call, table, context.plan)) return true;
-  if (lua::uses_other_table(call)) {
+  RunContext& context = remember_table(target).context;
+  std::optional<lua::CallPlan> planned = metatables_.plan_call(call, table, context.plan);
+  if (!planned) return true;
+  if (planned->uses_other_table) {
     CheckedTable* made = other();
     if (made == nullptr) return true;
-    note_table(*made);
+    remember_table(*made);
   }
-  if (metatables_.ends_traversals(call, table)) {
+  if (planned->ends_traversals) {
     for (CheckedTable* each : tables_) {
       if (each != nullptr) each->end_traversals();
     }
   }
-  // While the old table is still known to have its handlers.
+  // Compare the old contents now, while `lookup_style` still suits the old metatable.
   if (info(call.verb).is(trait::replaces)) target.compare_if_changed();
   if (context.over()) return true;
   const lua::Metatable metatable = metatables_[table];
-  // A table that stayed, for lack of memory, would keep its metatable.
+  // If allocation failed the old table would stay, with a metatable that is about to be forgotten.
   if (call.verb == Verb::presize && metatable.present) context.cancel_failures();
-  metatables_.follow(call, table);
+  metatables_.apply(call, table);
   target.lookup_style = metatables_[table].index != Handler::none ? style::constant : 0;
 
   // The shared check of memory reads the ledger, which only a subject in this process has. A run
   // with compares_after has no such subject, so there the Lua program measures its own memory.
-  const bool measures_itself = call.verb == Verb::cost_memory && context.options.compares_after;
+  if (call.verb == Verb::cost_memory && context.options.compares_after)
+    planned->check = lua::check_memory_at_constant_size;
   const bool is_handled =
       call.style == 0 && metatable.has_handler() && lua::value_in(target, call.key).is_nil();
-  if (info(call.verb).family == Family::lua || measures_itself) {
-    check_own_verb(target, call);
+  if (planned->check != nullptr) {
+    check_lua_verb(target, call, *planned);
   } else if (call.verb == Verb::get && is_handled && metatable.index != Handler::none) {
     check_index(target, call);
   } else if (call.verb == Verb::set && is_handled && metatable.newindex != Handler::none) {
     check_newindex(target, call);
-  } else if (const std::optional<Call> after = lua::call_after(call)) {
+  } else if (planned->next_verb) {
     if (call.verb == Verb::walk) {
       check_traverse(target, call);
     } else if (metatable.length != 0) {
-      check_claimed_length(target, call);
+      check_len(target, call);
     } else {
       check_query(target, call);
     }
-    if (context.over() || !metatables_.admits(*after, table, context.plan)) return true;
-    // Like a comparison, it is left out of a trace if it passes.
+    const Call next_call{*planned->next_verb};
+    planned = metatables_.plan_call(next_call, table, context.plan);
+    if (context.over() || !planned) return true;
+    // The script does not name this call, so a trace leaves it out if it passes.
     std::optional<Comparing> comparing;
     if (legal_answers_ == nullptr) comparing.emplace(context);
-    check_own_verb(target, *after);
+    check_lua_verb(target, next_call, *planned);
   } else {
     return false;
   }
   return true;
 }
 
-void LuaChecks::check_own_verb(CheckedTable& target, const Call& call) {
+void LuaChecks::check_lua_verb(CheckedTable& target, const Call& call,
+                               const lua::CallPlan& planned) {
   target.context.tick(info(call.verb).change);
-  const lua::LuaCall made{target, lua::uses_other_table(call) ? *tables_[1 - target.index] : target,
-                          call, legal_answers_};
-  if (call.verb == Verb::garbage) return lua::check_garbage(made, metatables_[target.index]);
-  for (const auto& [checked_verb, check] : lua::checks) {
-    if (checked_verb == call.verb) check(made);
-  }
+  CheckedTable& other = planned.uses_other_table ? *tables_[1 - target.index] : target;
+  planned.check({target, other, call, planned, metatables_[target.index], legal_answers_});
 }
 
-// A read of an absent key.
+// A read of an absent key, which __index handles.
 void LuaChecks::check_index(CheckedTable& target, const Call& call) {
   Datum expected;
   lua::Handler handler = metatables_[target.index].index;
@@ -258,7 +221,7 @@ void LuaChecks::check_index(CheckedTable& target, const Call& call) {
       target.value_text(answer.value), {Expectation::Kind::value, call.key, expected});
 }
 
-// A store under an absent key.
+// A store under an absent key, which __newindex handles.
 void LuaChecks::check_newindex(CheckedTable& target, const Call& call) {
   CheckedTable* changed = &target;
   lua::Handler handler = metatables_[target.index].newindex;
@@ -279,7 +242,8 @@ void LuaChecks::check_newindex(CheckedTable& target, const Call& call) {
   if (changed != &target) target.changed();
 }
 
-void LuaChecks::check_claimed_length(CheckedTable& target, const Call& call) {
+// The length of a table that has __len.
+void LuaChecks::check_len(CheckedTable& target, const Call& call) {
   const std::int64_t expected = metatables_[target.index].length;
   target.context.tick(Change::none);
   std::int64_t length = 0;

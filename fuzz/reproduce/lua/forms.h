@@ -1,21 +1,27 @@
-// The Lua for each verb. Speller::word says what each $word stands for. A line that comes out empty
-// is dropped.
+// The Lua source of each verb, from which both reproducers and the programs that test an
+// interpreter are printed. A $word is replaced by a snippet or a helper from this file, or else by
+// Speller::word. A line that comes out empty is dropped.
 #pragma once
 
 #include <optional>
 #include <string_view>
 
-#include "tablefuzz/script/verb.h"
+#include "tablefuzz/reproduce/lua/speller.h"
 
 namespace tablefuzz::lua {
 
-struct Form {
+// The calls of a verb that a form is for.
+struct Match {
   Verb verb;
+  std::optional<std::int64_t> number = {};  // if set, only those with this first number
+  Style style = 0;                          // only those with this style word
+};
+
+struct Form {
+  Match match;
   std::string_view statements;
-  std::string_view answers = {};
-  // The form is only for a call with this style word, or this first number.
-  Style style = 0;
-  std::optional<std::int64_t> number = {};
+  std::string_view answers = {};  // as in Source
+  Gives gives = Gives::values;
 };
 
 inline constexpr std::string_view walk_form = R"($visits
@@ -34,26 +40,11 @@ local resume = coroutine.wrap(function()
 end)
 for turn = 1, 1e9 do if not resume() then break elseif turn <= 4 then $collect end end)";
 
-inline constexpr std::string_view alias_form = R"(local alias, stale = $t, 0
-for round = 1, $first do
-  $t[$key] = round
-  $through_alias
-  if $t[$key] ~= nil then stale = stale + 1 end
+inline constexpr std::string_view nested_walk_form = R"(local outer, inner = 0, 0
+for _ in pairs($t) do
+  outer = outer + 1
+  if outer <= $first then for _ in pairs($t) do inner = inner + 1 end end
 end)";
-
-inline constexpr std::string_view garbage_form = R"($store_garbage
-local kept = 0
-for key, value in next, $t do
-  if type($new) == "table" and $new.new then kept, $t[key] = kept + 1, nil end
-end)";
-
-// By the SHAPE of `garbage`, from 1.
-inline constexpr std::string_view garbage_store_forms[] = {
-    "for _ = 1, $second do $t[$key] = {new = true} $collect$visit end",
-    "for _ = 1, $second do $t[{new = true}] = true end\n$collect",
-    "for _ = 1, $second do local key = {new = true} $t[key] = {key} end\n$collect",
-    "do local key = $key for _ = 1, $second do local new = {new = true} $t[key] = new key = new "
-    "end end\n$collect"};
 
 inline constexpr std::string_view memory_form = R"(local window, start, early = {}, $kilobytes(), 0
 for key = 1, $memory_rounds do
@@ -63,62 +54,82 @@ for key = 1, $memory_rounds do
 end
 local late = $kilobytes() - start)";
 
-// The first that fits a call is taken.
+// A call takes the first form that matches it. Statements that start with two underscores set a
+// field of the table's metatable: see Speller::set_metatable_field.
 inline constexpr Form forms[] = {
-    {Verb::get, "", "rawget($t, $key)", style::constant},
-    {Verb::get, "", "$t[$key]"},
-    {Verb::set, "rawset($t, $key, $value)", "", style::moved},
-    {Verb::set, "$store"},
-    {Verb::erase, "$erase"},
-    {Verb::length, "", "#$t"},
-    {Verb::raw_length, "", "rawlen($t)"},
-    {Verb::next, "", "next($t, $key)"},
-    {Verb::step, "$cursor, value = next($t, $from)", "$cursor, value"},
+    {{Verb::get, {}, style::constant}, "", "rawget($t, $key)"},
+    {{Verb::get}, "", "$t[$key]"},
+    {{Verb::set, {}, style::moved}, "rawset($t, $key, $value)"},
+    {{Verb::set}, "$store"},
+    {{Verb::erase}, "$erase"},
+    {{Verb::length}, "", "#$t"},
+    {{Verb::raw_length}, "", "rawlen($t)"},
+    {{Verb::next}, "", "next($t, $key)", Gives::entry_or_error},
+    {{Verb::step}, "$cursor, value = next($t, $from)", "$cursor, value"},
 
-    {Verb::walk, suspended_walk_form, "", style::suspended},
-    {Verb::walk, walk_form},
-    {Verb::walk_erase, suspended_walk_form, "", style::suspended},
-    {Verb::walk_erase, walk_form},
-    {Verb::erase_if, walk_form},
-    {Verb::walk_set, suspended_walk_form, "", style::suspended},
-    {Verb::walk_set, walk_form},
-    {Verb::ipairs, "for key, value in ipairs($t) do\n  $visit\nend"},
-    {Verb::walk_nested, R"(local outer, inner = 0, 0
-for _ in pairs($t) do
-  outer = outer + 1
-  if outer <= $first then for _ in pairs($t) do inner = inner + 1 end end
-end)",
-     "outer, inner"},
-    {Verb::alias_erase, alias_form, "stale"},
-    {Verb::alias_clear, alias_form, "stale"},
+    {{Verb::walk, {}, style::suspended}, suspended_walk_form, "", Gives::entries},
+    {{Verb::walk}, walk_form, "", Gives::entries},
+    {{Verb::walk_erase, {}, style::suspended}, suspended_walk_form, "", Gives::entries},
+    {{Verb::walk_erase}, walk_form, "", Gives::entries},
+    {{Verb::erase_if}, walk_form, "", Gives::entries},
+    {{Verb::walk_set, {}, style::suspended}, suspended_walk_form, "", Gives::entries},
+    {{Verb::walk_set}, walk_form, "", Gives::entries},
+    {{Verb::ipairs}, "for key, value in ipairs($t) do\n  $visit\nend", "", Gives::entries},
+    {{Verb::walk_nested}, nested_walk_form, "outer, inner"},
+    {{Verb::alias_erase}, "$alias_loop\n  alias[$key] = nil\n$count_stale", "stale"},
+    {{Verb::alias_clear}, "$alias_loop\n  $clear(alias)\n$count_stale", "stale"},
 
-    {Verb::clear, "$clear($t)"},
-    {Verb::presize, "$t = {$room}"},
-    {Verb::collect, "$collect"},
+    {{Verb::clear}, "$clear($t)"},
+    {{Verb::presize}, "$t = {$room}"},
+    {{Verb::collect}, "$collect"},
 
-    {Verb::list_append, "table.insert($t, $value)"},
-    {Verb::list_insert, "table.insert($t, $first, $value)"},
-    {Verb::list_remove, "local removed = table.remove($t)", "removed", 0, 0},
-    {Verb::list_remove, "local removed = table.remove($t, $first)", "removed"},
-    {Verb::list_move, "table.move($t, $first, $last, $third)"},
-    {Verb::list_copy, "table.move($other, $first, $last, $third, $t)"},
-    {Verb::list_sort, "table.sort($t)", "", 0, 0},
-    {Verb::list_sort, "table.sort($t, function(left, right) return left > right end)"},
-    {Verb::list_concat, "", "table.concat($t, \",\")", 0, 0},
-    {Verb::list_concat, "", "table.concat($t, \",\", 1, $first)"},
-    {Verb::list_unpack, "", "$unpack($t)", 0, 0},
-    {Verb::list_unpack, "", "$unpack($t, 1, $first)"},
-    {Verb::list_pack, "$t = table.pack($arguments)"},
-    {Verb::create, "$t = $create($first, $second)"},
-    {Verb::construct, "$constructor"},
+    {{Verb::list_append}, "table.insert($t, $value)"},
+    {{Verb::list_insert}, "table.insert($t, $first, $value)"},
+    {{Verb::list_remove, 0}, "local removed = table.remove($t)", "removed"},
+    {{Verb::list_remove}, "local removed = table.remove($t, $first)", "removed"},
+    {{Verb::list_move}, "table.move($t, $first, $last, $third)"},
+    {{Verb::list_copy}, "table.move($other, $first, $last, $third, $t)"},
+    {{Verb::list_sort, 0}, "table.sort($t)"},
+    {{Verb::list_sort}, "table.sort($t, function(left, right) return left > right end)"},
+    {{Verb::list_concat, 0}, "", "table.concat($t, \",\")", Gives::value_or_error},
+    {{Verb::list_concat}, "", "table.concat($t, \",\", 1, $first)", Gives::value_or_error},
+    {{Verb::list_unpack, 0}, "", "$unpack($t)", Gives::many_values},
+    {{Verb::list_unpack}, "", "$unpack($t, 1, $first)", Gives::many_values},
+    {{Verb::list_pack}, "$t = table.pack($arguments)"},
+    {{Verb::create}, "$t = $create($first, $second)"},
+    {{Verb::construct}, "$constructor"},
 
-    {Verb::meta_index, "$set_handler"},
-    {Verb::meta_newindex, "$set_handler"},
-    {Verb::meta_len, "$set_handler"},
-    {Verb::meta_remove, "setmetatable($t, nil)"},
-    {Verb::weak, "$t = setmetatable({}, {__mode = \"$mode\"})"},
-    {Verb::garbage, garbage_form, "kept"},
-    {Verb::cost_memory, memory_form, "early, late"},
+    {{Verb::meta_index, 0}, "__index = nil"},
+    {{Verb::meta_index, 1}, "__index = $other"},
+    {{Verb::meta_index, 2}, "__index = function(_, key) return key end"},
+    {{Verb::meta_newindex, 0}, "__newindex = nil"},
+    {{Verb::meta_newindex, 1}, "__newindex = $other"},
+    {{Verb::meta_newindex, 2},
+     "__newindex = function(self, key, value) rawset(self, key, value) end"},
+    {{Verb::meta_newindex, 3},
+     "__newindex = function(self, _, value) rawset(self, $redirected_key, value) end"},
+    {{Verb::meta_len, 0}, "__len = nil"},
+    {{Verb::meta_len}, "__len = function() return $first end"},
+    {{Verb::meta_remove}, "setmetatable($t, nil)"},
+
+    {{Verb::weak, 1}, R"($t = setmetatable({}, {__mode = "k"}))"},
+    {{Verb::weak, 2}, R"($t = setmetatable({}, {__mode = "v"}))"},
+    {{Verb::weak, 3}, R"($t = setmetatable({}, {__mode = "kv"}))"},
+    {{Verb::garbage, 1},
+     "for _ = 1, $second do $t[$key] = {new = true} $collect$visit end\n$count_new_values",
+     "kept"},
+    {{Verb::garbage, 2},
+     "for _ = 1, $second do $t[{new = true}] = true end\n$collect\n$count_new_keys",
+     "kept"},
+    {{Verb::garbage, 3},
+     "for _ = 1, $second do local key = {new = true} $t[key] = {key} end\n"
+     "$collect\n$count_new_keys",
+     "kept"},
+    {{Verb::garbage, 4},
+     "do local key = $key for _ = 1, $second do local new = {new = true} $t[key] = new key = new "
+     "end end\n$collect\n$count_new_values",
+     "kept"},
+    {{Verb::cost_memory}, memory_form, "early, late"},
 };
 
 // clang-format off
@@ -133,7 +144,7 @@ inline constexpr VerbSet verbs_without_a_form{
 // clang-format on
 
 constexpr VerbSet verbs_with_a_form(VerbSet verbs = {}) {
-  for (const Form& form : forms) verbs.add(form.verb);
+  for (const Form& form : forms) verbs.add(form.match.verb);
   return verbs;
 }
 
@@ -143,12 +154,28 @@ static_assert(verbs_with_a_form(verbs_without_a_form)
                                             Family::lua})),
               "give the new verb a form in Lua, or list it as having none");
 
-// A $word that names one of these also declares it. Each runs on every Lua.
-struct Helper {
+struct NamedSource {
   std::string_view name;
-  std::string_view declaration;
+  std::string_view source;
 };
-inline constexpr Helper helper_forms[] = {
+
+// Source that several forms share. $name is replaced by it.
+inline constexpr NamedSource snippets[] = {
+    {"alias_loop", "local alias, stale = $t, 0\nfor round = 1, $first do\n  $t[$key] = round"},
+    {"count_stale", "  if $t[$key] ~= nil then stale = stale + 1 end\nend"},
+    {"count_new_keys", R"(local kept = 0
+for key, value in next, $t do
+  if type(key) == "table" and key.new then kept, $t[key] = kept + 1, nil end
+end)"},
+    {"count_new_values", R"(local kept = 0
+for key, value in next, $t do
+  if type(value) == "table" and value.new then kept, $t[key] = kept + 1, nil end
+end)"},
+};
+
+// Functions that a program declares at its top if it uses them. $name is replaced by the name. Each
+// declaration runs on every version of Lua.
+inline constexpr NamedSource helper_forms[] = {
     {"unpack", "local unpack = table.unpack or unpack\n"},
     {"clear", R"(local clear = table.clear or jit and require("table.clear")
   or function(t) for key in next, t do t[key] = nil end end
@@ -161,7 +188,8 @@ inline constexpr Helper helper_forms[] = {
   return collectgarbage("count") or 4 * io.open("/proc/self/statm"):read("*l"):match(" (%d+)")
 end
 )lua"},
-    // NaN goes to the table that has room, since a resize would notice it.
+    // Stores 199 fractions in a scratch table, so that a JIT compiles the store, and then the real
+    // key. NaN goes to the scratch table too: that has free slots, and a resize would refuse NaN.
     {"hot_store", R"(local function hot_store(t, key, value)
   local scratch, tables, keys = {}, {}, {}
   for i = 1, 199 do tables[i], keys[i] = scratch, i + 0.5 end

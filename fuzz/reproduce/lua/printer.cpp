@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "tablefuzz/check/lua/model_run.h"
 #include "tablefuzz/reproduce/lua/printer.h"
 #include "tablefuzz/reproduce/lua/speller.h"
 
@@ -27,7 +28,7 @@ bool is_traversal(Verb verb) {
 }
 
 bool is_small_integer(Datum datum) {
-  return datum.kind() == Kind::integer && std::abs(magnitude(datum)) < INT32_MAX;
+  return datum.kind() == Kind::integer && std::abs(exact_value(datum)) < INT32_MAX;
 }
 
 // Whether it is a walk that edits some entries but not all.
@@ -36,17 +37,18 @@ bool edits_some(const Call& call) {
          call.numbers != std::array<std::int64_t, 3>{1, 1, 0};
 }
 
-// The entries are too many to name, so another order of traversal edits others.
+// Whether the walk edited too many entries for the trace to list their keys. The reproducer then
+// picks them by position, and a Lua with another order of traversal edits other entries.
 bool edits_by_position(const TracedCall& traced) {
   return edits_some(traced.call) && !traced.chosen;
 }
 
-// Whether it is no call of the script's, but one of LuaCall::note_fork.
-bool is_fork(const TracedCall& traced) {
+// Whether this is not a real call, but was added by LuaCall::record_alternative.
+bool is_alternative(const TracedCall& traced) {
   return !is_traversal(traced.call.verb) && traced.chosen && !traced.chosen->empty();
 }
 
-// Writes calls, each with the check of an expectation or without.
+// Collects calls, each with the assertion of its Expectation if it has one, into a program.
 class Printer {
  public:
   Printer(Domain domain, const LuaForm& form)
@@ -59,14 +61,14 @@ class Printer {
   // `expectation_of` is asked of each call that is not in a loop.
   void add(std::span<const TracedCall> calls,
            const std::function<Expectation(const TracedCall&)>& expectation_of) {
-    // A function has room for 200 variables.
+    // A Lua function may have only 200 locals, so in a long program each call gets a block.
     constexpr std::size_t few_calls = 30;
     in_blocks_ = calls.size() > few_calls;
     for (std::size_t index = 0; index < calls.size();) {
       const TracedCall& traced = calls[index];
       std::size_t count = traced.rounds > 1 ? traced.loop_calls : 1;
-      if (is_fork(traced)) {
-        body_ += stop_at(traced);
+      if (is_alternative(traced)) {
+        body_ += return_if_taken(traced);
       } else if (traced.kind == TracedCall::Kind::make_table && index != 0 && traced.table == 0) {
         body_ += "t = {}\n";
       } else if (traced.kind != TracedCall::Kind::call || !spelled_verbs().has(traced.call.verb)) {
@@ -77,10 +79,10 @@ class Printer {
       } else if (traced.rounds > 1) {
         body_ += speller_.loop(calls.subspan(index, count));
       } else {
-        // A fork may name a variable of the call, so it goes into the same block.
+        // The test for an alternative may use a local of the call, so it goes into the same block.
         std::string text = checked(traced, expectation_of(traced));
-        for (; index + count < calls.size() && is_fork(calls[index + count]); ++count)
-          text += stop_at(calls[index + count]);
+        for (; index + count < calls.size() && is_alternative(calls[index + count]); ++count)
+          text += return_if_taken(calls[index + count]);
         add_block(text);
       }
       if (traced.injected) left_out.insert("failing allocation");
@@ -92,14 +94,16 @@ class Printer {
     add_block(checked(traced, expectation));
   }
 
-  // Checks the table's values. Keys and values that both count up by one make a loop.
+  // Asserts that the table holds these entries. A run of keys and values that both count up by one
+  // becomes a loop.
   void add_lookups(Call get, int table, std::span<const Entry> entries) {
     constexpr std::size_t most_checks = 200;
     std::map<std::int64_t, std::int64_t> numbers;
     std::vector<std::string> checks;
     const auto check_one = [&](Datum key, Datum value) {
       get.key = key;
-      checks.push_back(fmt::format("assert({})\n", same(speller_.call(get, table).answers, value)));
+      checks.push_back(
+          fmt::format("assert({})\n", equals(speller_.call(get, table).answers, value)));
     };
     for (const auto& [key, value] : entries) {
       is_small_integer(key) && is_small_integer(value)
@@ -159,18 +163,18 @@ class Printer {
                  : text;
   }
 
-  // Ends the program quietly on a Lua that has gone another legal way.
-  std::string stop_at(const TracedCall& fork) {
-    const std::string answer = speller_.call(fork.call, fork.table).answers;
-    const Datum value = fork.chosen->front();
-    if (fork.call.verb == Verb::length) {
+  // A line that ends the program quietly on a Lua that has made this other legal choice.
+  std::string return_if_taken(const TracedCall& alternative) {
+    const std::string answer = speller_.call(alternative.call, alternative.table).answers;
+    const Datum value = alternative.chosen->front();
+    if (alternative.call.verb == Verb::length) {
       return fmt::format("if {} ~= {} then return end  -- another border is legal too\n", answer,
                          speller_.literal(value));
     }
-    return fmt::format("if {} then return end  -- that is legal too\n", same(answer, value));
+    return fmt::format("if {} then return end  -- that is legal too\n", equals(answer, value));
   }
 
-  // Where the first line begins that has the name as a word, or the end.
+  // The offset of the first line that has `name` as a whole word, or the size of `body`.
   static std::size_t first_line_naming(const std::string& body, const std::string& name) {
     const auto in_word = [&](std::size_t at) {
       return at < body.size() &&
@@ -182,7 +186,8 @@ class Printer {
     return body.size();
   }
 
-  std::string same(const std::string& expression, Datum datum) {
+  // A Lua condition that is true if the expression has this value.
+  std::string equals(const std::string& expression, Datum datum) {
     if (datum.is_nan()) return fmt::format("{0} ~= {0}", expression);
     const std::string literal = speller_.literal(datum);
     const bool is_real = datum.kind() == Kind::real;
@@ -194,7 +199,8 @@ class Printer {
                : fmt::format("{} == {}", expression, literal);
   }
 
-  // The condition on which a walk edits an entry. By key, so that another order does the same.
+  // The condition on which a walk edits an entry. It names keys, so that a Lua with another order
+  // of traversal edits the same entries.
   std::string chosen(const TracedCall& traced) {
     if (!edits_some(traced.call) || !traced.chosen) return "";
     std::vector<std::string> conditions;
@@ -215,11 +221,11 @@ class Printer {
     }
     if (expectation.kind != Expected::meets) return {};
     if (expectation.count == 0)
-      return {"", fmt::format("assert(not ({}))", same(key, expectation.key)), ""};
+      return {"", fmt::format("assert(not ({}))", equals(key, expectation.key)), ""};
     const std::string is_key = fmt::format("{} == {}", key, speller_.literal(expectation.key));
     if (!expectation.value.is_nil())
       return {"",
-              fmt::format("if {} then assert({}) end", is_key, same("value", expectation.value)),
+              fmt::format("if {} then assert({}) end", is_key, equals("value", expectation.value)),
               ""};
     return {counter, fmt::format("if {} then met = met + 1 assert(met == 1) end", is_key), total};
   }
@@ -256,30 +262,32 @@ class Printer {
                         visit, after);
   }
 
-  std::string results_check(const Source& source, Verb verb, std::span<const Datum> results) {
+  std::string results_check(const Source& source, const Call& call,
+                            std::span<const Datum> results) {
     std::vector<std::string> conditions;
-    if (verb == Verb::list_unpack) {
+    if (result_of(call) == Gives::many_values) {
       conditions.push_back(fmt::format("select(\"#\", {}) == {}", source.answers, results.size()));
       for (std::size_t index = 0; index < results.size(); ++index)
-        conditions.push_back(same(fmt::format("got[{}]", index + 1), results[index]));
+        conditions.push_back(equals(fmt::format("got[{}]", index + 1), results[index]));
       return fmt::format("local got = {{{}}}\nassert({})\n", source.answers,
                          fmt::join(conditions, " and "));
     }
-    // It has one result, so these are what it may give, by each border.
-    if (verb == Verb::list_remove) {
-      for (const Datum result : results) conditions.push_back(same(source.answers, result));
+    // table.remove has one result, so `results` are the legal ones, one for each border.
+    if (call.verb == Verb::list_remove) {
+      for (const Datum result : results) conditions.push_back(equals(source.answers, result));
       return fmt::format("{}assert({})\n", source.statements, fmt::join(conditions, " or "));
     }
     std::string_view names = source.answers;
     for (const Datum result : results) {
       const std::string_view name =
           source.statements.empty() ? names : names.substr(0, names.find(','));
-      conditions.push_back(same(std::string(name), result));
+      conditions.push_back(equals(std::string(name), result));
       names.remove_prefix(std::min(name.size() + 2, names.size()));
     }
     return fmt::format("{}assert({})\n", source.statements, fmt::join(conditions, " and "));
   }
 
+  // The call, followed by the assertion of what is expected of it.
   std::string checked(const TracedCall& traced, const Expectation& expectation) {
     const Call& call = traced.call;
     const std::string table = Speller::table_name(traced.table);
@@ -307,17 +315,17 @@ class Printer {
       case Expected::refuses:
         return expectation.count < 0 ? protected_call(source) + '\n'
                                      : fmt::format("assert(not {})\n", protected_call(source));
-      case Expected::value: return assertion(same(source.answers, expectation.value));
+      case Expected::value: return assertion(equals(source.answers, expectation.value));
       case Expected::matches:
         return assertion(
             call.verb == Verb::get
                 ? fmt::format("{} {} nil", source.answers, expectation.count == 0 ? "==" : "~=")
                 : fmt::format("{} == {}", source.answers, expectation.count));
       case Expected::condition: return assertion(expectation.condition);
-      case Expected::results: return results_check(source, call.verb, expectation.results);
+      case Expected::results: return results_check(source, call, expectation.results);
       case Expected::border:
         return fmt::format("local length = {}\nassert((length == 0 or {} ~= nil) and {} == nil)\n",
-                           call.verb == Verb::list_unpack
+                           result_of(call) == Gives::many_values
                                ? fmt::format("select(\"#\", {})", source.answers)
                                : source.answers,
                            raw("length"), raw("length + 1"));
@@ -353,7 +361,8 @@ class Printer {
 
 const Expectation may_raise{.kind = Expected::refuses, .count = -1};
 
-// For a call that is not checked. One Lua may go on from an absent key, and another refuse it.
+// The expectation for a call whose result is not asserted. It goes in a pcall if it may raise an
+// error, as `next` does on some Luas when its key is absent.
 Expectation unchecked(const TracedCall& traced) {
   const bool may_fail = (traced.threw && !traced.injected) ||
                         (traced.call.verb == Verb::next && !traced.call.key.is_nil());
@@ -401,14 +410,15 @@ Plan plan_for_any_lua(const Script& script) {
   return plan;
 }
 
-// The checks that can show a finding: of the script's own calls, and of the last comparison.
-struct Needed {
+// Which assertions could show a finding: those on the answers to the script's own calls, and those
+// on the traversal and the lookups of the final comparison with the model.
+struct NeededChecks {
   bool answers = true;
   bool traversal = true;
   bool lookups = true;
 };
 
-Needed needed_for(std::string_view identity) {
+NeededChecks checks_needed_for(std::string_view identity) {
   const auto has = [&](std::string_view text) { return identity.find(text) != identity.npos; };
   const std::optional<Rule> rule = find_rule(identity.substr(0, identity.find(':')));
   if (!rule) return {};
@@ -432,7 +442,7 @@ std::string lua_calls(const Plan& plan, const Trace& trace, const Failure& failu
   const std::span<const TracedCall> calls = trace.calls();
   printer.add(calls, [&](const TracedCall& traced) {
     if (&traced == &calls.back()) return trace.expectation();
-    // Whether it meets a hole depends on the border that it goes by.
+    // table.concat raises an error at a hole, and whether it meets one depends on the border.
     if (traced.call.verb == Verb::list_concat) return lua::may_raise;
     return lua::unchecked(traced);
   });
@@ -474,10 +484,10 @@ LuaReproducer lua_reproducer(const Plan& plan, const Failure& failure,
 
 namespace {
 
-// Its first line is the opening comment.
+// One pass of lua_without_subject. The first line of the result is `opening`.
 std::string checks_without_subject(const Script& script, bool hot_stores,
                                    std::string_view identity) {
-  lua::Needed needed = lua::needed_for(identity);
+  lua::NeededChecks needed = lua::checks_needed_for(identity);
   const Plan plan = lua::plan_for_any_lua(script);
   Trace trace;
   const lua::ModelRun modelled = lua::run_on_model(script, plan, trace);
@@ -485,7 +495,8 @@ std::string checks_without_subject(const Script& script, bool hot_stores,
   const std::span<const TracedCall> calls = trace.calls();
   if (const auto edit = std::find_if(calls.begin(), calls.end(), lua::edits_by_position);
       edit != calls.end()) {
-    // How many entries it leaves is known, but not which, nor so whether a later call is legal.
+    // The number of entries after this walk is known, but not their keys. So the program cannot
+    // assert any value, or make any later call.
     needed.lookups = false;
     if (edit->step + 1 < script.operations.size()) {
       Script start = script;
@@ -543,7 +554,7 @@ std::string checks_without_subject(const Script& script, bool hot_stores,
   }
   if (script.settings.hash.kind != HashKind::good) printer.left_out.insert("forced hashes");
   return fmt::format("{}\n{}{}{}", lua::opening, lua::note_of(printer.left_out), printer.program(),
-                     modelled.cut_short ? lua::stopped_note : "");
+                     modelled.stopped_early ? lua::stopped_note : "");
 }
 
 }  // namespace

@@ -13,8 +13,9 @@ namespace {
 
 const Form& form_of(const Call& call) {
   for (const Form& form : forms) {
-    if (form.verb == call.verb && (call.style & form.style) == form.style &&
-        form.number.value_or(call.numbers[0]) == call.numbers[0]) {
+    const Match& match = form.match;
+    if (match.verb == call.verb && (call.style & match.style) == match.style &&
+        match.number.value_or(call.numbers[0]) == call.numbers[0]) {
       return form;
     }
   }
@@ -44,6 +45,7 @@ std::string room_for(const Call& presize) {
   return fmt::format("{}", fmt::join(fields, ", "));
 }
 
+// Whether a walk edits entries by their position, and so has to count them.
 bool counts_visits(const Call& call, const Parts& parts) {
   return call.verb != Verb::walk && parts.chosen.empty() &&
          call.numbers != std::array<std::int64_t, 3>{1, 1, 0};
@@ -52,6 +54,8 @@ bool counts_visits(const Call& call, const Parts& parts) {
 }  // namespace
 
 VerbSet spelled_verbs() { return verbs_with_a_form(); }
+
+Gives result_of(const Call& call) { return form_of(call).gives; }
 
 bool is_special_number(Datum key) {
   return key.kind() == Kind::real && !(key.as_real() != 0 && std::abs(key.as_real()) < 0x1p31);
@@ -108,8 +112,11 @@ std::string Speller::literal(Datum datum) {
 Source Speller::call(const Call& call, int table, const Parts& parts) {
   const Form& form = form_of(call);
   const Site site{call, table, parts};
-  Source source{without_empty_lines(expand(form.statements, site)), expand(form.answers, site)};
-  metatables_.follow(call, table);
+  const std::string statements = form.statements.starts_with("__")
+                                     ? set_metatable_field(form.statements, site)
+                                     : std::string(form.statements);
+  Source source{without_empty_lines(expand(statements, site)), expand(form.answers, site)};
+  metatables_.apply(call, table);
   return source;
 }
 
@@ -117,11 +124,12 @@ std::string Speller::loop(std::span<const TracedCall> calls,
                           const std::function<std::string(const std::string&)>& before) {
   const TracedCall& head = calls.front();
   const std::int64_t first = whole_number(head.call.key);
-  const auto keeps_step = [&](const TracedCall& each) {
+  const auto moves_with_first_key = [&](const TracedCall& each) {
     return (each.key_stride == 0 || each.key_stride == head.key_stride) &&
            (each.value_stride == 0 || each.value_stride == head.key_stride);
   };
-  const bool by_key = head.key_stride != 0 && std::all_of(calls.begin(), calls.end(), keeps_step);
+  const bool by_key =
+      head.key_stride != 0 && std::all_of(calls.begin(), calls.end(), moves_with_first_key);
   const auto moving = [&](Datum start, std::int64_t stride) -> std::string {
     if (stride == 0) return "";
     const std::int64_t offset = whole_number(start) - first;
@@ -135,7 +143,7 @@ std::string Speller::loop(std::span<const TracedCall> calls,
                         head.key_stride == 1 ? "" : fmt::format(", {}", head.key_stride));
   for (const TracedCall& each : calls) {
     Parts parts{moving(each.call.key, each.key_stride), moving(each.call.value, each.value_stride)};
-    // Any keys that no array part takes will do.
+    // Negative keys stand in for scattered_key. It matters only that no array part takes them.
     if (each.keys == TracedCall::Keys::scattered) parts.key = fmt::format("-1 - ({})", parts.key);
     if (before) text += ' ' + before(parts.key.empty() ? literal(each.call.key) : parts.key);
     const Source source = call(each.call, each.table, parts);
@@ -147,8 +155,8 @@ std::string Speller::loop(std::span<const TracedCall> calls,
 
 std::string Speller::helpers() const {
   std::string text;
-  for (const Helper& helper : helper_forms) {
-    if (helpers_.contains(helper.name)) text += helper.declaration;
+  for (const NamedSource& helper : helper_forms) {
+    if (helpers_.contains(helper.name)) text += helper.source;
   }
   return text;
 }
@@ -195,22 +203,21 @@ std::string Speller::word(std::string_view name, const Site& site) {
   if (name == "cursor") return *cursors_.insert(cursor_name(table, first)).first;
   if (name == "from") return second != 0 ? "nil" : cursor_name(table, first);
   if (name == "collect") return dialect_.can_collect ? "collectgarbage()" : "";
-  if (name == "through_alias")
-    return expand(call.verb == Verb::alias_clear ? "$clear(alias)" : "alias[$key] = nil", site);
   if (name == "room") return room_for(call);
   if (name == "arguments") return items(1, first, first < 2 ? "" : literal(call.value));
   if (name == "constructor") return constructor(site);
-  if (name == "set_handler") return set_handler(site);
-  if (name == "mode") return std::array{"k", "v", "kv"}.at(first - 1);
-  if (name == "store_garbage") return expand(garbage_store_forms[first - 1], site);
-  if (name == "new") return std::array{"value", "key", "key", "value"}.at(first - 1);
+  if (name == "redirected_key") return to_text(Datum::string(redirected_key));
   if (name == "memory_rounds") return std::to_string(memory_rounds(call));
-  for (const Helper& helper : helper_forms) {
+  for (const NamedSource& snippet : snippets) {
+    if (snippet.name == name) return expand(snippet.source, site);
+  }
+  for (const NamedSource& helper : helper_forms) {
     if (helper.name == name) return std::string(*helpers_.insert(helper.name).first);
   }
   throw std::logic_error(fmt::format("no Lua for ${}", name));
 }
 
+// The statement with which a walk erases or overwrites the entry that it has met.
 std::string Speller::edit(const Site& site) {
   if (site.call.verb == Verb::walk) return "";
   const std::string store =
@@ -228,28 +235,13 @@ std::string Speller::edit(const Site& site) {
                      store);
 }
 
-std::string Speller::set_handler(const Site& site) {
-  const std::int64_t number = site.call.numbers[0];
-  std::string_view field = "__len";
-  std::string handler = number == 0 ? "nil" : "function() return $first end";
-  if (site.call.verb == Verb::meta_index) {
-    field = "__index";
-    handler = std::array{"nil", "$other", "function(_, key) return key end"}.at(number);
-  } else if (site.call.verb == Verb::meta_newindex) {
-    field = "__newindex";
-    handler =
-        std::array<std::string, 4>{
-            "nil", "$other", "function(self, key, value) rawset(self, key, value) end",
-            fmt::format("function(self, _, value) rawset(self, \"{}\", value) end", redirected_key)}
-            .at(number);
-  }
-  if (metatables_[site.table].present)
-    return expand(fmt::format("getmetatable($t).{} = {}", field, handler), site);
-  return expand(number == 0 ? "setmetatable($t, {})"
-                            : fmt::format("setmetatable($t, {{{} = {}}})", field, handler),
-                site);
+// The form that assigns to a field of the table's metatable, and makes the metatable if need be.
+std::string Speller::set_metatable_field(std::string_view assignment, const Site& site) const {
+  if (metatables_[site.table].present) return fmt::format("getmetatable($t).{}", assignment);
+  return fmt::format("setmetatable($t, {{{}}})", assignment.ends_with("nil") ? "" : assignment);
 }
 
+// The integers from `first` to `last` as a list, with `second` in place of 2.
 std::string Speller::items(std::int64_t first, std::int64_t last, const std::string& second) {
   std::string text;
   for (std::int64_t item = first; item <= last; ++item) {
@@ -284,7 +276,7 @@ std::string Speller::constructor(const Site& site) {
     for (std::int64_t name = 1; name <= named; ++name)
       fields.push_back(fmt::format("k{0} = {0}", name));
     fields.push_back(tail);
-    // In a function of its own, so that no jump has to reach over it.
+    // A long constructor gets a function of its own, since Lua limits the length of a jump.
     return many ? fmt::format("{} = (function() return {{{}}} end)()", table, joined(fields))
                 : fmt::format("{} = {{{}}}", table, joined(fields));
   }

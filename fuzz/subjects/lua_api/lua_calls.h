@@ -1,4 +1,7 @@
-// The calls of Family::lua that the C API can make. verb_table.h says what their numbers mean.
+// Makes the calls of Family::lua through the C API. verb_table.h says what their numbers mean.
+//
+// It does not load the Lua source in reproduce/lua/forms.h. That source needs the base library,
+// which a fork's adapter does not link, and it would not test functions such as lua_setmetatable.
 #pragma once
 
 #include "tablefuzz/subjects/lua_api/lua_state.h"
@@ -13,7 +16,7 @@ struct LuaCalls {
   static constexpr VerbSet library_verbs{Verb::list_append, Verb::list_insert, Verb::list_remove,
                                          Verb::list_move,   Verb::list_copy,   Verb::list_sort,
                                          Verb::list_concat, Verb::list_unpack, Verb::list_pack};
-  // These are the language's loops and constructors. `presize` stands for `create`.
+  // The C API has no loops or constructors to test, and `presize` already calls lua_createtable.
   static constexpr VerbSet other_verbs{Verb::ipairs,      Verb::walk_nested, Verb::alias_erase,
                                        Verb::alias_clear, Verb::create,      Verb::construct};
 
@@ -25,34 +28,23 @@ struct LuaCalls {
     return served;
   }
 
-  // Returns how many results it left on the stack.
+  // Makes the call, and returns how many results it left on the stack.
   int make() const {
     const auto number = static_cast<int>(call.numbers[0]);
-    if (library_verbs.has(call.verb)) return call_library();
-    if (call.verb == Verb::garbage) return make_garbage();
-    if (call.verb == Verb::raw_length) {
-#if LUA_VERSION_NUM >= 502
-      push(static_cast<std::int64_t>(lua_rawlen(lua, table)));
-#else
-      push(static_cast<std::int64_t>(lua_objlen(lua, table)));
-#endif
-      return 1;
+    switch (call.verb) {
+      case Verb::raw_length: return push_raw_length();
+      case Verb::garbage: return make_garbage();
+      case Verb::meta_index: return set_handler("__index", number, give_key);
+      case Verb::meta_newindex:
+        return set_handler("__newindex", number, number == 2 ? store_raw : store_elsewhere);
+      case Verb::meta_len: return set_handler("__len", number, give_length);
+      case Verb::meta_remove:
+        lua_pushnil(lua);
+        lua_setmetatable(lua, table);
+        return 0;
+      case Verb::weak: return make_weak(number == 1 ? "k" : number == 2 ? "v" : "kv");
+      default: return call_library();
     }
-    if (call.verb == Verb::meta_remove) {
-      lua_pushnil(lua);
-      lua_setmetatable(lua, table);
-    } else if (call.verb == Verb::weak) {
-      state.hold_objects();
-      lua_newtable(lua);
-      lua_replace(lua, table);
-      lua_newtable(lua);
-      lua_pushstring(lua, number == 1 ? "k" : number == 2 ? "v" : "kv");
-      lua_setfield(lua, -2, "__mode");
-      lua_setmetatable(lua, table);
-    } else {
-      set_handler(number);
-    }
-    return 0;
   }
 
   LuaState& state;
@@ -88,27 +80,47 @@ struct LuaCalls {
     return 1;
   }
 
-  void set_handler(int number) const {
+  int push_raw_length() const {
+#if LUA_VERSION_NUM >= 502
+    push(static_cast<std::int64_t>(lua_rawlen(lua, table)));
+#else
+    push(static_cast<std::int64_t>(lua_objlen(lua, table)));
+#endif
+    return 1;
+  }
+
+  int make_weak(const char* mode) const {
+    state.hold_objects();
+    lua_newtable(lua);
+    lua_replace(lua, table);
+    lua_newtable(lua);
+    lua_pushstring(lua, mode);
+    lua_setfield(lua, -2, "__mode");
+    lua_setmetatable(lua, table);
+    return 0;
+  }
+
+  int set_handler(const char* name, int number, lua_CFunction handler) const {
     if (lua_getmetatable(lua, table) == 0) {
       lua_newtable(lua);
       lua_pushvalue(lua, -1);
       lua_setmetatable(lua, table);
     }
-    const bool reads = call.verb == Verb::meta_index;
     if (number == 0) {
       lua_pushnil(lua);
     } else if (call.verb == Verb::meta_len) {
       push(number);
-      lua_pushcclosure(lua, give_length, 1);
+      lua_pushcclosure(lua, handler, 1);
     } else if (number == 1) {
       lua_pushvalue(lua, LuaState::other_index);
     } else {
-      lua_pushcclosure(lua, reads ? give_key : number == 2 ? store_raw : store_elsewhere, 0);
+      lua_pushcclosure(lua, handler, 0);
     }
-    lua_setfield(lua, -2, call.verb == Verb::meta_len ? "__len" : reads ? "__index" : "__newindex");
+    lua_setfield(lua, -2, name);
+    return 0;
   }
 
-  // A table that nothing else refers to, with a mark to know it by.
+  // Pushes a table that nothing else refers to. Its field `new` marks it as garbage.
   void push_garbage() const {
     state.push_new_table();
     lua_pushboolean(lua, 1);
@@ -156,7 +168,8 @@ struct LuaCalls {
     return 1;
   }
 
-  // Pushes a function of the table library, and then its first argument, except for table.pack.
+  // Pushes a function of the table library, which is opened on first use. Then it pushes the table
+  // at `argument`, unless the function is table.pack, which takes none.
   void push_function(const char* name, int argument = table) const {
     constexpr const char* library = "tablefuzz.table";
     lua_getfield(lua, LUA_REGISTRYINDEX, library);
@@ -221,6 +234,6 @@ static_assert(
         unknown.remove(known);
       return unknown.empty();
     }(),
-    "make the new verb's call, or list it among the others");
+    "make the new verb's call, or list it in other_verbs");
 
 }  // namespace tablefuzz::detail

@@ -1,4 +1,5 @@
-// The memory of one Lua state.
+// The allocator of one Lua state. It takes memory from the Environment, which counts it and injects
+// the script's failures.
 #pragma once
 
 #include <sanitizer/asan_interface.h>
@@ -28,7 +29,7 @@ class ObjectSlots {
     munmap(region_, region_bytes);
   }
 
-  // Null if there is no slot for it.
+  // Returns null if the block is too large for a slot, or no slot is left.
   void* take(std::size_t bytes) {
     if (bytes > slot_bytes || (free_.empty() && !add_slot())) return nullptr;
     void* slot = free_.back();
@@ -37,7 +38,7 @@ class ObjectSlots {
     return slot;
   }
 
-  // False if the block is not one of these.
+  // Returns false if the block is not one of these slots.
   bool give_back(void* block) {
     const auto offset =
         reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(region_);
@@ -72,8 +73,9 @@ class ObjectSlots {
 
 class LuaMemory {
  public:
-  // What Lua is allocating for. A script's failure hits only the `table` under test.
-  enum class Purpose : std::uint8_t { upkeep, table, object };
+  // What Lua is allocating for: the table under test, one of the script's objects, or anything
+  // else. An injected failure strikes only the first.
+  enum class Purpose : std::uint8_t { other, table, object };
 
   explicit LuaMemory(Environment& environment) : environment_(environment) {}
 
@@ -82,7 +84,7 @@ class LuaMemory {
     exhausted_ = false;
   }
 
-  // Keeps the contract of lua_Alloc.
+  // Behaves as the manual requires of a lua_Alloc.
   void* reallocate(void* block, std::size_t old_bytes, std::size_t new_bytes) noexcept {
     if (block == nullptr) old_bytes = 0;  // from 5.2 on it holds a type tag
     void* moved = nullptr;
@@ -98,7 +100,8 @@ class LuaMemory {
  private:
   void* grow(std::size_t bytes) {
     if (purpose_ == Purpose::table) {
-      // From 5.2 on Lua collects and tries again, which would hide a failure that did not last.
+      // From 5.2 on, Lua collects garbage and tries again. So after one failure, the rest of the
+      // operation's allocations fail too.
       void* block = exhausted_ ? nullptr : environment_.try_allocate(bytes);
       exhausted_ = block == nullptr;
       return block;
@@ -115,6 +118,7 @@ class LuaMemory {
     return block;
   }
 
+  // No failure is injected into this allocation.
   void* allocate_unarmed(std::size_t bytes) {
     const bool armed = std::exchange(environment_.meters().armed, false);
     void* block = environment_.try_allocate(bytes);
@@ -124,7 +128,7 @@ class LuaMemory {
 
   Environment& environment_;
   ObjectSlots objects_;
-  Purpose purpose_ = Purpose::upkeep;
+  Purpose purpose_ = Purpose::other;
   bool exhausted_ = false;
 };
 

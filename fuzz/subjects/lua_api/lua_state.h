@@ -1,4 +1,5 @@
-// A bare Lua state, and the crossing of calls, keys and values into it.
+// A Lua state with no libraries. It runs C++ code inside lua_pcall, and converts keys and values
+// between Datum and the Lua stack.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,8 @@ namespace tablefuzz::detail {
 
 class LuaState {
  public:
-  // Where the body of a protected call finds what lasts from one call to the next.
+  // The stack indexes at which the body given to `protect` finds its table, the other table, and
+  // the key at which each cursor stands.
   static constexpr int table_index = lua_upvalueindex(1);
   static constexpr int other_index = 1;
   static constexpr int cursor_index(int cursor) { return lua_upvalueindex(2 + cursor); }
@@ -33,7 +35,7 @@ class LuaState {
 
   bool serves(const Environment& environment) const { return &environment == &environment_; }
 
-  // Makes a new table. Returns its place on the stack, which stands for it from then on.
+  // Makes a new table. Returns the number by which `protect` knows it.
   int add_table() {
     if (lua_checkstack(lua_, LUA_MINSTACK) == 0) throw std::bad_alloc();
     lua_newtable(lua_);
@@ -54,7 +56,7 @@ class LuaState {
     lua_pushvalue(lua_, table);
     lua_getupvalue(lua_, other, 1);
     const int status = lua_pcall(lua_, 1, 0, 0);
-    memory_.use_for(LuaMemory::Purpose::upkeep);
+    memory_.use_for(LuaMemory::Purpose::other);
     if (status != 0) raise(status);
   }
 
@@ -77,11 +79,11 @@ class LuaState {
     }
   }
 
-  // At an address that is the same in every run.
+  // The table gets the same address in every run, since Lua hashes it by its address.
   void push_new_table() {
     memory_.use_for(LuaMemory::Purpose::object);
     lua_newtable(lua_);
-    memory_.use_for(LuaMemory::Purpose::upkeep);
+    memory_.use_for(LuaMemory::Purpose::other);
   }
 
   // From now on the script's objects stay alive, so that a weak table must keep them.
@@ -90,7 +92,7 @@ class LuaState {
     lua_setmetatable(lua_, objects_index);
   }
 
-  // A string's bytes are Lua's own. They last until a push or a collection frees them.
+  // A string in the result points into Lua's memory, so the next push or collection may free it.
   Datum read(int index) {
     switch (lua_type(lua_, index)) {
       case LUA_TNIL: return {};
@@ -142,7 +144,8 @@ class LuaState {
     throw KeyRefused(message);
   }
 
-  // Objects by number. It holds them weakly, so one that no entry or cursor holds is collected.
+  // Pushes the table of the script's objects, by number. It holds them weakly, so an object that no
+  // entry or cursor refers to is collected.
   void push_weak_table() {
     lua_newtable(lua_);
     lua_newtable(lua_);

@@ -13,7 +13,7 @@
 
 namespace tablefuzz::detail {
 
-// `get K const` and `set K V moved` make the raw calls, which take paths of their own.
+// `get K const` and `set K V moved` use lua_rawget and lua_rawset, which run other code in Lua.
 class LuaTable final : public Table {
  public:
   using ShapeReader = Shape (*)(const void* table);
@@ -60,7 +60,8 @@ class LuaTable final : public Table {
     return {};
   }
 
-  // Leaves an absent key alone: assigning nil to one inserts it, and is `set K nil`.
+  // Does nothing if the key is absent. Assigning nil to an absent key may take a slot, and a script
+  // tests that with `set K nil`.
   Answer remove(const Call& call) override {
     Answer answer;
     protect([&](lua_State* lua) {
@@ -79,7 +80,7 @@ class LuaTable final : public Table {
 
   void walk(const Call& call, Visitor& visitor) override {
     protect([&](lua_State* lua) {
-      // Pushed once, so that nothing is collected while the visitor holds strings.
+      // The value is pushed only once, since a push could collect a string that the visitor holds.
       state_.push(call.value);
       const int new_value = lua_gettop(lua);
       lua_pushnil(lua);
@@ -100,7 +101,7 @@ class LuaTable final : public Table {
     protect([&](lua_State* lua) {
       state_.push(key);
 #if LUA_VERSION_NUM >= 503
-      // `next` alone does not take 1.0 for the key 1: it wants a key as a traversal gives it.
+      // Unlike other calls, `next` does not convert 1.0 to the key 1, so that is done here.
       int whole = 0;
       const lua_Integer integer = lua_tointegerx(lua, -1, &whole);
       if (key.kind() == Kind::real && whole != 0) lua_pushinteger(lua, integer);
@@ -177,7 +178,7 @@ class LuaTable final : public Table {
     state_.protect(place_, place_, body);
   }
 
-  // The key, if lua_rawgeti and lua_rawseti take it in every version.
+  // The key as an int, if it is a whole number that every version of lua_rawgeti takes.
   static std::optional<int> as_index(Datum key) {
     if (key.kind() != Kind::integer && key.kind() != Kind::real) return std::nullopt;
     const double number =

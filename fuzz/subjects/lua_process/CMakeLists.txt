@@ -1,4 +1,4 @@
-# The Lua that generated programs open with, as C++ strings.
+# runtime.lua and probe.lua are compiled in, as C++ strings.
 file(READ runtime.lua runtime)
 file(READ probe.lua probe)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime.lua probe.lua)
@@ -10,5 +10,5 @@ inline constexpr char probe_lua[] = R"lua(@probe@)lua";
 }
 ]])
 
-tablefuzz_library(lua_programs USES lua_source sandbox search)
+tablefuzz_library(lua_programs USES lua_source process search)
 target_include_directories(tablefuzz_lua_programs PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -19,7 +19,7 @@ GeneratorOptions for_small_scripts(GeneratorOptions options) {
   return options;
 }
 
-// A seed script measures memory once. Another measurement differs only in its length.
+// One seed script runs `cost-memory`. More runs would differ only in length, so they need --cost.
 GeneratorOptions for_large_scripts(GeneratorOptions options, Emphasis emphasis) {
   if (!emphasis.memory) options.verbs.remove(Verb::cost_memory);
   return options;
@@ -27,19 +27,20 @@ GeneratorOptions for_large_scripts(GeneratorOptions options, Emphasis emphasis) 
 
 }  // namespace
 
-// Compiling a script and starting it are work too.
 std::int64_t cost_of(const Candidate& candidate) {
   const Program& program = candidate.program;
-  return program.work * rounds_for(candidate.warmup, program) + std::ssize(program.body) + 100;
+  return program.questions.work() * rounds_for(candidate.warmup, program) +
+         std::ssize(program.body) + 100;
 }
 
-Batches::Batches(Worker& worker, const Judge& judge, const Features& features, Emphasis emphasis)
+BatchSource::BatchSource(Worker& worker, const ScriptRunner& runner, const Features& features,
+                         Emphasis emphasis)
     : worker_(worker),
-      judge_(judge),
+      runner_(runner),
       features_(features),
       emphasis_(emphasis),
-      small_(for_small_scripts(worker.allowed())),
-      large_(for_large_scripts(worker.allowed(), emphasis)),
+      small_scripts_(for_small_scripts(worker.allowed())),
+      large_scripts_(for_large_scripts(worker.allowed(), emphasis)),
       seed_(mix(worker.seed())),
       seeds_(seed_scripts(worker.allowed())) {
   const SearchSetup setup = worker.setup();
@@ -48,7 +49,8 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features, E
     enumerator_->skip(*setup.enumerated);
   }
   if (!setup.restarted) return;
-  // Others each time, or one script that stops the search would always stop it.
+  // After a restart, keep a random half of the seeds. Otherwise a seed that killed the search would
+  // kill it every time.
   for (std::deque<Script>* scripts :
        {&seeds_.small, &seeds_.stressed, &seeds_.hot, &seeds_.large}) {
     std::shuffle(scripts->begin(), scripts->end(), std::mt19937_64(seed_));
@@ -56,28 +58,29 @@ Batches::Batches(Worker& worker, const Judge& judge, const Features& features, E
   }
 }
 
-Candidate Batches::make(Script script, JitWarmup warmup, bool stresses_jit) {
+Candidate BatchSource::make(Script script, JitWarmup warmup, bool stresses_jit) {
   worker_.prepare(script, {});
   fit_literals(script, features_);
   auto kept = std::make_unique<Script>(std::move(script));
-  Program program = judge_.write(*kept, {.stresses_jit = stresses_jit});
+  Program program = runner_.write(*kept, {.stresses_jit = stresses_jit});
   return {std::move(kept), std::move(program), warmup, stresses_jit};
 }
 
-// Whether this run of the script is to stress the JIT: one in 8, or with the emphasis 7 in 8.
-bool Batches::draw_stress(const Script& script) {
-  return (mix(~seed_) % 8 == 0) != emphasis_.jit && judge_.can_stress_jit(script);
+// Whether this run of the script is to stress the JIT: 1 in 8 do, or 7 in 8 with --stress-jit.
+bool BatchSource::draw_stress(const Script& script) {
+  return (mix(~seed_) % 8 == 0) != emphasis_.jit && runner_.can_stress_jit(script);
 }
 
-Script Batches::generate(Mutator& mutator) {
+Script BatchSource::generate(Mutator& mutator) {
   Script script = mutator.generate(++seed_);
   if (seed_ % 2 == 0) mutator.mutate(script, mix(seed_));
-  // Comparisons are most of the work, and their loops keep a JIT from seeing the calls as one.
+  // Comparisons are most of the work, and their loops keep a JIT from compiling the script's calls
+  // together. So three scripts in four compare rarely.
   if (mix(seed_) % 4 != 0) script.settings.compare_rarely = true;
   return script;
 }
 
-Candidate Batches::draw_small(bool is_slow) {
+Candidate BatchSource::draw_small(bool is_slow) {
   if (std::optional<Script> next =
           enumerator_ && ++seed_ % 4 != 0 ? enumerator_->next() : std::nullopt) {
     Candidate enumerated = make(*std::move(next));
@@ -85,16 +88,16 @@ Candidate Batches::draw_small(bool is_slow) {
     return enumerated;
   }
   constexpr std::size_t few_operations = 8;
-  Script script = generate(small_);
+  Script script = generate(small_scripts_);
   if (is_slow && script.operations.size() > few_operations)
     script.operations.resize(few_operations);
   const bool stresses_jit = draw_stress(script);
   Candidate small = make(std::move(script), JitWarmup::once, stresses_jit);
 
-  // A JIT compiles nothing of a loop that is much shorter.
+  // A JIT does not compile a loop of many fewer rounds than this.
   constexpr std::int64_t least_hot_rounds = 100;
   constexpr std::uint64_t hot_runs_per_sustained = 32;
-  // Without a JIT, a loop seldom does other than its first round.
+  // Without a JIT, later rounds seldom differ from the first, so loops get a small share.
   const std::int64_t quarters = emphasis_.jit ? 24 : features_.has("jit") ? 8 : 1;
   hot_credit_ += quarters * cost_of(small) / 4;
   if (hot_credit_ > 0 && rounds_for(JitWarmup::hot, small.program) >= least_hot_rounds) {
@@ -105,18 +108,18 @@ Candidate Batches::draw_small(bool is_slow) {
   return small;
 }
 
-Candidate Batches::draw(bool is_slow) {
+Candidate BatchSource::draw(bool is_slow) {
   if (!seeds_.small.empty()) return make(take_first(seeds_.small));
   if (!seeds_.stressed.empty()) return make(take_first(seeds_.stressed), JitWarmup::once, true);
   if (!next_large_ && !seeds_.hot.empty())
     next_large_ = make(take_first(seeds_.hot), JitWarmup::hot);
   if (!next_large_ && !seeds_.large.empty()) next_large_ = make(take_first(seeds_.large));
-  // A fast Lua runs those at once. All others wait until small scripts have earned them.
+  // A fast Lua runs the hot and large seeds at once. Any other large script waits for its credit.
   if (next_large_ && !is_slow && !has_drawn_large_) return *std::exchange(next_large_, {});
   if (!next_large_) {
     constexpr std::int64_t most_slow_work = 100'000;
     has_drawn_large_ = true;
-    Script script = generate(large_);
+    Script script = generate(large_scripts_);
     const bool stresses_jit = draw_stress(script);
     next_large_ = make(std::move(script), JitWarmup::once, stresses_jit);
     if (is_slow && cost_of(*next_large_) > most_slow_work) next_large_.reset();
@@ -130,7 +133,7 @@ Candidate Batches::draw(bool is_slow) {
   return small;
 }
 
-std::vector<Candidate> Batches::next(double seconds, double speed) {
+std::vector<Candidate> BatchSource::next(double seconds, double speed) {
   constexpr std::size_t most_scripts = 2048;
   // Lua 5.4 does about ten times this, and a Lua in JavaScript a fifth.
   constexpr double slow_speed = 600'000;
@@ -142,7 +145,7 @@ std::vector<Candidate> Batches::next(double seconds, double speed) {
   return batch;
 }
 
-void Batches::put_back(std::span<Candidate> candidates) {
+void BatchSource::put_back(std::span<Candidate> candidates) {
   waiting_.insert(waiting_.begin(), std::move_iterator(candidates.begin()),
                   std::move_iterator(candidates.end()));
 }

@@ -1,4 +1,4 @@
-// The scripts that a search through an interpreter runs. There is no coverage to guide it.
+// Chooses the scripts that a search runs on an interpreter, which gives no coverage to guide it.
 #pragma once
 
 #include <deque>
@@ -7,37 +7,40 @@
 #include "tablefuzz/sandbox/backend.h"
 #include "tablefuzz/search/generate/enumerator.h"
 #include "tablefuzz/search/generate/mutator.h"
-#include "tablefuzz/subjects/lua_process/judge.h"
+#include "tablefuzz/subjects/lua_process/script_runner.h"
 #include "tablefuzz/subjects/lua_process/seed_scripts.h"
 
 namespace tablefuzz::lua {
 
+// A script that is ready to go into a batch.
 struct Candidate {
-  std::unique_ptr<Script> script;  // in one place, since the program refers to it
+  std::unique_ptr<Script> script;  // on the heap, since `program` refers to its strings
   Program program;
   JitWarmup warmup;
   bool stresses_jit;
   bool is_enumerated = false;
 };
 
-// Where the user wants much of the search spent. Each gets a share in any case.
+// Whether --stress-jit and --cost were given. Without them, those checks get a small share.
 struct Emphasis {
   bool jit;
   bool memory;
 };
 
-// In units of work, each about one call or answer.
+// How long it takes to compile and run, in units of work. A unit is about one call or answer.
 std::int64_t cost_of(const Candidate& candidate);
 
-// The seed scripts and then random ones; under `check`, also every short sequence in turn. Most are
-// small: large ones and hot loops each get a share of the work. A slow Lua gets shorter scripts.
-class Batches {
+// Gives the seed scripts first, and then random ones. Under `check` it also enumerates every short
+// script. Most scripts are small: large ones get a third as much work as those, and hot loops from
+// a quarter to six times as much. A slow Lua gets shorter scripts.
+class BatchSource {
  public:
-  Batches(Worker& worker, const Judge& judge, const Features& features, Emphasis emphasis);
+  BatchSource(Worker& worker, const ScriptRunner& runner, const Features& features,
+              Emphasis emphasis);
 
-  // Scripts for about so many seconds, on a Lua that does `speed` units of work in one.
+  // Scripts that take about `seconds`, on a Lua that does `speed` units of work in a second.
   std::vector<Candidate> next(double seconds, double speed);
-  // These did not run. They open the next batch.
+  // Takes back scripts that did not run, to put them first in the next batch.
   void put_back(std::span<Candidate> candidates);
 
  private:
@@ -48,18 +51,18 @@ class Batches {
   Candidate draw(bool is_slow);
 
   Worker& worker_;
-  const Judge& judge_;
+  const ScriptRunner& runner_;
   const Features& features_;
   Emphasis emphasis_;
-  Mutator small_;
-  Mutator large_;
+  Mutator small_scripts_;
+  Mutator large_scripts_;
   std::uint64_t seed_;
   Seeds seeds_;
   std::optional<Candidate> next_large_;
-  bool has_drawn_large_ = false;  // at random
+  bool has_drawn_large_ = false;  // a random large script has followed the seeds
   std::deque<Candidate> waiting_;
   std::optional<Enumerator> enumerator_;
-  // The work that small scripts have earned for each.
+  // The work that may now go to large scripts and to hot loops. Each small script adds to both.
   std::int64_t large_credit_ = 0;
   std::int64_t hot_credit_ = 0;
   std::uint64_t hot_runs_ = 0;

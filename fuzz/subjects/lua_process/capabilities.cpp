@@ -11,6 +11,7 @@
 namespace tablefuzz::lua {
 namespace {
 
+// The verbs and styles that are left out if a feature is missing.
 struct Need {
   std::string_view feature;
   VerbSet verbs;
@@ -117,7 +118,8 @@ void fit_literals(Script& script, const Features& features) {
     fit(operation.key);
     fit(operation.value);
     if (info(operation.verb).family != Family::bulk) continue;
-    // With room for the counter of a loop to step past its end, and for the distance between keys.
+    // A loop's counter steps past its end, and the distance between its keys is computed too. If
+    // either could overflow, the loop becomes `size`, which no Lua plan runs.
     const auto [first, last, third] = operation.numbers;
     if (!fits(std::abs(first) + std::abs(last) + third + 1)) operation = {.verb = Verb::size};
   }

@@ -1,4 +1,4 @@
-// What an interpreter has, and so what can be asked of it.
+// Narrows the plan and the scripts to the features that an interpreter has.
 #pragma once
 
 #include <set>
@@ -9,7 +9,7 @@
 
 namespace tablefuzz::lua {
 
-// As probe.lua prints them.
+// What probe.lua found. It has the list of names.
 struct Features {
   std::string version;
   std::set<std::string, std::less<>> names;
@@ -17,10 +17,11 @@ struct Features {
   bool has(std::string_view name) const { return names.contains(name); }
 };
 
-// Its notes say what is left out.
+// The contract's notes tell the user what is left out.
 Plan plan_for(const std::string& command, const Features& features, Choices choices);
 
-// Makes each key and value of the script one that this Lua can hold.
+// Replaces each key or value that this Lua cannot hold, such as a 64-bit integer, by one that it
+// can.
 void fit_literals(Script& script, const Features& features);
 
 }  // namespace tablefuzz::lua

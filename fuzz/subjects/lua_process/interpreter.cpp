@@ -1,162 +1,171 @@
 #include "tablefuzz/subjects/lua_process/interpreter.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <array>
-#include <csignal>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <system_error>
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "lua_files.h"
 
 namespace tablefuzz::lua {
 namespace {
 
-// How shells report a command that a signal ended.
-constexpr int signal_status = 128;
-
-[[noreturn]] void fail(const std::string& what) {
-  throw std::system_error(errno, std::generic_category(), what);
+// Takes the text up to the next `separator` from the front of `text`.
+std::string_view take_until(char separator, std::string_view& text) {
+  const std::string_view front = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(front.size() + 1, text.size()));
+  return front;
 }
 
-// A real file with the usual ending, which any interpreter or container can be given.
-std::string write_program(const std::string& program) {
-  std::string path =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tablefuzz-XXXXXX.lua");
-  const int file = mkstemps(path.data(), sizeof(".lua") - 1);
-  if (file < 0) fail("cannot create " + path);
-  close(file);
-  if (!(std::ofstream(path) << program << std::flush)) {
-    unlink(path.c_str());
-    fail("cannot write " + path);
+std::int64_t number_in(std::string_view text) {
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string unescaped(std::string_view word) {
+  std::string text;
+  for (std::size_t index = 0; index < word.size(); ++index) {
+    const bool escape = word[index] == '%' && index + 2 < word.size();
+    text += escape ? static_cast<char>(16 * (word[index + 1] - 'a') + word[index + 2] - 'a')
+                   : word[index];
+    if (escape) index += 2;
   }
-  return path;
+  return text;
 }
 
-int shell_status(int status) {
-  return WIFSIGNALED(status) ? signal_status + WTERMSIG(status) : WEXITSTATUS(status);
+// Reads what float_word in runtime.lua wrote: a sign, three digits in base 2^26 and an exponent.
+double float_in(std::string_view word) {
+  constexpr int digit_bits = 26;
+  const bool negative = word.starts_with('-');
+  word.remove_prefix(std::min<std::size_t>(word.size(), 1));
+  double number = 0;
+  for (int digit = 0; digit < 3; ++digit)
+    number += std::ldexp(number_in(take_until(':', word)), -digit_bits * digit);
+  const auto exponent = static_cast<int>(std::clamp<std::int64_t>(number_in(word), -99, 99));
+  return std::ldexp(negative ? -number : number, digit_bits * exponent);
 }
 
-// Orphans come to the keeper, so ending its own children over and over ends them all. A child's id
-// cannot pass to another process before it is waited for.
-void end_descendants() {
-  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-    if (ended != 0) continue;
-    std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
-    if (!children) return;
-    for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
-    usleep(200);
+void read_word(std::string_view word, process::Transcript& transcript) {
+  process::Rounds& rounds = transcript.unfinished;
+  const std::string_view rest = word.substr(1);
+  switch (word.front()) {
+    case 'B': transcript.started = true; break;
+    case 'R': rounds.push_back({number_in(rest), {}, {}}); break;
+    case 'E': rounds.back().error = unescaped(rest); break;
+    case 'Z': transcript.ended.push_back(std::exchange(rounds, process::Rounds(1))); break;
+    default: rounds.back().answers.append(word) += ' ';
   }
 }
 
-// Runs the command until it ends or `parent` does. Returns its exit status, as a shell would.
-int keep(const std::string& command, const std::string& file, pid_t parent) {
-  sigset_t watched;
-  sigset_t usual;
-  sigemptyset(&watched);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&watched, signal);
-  sigprocmask(SIG_BLOCK, &watched, &usual);
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-
-  const std::string line = command + " \"$1\"";
-  const pid_t shell = getppid() == parent ? fork() : -1;
-  if (shell == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    // A wrapper that signals its own group must not hit the keeper.
-    setpgid(0, 0);
-    sigprocmask(SIG_SETMASK, &usual, nullptr);
-    execl("/bin/sh", "sh", "-c", line.c_str(), "sh", file.c_str(), nullptr);
-    _exit(signal_status - 1);
+bool read_line(std::string_view line, process::Transcript& transcript) {
+  // The marker need not come first, since a host may put its own prefix on what Lua prints.
+  constexpr std::string_view marker = "@tablefuzz|";
+  const std::size_t found = line.find(marker);
+  if (found == std::string_view::npos) return false;
+  // A wrapper that runs the interpreter on a terminal ends lines with CRLF.
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  for (line.remove_prefix(found + marker.size()); !line.empty();) {
+    if (const std::string_view word = take_until(' ', line); !word.empty())
+      read_word(word, transcript);
   }
-  int status = SIGKILL;
-  while (shell > 0 && waitpid(shell, &status, WNOHANG) == 0) {
-    const int signal = sigwaitinfo(&watched, nullptr);
-    if (signal > 0 && signal != SIGCHLD) break;
-  }
-  end_descendants();
-  unlink(file.c_str());
-  return shell_status(status);
+  return true;
 }
 
-Violation crash(Exit exit, bool finished) {
-  const int signal = exit.signal != 0 ? exit.signal : exit.code - signal_status;
-  const char* name = signal > 0 && signal < NSIG ? sigabbrev_np(signal) : nullptr;
-  const std::string how =
-      name != nullptr ? fmt::format("SIG{}", name) : fmt::format("exit status {}", exit.code);
-  return {Rule::crash, how, "the program to run to its end and exit with status 0",
-          finished ? how + " after its last line" : how + " before its end"};
+process::Launch launch(const std::string& command, std::string program, bool with_input = false) {
+  return {command, std::move(program), ".lua", read_line, with_input};
+}
+
+std::string trimmed(std::string text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.erase(text.find_last_not_of(blanks) + 1);
+  return text.erase(0, text.find_first_not_of(blanks));
+}
+
+std::string first_lines(const std::string& log) {
+  constexpr std::size_t most_bytes = 600;
+  const std::size_t end = log.find('\n', most_bytes);
+  return end == std::string::npos ? log : log.substr(0, end) + "\n...";
 }
 
 }  // namespace
 
-Interpreter::Interpreter(const std::string& command, const std::string& program, bool with_input) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("pipe");
-  file_ = write_program(program);
-  // The supervisor kills its child outright, so the keeper is that child's child.
-  supervisor_ =
-      std::make_unique<Supervisor>(progress_, CallLimit{.with_descendants = true}, [&](int socket) {
-        if (with_input) dup2(socket, STDIN_FILENO);
-        const pid_t parent = getpid();
-        const pid_t keeper = fork();
-        if (keeper == 0) _exit(keep(command, file_, parent));
-        int status = SIGKILL;
-        while (keeper > 0 && waitpid(keeper, &status, 0) < 0 && errno == EINTR) continue;
-        return shell_status(status);
-      });
-  close(ends[1]);
-  keeper_lives_ = ends[0];
+Interpreter::Interpreter(const std::string& shell_command) : command(trimmed(shell_command)) {
+  // Some runtimes compile themselves on their first start.
+  constexpr double longest_start = 20;
+  if (command.empty()) throw std::runtime_error("--lua needs a command");
+  const auto began = std::chrono::steady_clock::now();
+  process::WatchedProcess probe(launch(command, std::string(runtime_lua) + probe_lua));
+  const std::optional<Violation> death = probe.watch(
+      {.silent_seconds = longest_start, .keep_waiting = process::true_for(longest_start)}, 1);
+  start_seconds = Seconds(std::chrono::steady_clock::now() - began).count();
+  if (death || start_seconds >= longest_start) {
+    throw std::runtime_error(trimmed(
+        fmt::format("`{} FILE` cannot run a trivial Lua program: {}\n{}", command,
+                    death ? death->got : "no end after 20 s", first_lines(probe.transcript.log))));
+  }
+  for (std::string_view words = probe.transcript.ended.front().front().answers; !words.empty();) {
+    const std::string_view word = take_until(' ', words);
+    if (word.front() == 'V') features.version = unescaped(word.substr(1));
+    if (word.front() == 'H') features.names.emplace(word.substr(1));
+  }
+  reads_input = features.has("input");
 }
 
-Interpreter::~Interpreter() {
-  supervisor_.reset();
-  char byte = 0;
-  while (read(keeper_lives_, &byte, 1) < 0 && errno == EINTR) continue;
-  close(keeper_lives_);
-  unlink(file_.c_str());
+process::Launch Interpreter::launch_for(std::string_view scripts) const {
+  return launch(command, fmt::format("{}run_batch(function(...) {}end)\n", runtime_lua,
+                                     request_for(scripts)));
 }
 
-std::optional<Violation> Interpreter::watch(const Watch& watch, std::size_t scripts) {
-  using Clock = std::chrono::steady_clock;
-  constexpr std::chrono::milliseconds memory_interval{200};
-  Child& child = supervisor_->child;
-  supervisor_->limit.seconds = watch.seconds;
-  progress_.running = true;
-  ++progress_.beats;
-  const Clock::time_point began = Clock::now();
-  for (Clock::time_point weighed = began; watch.carry_on();) {
-    stop_if_interrupted();
-    // Waking for each script of a batch would cost more than running it.
-    child.wakes_on_output = transcript.ended.size() + 1 >= scripts;
-    const Supervisor::Event event = supervisor_->poll();
-    const bool exited = event == Supervisor::Event::exited;
-    if (exited && !child.output.empty() && !child.output.ends_with('\n')) child.output += '\n';
-    const bool spoke = transcript.read(child.output);
-    if (spoke) ++progress_.beats;
-    if (exited) {
-      const bool finished = transcript.ended.size() == scripts;
-      if (finished && supervisor_->exit.success()) break;
-      return crash(supervisor_->exit, finished);
-    }
-    if (event == Supervisor::Event::hung) {
-      return Violation{Rule::hang, "no return", "each call to return",
-                       fmt::format("no progress for {:.1f} s", watch.seconds)};
-    }
-    if (spoke && Clock::now() - began > watch.longest) break;
-    if (Clock::now() < weighed + memory_interval) continue;
-    weighed = Clock::now();
-    if (child.resident_bytes(true) > watch.most_bytes) {
-      return Violation{Rule::memory, "blow-up", "memory in proportion to the entries",
-                       fmt::format("more than {} MB", watch.most_bytes >> 20)};
+process::Launch Interpreter::launch_server() const {
+  return launch(command, std::string(runtime_lua) + "serve()\n", true);
+}
+
+std::string Interpreter::request_for(std::string_view scripts) const {
+  // run_batch in runtime.lua passes these, in this order.
+  return fmt::format(
+      "local run, say, say_outcome, say_all, meet, done, beat, are_numbers, end_round = ... {}",
+      scripts);
+}
+
+process::Answers decode(const process::Round& round, std::span<const Datum> objects,
+                        Domain domain) {
+  process::Answers answers;
+  answers.error = round.error;
+  for (std::string_view words = round.answers; !words.empty();) {
+    const std::string_view word = take_until(' ', words);
+    const std::string_view rest = word.substr(1);
+    switch (word.front()) {
+      case '.': answers.end_group(); break;
+      case 'n': answers.add({}); break;
+      case 'N': answers.add(Datum::real(NAN)); break;
+      case 't': answers.add(Datum::boolean(true)); break;
+      case 'f': answers.add(Datum::boolean(false)); break;
+      case 'r': answers.add(Datum::real(float_in(rest))); break;
+      case 's': answers.add_string(unescaped(rest)); break;
+      case 'o':
+        if (const auto at = static_cast<std::size_t>(number_in(rest) - 1); at < objects.size()) {
+          answers.add(objects[at]);
+          break;
+        }
+        [[fallthrough]];
+      case '?': answers.add_string(fmt::format("<a {} never stored>", rest)); break;
+      default:
+        answers.add(domain == Domain::lua51 ? Datum::real(static_cast<double>(number_in(word)))
+                                            : Datum::integer(number_in(word)));
     }
   }
-  return std::nullopt;
+  return answers;
+}
+
+bool runs_to_its_end(const std::string& command, const std::string& program) {
+  // A launcher may report an error and still exit with status 0, so the end is marked by a line of
+  // the protocol. The program is wrapped in a function, since it may return early.
+  process::WatchedProcess running(launch(
+      command, fmt::format("local function main() {}end main() print(\"@table\" .. \"fuzz| Z\")\n",
+                           program)));
+  return !running.watch({.silent_seconds = 10}, 1);
 }
 
 }  // namespace tablefuzz::lua

@@ -1,49 +1,30 @@
-// One process of the user's command, under the supervisor.
+// The user's Lua command, and the protocol that is spoken with it. runtime.lua is the other end of
+// that protocol, and lists its words.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "tablefuzz/sandbox/supervisor.h"
-#include "tablefuzz/subjects/lua_process/transcript.h"
+#include "tablefuzz/subjects/lua_process/capabilities.h"
+#include "tablefuzz/subjects/process/batch_runner.h"
+#include "tablefuzz/subjects/process/playback.h"
 
 namespace tablefuzz::lua {
 
-struct Watch {
-  double seconds;  // of processor time, for which the program may print nothing
-  std::size_t most_bytes;
-  // Asked now and then. False ends the wait, and leaves the process running.
-  std::function<bool()> carry_on;
-  // After so long on the clock, the wait ends at the next sign of progress. Slowness is no failure.
-  Seconds longest = Seconds::max();
-};
-
-// The command may be a wrapper that starts the real interpreter in a process group of its own, as
-// `timeout` does. So it runs under a keeper process, which outlives this one just long enough to
-// end every descendant and remove the program's file.
-class Interpreter {
+class Interpreter final : public process::Protocol {
  public:
-  // The shell runs `command` with the name of a file that holds `program` as its last argument.
-  Interpreter(const std::string& command, const std::string& program, bool with_input);
-  ~Interpreter();
-  Interpreter(const Interpreter&) = delete;
-  Interpreter& operator=(const Interpreter&) = delete;
+  // Runs probe.lua to learn the features. Throws std::runtime_error if the command cannot run it.
+  explicit Interpreter(const std::string& shell_command);
 
-  void send(std::string_view line) { supervisor_->child.input.append(line) += '\n'; }
+  process::Launch launch_for(std::string_view scripts) const override;
+  process::Launch launch_server() const override;
+  std::string request_for(std::string_view scripts) const override;
 
-  // Reads the transcript until the process ends or the watch does. Returns what went wrong: a hang,
-  // a blow-up, or any end but one with status 0 after `scripts` scripts.
-  std::optional<Violation> watch(const Watch& watch, std::size_t scripts);
-
-  Transcript transcript;
-
- private:
-  std::string file_;
-  int keeper_lives_ = -1;  // a pipe that only the keeper holds open
-  Progress progress_;
-  std::unique_ptr<Supervisor> supervisor_;
+  std::string command;
+  Features features;
 };
+
+// `objects` are those of the Program that printed the round.
+process::Answers decode(const process::Round& round, std::span<const Datum> objects, Domain domain);
+
+// Whether a program of plain Lua runs to its end.
+bool runs_to_its_end(const std::string& command, const std::string& program);
 
 }  // namespace tablefuzz::lua

@@ -1,5 +1,6 @@
--- Prints what this Lua has, after runtime.lua. It asks only whether a thing is there, not whether it
--- is right. capabilities.cpp reads the words.
+-- Runs after runtime.lua, and prints V with this Lua's version and H with the name of each feature
+-- that it has. It asks only whether a feature is there, not whether it is right. capabilities.cpp
+-- says what is left out without each.
 
 local function has(name, test)
   local returned, result = pcall(test)
@@ -16,7 +17,7 @@ local from_5_2 = start >= "Lua 5.2" and start <= "Lua 5.9"
 has("integers", function() return math.type end)
 has("32-bit-integers", function() return math.type(2147483648) ~= "integer" or 4294967297 == 1 end)
 has("32-bit-floats", function() return 16777216.0 + 1.0 == 16777216.0 end)
--- A value that does not come through even without a table is no fault of the table's.
+-- If one of these values is mangled with no table involved, scripts must not use it.
 has("negative-zero", function() return word_for(-1/(1/0)) == "r-0:0:0:0" end)
 has("subnormal-floats", function() return word_for(5e-324) ~= "r+0:0:0:0" end)
 has("bytes-beyond-ASCII", function() return word_for("\000\128\255") == "s%aa%ia%pp" end)
@@ -49,7 +50,7 @@ has("memory-count", function()
   collectgarbage()
   local before = collectgarbage("count")
   if not before then return io.open("/proc/self/statm"):read("*l"):match(" (%d+)") end
-  -- A count that a string of 256 KiB does not raise would let any growth pass.
+  -- The count must notice a string of 256 KiB, or it would miss any growth of a table.
   local text = "."
   for _ = 1, 18 do text = text .. text end
   return collectgarbage("count") > before and text

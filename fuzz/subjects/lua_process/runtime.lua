@@ -1,8 +1,15 @@
--- What opens every generated program. It prints what a script's calls answered, and judges nothing.
--- transcript.cpp reads the words that it prints.
+-- The start of every program that tests an interpreter. It prints the answers to a script's calls,
+-- and judges nothing. Tables are what is being tested, so it avoids the table library, and stores
+-- answers only in lists without holes.
 --
--- It leaves the table library alone, and uses tables only as lists that never hold nil, since they
--- are what is being tested.
+-- Each line of output is a marker and some of these words, which interpreter.cpp reads:
+--
+--   B       a batch has been compiled       n  N    nil, NaN
+--   R12     round 12 begins                 t  f    true, false
+--   .       the end of one call's answers   -7      an integer
+--   Etext   an error ended the script       r...    a float: see float_word
+--   Z       the script has ended            stext   a string: see escaped
+--   ?type   a value that no script stored   o3      objects[3]
 
 local error, pcall, print, select, type = error, pcall, print, rawget(_G, "select"), type
 local byte, char, floor = string.byte, string.char, math.floor
@@ -11,14 +18,14 @@ local find, number_type = string.find, math.type
 local io, os, jit = rawget(_G, "io"), rawget(_G, "os"), rawget(_G, "jit")
 local flush, clock = io and io.flush, os and os.clock
 
--- Some take a pattern for plain text.
+-- Some implementations of string.find take a pattern as plain text. Do without those.
 local searched, place = pcall(find, "a b", "[^a-z]")
 if not searched or place ~= 2 then find = nil end
 
 local line = ""
 
 local function end_line()
-  -- In two pieces, so that a command which only echoes its file says nothing.
+  -- The marker is in two pieces, so that a command that only echoes this file never prints it.
   print("@table" .. "fuzz|" .. line)
   line = ""
 end
@@ -33,7 +40,7 @@ local function send()
   if flush then flush() end
 end
 
--- Any other byte is % and two letters from a to p.
+-- Bytes from 38 to 126 stand for themselves. Any other is % and two hex digits, written a to p.
 local function escaped(text)
   if find and not find(text, "[^a-zA-Z0-9,]") then return text end
   local whole, piece = "", ""
@@ -46,7 +53,8 @@ local function escaped(text)
   return whole .. piece
 end
 
--- Exactly, as three digits in base 2^26 and an exponent: not every Lua formats a float in full.
+-- Not every Lua can format a float exactly, so it is written as a sign, three digits in base 2^26
+-- and an exponent.
 local function float_word(number)
   local sign, base, exponent = "+", 67108864, 0
   if number < 0 or number == 0 and 1 / number < 0 then sign, number = "-", -number end
@@ -78,11 +86,11 @@ local function word_for(answer)
   return kind == "table" and answer.word or "?" .. kind
 end
 
--- The answers of this round of the script, written over those of the round before. Only a round
--- that differs is printed, so a hot loop has little in it but the calls.
+-- `answers` holds this round's `count` answers, written over those of the round before. A round is
+-- printed only if it `differs` from that one, so a hot loop does little but make the calls.
 local answers, count, printed, differs
 local round
-local traced, met, most_met
+local traced, met, most_met -- `met` counts the entries that the current walk has met
 local last_beat = 0
 
 local function print_answers()
@@ -97,7 +105,7 @@ local function print_answers()
   printed = count
 end
 
--- Shows the watchdog that calls still return.
+-- Prints a heartbeat, at most every 10 ms, so that a long loop is not taken for a hang.
 local function beat()
   local now = clock and clock()
   if now and now - last_beat < 0.01 then return end
@@ -105,11 +113,12 @@ local function beat()
   send()
 end
 
+-- Records one answer.
 local function say(answer)
   if answer == nil then answer = none elseif answer ~= answer then answer = nan end
   count = count + 1
   local before = answers[count]
-  -- 1 equals 1.0, but is another answer.
+  -- 1 == 1.0 is true, but they are different answers.
   if before ~= answer or number_type and type(answer) == "number" and
       number_type(before) ~= number_type(answer) then
     differs = true
@@ -121,17 +130,18 @@ local function say(answer)
   end
 end
 
--- For the results of pcall, of which at most two are wanted.
-local function say_outcome(returned, first, second)
+-- Records what pcall gave, for a call that has 1 or 2 `results`.
+local function say_outcome(results, returned, first, second)
   say(returned)
   if returned or type(first) == "string" then say(first) else say("an error") end
-  say(second)
+  if results == 2 then say(second) end
 end
 
 local function say_all(...)
   for index = 1, select("#", ...) do say((select(index, ...))) end
 end
 
+-- Records an entry that a walk has met.
 local function meet(key, value)
   met = met + 1
   if met > most_met then error("the traversal does not end") end
@@ -154,7 +164,7 @@ end
 
 local function print_round()
   print_answers()
-  -- So that the first round can be judged if a later one never ends.
+  -- Flush the first round, so that it can be judged even if a later one never ends.
   if round == 1 then send() end
 end
 
@@ -166,8 +176,8 @@ local function end_round()
   if beats_each_round then beat() end
 end
 
--- Whether a JIT may compile the code that prints. A fault there belongs to no script, and no
--- reproducer shows it, so most runs keep it from the JIT.
+-- Says whether a JIT may compile the code that prints. A JIT's bug in that code would belong to no
+-- script, and no reproducer would show it, so most runs forbid it.
 local function compile_printing(compiles)
   local switch = jit and (compiles and jit.on or jit.off)
   if not switch then return end
@@ -176,7 +186,8 @@ local function compile_printing(compiles)
 end
 compile_printing(false)
 
--- With `with_trace`, the first round's answers are printed as they come, to place a crash or a hang.
+-- Runs one script. With `with_trace`, each answer of the first round is printed at once, which
+-- shows the call in which the process crashes or hangs.
 local function run(object_count, most_entries, with_trace, stresses_jit, script)
   compile_printing(stresses_jit)
   -- Code compiled for an earlier script would not be there on a replay.
@@ -195,7 +206,7 @@ local function run(object_count, most_entries, with_trace, stresses_jit, script)
 end
 if jit and jit.off then jit.off(run) end
 
--- A batch is a function of these. program.cpp names them in the same order.
+-- A batch is a function with these arguments. interpreter.cpp names them in the same order.
 local function run_batch(batch)
   emit("B")
   send()

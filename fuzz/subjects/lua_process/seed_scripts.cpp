@@ -9,7 +9,8 @@
 namespace tablefuzz::lua {
 namespace {
 
-// Markers, edges of each width, and keys that a careless table takes for one of the neighbours.
+// Values that a table might use as markers, the limits of each width of integer, and keys that a
+// careless table might confuse with those that `neighbours` sets.
 // clang-format off
 constexpr std::string_view special_keys[] = {
     "1", "0", "-0.0", "-1", "3", "5", "1.0", "0.5", "1.5", "-1.5",
@@ -52,7 +53,7 @@ garbage 1 3 3
 garbage {4} 4 9
 )";
 
-// Each runs only if all of its verbs can.
+// One script for each feature. A script is left out if the Lua lacks one of its verbs.
 // clang-format off
 constexpr std::string_view single_features[] = {
     // NOLINTBEGIN(bugprone-suspicious-missing-comma): a long script takes two lines.
@@ -81,7 +82,7 @@ constexpr std::string_view single_features[] = {
 // NOLINTEND(bugprone-suspicious-missing-comma)
 // clang-format on
 
-// Each of these values is stored over one of another type.
+// A script that stores each of several values over one of another type.
 std::string overwrites(std::string_view key, std::string_view style) {
   std::string text;
   for (const std::string_view value :
@@ -91,7 +92,7 @@ std::string overwrites(std::string_view key, std::string_view style) {
   return text;
 }
 
-// The handlers are set after a first use, changed, and taken away.
+// A script that uses the key, and again after the handler is set, changed and removed.
 std::string handler_script(std::string_view verb, int first, int second, std::string_view key) {
   const std::string uses =
       verb == "meta-index"

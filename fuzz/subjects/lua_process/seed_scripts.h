@@ -1,5 +1,5 @@
-// The scripts that open a search through an interpreter, so that even a slow one meets every kind
-// of key and every call in its first seconds.
+// Fixed scripts that a search runs first, so that even a slow interpreter is given every kind of
+// key and every call within seconds.
 #pragma once
 
 #include <deque>

@@ -346,9 +346,11 @@ TEST(Skip, NoWalkClearsAKeyWhenBothVerbsAreSkipped) {
 
 TEST(Death, ALoopOfSlowStoresIsNoHang) {
   // Each store takes far less than the limit, and all of them more.
-  const std::string prelude = R"(debug.sethook(function()
+  const std::string prelude = R"(local last_line = 0
+  for _ in io.lines(arg[0]) do last_line = last_line + 1 end
+  debug.sethook(function()
     local info, stop = debug.getinfo(2, "l"), os.clock() + 0.002
-    while (info.currentline > 200 or info.currentline == 1) and os.clock() < stop do end
+    while (info.currentline == last_line or info.currentline == 1) and os.clock() < stop do end
   end, "", 10))";
   const auto backend = make_lua_backend("lua5.4 -e " + shell_quoted(prelude));
   EXPECT_FALSE(backend->judge(parse_text("compare rarely\nfill 1 300"), TimeLimit::brief).failure);

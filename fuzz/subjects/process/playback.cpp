@@ -1,31 +1,29 @@
-#include "tablefuzz/subjects/lua_process/playback.h"
+#include "tablefuzz/subjects/process/playback.h"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 #include "tablefuzz/check/projection.h"
 
-namespace tablefuzz::lua {
+namespace tablefuzz::process {
 namespace {
 
-// Hands out the answers of one round, to the calls that the checker makes at each step.
+// Finds the question that belongs to each of the checker's calls, by its step and its verb.
 class Player {
  public:
-  Player(const Playback& playback, const Round& round, const Progress& progress)
+  Player(const Playback& playback, const Answers& answers, const Progress& progress)
       : playback_(playback),
-        questions_(playback.program.questions),
-        round_(round),
-        answers_(round, playback.program.objects, playback.plan.contract.domain),
+        questions_(playback.questions.list()),
+        answers_(answers),
         progress_(progress) {}
 
-  // The question that the program never finished, if there is one.
+  // The first question that the process did not finish answering, or null.
   const Question* unfinished() const {
     return answers_.whole_groups() < questions_.size() ? &questions_[answers_.whole_groups()]
                                                        : nullptr;
   }
-  // Where the checker was when it came to that.
-  const std::optional<Position>& stop() const { return stop_; }
+  // Where the checker was when it needed those answers, if it got that far.
+  const std::optional<Position>& stopped_at() const { return stopped_at_; }
 
   bool compares_after(std::size_t step) const {
     const auto is_later = [](std::size_t sought, const Question& question) {
@@ -36,10 +34,10 @@ class Player {
            end[-1].kind == Question::Kind::lookups;
   }
 
-  // This step's question with that verb, unless it has been taken.
+  // The index of this step's next question with that verb. Each is returned only once.
   std::optional<std::size_t> take(Verb verb) {
     catch_up();
-    for (std::size_t index = next_; is_now(index); ++index) {
+    for (std::size_t index = next_; is_of_this_step(index); ++index) {
       const Question& question = questions_[index];
       if (question.kind == Question::Kind::entries) break;
       if (question.verb != verb) continue;
@@ -49,7 +47,7 @@ class Player {
     return std::nullopt;
   }
 
-  // The question about the table's entries in its latest comparison. Its lookups come next.
+  // The index of the `entries` question in the table's latest comparison.
   std::optional<std::size_t> comparison(int table) {
     catch_up();
     return comparisons_[table];
@@ -57,15 +55,15 @@ class Player {
 
   const Question& question(std::size_t index) const { return questions_[index]; }
   bool is_whole(std::size_t index) const { return index < answers_.whole_groups(); }
-  // Also those of an unfinished question.
+  // The question need not have been finished.
   std::span<const Datum> answers_so_far(std::size_t index) const { return answers_.group(index); }
 
-  // Throws what the call did, if it did not return.
+  // The call's results. Throws KeyRefused if it raised an error, and NoAnswer if it never ended.
   std::span<const Datum> answers(std::size_t index) {
-    finish(index);
+    require_whole(index);
     const std::span<const Datum> group = answers_.group(index);
     if (questions_[index].kind != Question::Kind::protected_call) return group;
-    if (group.size() != 3) throw NoAnswer();
+    if (group.size() < 2) throw NoAnswer();
     if (group[0] == Datum::boolean(true)) return group.subspan(1);
     throw KeyRefused(group[1].kind() == Kind::string ? std::string(group[1].as_string()) : "");
   }
@@ -78,72 +76,61 @@ class Player {
     return group;
   }
 
-  void finish(std::size_t index) {
+  void require_whole(std::size_t index) {
     if (is_whole(index)) return;
-    if (index > answers_.whole_groups() || stop_) throw NoAnswer();
-    stop_ = progress_.position;
-    if (round_.error) throw KeyRefused(*round_.error);
+    if (index > answers_.whole_groups() || stopped_at_) throw NoAnswer();
+    stopped_at_ = progress_.position;
+    if (answers_.error) throw KeyRefused(*answers_.error);
     throw NoAnswer();
   }
 
-  // A store prints nothing. If a loop of them did not end, its last is held to blame, so that a
-  // trace has them all.
+  // A store has no answers, and a bulk operation is one question for all of its stores. If that is
+  // unfinished, the last store takes the blame, so that a trace includes every one.
   void store() {
     const Operation& operation = playback_.script.operations[progress_.position.step];
     if (const std::optional<std::size_t> index = take(operation.verb)) {
       storing_ = index;
       stores_left_ = step_count(operation);
     }
-    if (storing_ && is_now(*storing_) && --stores_left_ == 0) answers(*storing_);
+    if (storing_ && is_of_this_step(*storing_) && --stores_left_ == 0) answers(*storing_);
   }
 
-  // A Lua with 32-bit integers keeps as floats some keys that the model holds as integers.
-  Datum key(Datum given) const {
-    if (given.kind() != Kind::real || !has_narrow_integers_) return given;
-    const double number = given.as_real();
-    const bool is_wide =
-        (number >= 0x1p31 && number < 0x1p63) || (number < -0x1p31 && number >= -0x1p63);
-    return is_wide && number == std::trunc(number)
-               ? Datum::integer(static_cast<std::int64_t>(number))
-               : given;
-  }
+  Datum key(Datum given) const { return playback_.model_key(given); }
 
   const Playback& playback() const { return playback_; }
 
  private:
-  bool is_now(std::size_t index) const {
+  bool is_of_this_step(std::size_t index) const {
     return index < questions_.size() && questions_[index].step == progress_.position.step;
   }
 
   void catch_up() {
     const std::size_t step = progress_.position.step;
     while (next_ < questions_.size() && questions_[next_].step < step) ++next_;
-    for (; seen_ < questions_.size() && questions_[seen_].step <= step; ++seen_) {
-      if (questions_[seen_].kind == Question::Kind::entries)
-        comparisons_[questions_[seen_].table] = seen_;
+    for (; first_later_ < questions_.size() && questions_[first_later_].step <= step;
+         ++first_later_) {
+      if (questions_[first_later_].kind == Question::Kind::entries)
+        comparisons_[questions_[first_later_].table] = first_later_;
     }
   }
 
   const Playback& playback_;
   const std::vector<Question>& questions_;
-  const Round& round_;
-  const Answers answers_;
+  const Answers& answers_;
   const Progress& progress_;
-  const bool has_narrow_integers_ =
-      playback_.features.has("integers") && playback_.features.has("32-bit-integers");
-  std::size_t next_ = 0;  // the first question that may still be taken
-  std::size_t seen_ = 0;  // the first of a later step
+  std::size_t next_ = 0;         // the first question that may still be taken
+  std::size_t first_later_ = 0;  // the first question of a later step
   std::array<std::optional<std::size_t>, 2> comparisons_;
-  std::optional<std::size_t> storing_;
+  std::optional<std::size_t> storing_;  // the question of the stores in progress
   std::int64_t stores_left_ = 0;
-  std::optional<Position> stop_;
+  std::optional<Position> stopped_at_;
 };
 
 // A lookup or a walk that the script does not make is the checker's own, and is answered from the
 // latest comparison.
-class PlayedTable final : public Table {
+class RecordedTable final : public Table {
  public:
-  PlayedTable(Player& player, int index) : player_(player), index_(index) {}
+  RecordedTable(Player& player, int index) : player_(player), index_(index) {}
 
   Answer lookup(const Call& call) override {
     const std::optional<std::size_t> own = player_.take(Verb::get);
@@ -167,7 +154,7 @@ class PlayedTable final : public Table {
     for (std::size_t at = 0; at + 1 < met.size(); at += 2) {
       if (visitor.visit(player_.key(met[at]), met[at + 1]) == Visitor::Action::stop) return;
     }
-    player_.finish(*index);
+    player_.require_whole(*index);
   }
 
   Entry next(Datum /*key*/) override {
@@ -179,13 +166,14 @@ class PlayedTable final : public Table {
     if (const std::optional<std::size_t> index = player_.take(Verb::step)) {
       stepping_ = *index;
       steps_ = player_.answers_so_far(*index);
-      // The program goes by a lookup, which may have misled it.
+      // The first answer says whether the process restarted the cursor. It decides that by a
+      // lookup, so after a wrong lookup it may disagree with the checker.
       if (!steps_.empty() && steps_[0] != Datum::boolean(restart)) throw NoAnswer();
       if (!steps_.empty()) steps_ = steps_.subspan(1);
     }
     if (steps_.size() == 1 && steps_[0].is_nil()) return {};
     if (steps_.size() < 2) {
-      player_.finish(stepping_);
+      player_.require_whole(stepping_);
       throw NoAnswer();
     }
     const Entry entry{player_.key(steps_[0]), steps_[1]};
@@ -202,8 +190,6 @@ class PlayedTable final : public Table {
 
   std::vector<Datum> invoke(const Call& call, Table& /*other*/) override {
     const std::span<const Datum> given = player_.answers(call.verb);
-    // A protected call always has two answers.
-    if (call.verb == Verb::list_concat) return {given.front()};
     return {given.begin(), given.end()};
   }
 
@@ -212,13 +198,13 @@ class PlayedTable final : public Table {
     const std::optional<std::size_t> entries = player_.comparison(index_);
     if (!entries) return {};
     if (!player_.is_whole(*entries)) throw NoAnswer();
-    if (std::exchange(read_, entries) != entries) read_comparison(*entries);
-    if (unanswered_ && SameKey()(key, *unanswered_)) player_.finish(*entries + 1);
+    if (std::exchange(cached_comparison_, entries) != entries) read_comparison(*entries);
+    if (unanswered_ && SameKey()(key, *unanswered_)) player_.require_whole(*entries + 1);
     const auto found = values_.find(key);
     return found == values_.end() ? Datum{} : found->second;
   }
 
-  // A key that the program did not look up has the value that the traversal gave.
+  // Fills `values_`. A key that the process did not look up has the value that the walk gave.
   void read_comparison(std::size_t entries) {
     const std::span<const Datum> met = player_.answers_so_far(entries);
     values_ = {};
@@ -234,7 +220,7 @@ class PlayedTable final : public Table {
       if (at < found.size() && !found[at].is_nil()) values_[key] = found[at];
       ++at;
     };
-    for (const Datum key : std::span(player_.playback().program.keys).first(lookups.keys))
+    for (const Datum key : std::span(player_.playback().questions.keys()).first(lookups.key_count))
       note(key);
     for (const KeyRange& keys : lookups.ranges) {
       for (std::int64_t index = 0; index < keys.count; ++index) note(Datum::integer(keys[index]));
@@ -243,19 +229,19 @@ class PlayedTable final : public Table {
 
   Player& player_;
   int index_;
-  std::optional<std::size_t> read_;  // the comparison that the next two come from
+  std::optional<std::size_t> cached_comparison_;  // which `values_` and `unanswered_` come from
   std::unordered_map<Datum, Datum, KeyHash, SameKey> values_;
-  std::optional<Datum> unanswered_;
-  std::size_t stepping_ = 0;
-  std::span<const Datum> steps_;  // what is left of its answers
+  std::optional<Datum> unanswered_;  // the key whose lookup never returned
+  std::size_t stepping_ = 0;         // the question of the latest `step`
+  std::span<const Datum> steps_;     // what is left of its answers
 };
 
-class PlayedSubject final : public Subject {
+class RecordedSubject final : public Subject {
  public:
-  explicit PlayedSubject(Player& player) : player_(player) {}
+  explicit RecordedSubject(Player& player) : player_(player) {}
   Contract contract() const override { return player_.playback().plan.contract; }
   std::unique_ptr<Table> make_table(Environment& /*environment*/, int index) override {
-    return std::make_unique<PlayedTable>(player_, index);
+    return std::make_unique<RecordedTable>(player_, index);
   }
 
  private:
@@ -264,11 +250,17 @@ class PlayedSubject final : public Subject {
 
 }  // namespace
 
-Result Playback::judge(const Round& round, const std::optional<Violation>& death,
+std::span<const Datum> Answers::group(std::size_t index) const {
+  if (index > whole_groups()) return {};
+  const std::size_t end = index == whole_groups() ? answers_.size() : starts_[index + 1];
+  return std::span(answers_).subspan(starts_[index], end - starts_[index]);
+}
+
+Result Playback::judge(const Answers& answers, const std::optional<Violation>& death,
                        Trace* trace) const {
   Progress progress;
-  Player player(*this, round, progress);
-  PlayedSubject subject(player);
+  Player player(*this, answers, progress);
+  RecordedSubject subject(player);
   RunOptions options;
   options.progress = &progress;
   options.trace = trace;
@@ -276,17 +268,17 @@ Result Playback::judge(const Round& round, const std::optional<Violation>& death
   Result result = run(script, subject, plan, options);
   if (result.failure) return result;
 
-  // An error that the checker came to and did not report was a legal one.
+  // If the checker reached the call that raised the error and reported nothing, it was legal.
   std::optional<Violation> violation = death;
-  if (round.error && !player.stop() && !result.stopped_early())
-    violation = {Rule::error, "exception", "no exception", *round.error};
+  if (answers.error && !player.stopped_at() && !result.stopped_early())
+    violation = {Rule::error, "exception", "no exception", *answers.error};
   if (!violation || !plan.checks(violation->rule)) return result;
   const std::size_t last_step = std::max<std::size_t>(script.operations.size(), 1) - 1;
   const Question* unfinished = player.unfinished();
   const Position unplaced{.step = unfinished != nullptr ? unfinished->step : last_step};
-  result.failure = Failure{{*violation}, player.stop().value_or(unplaced), ""};
+  result.failure = Failure{{*violation}, player.stopped_at().value_or(unplaced), ""};
   result.stop = Stop::none;
   return result;
 }
 
-}  // namespace tablefuzz::lua
+}  // namespace tablefuzz::process

@@ -1,9 +1,12 @@
-// A run on no subject: a table that holds nothing itself gives the checker its own model's answers.
+#include "tablefuzz/check/lua/model_run.h"
+
 #include "tablefuzz/check/lua/lua_call.h"
 
 namespace tablefuzz::lua {
 namespace {
 
+// Stands in for a subject's table. It holds nothing, answers each call from the checker's own
+// model, and records what any correct table would have answered.
 class ModelTable final : public Table {
  public:
   explicit ModelTable(std::vector<LegalAnswer>& answers) : legal_answers(answers) {}
@@ -70,7 +73,7 @@ class ModelTable final : public Table {
     const check::RunContext& context = checked->context;
     legal_answers.push_back({context.comparing ? SIZE_MAX : context.position.step, checked->index,
                              call, kind, count, std::move(values)});
-    // The checker's own strings do not outlive the run.
+    // Copy the key, since a string that the checker made is freed when the run ends.
     legal_answers.back().key = call.key;
     legal_answers.back().call.key = legal_answers.back().key.view();
   }
@@ -100,7 +103,7 @@ class ModelSubject final : public Subject {
 
 }  // namespace
 
-std::vector<LegalAnswer>* let_read_model(CheckedTable& checked) {
+std::vector<LegalAnswer>* connect_model_table(CheckedTable& checked) {
   // A user's subject may have been compiled without RTTI, so it must not reach the dynamic_cast. No
   // run on such a subject sets compares_after.
   if (!checked.context.options.compares_after) return nullptr;
