@@ -71,15 +71,14 @@ struct OptionInfo {
 // strings or paths.
 template <class Member>
 constexpr OptionInfo::Kind option_kind() {
-  using Kind = OptionInfo::Kind;
   if constexpr (std::is_same_v<Member, bool>) {
-    return Kind::flag;
+    return OptionInfo::Kind::flag;
   } else if constexpr (requires(Member optional) { optional.has_value(); }) {
     return option_kind<typename Member::value_type>();
   } else if constexpr (requires(Member vector) { vector.emplace_back(); }) {
-    return Kind::list;
+    return OptionInfo::Kind::list;
   } else {
-    return std::is_integral_v<Member> ? Kind::whole_number : Kind::text;
+    return std::is_integral_v<Member> ? OptionInfo::Kind::whole_number : OptionInfo::Kind::text;
   }
 }
 
