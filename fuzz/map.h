@@ -4,7 +4,7 @@
 //     return TABLEFUZZ_MAP(tsl::robin_map);  // or TABLEFUZZ_MAP(my::map<std::string, Point>)
 //   }
 //
-// docs/maps.md says what is detected and what is checked.
+// docs/maps.md says what is detected and what is checked, and subjects/map/instantiate.h how.
 #pragma once
 
 #include "tablefuzz/subjects/map/instantiate.h"
@@ -24,13 +24,13 @@
 // those kinds of elements, and a class on its own types.
 #define TABLEFUZZ_MAP(...)                                             \
   (::tablefuzz::detail::map_subject<false, TABLEFUZZ_DETAIL_ELEMENTS>( \
-      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
+      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAME_LAMBDA(__VA_ARGS__)))
 #define TABLEFUZZ_SET(...)                                            \
   (::tablefuzz::detail::map_subject<true, TABLEFUZZ_DETAIL_ELEMENTS>( \
-      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__)))
+      #__VA_ARGS__, TABLEFUZZ_DETAIL_NAME_LAMBDA(__VA_ARGS__)))
 
 // These run a template on the kinds of tablefuzz::Elements that follow the name.
 #define TABLEFUZZ_MAP_OF(name, ...) \
-  (::tablefuzz::detail::map_subject<false, __VA_ARGS__>(#name, TABLEFUZZ_DETAIL_NAMER(name)))
+  (::tablefuzz::detail::map_subject<false, __VA_ARGS__>(#name, TABLEFUZZ_DETAIL_NAME_LAMBDA(name)))
 #define TABLEFUZZ_SET_OF(name, ...) \
-  (::tablefuzz::detail::map_subject<true, __VA_ARGS__>(#name, TABLEFUZZ_DETAIL_NAMER(name)))
+  (::tablefuzz::detail::map_subject<true, __VA_ARGS__>(#name, TABLEFUZZ_DETAIL_NAME_LAMBDA(name)))

@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 
 #include "tablefuzz/build/builder.h"
 #include "tablefuzz/cli/threads_reproducer.h"
@@ -58,11 +57,12 @@ CppSources sources_of(const SubjectChoice& choice, const Plan& plan) {
   return sources;
 }
 
-// `asserts` says that the program is meant to fail by an assertion of its own.
+// Compiles and runs the program. `asserts` says that the program is meant to fail by an assertion
+// of its own.
 Attempt attempt(const SubjectChoice& choice, std::string program, bool asserts) {
   const Reproducer built = build_reproducer(choice, program);
   if (built.program.empty()) return {std::move(program), Outcome::does_not_compile, built.errors};
-  // A table with a random seed may not fail each time. A program with threads repeats itself.
+  // A table with a random seed may not fail each time. A program with threads has its own loop.
   const int most_tries = choice.threads ? 1 : 3;
   constexpr std::chrono::seconds longest_wait(120);
   Attempt result{std::move(program), Outcome::passes};
@@ -96,7 +96,7 @@ class ReproducerSearch {
         failure_(failure),
         sources_(sources_of(choice_, backend.plan())) {}
 
-  // Tries ever more faithful programs until one fails as the script does.
+  // Tries the subject's declarations, the simplest first, until a program fails as the script does.
   Attempt find() {
     const Plan& plan = backend_.plan();
     Trace trace;
@@ -107,7 +107,7 @@ class ReproducerSearch {
       if (try_each_syntax({plan, script_, trace, &failure_, &with_comparisons})) return best_;
     }
     if (try_each_syntax({plan, script_, trace, &failure_})) return best_;
-    // The table may remember the checker's own reads.
+    // The failure may depend on the checker's own reads, so try a program that makes them too.
     if (with_comparisons.calls().empty()) record(with_comparisons);
     if (best_.outcome < Outcome::fails_otherwise &&
         with_comparisons.calls().size() < most_statements) {
@@ -117,7 +117,7 @@ class ReproducerSearch {
   }
 
  private:
-  // A compiler takes minutes over a function of more.
+  // A compiler takes minutes over a function with more statements than this.
   static constexpr std::size_t most_statements = 5000;
 
   void record(Trace& trace) { record_failure(backend_, script_, failure_, trace); }

@@ -13,7 +13,7 @@
 namespace tablefuzz::threads {
 namespace {
 
-// What the scheduled run showed.
+// What the calls answered under the script's schedule, and in which order they returned.
 struct Observed {
   explicit Observed(const Timeline& timeline)
       : last_reads(timeline.last_reads.begin(),
@@ -28,14 +28,16 @@ struct Observed {
     }
   }
 
-  // Both by the index of a call's operation.
+  // These two are indexed by the call's position in the script.
   std::map<std::size_t, Reply> replies;
-  std::map<std::size_t, std::map<int, int>> returned_before;  // how many calls of each thread had
+  // For each thread, how many of its calls had returned when this one began.
+  std::map<std::size_t, std::map<int, int>> returned_before;
   std::vector<Timeline::LastRead> last_reads;
   bool has_all_last_reads;
 };
 
-// The set-up, then the threads' calls and the last reads, all on one thread.
+// The script on one thread, which is run to record each call's source: the set-up, then the
+// threads' calls, then the final reads.
 struct InOrder {
   InOrder(const Script& threaded, const Observed& observed) : script{threaded.settings, {}} {
     for (std::size_t step = 0; step < threaded.operations.size(); ++step) {
@@ -58,8 +60,8 @@ struct InOrder {
   std::size_t first_call = 0;
 };
 
-// A condition that holds if the call says the same again. Empty if it says nothing.
-std::string says(const CppCall& call, const Reply& reply, const detail::CppSyntax& syntax) {
+// The condition that the call gives this reply again. Empty if the call returns nothing.
+std::string same_reply(const CppCall& call, const Reply& reply, const detail::CppSyntax& syntax) {
   std::vector<std::string> parts;
   if (reply.matches && !call.matches.empty()) {
     if (!reproduce::is_condition(call.matches)) {
@@ -124,7 +126,8 @@ class Program {
            as_comment(picture);
   }
 
-  // What must not hold, or fails, when every call has said what it said under the schedule.
+  // The check to run in a round in which every call replied as it did under the schedule. Empty
+  // if the failure needs no check, as for a crash or a race.
   std::string final_check() {
     if (!failure_ || failure_->rule() < Rule::linearizable) return "";
     if (failure_->rule() == Rule::linearizable)
@@ -146,7 +149,7 @@ class Program {
   }
 
   std::string comparison(const CppCall& call, const Reply& reply) const {
-    const std::string same = compares_ ? says(call, reply, syntax_) : "";
+    const std::string same = compares_ ? same_reply(call, reply, syntax_) : "";
     if (same.empty()) return "";
     const bool is_compound = same.find(' ') != std::string::npos;
     return fmt::format("if ({}) ++differs;\n",
@@ -221,7 +224,8 @@ class Program {
   Trace trace_;
   detail::CppSyntax syntax_;
   bool compares_ = false;
-  std::map<std::pair<int, int>, int> waited_;  // for how many calls, by the waiter and the other
+  // By (waiting thread, other thread): how many of the other's calls it has waited for so far.
+  std::map<std::pair<int, int>, int> waited_;
 };
 
 }  // namespace

@@ -18,7 +18,7 @@ std::string assertion(std::string_view condition) {
   return fmt::format("assert({});\n", condition);
 }
 
-// That the call found `count` entries.
+// The condition that the call found `count` entries.
 std::string finds(const TracedCall& call, std::int64_t count) {
   const std::string matches = reading(call, Line::matches);
   if (matches.empty()) return count != 0 ? "true" : "false";
@@ -55,7 +55,7 @@ class Body {
   }
 
  private:
-  // `additions` gives what goes with each call.
+  // Prints the calls. `additions(call)` gives the code to print with each.
   template <class Function>
   std::string each_of(Calls calls, const Function& additions) {
     std::string text;
@@ -73,7 +73,7 @@ class Body {
     return each_of(calls, [](const TracedCall&) { return Additions{}; });
   }
 
-  // The literals go where the printer will not take a $ in them for a word.
+  // A $ in a literal is escaped, so that the printer does not take it for a placeholder.
   std::string key_is(const TracedCall& call, Datum key) const {
     return fmt::format("{} == {}", reading(call, Line::key),
                        replaced(printer_.key(key), "$", "\\044"));
@@ -85,7 +85,7 @@ class Body {
                        replaced(printer_.value(value), "$", "\\044"));
   }
 
-  // That the call gave an entry with this part, or with nil that it gave none.
+  // The condition that the call gave an entry whose key or value is `datum`; for nil, no entry.
   std::string gives(const TracedCall& call, Line part, Datum datum) const {
     const bool says_found =
         !reading(call, Line::matches).empty() && info(call.call.verb).family != Family::store;
@@ -150,7 +150,7 @@ class Body {
     return text;
   }
 
-  // For an entry that should not be met at all, or not with that value.
+  // The condition on each visited entry, when the expected key should be absent or have one value.
   std::string entry_is_right(const TracedCall& call) const {
     const std::string other_key = negated(key_is(call, expected_.key));
     return expected_.value.is_nil() ? other_key
@@ -171,7 +171,7 @@ class Body {
              printer_.call(call, {fmt::format("met += {};", is_key),
                                   assertion(fmt::format("met == {}", expected_.count))});
     }
-    // At once, since a walk that repeats itself may never end.
+    // Assert inside the loop, since a walk that repeats itself may never end.
     return "int met = 0;\n" +
            printer_.call(call, {.visit = fmt::format("if ({}) assert(++met <= {});", is_key,
                                                      std::max<std::int64_t>(expected_.count, 1))});
@@ -188,7 +188,7 @@ class Body {
            (expected_.kind == Expected::meets && expected_.count > 0 && expected_.value.is_nil());
   }
 
-  // Counts the key from where the cursor began, and takes the cursor on to its end.
+  // Counts how often the cursor meets the key, from the cursor's restart to the end of the table.
   std::string cursor_traversal() {
     const TracedCall& last = calls_.back();
     const auto is_ours = [&last](const TracedCall& call) {
@@ -224,22 +224,22 @@ class Body {
     return text + assertion(fmt::format("met {} {}", is_scan ? ">=" : "==", expected_.count));
   }
 
-  // The last of the checker's own calls that the predicate holds for.
+  // The last call on this table, in the trace with comparisons, that the predicate holds for.
   template <class Predicate>
-  const TracedCall* borrow(const Predicate& predicate) const {
+  const TracedCall* last_call_where(const Predicate& predicate) const {
     const Calls all = run_.with_comparisons->calls();
     const auto found = std::find_if(all.rbegin(), all.rend(), [&](const TracedCall& call) {
       return call.table == calls_.back().table && predicate(call);
     });
     return found == all.rend() ? nullptr : &*found;
   }
-  const TracedCall* borrow(Verb verb) const {
-    return borrow([verb](const TracedCall& call) {
+  const TracedCall* last_comparison(Verb verb) const {
+    return last_call_where([verb](const TracedCall& call) {
       return call.comparison && call.kind == TracedCall::Kind::call && call.call.verb == verb;
     });
   }
 
-  // A check between two calls, or nothing if the trace has not got them.
+  // The body for a check that compares two calls, or "" if the trace lacks one of them.
   std::string compared_calls() {
     const bool same =
         expected_.kind == Expected::same_address || expected_.kind == Expected::same_shape;
@@ -250,12 +250,12 @@ class Body {
     const TracedCall& last = calls_.back();
     const Line part = expected_.kind == Expected::same_address ? Line::address : Line::matches;
     const TracedCall* const latest = &run_.with_comparisons->calls().back();
-    const TracedCall* earlier = borrow([&](const TracedCall& call) {
+    const TracedCall* earlier = last_call_where([&](const TracedCall& call) {
       return &call != latest && call.kind == last.kind && call.call.key == last.call.key &&
              !reading(call, part).empty();
     });
     if (earlier == nullptr) return "";
-    // It goes where it was made, but for that within a loop, which is after the loop.
+    // The earlier call is printed where it was made, or after the loop if it was made inside one.
     auto split = std::find_if(calls_.begin(), calls_.end() - 1,
                               [&](const TracedCall& call) { return call.step > earlier->step; });
     if (split == calls_.end() - 1 && earlier->step == last.step && last.comparison) {
@@ -265,7 +265,7 @@ class Body {
       }
     }
     TracedCall probe = *earlier;
-    if (const TracedCall* get = part == Line::address ? borrow(Verb::get) : nullptr)
+    if (const TracedCall* get = part == Line::address ? last_comparison(Verb::get) : nullptr)
       probe.source = get->source;
     probe.rounds = 1;
     std::string text = plain({calls_.begin(), split});
@@ -279,8 +279,8 @@ class Body {
   std::string walk_agrees() {
     const TracedCall& last = calls_.back();
     const Rule rule = run_.failure->rule();
-    const TracedCall* walk = borrow(Verb::walk);
-    const TracedCall* asked = rule == Rule::size ? &last : borrow(Verb::get);
+    const TracedCall* walk = last_comparison(Verb::walk);
+    const TracedCall* asked = rule == Rule::size ? &last : last_comparison(Verb::get);
     const bool on_a_key = (rule == Rule::get || rule == Rule::walk) && !expected_.key.is_nil();
     if (walk == nullptr || asked == nullptr || !(on_a_key || rule == Rule::size) ||
         info(last.call.verb).change != Change::none)
@@ -296,6 +296,7 @@ class Body {
     return text += printer_.call(question, {.after = assertion(answer + " == met")});
   }
 
+  // The body for a cost rule: all the calls, then an assertion on the work or the bytes.
   std::string workload() {
     const bool counts_work = expected_.kind == Expected::work;
     const std::string bytes = fmt::format("__sanitizer_get_current_allocated_bytes(){}",

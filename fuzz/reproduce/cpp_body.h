@@ -5,7 +5,7 @@
 
 namespace tablefuzz::reproduce {
 
-// Not yet indented.
+// The statements of `main`, without indentation.
 std::string cpp_body(const TracedRun& run, const detail::CppSyntax& syntax);
 
 }  // namespace tablefuzz::reproduce

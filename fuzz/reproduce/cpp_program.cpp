@@ -36,7 +36,7 @@ bool leaks_pages(const TracedRun& run) {
   return fails_by(run, Rule::leak) && run.failure->violations.front().symptom == "pages";
 }
 
-// No sanitizer counts mapped pages, so the program stands in for the calls that map them.
+// No sanitizer counts mapped pages, so the program defines its own mmap, mremap and munmap.
 constexpr const char* page_counter = R"(long mapped;  // bytes, in whole pages
 long whole_pages(size_t bytes) { return (bytes + getpagesize() - 1) / getpagesize() * getpagesize(); }
 extern "C" void* mmap(void* at, size_t bytes, int access, int flags, int file, off_t offset) noexcept {
@@ -81,8 +81,8 @@ std::string opening_comment(const TracedRun& run, std::vector<std::string> flags
              run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
 }
 
-// More than a correct table would allocate at once in these calls, and under half of what a run
-// takes for a blow-up.
+// A limit for one allocation: more than a correct table needs for these calls, and under half of
+// the size at which the harness reports Rule::memory.
 std::int64_t largest_needed_mebibytes(const TracedRun& run) {
   constexpr std::int64_t entries_per_mebibyte = 1024;
   std::int64_t entries = 0;
@@ -108,15 +108,16 @@ std::string sanitizer_options(const TracedRun& run) {
   constexpr const char* function =
       "extern \"C\" const char* __{}_default_options() {{ return \"{}\"; }}\n";
   std::string text = asan.empty() ? "" : fmt::format(function, "asan", fmt::join(asan, ":"));
-  // A subject's flags let UBSan recover from these two, and the program has no checker to stop it.
+  // A subject's flags may let UBSan carry on after these two errors. In the harness the checker
+  // then ends the run, but the program has no checker.
   const std::string got = fails_by(run, Rule::crash) ? run.failure->violations.front().got : "";
   if (got.find("null pointer") != got.npos || got.find("insufficient space") != got.npos)
     text += fmt::format(function, "ubsan", "halt_on_error=1");
   return text;
 }
 
-// A run keeps its tables on the heap, and a program on the stack, which this fills just before
-// main.
+// `fresh-memory` fills the heap, where the harness keeps its tables. The program keeps them on the
+// stack, so it fills that too, just before main.
 std::string stack_filler(const TracedRun& run) {
   const std::optional<std::uint8_t> byte = run.script.settings.fresh_memory;
   if (!byte) return "";
@@ -131,7 +132,7 @@ const bool stack_is_filled = fill_stack();
                      int{*byte});
 }
 
-// What the statements themselves need declared.
+// Adds the includes and declarations that the printer's own statements need.
 void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
                    std::string& declarations) {
   const Expected expected = run.trace.expectation().kind;
@@ -162,6 +163,10 @@ void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
         "extern \"C\" int __sanitizer_install_malloc_and_free_hooks(decltype(count_bytes)*, void "
         "(*)(const volatile void*));\n",
         bytes_per_work);
+  } else if (any_call(run, [](const TracedCall& call) {
+               return call.kind == TracedCall::Kind::reset_meter;
+             })) {
+    declarations += "long work;\n";
   }
 }
 
@@ -178,10 +183,13 @@ std::vector<detail::CppSyntax> cpp_syntaxes(const Subject& subject, const Traced
   const bool is_cost = expected.kind == Expected::work || expected.kind == Expected::bytes;
   detail::CppNeeds needs{
       .settings = project_settings(run.script.settings, run.plan.contract),
-      .rule = run.failure != nullptr ? name_of(run.failure->rule()) : "",
       .loops = is_cost,
       .wide_numbers = is_wide(expected.key, 0, 1) || is_wide(expected.value, 0, 1),
       .counts_work = expected.kind == Expected::work};
+  if (run.failure != nullptr) {
+    needs.rule = run.failure->rule();
+    needs.symptom = run.failure->violations.front().symptom;
+  }
   std::set<std::string_view> lines{expected.condition};
   for (const TracedCall& call : run.trace.calls()) {
     needs.loops |= call.key_stride != 0 || call.value_stride != 0;

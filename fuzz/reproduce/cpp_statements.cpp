@@ -36,7 +36,7 @@ std::string applied(const std::string& form, const std::string& number) {
 }  // namespace
 
 std::string reading(const TracedCall& call, Line part) {
-  // The last is that of the answer: any before it are of the subject's own lookups.
+  // The last line of that kind is the answer's. Earlier ones belong to the subject's own lookups.
   for (auto line = call.source.rbegin(); line != call.source.rend(); ++line) {
     if (line->kind == part) return std::string(line->text);
   }
@@ -68,7 +68,8 @@ std::string StatementPrinter::value_of(const TracedCall& traced) const {
 }
 
 std::string StatementPrinter::chosen(const TracedCall& traced) {
-  // By their keys, the same entries change in a table that has another order.
+  // Choose the entries by key, so that the same ones change if the program's table has another
+  // order.
   if (traced.chosen && !run_.plan.kind.repeated_keys) {
     std::vector<std::string> tests;
     const std::string met = expanded(reading(traced, Line::key), traced);
@@ -149,7 +150,7 @@ std::vector<StatementPrinter::Statement> StatementPrinter::statements(const Trac
     for (std::string& use : uses) users.push_back(&use);
     if (std::none_of(users.begin(), users.end(),
                      [&](std::string* user) { return uses_name(*user, name); })) {
-      text.erase(0, all[index].is_aside ? text.size() : text.find(" = ") + 3);
+      text.erase(0, all[index].is_declaration ? text.size() : text.find(" = ") + 3);
       continue;
     }
     const std::string unique = in_loop_ ? name : new_name(name);
@@ -166,24 +167,24 @@ std::string StatementPrinter::call(const TracedCall& traced, const Additions& ad
   new_table_ = traced.kind == TracedCall::Kind::make_table ? tables_[traced.table] : "";
   std::string after = additions.after;
   const std::vector<Statement> all = statements(traced, additions, {&after, 1});
-  std::string asides = before_;
+  std::string declarations = before_;
   std::string body;
   for (const Statement& statement : all)
-    (statement.is_aside && body.empty() ? asides : body) += statement.text;
+    (statement.is_declaration && body.empty() ? declarations : body) += statement.text;
   const bool caught = traced.injected || (traced.threw && !throws_on);
   if (!new_table_.empty() && !traced.threw) tables_[traced.table] = new_table_;
-  // What the call declares must outlive it.
+  // A table that the call constructs must outlive it, so that call cannot go in a try block.
   if (caught && (traced.threw || new_table_.empty())) {
     const bool one_line = after.empty() && std::count(body.begin(), body.end(), '\n') == 1;
     if (one_line) body.back() = ' ';
     body = fmt::format("try {{{}{}{}}} catch (...) {{}}\n", one_line ? ' ' : '\n', body,
                        traced.threw ? "" : std::exchange(after, ""));
   }
-  if (!traced.injected) return asides + body + after;
+  if (!traced.injected) return declarations + body + after;
   const std::string_view what =
       info(traced.injected->first).name.substr(std::string_view("fail-").size());
-  return fmt::format("{}failing = \"{}\", countdown = {};\n{}failing = \"\";\n{}", asides, what,
-                     traced.injected->second, body, after);
+  return fmt::format("{}failing = \"{}\", countdown = {};\n{}failing = \"\";\n{}", declarations,
+                     what, traced.injected->second, body, after);
 }
 
 std::string StatementPrinter::call_reading(const TracedCall& traced,
@@ -196,7 +197,7 @@ std::string StatementPrinter::call_reading(const TracedCall& traced,
 
 std::string StatementPrinter::loop(std::span<const TracedCall> calls, const Additions& additions) {
   const TracedCall& first = calls.front();
-  // The variable is the first call's key, where the rest can be told from that.
+  // The loop's variable is the first call's key, if all other keys and values follow from that.
   const auto follows = [&](const TracedCall& each) {
     return each.key_stride % first.key_stride == 0 && each.value_stride % first.key_stride == 0;
   };

@@ -7,13 +7,13 @@
 
 namespace tablefuzz::reproduce {
 
-// Code to go with one call. It may use the call's own variables, and the words of source.h.
+// Code to go with one call. It may use the call's own variables, and the placeholders of source.h.
 struct Additions {
   std::string visit;  // in a traversal, for each entry
   std::string after;
 };
 
-// An expression for a part of the call's answer, or nothing.
+// The expression that the subject recorded for a part of the call's answer, or "".
 std::string reading(const TracedCall& call, detail::Line part);
 
 class StatementPrinter {
@@ -26,7 +26,7 @@ class StatementPrinter {
                    bool throws_on = false);
   // A loop whose body is `calls`.
   std::string loop(std::span<const TracedCall> calls, const Additions& additions = {});
-  // As `call`, and also gives these expressions in terms of its variables.
+  // As `call`, and also rewrites `expressions` to use the names that the call's variables got.
   std::string call_reading(const TracedCall& traced, std::span<std::string> expressions);
 
   std::string key(Datum datum) const { return syntax_.key(datum); }
@@ -39,7 +39,7 @@ class StatementPrinter {
  private:
   struct Statement {
     std::string text;
-    bool is_aside;
+    bool is_declaration;
   };
 
   std::string meaning_of(std::string_view word, const TracedCall& traced);
@@ -56,11 +56,11 @@ class StatementPrinter {
   std::map<std::tuple<Verb, int, std::int64_t>, std::string> cursors_;  // by table and number
   std::map<std::string, int, std::less<>> names_{{"a", 1}, {"b", 1}};  // how many of each are taken
   bool in_loop_ = false;
-  std::int64_t loop_start_ = 1;  // of its variable
+  std::int64_t loop_start_ = 1;  // the first value of the loop's variable
   std::int64_t loop_step_ = 1;
-  // Of the call being printed.
+  // For the call being printed: the table that it constructs, and declarations that it needs.
   std::string new_table_;
-  std::string before_;  // declarations that it needs
+  std::string before_;
 };
 
 }  // namespace tablefuzz::reproduce

@@ -1,14 +1,11 @@
 #include "tablefuzz/reproduce/cpp_text.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace tablefuzz::reproduce {
 namespace {
 
-bool is_name_letter(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
+using detail::is_name_letter;
 
 // Where the string or character literal that opens at `start` ends.
 std::size_t end_of_literal(std::string_view code, std::size_t start) {
@@ -45,7 +42,7 @@ int brace_balance(std::string_view line) {
   return balance;
 }
 
-// Without its indentation.
+// Removes the first line from `code`, and returns it without its indentation.
 std::string_view take_line(std::string_view& code) {
   std::string_view line = code.substr(0, code.find('\n'));
   code.remove_prefix(std::min(line.size() + 1, code.size()));
@@ -120,13 +117,6 @@ std::string negated(std::string_view condition) {
   if (equal || unequal)
     return equal ? replaced(text, " == ", " != ") : replaced(text, " != ", " == ");
   return text.starts_with('!') ? text.substr(1) : '!' + text;
-}
-
-std::string replaced(std::string text, std::string_view part, std::string_view replacement) {
-  for (std::size_t at = 0; (at = text.find(part, at)) != text.npos; at += replacement.size()) {
-    text.replace(at, part.size(), replacement);
-  }
-  return text;
 }
 
 std::string indented(std::string_view code, int depth) {

@@ -5,7 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "tablefuzz/subject/source.h"
+
 namespace tablefuzz::reproduce {
+
+using detail::replaced;
 
 // Whether the variable is named in the code, other than as a member.
 bool uses_name(std::string_view code, std::string_view name);
@@ -20,8 +24,6 @@ std::vector<std::string> split_statements(std::string_view code);
 // Whether an expression is plainly a bool, and not a count.
 bool is_condition(std::string_view expression);
 std::string negated(std::string_view condition);
-
-std::string replaced(std::string text, std::string_view part, std::string_view replacement);
 
 // Each line indented by the braces that are open, and by `depth` more. Blank lines are dropped.
 std::string indented(std::string_view code, int depth);

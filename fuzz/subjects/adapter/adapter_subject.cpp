@@ -5,7 +5,7 @@
 
 #include "tablefuzz/subjects/adapter/adapter_syntax.h"
 
-// Weak, so that each is null unless the table's own code draws it from the library.
+// Weak, so that each is null unless the table's own code calls it and so links it in.
 extern "C" [[gnu::weak]] std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes);
 extern "C" [[gnu::weak]] void* tablefuzz_malloc(std::size_t bytes);
 extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
@@ -13,8 +13,8 @@ extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
 namespace tablefuzz::detail {
 namespace {
 
-// Each way to traverse is an Adapter's member, or is one that it has no member for. A new one is to
-// be served in adapter_table.h, or put here.
+// AdapterTable::walk would take an unknown verb for `walk`. Handle a new one there, or list it here
+// as not served.
 static_assert(primitive_verbs({Family::traverse}) ==
               VerbSet{Verb::walk, Verb::walk_erase, Verb::erase_if, Verb::scan,
                       /* not served: */ Verb::walk_set, Verb::step});

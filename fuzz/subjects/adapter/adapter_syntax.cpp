@@ -49,8 +49,8 @@ extern "C" void tablefuzz_free(void* block) {{ std::free(block); }}
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it is the body of a function, and also that as text.
-// The padding is longer than any short-string buffer, and than the part of a key that a lazy table
-// looks at.
+// The padding is longer than any short-string buffer, and than the prefix or suffix at which a
+// careless hash or comparison might stop.
 #define TABLEFUZZ_PLAIN_TEXT                                                 \
   const std::string digits = number == 0 ? "" : std::to_string(number);      \
   const char* padding = "the-same-long-run-of-bytes-in-many-different-keys"; \

@@ -1,4 +1,9 @@
-// The table behind tablefuzz/adapter.h.
+// The Table for a user's `struct Adapter` (see tablefuzz/adapter.h).
+//
+// AdapterTable detects which members the struct has, and takes the key and value types from the
+// parameters of its `set`. For each verb it converts the script's integers to those types, records
+// the call's source, makes the call, and converts the result to an Answer. adapter_subject.cpp
+// writes the contract, and adapter_syntax.cpp the declarations for a reproducer.
 #pragma once
 
 #include "tablefuzz/subject/subject.h"
@@ -10,10 +15,10 @@ namespace tablefuzz::detail {
 // end, and not ASCII; saved scripts rely on them. Under `elements strings` they are those of
 // text_of.
 std::string adapter_text(std::int64_t number);
-// Complains about a string that adapter_text does not give.
+// The inverse of adapter_text. It fails the run for a string that adapter_text never gives.
 std::int64_t adapter_number(std::string_view text);
 
-// A key's or a value's type, as the prebuilt half of the subject needs to know it.
+// A key's or a value's type, for the code that is not a template.
 struct AdapterType {
   const ValueType* type;  // that of std::string for any kind of text
   bool is_text;
@@ -31,14 +36,15 @@ struct AdapterTraits {
 };
 
 std::unique_ptr<Subject> make_adapter_subject(const char* name, const AdapterTraits& traits);
-// Records a call that is given a function, in which each entry is looked at.
+// Records a call that takes a callback for each entry. `before` is the source up to that argument.
+// If `chooses`, the callback returns whether to erase the entry.
 void record_traversal(const char* before, bool is_set, bool chooses);
 // Tells the leak checker that the object is dropped on purpose.
 void abandon_adapter(const void* adapter);
 
 // Turns a script's integers into an adapter's keys or values, and back. One lives for a call.
 template <class T, template <class> class Codec>
-class Native {
+class Converted {
  public:
   static constexpr bool is_text = std::is_convertible_v<T, std::string_view> &&
                                   (std::is_pointer_v<T> || std::is_constructible_v<T, std::string>);
@@ -48,7 +54,7 @@ class Native {
                 "define T tablefuzz_make(std::int64_t number, T*)");
   static constexpr AdapterType type{&Codec<Made>::type, is_text, is_text&& std::is_pointer_v<T>};
 
-  explicit Native(Datum datum) : held_(make(datum.as_integer())) {}
+  explicit Converted(Datum datum) : held_(make(datum.as_integer())) {}
 
   T get() {
     if constexpr (type.is_c_string) {
@@ -60,11 +66,11 @@ class Native {
     }
   }
 
-  static Datum datum(const std::conditional_t<is_text, std::string_view, T>& native) {
+  static Datum datum(const std::conditional_t<is_text, std::string_view, T>& object) {
     if constexpr (is_text) {
-      return Datum::integer(adapter_number(native));
+      return Datum::integer(adapter_number(object));
     } else {
-      return Datum::integer(Codec<T>::number(native));
+      return Datum::integer(Codec<T>::number(object));
     }
   }
   static std::int64_t class_of(std::int64_t number) {
@@ -108,15 +114,16 @@ class AdapterTable final : public Table {
   using Types = decltype(signature(&Adapter::set));
   using Key = typename Types::Key;
   using Value = typename Types::Value;
-  using NativeKey = Native<Key, KeyCodec>;
-  using NativeValue = Native<Value, ValueCodec>;
+  using ConvertedKey = Converted<Key, KeyCodec>;
+  using ConvertedValue = Converted<Value, ValueCodec>;
   static constexpr bool is_set = Types::is_set;
 
+  // Thrown through a traversal that goes on for `most_overrun` entries after it was told to stop.
   struct Stopped {};
   static constexpr std::int64_t most_overrun = 1 << 20;
 
   // What for_each, erase_if and scan are handed. It answers whether to erase the entry.
-  struct Shown {
+  struct EntryCallback {
     Visitor* visitor;
     std::int64_t* overrun;  // calls since the visitor said to stop
 
@@ -127,9 +134,9 @@ class AdapterTable final : public Table {
         if (++*overrun > most_overrun) throw Stopped();
         return false;
       }
-      Datum shown = Datum::integer(0);
-      ((shown = NativeValue::datum(value)), ...);
-      const Visitor::Action action = visitor->visit(NativeKey::datum(key), shown);
+      Datum entry_value = Datum::integer(0);
+      ((entry_value = ConvertedValue::datum(value)), ...);
+      const Visitor::Action action = visitor->visit(ConvertedKey::datum(key), entry_value);
       if (action == Visitor::Action::stop) *overrun = 1;
       return action == Visitor::Action::erase;
     }
@@ -137,21 +144,21 @@ class AdapterTable final : public Table {
 
 // A member that takes a key and a value, or in a set just a key: whether the adapter has it, and
 // the call. NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
-#define TABLEFUZZ_STORING(member)                                                      \
-  static constexpr bool has_##member = is_set ? requires(Adapter & table, Key key) {   \
-    table.member(std::move(key));                                                      \
-  }                                                                                    \
-             : requires(Adapter & table, Key key, Value value) {                       \
-    table.member(std::move(key), std::move(value));                                    \
-  };                                                                                   \
-  auto call_##member([[maybe_unused]] const Call& call) {                              \
-    if constexpr (has_##member && is_set) {                                            \
-      record(Line::call, "auto result = $table." #member "($key);");                   \
-      return table_->member(NativeKey(call.key).get());                                \
-    } else if constexpr (has_##member) {                                               \
-      record(Line::call, "auto result = $table." #member "($key, $value);");           \
-      return table_->member(NativeKey(call.key).get(), NativeValue(call.value).get()); \
-    }                                                                                  \
+#define TABLEFUZZ_STORING(member)                                                            \
+  static constexpr bool has_##member = is_set ? requires(Adapter & table, Key key) {         \
+    table.member(std::move(key));                                                            \
+  }                                                                                          \
+             : requires(Adapter & table, Key key, Value value) {                             \
+    table.member(std::move(key), std::move(value));                                          \
+  };                                                                                         \
+  auto call_##member([[maybe_unused]] const Call& call) {                                    \
+    if constexpr (has_##member && is_set) {                                                  \
+      record(Line::call, "auto result = $table." #member "($key);");                         \
+      return table_->member(ConvertedKey(call.key).get());                                   \
+    } else if constexpr (has_##member) {                                                     \
+      record(Line::call, "auto result = $table." #member "($key, $value);");                 \
+      return table_->member(ConvertedKey(call.key).get(), ConvertedValue(call.value).get()); \
+    }                                                                                        \
   }
   // NOLINTEND(bugprone-macro-parentheses)
   TABLEFUZZ_STORING(set)
@@ -165,11 +172,13 @@ class AdapterTable final : public Table {
   static constexpr bool erases = requires(Adapter & table, Key key) {
     table.erase(std::move(key));
   };
-  static constexpr bool erases_if = requires(Adapter & table, Shown f) { table.erase_if(f); };
-  static constexpr bool counts_erased = requires(Adapter & table, Shown f) {
+  static constexpr bool erases_if = requires(Adapter & table, EntryCallback f) {
+    table.erase_if(f);
+  };
+  static constexpr bool counts_erased = requires(Adapter & table, EntryCallback f) {
     { table.erase_if(f) } -> std::same_as<std::size_t>;
   };
-  static constexpr bool scans = requires(Adapter & table, Shown f) {
+  static constexpr bool scans = requires(Adapter & table, EntryCallback f) {
     table.scan(std::uint64_t{}, f);
   };
   static constexpr bool sizes = requires(Adapter & table) { table.size(); };
@@ -182,7 +191,7 @@ class AdapterTable final : public Table {
   static constexpr bool gets_out = !is_set && requires(Adapter & table, Key key, Value value) {
     table.get(std::move(key), value);
   };
-  static constexpr bool gets_text = NativeValue::is_text && requires(Adapter & table, Key key) {
+  static constexpr bool gets_text = ConvertedValue::is_text && requires(Adapter & table, Key key) {
     requires std::is_convertible_v<decltype(table.get(std::move(key))), const char*>;
   };
   static constexpr int ways_to_set = !has_set_2 ? 1 : !has_set_3 ? 2 : !has_set_4 ? 3 : 4;
@@ -218,32 +227,32 @@ class AdapterTable final : public Table {
     if constexpr (requires { requires Adapter::concurrent_reserve; }) concurrent.add(Verb::reserve);
     if constexpr (requires { requires Adapter::concurrent_clear; }) concurrent.add(Verb::clear);
     return make_adapter_subject(
-        name, {served_verbs(), concurrent, ways_to_set, is_set, NativeKey::type, NativeValue::type,
-               []() -> Table* { return new AdapterTable; }});
+        name, {served_verbs(), concurrent, ways_to_set, is_set, ConvertedKey::type,
+               ConvertedValue::type, []() -> Table* { return new AdapterTable; }});
   }
 
   Answer lookup(const Call& call) override {
-    NativeKey key(call.key);
+    ConvertedKey key(call.key);
     record(Line::matches, "bool(found)");
     if constexpr (is_set) {
       record(Line::call, "auto found = $table.get($key);");
       return table_->get(key.get()) ? Answer{1, {}, Datum::integer(0)} : Answer{0};
     } else if constexpr (gets_out) {
       record(Line::call, "auto value = $blank_value;\nauto found = $table.get($key, value);");
-      record(Line::value, NativeValue::type.is_c_string ? "std::string_view(value)" : "value");
+      record(Line::value, ConvertedValue::type.is_c_string ? "std::string_view(value)" : "value");
       Value value{};
-      return table_->get(key.get(), value) ? holding(value) : Answer{0};
+      return table_->get(key.get(), value) ? answer_from_value(value) : Answer{0};
     } else {
       record(Line::call, "auto found = $table.get($key);");
-      record(Line::value, gets_text                       ? "std::string_view(found)"
-                          : NativeValue::type.is_c_string ? "std::string_view(*found)"
-                                                          : "*found");
+      record(Line::value, gets_text                          ? "std::string_view(found)"
+                          : ConvertedValue::type.is_c_string ? "std::string_view(*found)"
+                                                             : "*found");
       const auto found = table_->get(key.get());
       if (!found) return {0};
       if constexpr (gets_text) {
-        return holding(found);
+        return answer_from_value(found);
       } else {
-        return holding(*found);
+        return answer_from_value(*found);
       }
     }
   }
@@ -260,7 +269,7 @@ class AdapterTable final : public Table {
 
   Answer remove([[maybe_unused]] const Call& call) override {
     if constexpr (erases) {
-      NativeKey key(call.key);
+      ConvertedKey key(call.key);
       record(Line::call, "auto erased = $table.erase($key);");
       if constexpr (std::is_integral_v<decltype(table_->erase(key.get()))>) {
         record(Line::matches, "erased");
@@ -273,23 +282,23 @@ class AdapterTable final : public Table {
   }
 
   void walk([[maybe_unused]] const Call& call, Visitor& visitor) override {
-    showing(visitor, [&](Shown shown) {
+    with_callback(visitor, [&](EntryCallback callback) {
       if constexpr (counts_erased) {
         if (call.verb == Verb::erase_if) {
           record_traversal("auto erased = $table.erase_if(", is_set, true);
           record(Line::matches, "erased");
-          return visitor.count_erased(static_cast<std::int64_t>(table_->erase_if(shown)));
+          return visitor.count_erased(static_cast<std::int64_t>(table_->erase_if(callback)));
         }
       }
       if constexpr (erases_if) {
         if (call.verb == Verb::walk_erase) {
           record_traversal("$table.erase_if(", is_set, true);
-          table_->erase_if(shown);
+          table_->erase_if(callback);
           return;
         }
       }
       record_traversal("$table.for_each(", is_set, false);
-      table_->for_each(shown);
+      table_->for_each(callback);
     });
   }
 
@@ -298,8 +307,8 @@ class AdapterTable final : public Table {
       if (cursor == 0) record(Line::call, "auto $cursor = 0UL;");
       record_traversal("$cursor = $table.scan($cursor, ", is_set, false);
       record(Line::matches, "$cursor != 0");
-      showing(visitor, [&](Shown shown) {
-        cursor = static_cast<std::uint64_t>(table_->scan(cursor, shown));
+      with_callback(visitor, [&](EntryCallback callback) {
+        cursor = static_cast<std::uint64_t>(table_->scan(cursor, callback));
       });
     }
     return cursor;
@@ -359,18 +368,20 @@ class AdapterTable final : public Table {
     return std::nullopt;
   }
 
-  std::int64_t key_class(std::int64_t key) override { return NativeKey::class_of(key); }
+  std::int64_t key_class(std::int64_t key) override { return ConvertedKey::class_of(key); }
   std::int64_t value_class(std::int64_t value) override {
-    return is_set ? 0 : NativeValue::class_of(value);
+    return is_set ? 0 : ConvertedValue::class_of(value);
   }
-  std::optional<std::string> show_key(Datum key) override { return NativeKey::show(key); }
-  std::optional<std::string> show_value(Datum value) override { return NativeValue::show(value); }
+  std::optional<std::string> show_key(Datum key) override { return ConvertedKey::show(key); }
+  std::optional<std::string> show_value(Datum value) override {
+    return ConvertedValue::show(value);
+  }
 
   bool precedes(Datum left, Datum right) override {
-    if constexpr (NativeKey::is_text) {
+    if constexpr (ConvertedKey::is_text) {
       return adapter_text(left.as_integer()) < adapter_text(right.as_integer());
     } else if constexpr (requires(const Key& one, const Key& other) { one < other; }) {
-      return NativeKey(left).get() < NativeKey(right).get();
+      return ConvertedKey(left).get() < ConvertedKey(right).get();
     } else {
       return Table::precedes(left, right);
     }
@@ -380,15 +391,15 @@ class AdapterTable final : public Table {
 
  private:
   template <class Found>
-  static Answer holding(const Found& value) {
-    return {.matches = 1, .value = NativeValue::datum(value)};
+  static Answer answer_from_value(const Found& value) {
+    return {.matches = 1, .value = ConvertedValue::datum(value)};
   }
 
   template <class Traverse>
-  static void showing(Visitor& visitor, const Traverse& traverse) {
+  static void with_callback(Visitor& visitor, const Traverse& traverse) {
     std::int64_t overrun = 0;
     try {
-      traverse(Shown{&visitor, &overrun});
+      traverse(EntryCallback{&visitor, &overrun});
     } catch (const Stopped&) {
       return;
     }

@@ -1,4 +1,5 @@
-// Serves the harness's calls from a table with the interface of luatable/table.h.
+// The Table for an engine with the interface of luatable/table.h. It records the source of each
+// call, converts the script's data to the engine's values, and makes the call.
 #pragma once
 
 #include <cmath>
@@ -72,20 +73,20 @@ class EngineAdapter final : public Table {
     if (detail::source_recorder != nullptr) record_walk(call, iterates);
     if (iterates) {
       for (const luatable::Entry& entry : *table_) {
-        if (!obey(visitor, entry, call)) break;
+        if (!visit_entry(visitor, entry, call)) break;
       }
     } else {
-      auto entry = after(Value());
-      while (entry && obey(visitor, *entry, call)) entry = after(entry->key);
+      auto entry = entry_after(Value());
+      while (entry && visit_entry(visitor, *entry, call)) entry = entry_after(entry->key);
     }
   }
 
   Entry next(Datum key) override {
     record_entry("auto entry = $table.next($key);");
-    return to_entry(after(value_of(key)));
+    return to_entry(entry_after(value_of(key)));
   }
 
-  // Each of the two cursors tests one way to resume a traversal.
+  // Cursor 0 is the engine's own Cursor. Cursor 1 calls next(key) with the last key that it met.
   Entry step(int cursor, bool restart) override {
     if (cursor == 0) {
       if (restart) {
@@ -101,7 +102,7 @@ class EngineAdapter final : public Table {
                     ");\n" + last_key + " = entry ? entry->key : Value();")
                        .c_str());
     }
-    const auto entry = after(restart ? Value() : last_key_);
+    const auto entry = entry_after(restart ? Value() : last_key_);
     last_key_ = entry ? entry->key : Value();
     return to_entry(entry);
   }
@@ -218,7 +219,7 @@ class EngineAdapter final : public Table {
     record_entry((source + '}').c_str());
   }
 
-  std::optional<luatable::Entry> after(Value key) const {
+  std::optional<luatable::Entry> entry_after(Value key) const {
     try {
       return table_->next(key);
     } catch (const luatable::InvalidNextKey& error) {
@@ -226,8 +227,8 @@ class EngineAdapter final : public Table {
     }
   }
 
-  // Whether the walk goes on.
-  bool obey(Visitor& visitor, luatable::Entry entry, const Call& call) {
+  // Returns whether the walk should go on.
+  bool visit_entry(Visitor& visitor, luatable::Entry entry, const Call& call) {
     const Visitor::Action action = visitor.visit(to_datum(entry.key), to_datum(entry.value));
     if (action == Visitor::Action::erase) table_->erase(entry.key);
     if (action == Visitor::Action::assign) table_->set(entry.key, value_of(call.value));

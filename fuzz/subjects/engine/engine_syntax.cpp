@@ -114,7 +114,7 @@ std::vector<CppSyntax> engine_syntaxes(const EngineNames& names, const CppNeeds&
       syntax.includes.emplace_back("<luatable/string_pool.h>");
       syntax.declarations += "luatable::StringPool pool;\n";
     }
-    if (needs.has_strings && needs.rule == "crash")
+    if (needs.has_strings && needs.rule == Rule::crash)
       syntax.read_of = "if ({}.is_string()) pool.intern({}.as_string());\n";
     if (uses("last_key")) syntax.declarations += "Value last_key[2];\n";
     if (script_hash && needs.settings.hash.kind != HashKind::good)

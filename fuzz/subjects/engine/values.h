@@ -1,4 +1,4 @@
-// Between the harness's data and the engine's values.
+// Converts between a script's Datum and the engine's luatable::Value.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,8 @@ extern "C" {
 
 namespace tablefuzz {
 
-// The pool is the adapter's, so ThreadSanitizer is not to take its use for a race in the table.
+// The pool belongs to the adapter, so ThreadSanitizer must not report its use as a race in the
+// table.
 inline luatable::Value intern(std::string_view text, luatable::StringPool& pool) {
   if (__tsan_ignore_thread_begin != nullptr) __tsan_ignore_thread_begin();
   const luatable::Value value = pool.intern(text);

@@ -1,4 +1,5 @@
-// What one instantiation of a map can do.
+// Detects which members one map type has, and whether each means what the standard's does. A
+// condition that only one layer of the adapter needs is in that layer's file.
 #pragma once
 
 #include <initializer_list>
@@ -19,6 +20,7 @@ auto result_or_unknown() {
     return Tag<Unknown>{};
   }
 }
+// The type that the call returns, or Unknown if the map has no such call.
 template <class Member, class Map, class... Arguments>
 using Returned = typename decltype(result_or_unknown<Member, Map, Arguments...>())::type;
 
@@ -42,18 +44,19 @@ auto item_type() {
   }
 }
 
-template <class T, class Map, bool taken>
+// The type of allocator to pass to a constructor: that of get_allocator(), if it is one of ours.
+template <class T, class Map, bool supplied>
 auto allocator_type() {
-  using Shown = std::remove_cvref_t<Returned<member::get_allocator, Map>>;
-  if constexpr (taken && requires(Shown allocator) { allocator.arena; }) {
-    return Tag<Shown>{};
+  using Own = std::remove_cvref_t<Returned<member::get_allocator, Map>>;
+  if constexpr (supplied && requires(Own allocator) { allocator.arena; }) {
+    return Tag<Own>{};
   } else {
     return Tag<typename T::template Allocator<char>>{};
   }
 }
 
-// The constructor that takes the most of what we have to give.
-template <class Map, Taken taken, class Hash, class Equal, class Allocator>
+// The constructor that takes the most of a bucket count, a hasher, an equality and an allocator.
+template <class Map, SuppliedTypes supplied, class Hash, class Equal, class Allocator>
 constexpr Constructor best_constructor() {
   using Count = std::size_t;
   // Parentheses would set an aggregate's fields.
@@ -70,14 +73,15 @@ constexpr Constructor best_constructor() {
       {false, false, false, false, std::is_default_constructible_v<Map>}};
   for (const Constructor& one : all) {
     // A forwarding constructor seems to take anything.
-    if (one.exists && one.hash <= taken.hash && one.equal <= taken.equal &&
-        one.allocator <= taken.allocator)
+    if (one.exists && one.hash <= supplied.hash && one.equal <= supplied.equal &&
+        one.allocator <= supplied.allocator)
       return one;
   }
   return {true, false, false, false, std::is_constructible_v<Map, Count>};
 }
 
-// Beside a key of the same type, a value would pass for the end of a range of iterators.
+// An argument that converts to T but is not a T. It tells insert(key, value) from insert(first,
+// last), which takes any two arguments of one type.
 template <class T>
 struct ConvertsTo {
   operator T() const;
@@ -105,7 +109,8 @@ struct EntryPredicate {
   }
 };
 
-template <class T, class Finished, Taken roles>
+// T is a Types or an OwnTypes, and Finished is the map.
+template <class T, class Finished, SuppliedTypes supplied_types>
 struct Abilities : T {
   using Map = Finished;
   using typename T::Equal;
@@ -114,7 +119,7 @@ struct Abilities : T {
   using typename T::Value;
   using Item = typename decltype(item_type<T, Map>())::type;
   using Items = std::initializer_list<Item>;
-  using Allocator = typename decltype(allocator_type<T, Map, roles.allocator>())::type;
+  using Allocator = typename decltype(allocator_type<T, Map, supplied_types.allocator>())::type;
   using Iterator = decltype(std::declval<Map&>().begin());
   using ConstIterator = Returned<member::begin_const, const Map>;
   using Found = Returned<member::find, Map, const Key>;
@@ -124,9 +129,9 @@ struct Abilities : T {
   template <class Pointer>
   using PartsOf = Parts<T, Map, Pointer>;
 
-  static constexpr Taken taken = roles;
+  static constexpr SuppliedTypes supplied = supplied_types;
   static constexpr Constructor constructor =
-      best_constructor<Map, taken, const Hash&, const Equal&, const Allocator&>();
+      best_constructor<Map, supplied, const Hash&, const Equal&, const Allocator&>();
 
   template <class Member, class... Arguments>
   static constexpr bool has = can<Member, Map, Arguments...>;
@@ -140,7 +145,7 @@ struct Abilities : T {
   };
   template <class Member>
   static constexpr bool has_transparent = requires {
-    requires !T::plain && taken.hash && taken.equal;
+    requires !T::plain && supplied.hash && supplied.equal;
     requires can<Member, Map, const KeyView>;
   };
   template <class Family, class... Arguments>
@@ -206,15 +211,15 @@ struct Abilities : T {
   }();
   static constexpr bool try_emplaces = !is_set && has_either<TryEmplace, Key, Value>;
   static constexpr bool inserts_or_assigns = !is_set && has_either<InsertOrAssign, Key, Value>;
-  // These take a reference to a value of the same table.
+  // For emplace-from and assign-from, whose argument is a reference to a value in the same table.
   using EmplaceFrom = std::conditional_t<try_emplaces, member::try_emplace, member::emplace>;
-  static constexpr bool lends_values = !is_set && PartsOf<Found>::in_table;
+  static constexpr bool finds_references = !is_set && PartsOf<Found>::in_table;
   static constexpr bool emplaces_from = requires {
-    requires lends_values;
+    requires finds_references;
     requires has_copying<EmplaceFrom, const Key, const Value>;
   };
   static constexpr bool assigns_from =
-      lends_values && has_copying<member::insert_or_assign, const Key, const Value>;
+      finds_references && has_copying<member::insert_or_assign, const Key, const Value>;
   static constexpr bool indexes = requires {
     requires !is_set && std::is_default_constructible_v<Value>;
     requires std::is_same_v<Returned<member::index, Map, Key>, Value&>;
@@ -223,8 +228,7 @@ struct Abilities : T {
   static constexpr bool inserts_lists = has_copying<member::insert_list, Items>;
   static constexpr bool lacks_cxx11_members =
       !emplaces && !try_emplaces && !inserts_lists && !has_const<member::cbegin>;
-  // An insertion that has no need to say whether it inserted, and no call that needs one value for
-  // each key.
+  // A multimap: insert returns a bare iterator, and no member assumes one value for each key.
   static constexpr bool repeats_keys = iterates<Returned<member::insert_moved, Map, Item>, Map> &&
                                        has_ranges && !indexes && !has_at && !try_emplaces;
 
@@ -232,7 +236,7 @@ struct Abilities : T {
                                    member::remove, member::erase>;
   static constexpr bool erases_keys = has<Erase, const Key>;
   static constexpr bool erases_iterators = finds_iterators && has<member::erase_at, Iterator>;
-  static constexpr bool erase_goes_on =
+  static constexpr bool erase_returns_next =
       std::is_convertible_v<Returned<member::erase_at, Map, Iterator>, Iterator>;
   static constexpr bool erases_ranges =
       finds_iterators && has<member::erase_range, Iterator, Iterator>;
@@ -244,11 +248,6 @@ struct Abilities : T {
     node.empty();
     requires(is_set && requires { node.value(); }) || requires { node.mapped(); };
   };
-  static constexpr bool transfers =
-      extracts && requires(Returned<member::insert_node, Map, Node> r) {
-    r.inserted;
-    r.node.empty();
-  };
 
   static constexpr bool shows_hash =
       std::is_same_v<std::remove_cvref_t<Returned<member::hash_function, Map>>, Hash>;
@@ -259,127 +258,16 @@ struct Abilities : T {
   static constexpr bool sets_load =
       has<member::set_max_load_factor, float> && has<member::max_load_factor>;
   static constexpr bool reserves_keys = has<member::set_empty_key, const Key>;
-  static constexpr bool rehashes = has<member::rehash, std::size_t>;
-  // With both of these, a constructor's number is surely a standard bucket count.
-  static constexpr bool takes_any_buckets = counts_buckets && rehashes;
-  static constexpr bool presizes = constructor.buckets && takes_any_buckets;
-  // In a map that cannot be given more room, the number may be a limit.
-  static constexpr bool makes_buckets =
-      !std::is_aggregate_v<Map> &&
-      (rehashes || has<member::reserve, std::size_t>)&&has<member::buckets_new, std::size_t>;
-  static constexpr bool makes_lists =
-      !reserves_keys && !std::is_aggregate_v<Map> && has_copying<member::list_new, Items>;
-  // `map = items` may also compile by making a new map of the list, with default functors. An
-  // argument that has to be converted to the list first cannot take that way.
-  static constexpr bool assigns_lists = requires {
-    requires has_copying<member::list_assign, Items>;
-    requires std::is_assignable_v<Map&, ConvertsTo<Items>>;
-    requires !std::is_assignable_v<Map&, ConvertsTo<Unknown>>;
-  };
-  static constexpr bool maintains = has<member::maintain, TablefuzzCount>;
-  // The user's functions are written for elements that can be copied as bytes.
-  static constexpr bool reloads = requires {
-    requires T::elements == Elements::plain;
-    requires can<member::save, Map, TablefuzzBytes> && can<member::load, Map, TablefuzzBytes>;
-  };
-
-  static constexpr bool copies = has_copying<member::copy, Map>;
-  static constexpr bool inserts_ranges = has_copying<member::insert_range, Map>;
-  static constexpr bool makes_ranges_fully =
-      taken.hash && !reserves_keys &&
-      has_copying<member::range_new_functors, Map, std::size_t, Hash, Equal, Allocator>;
-  static constexpr bool makes_ranges =
-      makes_ranges_fully || (!reserves_keys && has_copying<member::range_new, Map>);
 };
 
-struct Served {
+// Whether a map supports one verb. Each layer of the adapter lists its verbs in an array of these.
+struct VerbSupport {
   Verb verb;
-  bool served;
-  bool by_const_member = false;
+  bool supported;
+  bool on_const_map = false;
 };
 
-// Every verb that a subject may be handed, and whether this map serves it.
-template <class A, class Map = typename A::Map, class Key = const typename A::Key>
-inline constexpr Served served_verbs[] = {
-    {Verb::get, true, A::finds_const},
-    {Verb::at, A::has_at, can<member::at_const, const Map, Key>},
-    {Verb::count, A::counts, can<member::count, const Map, Key>},
-    {Verb::contains, A::contains, can<member::contains, const Map, Key>},
-    {Verb::equal_range, A::has_ranges,
-     A::walks_const&& can<member::equal_range_const, const Map, Key>},
-    {Verb::lower_bound, A::sorted&& A::has_bounds,
-     A::walks_const&& can<member::lower_bound_const, const Map, Key>},
-    {Verb::upper_bound, A::sorted&& A::has_bounds,
-     A::walks_const&& can<member::upper_bound_const, const Map, Key>},
-    {Verb::bucket, A::has_buckets || A::has_load},
-    {Verb::set, true},
-    {Verb::insert, A::inserts},
-    {Verb::insert_two, A::inserts_two},
-    {Verb::emplace, A::emplaces},
-    {Verb::try_emplace, A::try_emplaces},
-    {Verb::insert_or_assign, A::inserts_or_assigns},
-    {Verb::index, A::indexes&& A::zero_is_default},
-    {Verb::insert_list, A::inserts_lists},
-    {Verb::emplace_from, A::emplaces_from},
-    {Verb::assign_from, A::assigns_from},
-    {Verb::erase, true},
-    {Verb::erase_at, A::erases_iterators},
-    {Verb::extract, A::extracts},
-    {Verb::erase_range, A::erases_ranges},
-    {Verb::size, can<member::size, Map>, can<member::size, const Map>},
-    {Verb::walk, true, A::walks_const},
-    {Verb::walk_erase, A::erase_goes_on},
-    {Verb::erase_if, A::erases_if},
-    {Verb::walk_set, A::assigns},
-    {Verb::step, true},
-    {Verb::clear, can<member::clear, Map>},
-    {Verb::reserve, can<member::reserve, Map, std::size_t>},
-    {Verb::rehash, A::rehashes},
-    {Verb::max_load, A::sets_load},
-    {Verb::presize, A::presizes},
-    {Verb::buckets_new, A::makes_buckets},
-    {Verb::list_new, A::makes_lists},
-    {Verb::list_assign, A::assigns_lists},
-    {Verb::maintain, A::maintains || can<member::shrink_to_fit, Map>},
-    {Verb::reload, A::reloads},
-    {Verb::self_assign, A::copies},
-    {Verb::self_swap, can<member::swap, Map, Map>},
-    {Verb::copy, A::copies},
-    {Verb::copy_new, A::template has_copying<member::copy_new, Map>},
-    {Verb::move, can<member::move, Map, Map>},
-    {Verb::move_new, can<member::move_new, Map, Map>},
-    {Verb::swap, can<member::swap, Map, Map>},
-    {Verb::merge, can<member::merge, Map, Map>},
-    {Verb::transfer, A::transfers},
-    {Verb::insert_range, A::inserts_ranges},
-    {Verb::range_new, A::makes_ranges},
-    {Verb::equal, A::compares&& can<member::equal, Map, Map>},
-    {Verb::fail_alloc, A::taken.allocator},
-    {Verb::fail_hash, !A::own},
-    {Verb::fail_equal, !A::own},
-    {Verb::fail_copy, !A::own},
-    // Only adapters and Lua-style tables have these.
-    {Verb::set_by, false},
-    {Verb::update, false},
-    {Verb::scan, false},
-    {Verb::length, false},
-    {Verb::next, false},
-    {Verb::collect, false},
-};
-
-inline constexpr VerbSet verbs_to_account_for =
-    primitive_verbs({Family::lookup, Family::store, Family::remove, Family::query, Family::traverse,
-                     Family::adjust, Family::combine, Family::fault});
-
-// Those that are served; with `by_const_member`, only by one; with `all`, served or not.
-constexpr VerbSet verbs_among(std::span<const Served> rows, bool by_const_member, bool all) {
-  VerbSet verbs;
-  for (const Served& row : rows) {
-    if (all || (row.served && (row.by_const_member || !by_const_member))) verbs.add(row.verb);
-  }
-  return verbs;
-}
-
+// The style words that select an overload of this map. subject.cpp adds `repeated`.
 template <class A>
 constexpr Style styles_of() {
   Style styles = style::moved;
@@ -387,12 +275,11 @@ constexpr Style styles_of() {
   if (A::template has_hinted<member::insert_hinted_moved, typename A::Item>)
     styles |= style::hinted;
   // Only some kinds of elements have transparent functors.
-  if (A::taken.hash && A::taken.equal) styles |= style::transparent;
+  if (A::supplied.hash && A::supplied.equal) styles |= style::transparent;
   if (A::erases_keys && A::finds_iterators) styles |= style::aliased;
   if (A::shows_allocator) styles |= style::allocator;
   if (A::walks_postfix) styles |= style::postfix;
   if (A::decrements || A::reverses) styles |= style::backward;
-  if (A::inserts_lists || A::makes_lists || A::assigns_lists) styles |= style::repeated;
   return styles;
 }
 

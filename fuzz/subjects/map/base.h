@@ -1,4 +1,4 @@
-// The part of a map's adapter that is the same for every map, and is built beforehand.
+// The base class of a map's adapter: the part that is not a template, and is compiled only once.
 #pragma once
 
 #include <array>
@@ -6,20 +6,25 @@
 
 #include "tablefuzz/subjects/map/call_source.h"
 #include "tablefuzz/subjects/map/instantiation.h"
+#include "tablefuzz/subjects/map/promises.h"
 
 namespace tablefuzz::detail {
 
-// `condition` holds on a correct table, and is written as the texts of call_source.h are.
-void complain(Rule rule, const char* symptom, const char* expected, const char* got,
-              const char* condition);
+// What the functors of functors.h need to know of the current run. Any thread may read it.
+struct FunctorState {
+  const MapInstantiation* map = nullptr;
+  int default_salt = 0;
+};
+inline constinit FunctorState functor_state;
 
-// While one lives, calls neither fail nor count as work: they are the adapter's, not the script's.
-class Aside {
+// While one lives, hashes, comparisons, copies and allocations are not made to fail, and are not
+// counted as the table's work. It covers the calls that the script did not ask for.
+class UncountedCalls {
  public:
-  Aside();
-  ~Aside();
-  Aside(const Aside&) = delete;
-  Aside& operator=(const Aside&) = delete;
+  UncountedCalls();
+  ~UncountedCalls();
+  UncountedCalls(const UncountedCalls&) = delete;
+  UncountedCalls& operator=(const UncountedCalls&) = delete;
 
  private:
   std::array<std::uint64_t, 4> calls_;
@@ -38,28 +43,6 @@ class DefaultSalt {
   int outer_;
 };
 
-// The keys from an iterator to the end, as a set, if there are at most `most`.
-struct Followers {
-  int most;
-  int count = 0;
-  std::uint64_t digest = 0;
-
-  bool known() const { return count <= most; }
-  void add(std::int64_t key);
-  // Before an erasure: `following` counts, with `steps`, the entries after those that will go.
-  static void record(const char* following);
-  // Complains unless `after`, from the iterator that the erasure returned, is the same set.
-  void expect(const Followers& after) const;
-};
-
-// What a map holds besides entries. What it has no member to show is assumed.
-struct Setup {
-  int hash_salt = 0;
-  int equal_salt = 0;
-  float max_load = 0;
-  int arena = 0;
-};
-
 class MapBase : public Table {
  public:
   MapBase(const MapBase&) = delete;
@@ -73,39 +56,42 @@ class MapBase : public Table {
   MapBase(const MapInstantiation& map, int index);
   ~MapBase() override;
 
-  // Each complains about a setup that the last call had no right to leave, and then adopts it.
-  // `table` is "map" or "other".
-  void expect_unchanged(const Setup& now, const char* table);
-  void expect_from(const Setup& now, const Setup& source, bool copied);
-  void expect_either(const Setup& now, const Setup& own, const Setup& source, const char* table);
-  static void expect_load(double load_factor, std::size_t entries, std::size_t buckets);
-  // The map could come by a default-constructed equality, and we could not tell.
-  bool could_lose_track() const;
+  // Each checks the state that the map has `now`, and then keeps it in `state_`.
+  void constructed_from(const MapState& now, const MapState& source, bool copied);
+  void assigned_from(const MapState& now, const MapState& own, const MapState& source,
+                     const char* table);
+  // Whether the map could get a default-constructed equality without key_eq() showing that.
+  bool could_lose_equality_unseen() const;
 
-  // Records a construction with our functors, and with the call's number of buckets or this one.
-  static void record_construction(const Setup& setup, std::size_t buckets, bool from_call);
+  // Records a construction with our functors. If `from_call`, the bucket count is the call's second
+  // number, and otherwise `buckets`.
+  static void record_construction(const MapState& state, std::size_t buckets, bool from_call);
   // Gives `hash`, `equal`, `allocator` and `count` their meanings for a recorded call.
-  static void let_functors(const Setup& setup, std::size_t buckets);
-  // The next power of two, from 16, which a recorded call's `count` then stands for.
+  static void let_functors(const MapState& state, std::size_t buckets);
+  // Rounds up to a power of two of at least 16, and records the result as `count`.
   static std::size_t usual_capacity(std::size_t count);
-  // Declares `item`, or `items` for the call's list.
+  // These record a declaration of `item`, the call's entry, or of `items`, the call's list.
   void declare_item() const;
   void declare_items(const Call& call) const;
 
+  // Records the count that a reproducer compares after an erasure. `following` is its source text,
+  // which may call steps(iterator) for the distance to end().
+  static void record_remaining_keys(const char* following);
   // Counts one erasure that returns an iterator, and says how many entries may be walked to check
   // that iterator. 0 if it is not to be checked.
-  int followers_to_check(std::size_t buckets);
+  int remaining_keys_to_check(std::size_t buckets);
 
-  // Nothing that an element does may fail from here to the end of the script's operation.
-  static void spare_elements();
+  // Cancels a fail-copy for the rest of the script's current operation.
+  static void cancel_copy_failure();
+  // Not inline, so that std::vector's growth is not compiled again for each map.
   static void append(std::vector<Entry>& entries, Entry entry);
   // Tells the leak checker that the object is dropped on purpose.
   static void forget_object(const void* object);
-  [[noreturn]] static void unserved(const Call& call);
+  [[noreturn]] static void throw_unsupported(const Call& call);
 
   const MapInstantiation& instantiation_;
-  Setup first_setup_;
-  Setup setup_;
+  MapState first_state_;  // the state that this table is constructed with
+  MapState state_;        // the state that it should have now
   bool moved_from_ = false;
 
  private:

@@ -1,7 +1,8 @@
 // Works out what a map template's parameters are for, and fills them in.
 //
 // A template's name cannot be tried with a wrong number of arguments without a hard error, so the
-// macros wrap it in a Namer: a generic lambda that hands it to whichever Arity it is called with.
+// macros wrap it in a generic lambda, of the type NameLambda. Calling that with Arity<N> is valid
+// only if the template can take N types, and then gives an object that can instantiate it.
 #pragma once
 
 #if defined(__clang__) && __clang_major__ < 19 && !defined(__cpp_template_template_args)
@@ -58,35 +59,37 @@ TABLEFUZZ_ARITY(6, (class A, class B, class C, class D, class E, class F), (A, B
 #undef TABLEFUZZ_ARITY
 #undef TABLEFUZZ_LIST
 
-template <class Namer, std::size_t count>
+// Arity<count>::With<Template>, or Unknown if the template cannot take that many types.
+template <class NameLambda, std::size_t count>
 auto binder() {
-  if constexpr (std::is_invocable_v<Namer, Arity<count>>) {
-    return std::invoke_result_t<Namer, Arity<count>>{};
+  if constexpr (std::is_invocable_v<NameLambda, Arity<count>>) {
+    return std::invoke_result_t<NameLambda, Arity<count>>{};
   } else {
     return Unknown{};
   }
 }
 
-template <class Namer, class... Arguments>
+template <class NameLambda, class... Arguments>
 auto apply_template() {
-  using Binder = decltype(binder<Namer, sizeof...(Arguments)>());
+  using Binder = decltype(binder<NameLambda, sizeof...(Arguments)>());
   if constexpr (requires { Binder::apply(List<Arguments...>{}); }) {
     return decltype(Binder::apply(List<Arguments...>{})){};
   } else {
     return Tag<Unknown>{};
   }
 }
-template <class Namer, class... Arguments>
-using Applied = typename decltype(apply_template<Namer, Arguments...>())::type;
+// Template<Arguments...>, or Unknown if that is not a type.
+template <class NameLambda, class... Arguments>
+using Applied = typename decltype(apply_template<NameLambda, Arguments...>())::type;
 
-// A pack of parameters has no defaults, but the map's typedefs tell what it stood in for.
-template <class Map, Taken taken>
+// A pack of parameters has no defaults, so the map's typedefs are used as its defaults.
+template <class Map, SuppliedTypes supplied>
 auto next_typedef() {
-  if constexpr (!taken.hash && requires { typename Map::hasher; }) {
+  if constexpr (!supplied.hash && requires { typename Map::hasher; }) {
     return Tag<typename Map::hasher>{};
-  } else if constexpr (taken.hash && !taken.equal && requires { typename Map::key_equal; }) {
+  } else if constexpr (supplied.hash && !supplied.equal && requires { typename Map::key_equal; }) {
     return Tag<typename Map::key_equal>{};
-  } else if constexpr (taken.equal && !taken.allocator &&
+  } else if constexpr (supplied.equal && !supplied.allocator &&
                        requires { typename Map::allocator_type; }) {
     return Tag<typename Map::allocator_type>{};
   } else {
@@ -95,26 +98,26 @@ auto next_typedef() {
 }
 
 // After the functors, a default of void asks for the library's own allocator.
-template <class Binder, class Map, Taken taken>
+template <class Binder, class Map, SuppliedTypes supplied>
 concept void_stands_for_allocator = requires(Tag<void> none, typename Map::allocator_type) {
   none = Binder::last(Tag<Map>{});
-  requires taken.equal || requires { typename Map::key_compare; };
+  requires supplied.equal || requires { typename Map::key_compare; };
 };
 
 // The default of the parameter that follows these arguments.
-template <class Namer, Taken taken, class... Arguments>
+template <class NameLambda, SuppliedTypes supplied, class... Arguments>
 auto next_default() {
-  using Binder = decltype(binder<Namer, sizeof...(Arguments) + 1>());
-  using Finished = Applied<Namer, Arguments...>;
-  if constexpr (!taken.allocator && void_stands_for_allocator<Binder, Finished, taken>) {
+  using Binder = decltype(binder<NameLambda, sizeof...(Arguments) + 1>());
+  using Finished = Applied<NameLambda, Arguments...>;
+  if constexpr (!supplied.allocator && void_stands_for_allocator<Binder, Finished, supplied>) {
     return Tag<typename Finished::allocator_type>{};
   } else if constexpr (requires { Binder::last(Tag<Finished>{}); }) {
     return decltype(Binder::last(Tag<Finished>{})){};
-  } else if constexpr (taken.allocator ||
-                       std::is_same_v<Applied<Namer, Arguments..., int>, Unknown>) {
+  } else if constexpr (supplied.allocator ||
+                       std::is_same_v<Applied<NameLambda, Arguments..., int>, Unknown>) {
     return Tag<Unknown>{};
   } else {
-    return next_typedef<Finished, taken>();
+    return next_typedef<Finished, supplied>();
   }
 }
 
@@ -128,61 +131,67 @@ concept allocates = requires(T& allocator, typename T::value_type* block) {
   allocator.deallocate(block, 1);
 };
 
-template <class Finished, Taken roles, class ReplacedHash, class... Given>
+// The result: the map type, the arguments that it was given, and which of those are ours.
+template <class Finished, SuppliedTypes supplied_types, class ReplacedHash, class... Given>
 struct Bound {
   using Map = Finished;
   using DefaultHash = ReplacedHash;  // for integers
   static constexpr const char* arguments[] = {signature_with<Given>()..., nullptr};
-  static constexpr Taken taken = roles;
+  static constexpr SuppliedTypes supplied = supplied_types;
 };
 
 // Fills in one parameter after another. A default hasher may exist for integers alone, so each
 // default is judged with the arguments `Plain`, while the map is made with `Real`.
-template <class Namer, class T, Taken taken, class DefaultHash, class... Plain, class... Real>
+template <class NameLambda, class T, SuppliedTypes supplied, class DefaultHash, class... Plain,
+          class... Real>
 auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
-  using Default = typename decltype(next_default<Namer, taken, Plain...>())::type;
-  using RealDefault = typename decltype(next_default<Namer, taken, Real...>())::type;
+  using Default = typename decltype(next_default<NameLambda, supplied, Plain...>())::type;
+  using RealDefault = typename decltype(next_default<NameLambda, supplied, Real...>())::type;
   using Integers = Types<Elements::plain, T::is_set>;
-  constexpr bool finished = !std::is_same_v<Applied<Namer, Real...>, Unknown>;
+  constexpr bool finished = !std::is_same_v<Applied<NameLambda, Real...>, Unknown>;
   constexpr bool by_position = !finished && sizeof...(Real) < most_arguments;
 
   if constexpr (finished && lists(TABLEFUZZ_OMIT, "parameters")) {
-    return Bound<Applied<Namer, Real...>, taken, DefaultHash, Real...>{};
-  } else if constexpr (!taken.hash && (by_position || hashes_integers<Default>)) {
-    return bind_rest<Namer, T, Taken{true, taken.equal, taken.allocator}, Default>(
-        List<Plain..., typename Integers::Hash>{}, List<Real..., typename T::Hash>{});
-  } else if constexpr (!taken.equal &&
+    return Bound<Applied<NameLambda, Real...>, supplied, DefaultHash, Real...>{};
+  } else if constexpr (!supplied.hash && (by_position || hashes_integers<Default>)) {
+    return bind_rest<NameLambda, T, SuppliedTypes{true, supplied.equal, supplied.allocator},
+                     Default>(List<Plain..., typename Integers::Hash>{},
+                              List<Real..., typename T::Hash>{});
+  } else if constexpr (!supplied.equal &&
                        (by_position || std::is_same_v<Default, std::equal_to<std::int64_t>> ||
-                        (taken.hash && compares_integers<Default>))) {
-    return bind_rest<Namer, T, Taken{taken.hash, true, taken.allocator}, DefaultHash>(
-        List<Plain..., typename Integers::Equal>{}, List<Real..., typename T::Equal>{});
-  } else if constexpr (!taken.allocator && allocates<Default> && allocates<RealDefault>) {
-    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}, DefaultHash>(
+                        (supplied.hash && compares_integers<Default>))) {
+    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, true, supplied.allocator},
+                     DefaultHash>(List<Plain..., typename Integers::Equal>{},
+                                  List<Real..., typename T::Equal>{});
+  } else if constexpr (!supplied.allocator && allocates<Default> && allocates<RealDefault>) {
+    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, supplied.equal, true},
+                     DefaultHash>(
         List<Plain..., Default>{},
         List<Real..., typename T::template Allocator<typename RealDefault::value_type>>{});
-  } else if constexpr (!taken.allocator && by_position) {
+  } else if constexpr (!supplied.allocator && by_position) {
     using Key = std::conditional_t<lists(TABLEFUZZ_OMIT, "const_key"), typename T::Key,
                                    const typename T::Key>;
     using Item = std::conditional_t<T::is_set, typename T::Key, std::pair<Key, typename T::Value>>;
     using Allocator = typename T::template Allocator<Item>;
-    return bind_rest<Namer, T, Taken{taken.hash, taken.equal, true}, DefaultHash>(
-        List<Plain..., Allocator>{}, List<Real..., Allocator>{});
+    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, supplied.equal, true},
+                     DefaultHash>(List<Plain..., Allocator>{}, List<Real..., Allocator>{});
   } else if constexpr (!std::is_same_v<Default, Unknown> && !std::is_same_v<RealDefault, Unknown>) {
-    return bind_rest<Namer, T, taken, DefaultHash>(List<Plain..., Default>{},
-                                                   List<Real..., RealDefault>{});
+    return bind_rest<NameLambda, T, supplied, DefaultHash>(List<Plain..., Default>{},
+                                                           List<Real..., RealDefault>{});
   } else {
-    return Bound<Applied<Namer, Real...>, taken, DefaultHash, Real...>{};
+    return Bound<Applied<NameLambda, Real...>, supplied, DefaultHash, Real...>{};
   }
 }
 
 // A Bound, whose Map is Unknown if the template does not take a key and a value first.
-template <class Namer, class T>
+template <class NameLambda, class T>
 auto bind_template() {
   if constexpr (T::is_set) {
-    return bind_rest<Namer, T, Taken{}, Unknown>(List<std::int64_t>{}, List<typename T::Key>{});
+    return bind_rest<NameLambda, T, SuppliedTypes{}, Unknown>(List<std::int64_t>{},
+                                                              List<typename T::Key>{});
   } else {
-    return bind_rest<Namer, T, Taken{}, Unknown>(List<std::int64_t, std::int64_t>{},
-                                                 List<typename T::Key, typename T::Value>{});
+    return bind_rest<NameLambda, T, SuppliedTypes{}, Unknown>(
+        List<std::int64_t, std::int64_t>{}, List<typename T::Key, typename T::Value>{});
   }
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "tablefuzz/subjects/map/mapped_memory.h"
-#include "tablefuzz/subjects/map/text_tools.h"
 
 namespace tablefuzz::detail::source {
 namespace {
@@ -12,11 +11,12 @@ namespace {
 // By id, the text of each expression that has run. Forked processes share it.
 const char** called = nullptr;
 
-// Nothing here stays on the heap, where it would be taken for a leak of the subject's.
+// The text that replaces a name in recorded source. It is kept off the heap, where the leak check
+// would count it as the subject's.
 struct Meaning {
   const char* name;
   char text[160];
-  int variables;  // that have had this name in the current call
+  int variables;  // how many variables of this name the current call has declared
 };
 struct Meanings {
   Meaning all[24];
@@ -40,6 +40,7 @@ Meaning& set_meaning(const char* name, const std::string& text) {
   return *meaning;
 }
 
+// `text` with each name replaced by its meaning, unless the name is a member or a placeholder.
 std::string spell(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size();) {
@@ -51,7 +52,7 @@ std::string spell(std::string_view text) {
     result += meaning != nullptr ? meaning->text : word;
     at += word.size();
   }
-  // These words stand for temporaries.
+  // These placeholders become temporaries, which need no std::move.
   return replaced(replaced(result, "std::move($key)", "$key"), "std::move($value)", "$value");
 }
 
@@ -66,27 +67,20 @@ std::string new_variable(const char* name) {
   return variable;
 }
 
-// A part of the entry, with `at` in it.
-std::string spell_part(const Reading& reading, const char* part) {
-  return spell(reading.has_arrow ? replaced(part, "(*at).", "at->") : part);
+// As `spell`, for one of the EntryExpressions.
+std::string spell_part(const EntryExpressions& expressions, const char* part) {
+  return spell(expressions.has_arrow ? replaced(part, "(*at).", "at->") : part);
 }
 
-void record_part(Line kind, const Reading& reading, const char* part) {
-  if (part != nullptr) record(kind, (kind == Line::address ? "&" : "") + spell_part(reading, part));
+void record_part(Line kind, const EntryExpressions& expressions, const char* part) {
+  if (part != nullptr)
+    record(kind, (kind == Line::address ? "&" : "") + spell_part(expressions, part));
 }
 
-void record_loop(const std::string& head, const Reading& reading, const std::string& rest) {
-  entry(reading, "it", false);
+void record_loop(const std::string& head, const EntryExpressions& expressions,
+                 const std::string& rest) {
+  entry(expressions, "it", false);
   record(Line::call, spell(head) + "\n  $visit\n" + spell(rest) + "}");
-}
-
-// The member function that an expression calls on `map`, if any.
-std::string member_in(std::string_view text) {
-  if (text.starts_with("map[")) return "operator[]";
-  if (text.starts_with("map "))
-    return "operator" + std::string(text.substr(4, text.find(' ', 4) - 4));
-  if (text.starts_with("map.")) return std::string(text.substr(4, text.find('(') - 4));
-  return "";
 }
 
 }  // namespace
@@ -104,10 +98,10 @@ void let(const char* name, const char* meaning) {
   if (recording()) set_meaning(name, spell(meaning));
 }
 
-void let_part(const char* name, const Reading& reading, const char* part) {
+void let_part(const char* name, const EntryExpressions& expressions, const char* part) {
   if (!recording()) return;
   let("at", "it");
-  set_meaning(name, spell_part(reading, part));
+  set_meaning(name, spell_part(expressions, part));
 }
 
 void let_const_iterator() { let("it", "Map::const_iterator(it)"); }
@@ -122,13 +116,14 @@ void declare(const char* name, const char* text) {
   record(Line::aside, "auto " + new_variable(name) + " = " + initial + ';');
 }
 
-// Apart, so that `call` needs no frame unless the run is traced.
+// Not inlined, so that `call` needs no frame unless the run is traced.
 [[gnu::noinline]] static void record_call(const Expression& expression, bool returns) {
   constexpr std::string_view construction = "new Map";
   const std::string_view text = expression.text;
   if (text.starts_with(construction)) {
     std::string arguments = spell(text.substr(construction.size()));
-    if (find_meaning("Map") != nullptr) arguments = "$salted" + arguments + "$salted_end";
+    if (find_meaning("Map") != nullptr)
+      arguments = "$first_salt_begin" + arguments + "$first_salt_end";
     return record(Line::call, "Map $new" + arguments + ';');
   }
   std::string statement = spell(text) + ';';
@@ -137,47 +132,47 @@ void declare(const char* name, const char* text) {
     statement.insert(0, (is_reference ? "auto&& " : "auto ") +
                             new_variable(result + (is_reference ? 1 : 0)) + " = ");
   }
-  record(expression.shown == Shown::always ? Line::call : Line::aside, statement);
+  record(expression.printed == Printed::always ? Line::call : Line::aside, statement);
 }
 
 void call(const Expression& expression, bool returns) {
   if (called != nullptr && called[expression.id] == nullptr)
     called[expression.id] = expression.text;
-  if (recording() && expression.shown != Shown::never) record_call(expression, returns);
+  if (recording() && expression.printed != Printed::never) record_call(expression, returns);
 }
 
 void line(Line kind, const char* text) {
   if (recording()) record(kind, spell(text));
 }
 
-void entry(const Reading& reading, const char* pointer, bool with_presence) {
+void entry(const EntryExpressions& expressions, const char* pointer, bool with_presence) {
   if (!recording()) return;
   let("at", pointer);
-  if (with_presence) record_part(Line::matches, reading, reading.present);
-  record_part(Line::key, reading, reading.key);
-  record_part(Line::value, reading, reading.value);
-  record_part(Line::address, reading, reading.address_of);
+  if (with_presence) record_part(Line::matches, expressions, expressions.present);
+  record_part(Line::key, expressions, expressions.key);
+  record_part(Line::value, expressions, expressions.value);
+  record_part(Line::address, expressions, expressions.address_of);
 }
 
-void copy_of_entry(const Reading& reading, const char* pointer) {
+void copy_of_entry(const EntryExpressions& expressions, const char* pointer) {
   if (!recording()) return;
   let("at", pointer);
   const auto copy = [&](Line kind, const char* name, const char* part) {
     if (part == nullptr) return;
     const std::string variable = new_variable(name);
-    record(Line::aside, "auto " + variable + " = " + spell_part(reading, part) + ';');
+    record(Line::aside, "auto " + variable + " = " + spell_part(expressions, part) + ';');
     record(kind, variable);
   };
-  copy(Line::matches, "found", reading.present);
-  copy(Line::key, "old_key", reading.key);
-  copy(Line::value, "old_value", reading.value);
+  copy(Line::matches, "found", expressions.present);
+  copy(Line::key, "old_key", expressions.key);
+  copy(Line::value, "old_value", expressions.value);
 }
 
-void loop(const char* head, const Reading& reading) {
-  if (recording()) record_loop(head, reading, "");
+void loop(const char* head, const EntryExpressions& expressions) {
+  if (recording()) record_loop(head, expressions, "");
 }
 
-void forward_loop(Verb verb, const Reading& reading, Stepping stepping) {
+void forward_loop(Verb verb, const EntryExpressions& expressions, Stepping stepping) {
   if (!recording()) return;
   if (verb == Verb::walk_erase) {
     const char* position = stepping.erases_const_iterators ? "Map::const_iterator(it)" : "it";
@@ -185,27 +180,27 @@ void forward_loop(Verb verb, const Reading& reading, Stepping stepping) {
         !stepping.erase_returns_next ? "{ auto old = it; ++it; map.erase(old); }"
         : stepping.assignable        ? std::string("it = map.erase(") + position + ");"
                                      : std::string("new (&it) auto(map.erase(") + position + "));";
-    return record_loop("for (auto it = map.begin(); it != map.end();) {", reading,
+    return record_loop("for (auto it = map.begin(); it != map.end();) {", expressions,
                        "  if ($chosen) " + erasure + "\n  else ++it;\n");
   }
   std::string rest;
   if (verb == Verb::walk_set) {
-    let_part("got", reading, reading.value);
+    let_part("got", expressions, expressions.value);
     rest = "  if ($chosen) got = value;\n";
   }
   record_loop(stepping.postfix
                   ? "for (auto next = map.begin(); next != map.end();) {\n  auto it = next++;"
                   : "for (auto it = map.begin(); it != map.end(); ++it) {",
-              reading, rest);
+              expressions, rest);
 }
 
-void search_bucket(const Reading& reading, bool has_key_eq) {
+void search_bucket(const EntryExpressions& expressions, bool has_key_eq) {
   if (!recording()) return;
-  let_part("held", reading, reading.key);
+  let_part("held", expressions, expressions.key);
   let("same", has_key_eq ? "map.key_eq()(held, key)" : "(held == key)");
   line(Line::call, "while (it != map.end(slot) && !same) ++it;");
   line(Line::matches, "it != map.end(slot)");
-  entry(reading, "it", false);
+  entry(expressions, "it", false);
 }
 
 std::string spelled(const char* text) { return recording() ? spell(text) : ""; }
@@ -214,8 +209,18 @@ Paused::Paused() : recorder_(std::exchange(source_recorder, nullptr)) {}
 
 Paused::~Paused() { source_recorder = recorder_; }
 
+std::string member_in(std::string_view expression) {
+  if (expression.starts_with("map[")) return "operator[]";
+  if (expression.starts_with("map "))
+    return "operator" + std::string(expression.substr(4, expression.find(' ', 4) - 4));
+  if (expression.starts_with("map."))
+    return std::string(expression.substr(4, expression.find('(') - 4));
+  return "";
+}
+
 std::vector<std::string> members_called() {
   if (called == nullptr) called = mapped_array<const char*>(most_ids, MAP_SHARED);
+  // Every walk calls these two directly.
   std::vector<std::string> names{"begin", "end"};
   for (int id = 0; id < most_ids; ++id) {
     if (called[id] != nullptr) names.push_back(member_in(called[id]));

@@ -1,33 +1,36 @@
-// The keys and values that a map template is run on, other than integers and strings.
+// The types of keys and values that tablefuzz gives a map template, besides integers and strings.
+// Each holds one number.
 //
-// A reproducer holds a copy of each type that it needs, from this file, and its own few lines for
-// the functions that are only declared here.
+// Reproducers hold a copy of this whole file, so it includes only standard headers. They define for
+// themselves the functions that are only declared here.
 #pragma once
 
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <string>
-
-#include "tablefuzz/subjects/map/values.h"
+#include <string_view>
 
 namespace tablefuzz::detail {
 
-// The register of live elements. It is kept apart from them, so that an element that was never
-// built, is destroyed, or was relocated by memcpy cannot vouch for itself.
+// These keep a register of the addresses of live elements. It shows the use of an element that was
+// never constructed, is destroyed, or was moved by memcpy. A ticket is an index into the register.
 std::uint32_t begin_life(const void* element) noexcept;
 void check_life(const void* element, std::uint32_t ticket) noexcept;
 void end_life(const void* element, std::uint32_t ticket) noexcept;
-// Drops the elements of earlier runs.
+// Empties the register, for a new run.
 void forget_lives() noexcept;
 
-// Each counts one piece of work. The first two throw InjectedFailure if the script fails it.
+// Each counts one unit of work for the cost rules. The first two throw if the script says so.
 void before_copy();
 void before_comparison();
 void before_move() noexcept;
 // The script's hash, for a table that takes no hasher.
 std::size_t own_hash(std::int64_t key);
+// The number that a string key stands for.
+std::int64_t number_of_text(std::string_view text, char nul);
 
-// Stands for a type that owns something, as std::string does. Its members are compiled with the
+// Behaves as a type that owns a resource, such as std::string. Its members are compiled with the
 // map, so that sanitizers watch them, and not inlined, so that the map compiles quickly.
 class Owning {
  public:
@@ -111,7 +114,7 @@ struct ThrowingMove : Owning {
 };
 // NOLINTEND(performance-noexcept-move-constructor)
 
-// Its number stands at both ends, so that a copy of a part of it shows. ASan aligns many blocks to
+// Holds its number at both ends, so that a partial copy is detected. ASan aligns many blocks to
 // 64 bytes unasked, which would hide a table that ignores a smaller alignment than this.
 struct alignas(128) Large {
   Large() = default;
@@ -137,20 +140,7 @@ struct KeyView {
 inline std::int64_t number_of(std::int64_t number) { return number; }
 inline std::int64_t number_of(const Owning& element) { return element.number(); }
 inline std::int64_t number_of(const Large& element) { return element.number(); }
-inline std::int64_t number_of(const std::string& text) { return number_of_text(text); }
-
-// As Values, for these types.
-template <class T>
-struct ElementValues {
-  static T make(std::int64_t number) {
-    if constexpr (std::is_same_v<T, std::string>) {
-      return text_of(number);
-    } else {
-      return T(number);
-    }
-  }
-  static std::int64_t number(const T& element) { return number_of(element); }
-};
+inline std::int64_t number_of(const std::string& text) { return number_of_text(text, '\0'); }
 
 struct ElementHash {
   std::size_t operator()(const Owning& key) const { return own_hash(key.number()); }

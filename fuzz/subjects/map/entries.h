@@ -8,10 +8,11 @@
 
 namespace tablefuzz::detail {
 
-// The ways to a key or a value. Each is one expression, which is detected, run and recorded.
+// The ways to read a key or a value through `at`. Each is one expression, which is detected, run
+// and recorded.
 namespace part {
 
-// `of` is called only where it gives an lvalue, since anything else ends with the expression.
+// Call `of` only where it gives an lvalue: any other result may refer to a temporary that has died.
 #define TABLEFUZZ_PART(id, ...)                                                 \
   struct id {                                                                   \
     static constexpr const char* text = #__VA_ARGS__;                           \
@@ -43,8 +44,8 @@ template <class Part, class Pointer>
 using PartType = decltype(Part::of(std::declval<Pointer&>()));
 
 // Any type will do for a T that is void.
-template <class Shown, class T>
-concept reads_as = std::is_void_v<T> || std::is_convertible_v<Shown, const T&>;
+template <class Given, class T>
+concept reads_as = std::is_void_v<T> || std::is_convertible_v<Given, const T&>;
 template <class Part, class T, class Pointer>
 concept gives = requires(Pointer& at) {
   { Part::of(at) } -> reads_as<T>;
@@ -97,7 +98,7 @@ concept iterates = requires(Pointer& at, Map& map) {
   ++at;
 };
 
-// Some maps find a lighter kind of iterator, which cannot step on.
+// In some maps, find returns an iterator that compares with end() but has no operator++.
 template <class Pointer, class Map>
 concept compares_with_end = iterates<Pointer, Map> || requires(Pointer& at, Map& map) {
   requires !std::is_constructible_v<bool, Pointer&>;
@@ -146,7 +147,7 @@ struct Parts {
   static constexpr bool assigns =
       in_table && std::is_same_v<PartType<Value, Pointer>, typename T::Value&>;
 
-  static constexpr source::Reading reading{
+  static constexpr source::EntryExpressions expressions{
       compares_with_end<Pointer, Map> ? "at != map.end()" : "static_cast<bool>(at)", Key::text,
       Value::text, in_table ? Held::text : nullptr, has_arrow<Pointer>};
 };

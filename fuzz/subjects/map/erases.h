@@ -12,24 +12,36 @@ class MapErases : public MapReads<A> {
   using Key = typename A::Key;
   using Iterator = typename A::Iterator;
   using ConstIterator = typename A::ConstIterator;
-  using Shown = typename A::template PartsOf<Iterator>;
+  using EntryParts = typename A::template PartsOf<Iterator>;
   using MapReads<A>::MapReads;
 
   static constexpr bool erases_const = requires {
     requires A::walks_const && std::is_convertible_v<Iterator, ConstIterator>;
     requires can<member::erase_at_const, Map, ConstIterator>;
   };
-  static constexpr bool erase_const_goes_on =
+  static constexpr bool erase_const_returns_next =
       erases_const &&
       std::is_convertible_v<Returned<member::erase_at_const, Map, ConstIterator>, Iterator>;
   static constexpr bool erases_aliases =
       A::erases_keys && A::finds_iterators &&
-      std::is_lvalue_reference_v<PartType<typename Shown::Key, Iterator>>;
+      std::is_lvalue_reference_v<PartType<typename EntryParts::Key, Iterator>>;
+
+  static constexpr VerbSupport erase_verbs[] = {
+      {Verb::erase, true},
+      {Verb::erase_at, A::erases_iterators},
+      {Verb::extract, A::extracts},
+      {Verb::erase_range, A::erases_ranges},
+      {Verb::walk, true, A::walks_const},
+      {Verb::walk_erase, A::erase_returns_next},
+      {Verb::erase_if, A::erases_if},
+      {Verb::walk_set, A::assigns},
+  };
 
   Answer remove(const Call& call) final {
     source::begin();
     // An erasure that moves entries has no way to survive a move that fails.
-    if constexpr (!std::is_nothrow_move_constructible_v<typename A::Value>) this->spare_elements();
+    if constexpr (!std::is_nothrow_move_constructible_v<typename A::Value>)
+      this->cancel_copy_failure();
     const Key key = this->key_of(call.key);
     if constexpr (A::extracts) {
       if (call.verb == Verb::extract) return extract(call, key);
@@ -41,14 +53,14 @@ class MapErases : public MapReads<A> {
       if (styled(call, style::aliased)) {
         Iterator at = locate(key);
         if (is_entry(at, *map_)) {
-          source::let_part("key", Shown::reading, Shown::reading.key);
-          return erase_key(Shown::Key::of(at));
+          source::let_part("key", EntryParts::expressions, EntryParts::expressions.key);
+          return erase_key(EntryParts::Key::of(at));
         }
       }
     }
     if constexpr (A::template has_transparent<member::erase_transparent>) {
       if (styled(call, style::transparent)) {
-        return erase_by<member::erase_transparent>(this->view_of(call));
+        return erase_by<member::erase_transparent>(this->transparent_key(call));
       }
     }
     return erase_key(key);
@@ -66,7 +78,7 @@ class MapErases : public MapReads<A> {
       for (std::int64_t left = call.numbers[0]; left > 0 && last != map_->end(); --left, ++last) {
         this->append(erased, this->entry(last));
       }
-      Followers::record("steps(to)");
+      this->record_remaining_keys("steps(to)");
       erase_checking<member::erase_range>(last, first, last);
     } else {
       Table::erase_range(call, erased);
@@ -90,7 +102,7 @@ class MapErases : public MapReads<A> {
   using MapReads<A>::map_;
 
   Iterator locate(const Key& key) {
-    const Aside aside;
+    const UncountedCalls uncounted;
     return member::locate::on(*map_, key);
   }
 
@@ -99,17 +111,17 @@ class MapErases : public MapReads<A> {
       return erase_by<typename A::Erase>(key);
     } else {
       Iterator at = member::find::on(*map_, key);
-      source::copy_of_entry(Shown::reading, "it");
+      source::copy_of_entry(EntryParts::expressions, "it");
       if (!is_entry(at, *map_)) return {0};
       // Erasing through an iterator is not expected to fail.
-      const Aside aside;
+      const UncountedCalls uncounted;
       member::erase_at::on(*map_, at);
       return {1};
     }
   }
 
   template <class Node>
-  static Answer held(Node& node) {
+  static Answer answer_from_node(Node& node) {
     source::line(Line::matches, "!node.empty()");
     source::line(Line::key, A::is_set ? "node.value()" : "node.key()");
     if (!A::is_set) source::line(Line::value, "node.mapped()");
@@ -135,13 +147,13 @@ class MapErases : public MapReads<A> {
 
   Answer erase_at([[maybe_unused]] const Call& call, const Key& key) {
     Iterator at = locate(key);
-    source::copy_of_entry(Shown::reading, "it");
+    source::copy_of_entry(EntryParts::expressions, "it");
     if (!is_entry(at, *map_)) return {0};
     const Entry erased = this->entry(at);
     Iterator next = at;
-    if constexpr (A::erase_goes_on) {
+    if constexpr (A::erase_returns_next) {
       ++next;
-      Followers::record("steps(it) - 1");
+      this->record_remaining_keys("steps(it) - 1");
     }
     if constexpr (erases_const) {
       if (styled(call, style::constant)) {
@@ -160,19 +172,19 @@ class MapErases : public MapReads<A> {
   template <class Member, class... Positions>
   void erase_checking([[maybe_unused]] const Iterator& next, Positions&... positions) {
     if constexpr (std::is_convertible_v<ResultOf<Member, Map, Positions...>, Iterator>) {
-      if (const int most = this->followers_to_check(this->buckets()); most != 0) {
-        const Followers before = followers(next, most);
+      if (const int most = this->remaining_keys_to_check(this->buckets()); most != 0) {
+        const RemainingKeys before = remaining_keys(next, most);
         const Iterator returned = Member::on(*map_, positions...);
-        if (before.known()) before.expect(followers(returned, most));
+        if (before.complete()) promise::erase_returns_next(before, remaining_keys(returned, most));
         return;
       }
     }
     Member::on(*map_, positions...);
   }
 
-  Followers followers(Iterator at, int most) {
-    Followers met{most};
-    for (; met.known() && at != map_->end(); ++at) met.add(this->entry(at).key.as_integer());
+  RemainingKeys remaining_keys(Iterator at, int most) {
+    RemainingKeys met{most};
+    for (; met.complete() && at != map_->end(); ++at) met.add(this->entry(at).key.as_integer());
     return met;
   }
 
@@ -181,17 +193,17 @@ class MapErases : public MapReads<A> {
       if (styled(call, style::constant)) {
         Iterator at = locate(key);
         if (!is_entry(at, *map_)) {
-          source::entry(Shown::reading, "it");
+          source::entry(EntryParts::expressions, "it");
           return {0};
         }
         ConstIterator position = at;
         source::let_const_iterator();
         auto node = member::extract_at::on(*map_, position);
-        return held(node);
+        return answer_from_node(node);
       }
     }
     auto node = member::extract::on(*map_, key);
-    return held(node);
+    return answer_from_node(node);
   }
 
   void erase_chosen(Visitor& visitor) {
@@ -210,37 +222,37 @@ class MapErases : public MapReads<A> {
   }
 
   template <class Pointer>
-  static Visitor::Action show(Pointer& at, Visitor& visitor) {
+  static Visitor::Action visit_entry(Pointer& at, Visitor& visitor) {
     const Answer met = MapReads<A>::read(at);
     return visitor.visit(met.key, met.value);
   }
 
   template <class Pointer, class End>
-  static void show_all(const char* head, Pointer at, const End& end, Visitor& visitor) {
-    source::loop(head, A::template PartsOf<Pointer>::reading);
-    while (at != end && show(at, visitor) != Visitor::Action::stop) ++at;
+  static void visit_all(const char* head, Pointer at, const End& end, Visitor& visitor) {
+    source::loop(head, A::template PartsOf<Pointer>::expressions);
+    while (at != end && visit_entry(at, visitor) != Visitor::Action::stop) ++at;
   }
 
-  // False if the call asks for no such walk, or the map has none.
+  // Walks through a const map. False if the call does not ask for that, or the map cannot do it.
   bool walk_const([[maybe_unused]] const Call& call, [[maybe_unused]] Visitor& visitor) {
     if constexpr (A::walks_const) {
       if (!styled(call, style::constant)) return false;
-      const Map& map = this->view();
+      const Map& map = this->const_map();
       if constexpr (std::is_same_v<Returned<member::cbegin, const Map>, ConstIterator> &&
                     std::is_same_v<Returned<member::cend, const Map>, ConstIterator> &&
                     can<member::postfix, Map, ConstIterator>) {
         if (styled(call, style::postfix)) {
           source::loop("for (auto it = map.cbegin(); it != map.cend(); it++) {",
-                       A::template PartsOf<ConstIterator>::reading);
+                       A::template PartsOf<ConstIterator>::expressions);
           ConstIterator at = member::cbegin::on(map);
-          while (at != member::cend::on(map) && show(at, visitor) != Visitor::Action::stop) {
+          while (at != member::cend::on(map) && visit_entry(at, visitor) != Visitor::Action::stop) {
             member::postfix::on(map, at);
           }
           return true;
         }
       }
-      show_all("for (auto it = map.begin(); it != map.end(); ++it) {", member::begin_const::on(map),
-               map.end(), visitor);
+      visit_all("for (auto it = map.begin(); it != map.end(); ++it) {",
+                member::begin_const::on(map), map.end(), visitor);
     }
     return A::walks_const;
   }
@@ -249,27 +261,28 @@ class MapErases : public MapReads<A> {
   void walk_backward(const Call& call, [[maybe_unused]] Visitor& visitor) {
     if constexpr (A::reverses) {
       if (!A::decrements || !styled(call, style::constant)) {
-        return show_all("for (auto it = map.rbegin(); it != map.rend(); ++it) {",
-                        member::rbegin::on(*map_), member::rend::on(*map_), visitor);
+        return visit_all("for (auto it = map.rbegin(); it != map.rend(); ++it) {",
+                         member::rbegin::on(*map_), member::rend::on(*map_), visitor);
       }
     }
     if constexpr (A::decrements) {
-      source::loop("for (auto it = map.end(); it != map.begin();) {\n  --it;", Shown::reading);
+      source::loop("for (auto it = map.end(); it != map.begin();) {\n  --it;",
+                   EntryParts::expressions);
       for (Iterator at = map_->end(); at != map_->begin();) {
         member::decrement::on(*map_, at);
-        if (show(at, visitor) == Visitor::Action::stop) break;
+        if (visit_entry(at, visitor) == Visitor::Action::stop) break;
       }
     } else {
-      this->unserved(call);
+      this->throw_unsupported(call);
     }
   }
 
   void walk_forward(const Call& call, Visitor& visitor) {
     const bool postfix = A::walks_postfix && styled(call, style::postfix);
-    const bool erases_const_iterators = erase_const_goes_on && styled(call, style::constant);
-    source::forward_loop(
-        call.verb, Shown::reading,
-        {postfix, erases_const_iterators, A::erase_goes_on, std::is_move_assignable_v<Iterator>});
+    const bool erases_const_iterators = erase_const_returns_next && styled(call, style::constant);
+    source::forward_loop(call.verb, EntryParts::expressions,
+                         {postfix, erases_const_iterators, A::erase_returns_next,
+                          std::is_move_assignable_v<Iterator>});
     const source::Paused paused;
     // An iterator may be copyable and yet not assignable.
     std::optional<Iterator> at(map_->begin());
@@ -277,39 +290,40 @@ class MapErases : public MapReads<A> {
       if constexpr (A::walks_postfix) {
         if (postfix) {
           Iterator before = member::postfix::on(*map_, *at);
-          if (visit(call, before, visitor) == Visitor::Action::stop) return;
+          if (visit_and_assign(call, before, visitor) == Visitor::Action::stop) return;
           continue;
         }
       }
-      const Visitor::Action action = visit(call, *at, visitor);
+      const Visitor::Action action = visit_and_assign(call, *at, visitor);
       if (action == Visitor::Action::stop) return;
       if (action == Visitor::Action::erase) {
-        erase_and_go_on(at, erases_const_iterators);
+        erase_and_advance(at, erases_const_iterators);
       } else {
         ++*at;
       }
     }
   }
 
-  static Visitor::Action visit([[maybe_unused]] const Call& call, Iterator& at, Visitor& visitor) {
-    const Visitor::Action action = show(at, visitor);
+  static Visitor::Action visit_and_assign([[maybe_unused]] const Call& call, Iterator& at,
+                                          Visitor& visitor) {
+    const Visitor::Action action = visit_entry(at, visitor);
     if constexpr (A::assigns) {
       if (action == Visitor::Action::assign) {
-        Shown::Value::of(at) = A::ValueNumbers::make(call.value.as_integer());
+        EntryParts::Value::of(at) = A::ValueNumbers::make(call.value.as_integer());
       }
     }
     return action;
   }
 
-  void erase_and_go_on(std::optional<Iterator>& at, [[maybe_unused]] bool as_const) {
-    if constexpr (erase_const_goes_on) {
+  void erase_and_advance(std::optional<Iterator>& at, [[maybe_unused]] bool as_const) {
+    if constexpr (erase_const_returns_next) {
       if (as_const) {
         ConstIterator position = *at;
         at.emplace(member::erase_at_const::on(*map_, position));
         return;
       }
     }
-    if constexpr (A::erase_goes_on) {
+    if constexpr (A::erase_returns_next) {
       at.emplace(member::erase_at::on(*map_, *at));
     } else if constexpr (A::erases_iterators) {
       Iterator position = *at;

@@ -1,7 +1,7 @@
 #include "tablefuzz/subjects/map/functors.h"
 
 #include "tablefuzz/subject/environment.h"
-#include "tablefuzz/subjects/map/run_state.h"
+#include "tablefuzz/subjects/map/base.h"
 
 namespace tablefuzz::detail {
 namespace {
@@ -12,7 +12,7 @@ void may_fail(Fault fault) {
 
 std::int64_t class_in(const Settings& settings, int salt, std::int64_t key) {
   if (settings.modulus == 0) return key;
-  return key_class(key, modulus_for(salt, settings.modulus, functor_state.moduli_differ));
+  return key_class(key, functor_state.map->modulus_for(salt, settings.modulus));
 }
 
 std::size_t hash_in(const Settings& settings, int salt, std::int64_t key) {
@@ -39,8 +39,8 @@ int default_salt() noexcept { return functor_state.default_salt; }
 std::size_t hash_plain(int salt, std::int64_t key) noexcept {
   Environment& environment = Environment::current();
   environment.count(Fault::hash);
-  if (environment.uses_default_hash && functor_state.default_hash != nullptr) {
-    return functor_state.default_hash(class_in(environment.settings(), salt, key));
+  if (environment.uses_default_hash && functor_state.map->default_hash != nullptr) {
+    return functor_state.map->default_hash(class_in(environment.settings(), salt, key));
   }
   return hash_in(environment.settings(), salt, key);
 }

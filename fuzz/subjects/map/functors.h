@@ -1,5 +1,5 @@
-// The hashers, equalities and allocators that a map template is given. As with elements.h, a
-// reproducer holds a copy of each that it needs.
+// The hashers, equalities and allocators that tablefuzz gives a map template. As with elements.h,
+// reproducers hold a copy of this whole file.
 #pragma once
 
 #include <cstddef>
@@ -10,11 +10,8 @@
 
 namespace tablefuzz::detail {
 
-// The state of a hasher or an equality is its salt. Tables a and b are given 0 and 1.
-inline constexpr int foreign_salt = 2;
-
-// What default-constructed functors get in this run: 0 where the map cannot be handed both
-// functors, and otherwise the foreign salt.
+// A hasher or an equality has one integer of state, its salt, so that a map which loses its functor
+// is caught. Tables a and b are given the salts 0 and 1. A default-constructed functor gets this.
 int default_salt() noexcept;
 
 std::size_t hash_plain(int salt, std::int64_t key) noexcept;
@@ -22,7 +19,8 @@ std::size_t hash_owning(int salt, std::int64_t key);
 bool equal_plain(int salt, std::int64_t left, std::int64_t right) noexcept;
 bool equal_owning(int salt, std::int64_t left, std::int64_t right);
 
-// Maps choose code paths by `noexcept` and by `is_transparent`, so the two kinds differ in both.
+// Maps choose code paths by `noexcept` and by `is_transparent`, so the Plain and the Owning
+// functors differ in both.
 template <class Key>
 struct PlainHash {
   int salt = default_salt();
@@ -61,8 +59,9 @@ struct OwningEqual {
 void* allocate_array(std::size_t count, std::size_t size, std::size_t alignment, int arena);
 void deallocate_array(void* block, std::size_t count, std::size_t size, int arena) noexcept;
 
-// Propagates is std::true_type or std::false_type. It also has the members that allocators had
-// before C++11, for maps that do without std::allocator_traits.
+// Allocators compare equal if their `arena` is the same. Propagates is std::true_type or
+// std::false_type. It also has the members that allocators had before C++11, for maps that do
+// without std::allocator_traits.
 template <class T, class Propagates>
 struct ArenaAllocator {
   using value_type = T;

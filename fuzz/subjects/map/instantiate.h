@@ -1,14 +1,30 @@
-// From the name of a template or a class to a MapInstantiation, or to what it lacks to be tested.
+// Turns the name of a map template or class into a Subject. This is how the folder works:
 //
-// The command finds the messages here by their "tablefuzz: ", and shows them as the cause.
+// 1. binding.h fills in a template's parameters with the types of elements.h and functors.h, once
+//    for each kind of elements. A class keeps its own types, and values.h makes its keys and
+//    values.
+// 2. overloads.inc lists every call that could be made on a map, and abilities.h detects which of
+//    them this one has.
+// 3. MapTable makes the calls. It has four layers: reads.h, erases.h, stores.h and table.h. Each
+//    lists the verbs that it handles. They report what the map answered to the checker, and to
+//    promises.h what an Answer cannot hold. They record each call through call_source.h.
+// 4. This file describes the result as a MapInstantiation, and subject.cpp makes one Subject of the
+//    instantiations for all kinds of elements. syntaxes.h declares the map for a reproducer.
+//
+// To support a new verb, add its call to overloads.inc. Then, in the layer for its family, add a
+// row to the list of verbs and a branch that makes the call.
+//
+// A map that cannot be tested fails one of the static_asserts here. The command finds their
+// messages in the compiler's output by the prefix "tablefuzz: ".
 #pragma once
 
 #include "tablefuzz/subjects/map/abilities.h"
 #include "tablefuzz/subjects/map/base.h"
 #include "tablefuzz/subjects/map/binding.h"
 
-// A build without optimisation is there to be ready soon, so the layers of MapTable are left out of
-// its instrumentation. They reach the map and its entries only through code that has it.
+// An unoptimised build should compile quickly, so there the layers of MapTable are not
+// instrumented. No check is lost: they touch the map and its entries only through functions that
+// are.
 #if defined(__clang__) && !defined(__OPTIMIZE__)
 #pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), \
                              apply_to = function)
@@ -18,7 +34,7 @@
 #include "tablefuzz/subjects/map/table.h"
 #endif
 
-// A build that tries again without some members defines this as the compiler's errors.
+// When a build fails and is tried again without some members, it defines this as the first errors.
 #ifndef TABLEFUZZ_DETAIL_ERRORS
 #define TABLEFUZZ_DETAIL_ERRORS ""
 #endif
@@ -32,8 +48,8 @@ concept walkable = requires(Map& map) {
 
 template <class A>
 constexpr bool is_testable() {
-  using Shown = typename A::template PartsOf<typename A::Iterator>;
-  constexpr bool readable = Shown::shows_key && (A::is_set || Shown::shows_value);
+  using EntryParts = typename A::template PartsOf<typename A::Iterator>;
+  constexpr bool readable = EntryParts::shows_key && (A::is_set || EntryParts::shows_value);
   constexpr bool finds = A::finds || (A::is_set && (A::contains || A::counts));
   constexpr bool stores = A::inserts || A::inserts_two || A::emplaces || A::try_emplaces ||
                           A::inserts_or_assigns || A::indexes;
@@ -53,26 +69,59 @@ constexpr bool is_testable() {
   return finds && stores && erases && readable && A::constructor.exists;
 }
 
+inline constexpr VerbSet verbs_to_consider =
+    primitive_verbs({Family::lookup, Family::store, Family::remove, Family::query, Family::traverse,
+                     Family::adjust, Family::combine, Family::fault});
+
+struct MapVerbs {
+  VerbSet considered;
+  VerbSet supported;
+  VerbSet on_const_map;
+};
+
+// Joins the lists of verbs of the four layers.
+template <class A>
+constexpr MapVerbs verbs_of() {
+  constexpr VerbSupport faults[] = {{Verb::fail_alloc, A::supplied.allocator},
+                                    {Verb::fail_hash, !A::is_class},
+                                    {Verb::fail_equal, !A::is_class},
+                                    {Verb::fail_copy, !A::is_class}};
+  using Layers = MapTable<A>;
+  const std::span<const VerbSupport> layers[] = {Layers::read_verbs, Layers::erase_verbs,
+                                                 Layers::store_verbs, Layers::table_verbs, faults};
+  // Only adapters and Lua-style tables have these.
+  MapVerbs verbs{{Verb::set_by, Verb::update, Verb::scan, Verb::length, Verb::next, Verb::collect}};
+  for (const std::span<const VerbSupport> rows : layers) {
+    for (const VerbSupport& row : rows) {
+      verbs.considered.add(row.verb);
+      if (row.supported) verbs.supported.add(row.verb);
+      if (row.supported && row.on_const_map) verbs.on_const_map.add(row.verb);
+    }
+  }
+  return verbs;
+}
+
 template <class A>
 constexpr MapInstantiation describe() {
   using Map = typename A::Map;
-  static_assert(verbs_among(served_verbs<A>, false, true) == verbs_to_account_for,
-                "served_verbs must list every verb");
+  constexpr MapVerbs verbs = verbs_of<A>();
+  static_assert(verbs.considered == verbs_to_consider,
+                "a verb has no row in reads.h, erases.h, stores.h or table.h");
   MapInstantiation map{A::elements, A::is_set};
   map.make_table = [](const MapInstantiation& self, int index) -> Table* {
     return new MapTable<A>(self, index);
   };
   map.omitted = TABLEFUZZ_OMIT;
   map.compile_errors = TABLEFUZZ_DETAIL_ERRORS;
-  map.verbs = verbs_among(served_verbs<A>, false, false);
-  map.const_verbs = verbs_among(served_verbs<A>, true, false);
+  map.verbs = verbs.supported;
+  map.const_verbs = verbs.on_const_map;
   map.styles = styles_of<A>();
   map.integer_keys = std::is_same_v<typename A::Key, std::int64_t>;
   map.sorted = A::sorted;
   map.repeats_keys = A::repeats_keys;
   map.reserves_keys = A::reserves_keys;
-  map.erase_returns_no_iterator = A::erases_iterators && !A::erase_goes_on;
-  map.taken = A::taken;
+  map.erase_returns_no_iterator = A::erases_iterators && !A::erase_returns_next;
+  map.supplied = A::supplied;
   map.constructor = A::constructor;
   map.shows_equal = A::shows_equal;
   map.shows_allocator = A::shows_allocator;
@@ -85,15 +134,15 @@ constexpr MapInstantiation describe() {
   return map;
 }
 
-// std::allocator no longer has this member, which std::allocator_traits did away with.
+// An allocator with a `reference` typedef was written before C++11: std::allocator has none now.
 template <class Map>
 concept has_cxx03_allocator = requires {
   typename Map::allocator_type::reference;
 };
 
-template <class T, class Namer>
+template <class T, class NameLambda>
 constexpr MapInstantiation instantiate_template() {
-  using Binding = decltype(bind_template<Namer, T>());
+  using Binding = decltype(bind_template<NameLambda, T>());
   using Map = typename Binding::Map;
   constexpr bool bound = !std::is_same_v<Map, Unknown>;
   static_assert(
@@ -103,10 +152,10 @@ constexpr MapInstantiation instantiate_template() {
                 "tablefuzz: it is no class, nor a template that takes a key type first");
   static_assert(walkable<Map> || !bound, "tablefuzz: it has no begin() and end() to iterate with");
   if constexpr (walkable<Map>) {
-    using A = Abilities<T, Map, Binding::taken>;
+    using A = Abilities<T, Map, Binding::supplied>;
     if constexpr (is_testable<A>()) {
-      using Shortest = std::conditional_t<T::is_set, Applied<Namer, typename T::Key>,
-                                          Applied<Namer, typename T::Key, typename T::Value>>;
+      using Shortest = std::conditional_t<T::is_set, Applied<NameLambda, typename T::Key>,
+                                          Applied<NameLambda, typename T::Key, typename T::Value>>;
       using DefaultHash = typename Binding::DefaultHash;
       MapInstantiation map = describe<A>();
       map.arguments = Binding::arguments;
@@ -123,9 +172,9 @@ constexpr MapInstantiation instantiate_template() {
 }
 
 template <class T>
-inline constexpr FixedTypes fixed_types{"tablefuzz-fixed-types", &T::KeyNumbers::Base::type,
-                                        &T::ValueNumbers::type, T::KeyNumbers::chooser,
-                                        T::ValueNumbers::comparable};
+inline constexpr ClassTypes class_types_of{"tablefuzz-fixed-types", &T::KeyNumbers::Base::type,
+                                           &T::ValueNumbers::type, T::KeyNumbers::chooser,
+                                           T::ValueNumbers::comparable};
 
 template <class Map, class Key, class Value, bool is_set>
 constexpr bool can_make_entries() {
@@ -162,10 +211,10 @@ constexpr MapInstantiation instantiate_class() {
     using Value = std::conditional_t<is_set, Key, typename decltype(own_value<Map>())::type>;
     if constexpr (can_make_entries<Map, Key, Value, is_set>()) {
       using T = OwnTypes<Map, Key, Value, is_set>;
-      using A = Abilities<T, Map, Taken{}>;
+      using A = Abilities<T, Map, SuppliedTypes{}>;
       if constexpr (is_testable<A>()) {
         MapInstantiation map = describe<A>();
-        map.fixed = &fixed_types<T>;
+        map.class_types = &class_types_of<T>;
         return map;
       }
     }
@@ -173,11 +222,11 @@ constexpr MapInstantiation instantiate_class() {
   return {};
 }
 
-template <bool is_set, Elements elements, class Namer>
+template <bool is_set, Elements elements, class NameLambda>
 constexpr MapInstantiation instantiate() {
-  using Named = decltype(binder<Namer, 0>());
+  using Named = decltype(binder<NameLambda, 0>());
   if constexpr (std::is_same_v<Named, Unknown>) {
-    return instantiate_template<Types<elements, is_set>, Namer>();
+    return instantiate_template<Types<elements, is_set>, NameLambda>();
   } else {
     return instantiate_class<typename Named::type, is_set>();
   }
@@ -200,31 +249,31 @@ constexpr bool is_left_out([[maybe_unused]] Elements elements) {
   return false;
 }
 
-template <bool is_set, Elements elements, bool may_leave_out, class Namer>
+template <bool is_set, Elements elements, bool may_leave_out, class NameLambda>
 constexpr MapInstantiation instantiate_or_leave_out() {
   if constexpr (may_leave_out && is_left_out(elements)) {
     return {elements};
   } else {
-    return instantiate<is_set, elements, Namer>();
+    return instantiate<is_set, elements, NameLambda>();
   }
 }
 
-template <bool is_set, Elements... elements, class Namer>
-std::unique_ptr<Subject> map_subject(const char* name, Namer /*namer*/) {
+template <bool is_set, Elements... elements, class NameLambda>
+std::unique_ptr<Subject> map_subject(const char* name, NameLambda /*name_lambda*/) {
   // One kind must remain, and a class is the same for all.
   constexpr bool may_leave_out =
-      !(is_left_out(elements) && ...) && std::is_same_v<decltype(binder<Namer, 0>()), Unknown>;
+      !(is_left_out(elements) && ...) && std::is_same_v<decltype(binder<NameLambda, 0>()), Unknown>;
   static constexpr MapInstantiation all[] = {
-      instantiate_or_leave_out<is_set, elements, may_leave_out, Namer>()...};
+      instantiate_or_leave_out<is_set, elements, may_leave_out, NameLambda>()...};
   return make_map_subject(name, all);
 }
 
 // A class is added once, as plain.
-template <bool is_set, Elements elements, class Namer>
-bool add_map(Namer /*namer*/) {
+template <bool is_set, Elements elements, class NameLambda>
+bool add_map(NameLambda /*name_lambda*/) {
   if constexpr (elements == Elements::plain ||
-                std::is_same_v<decltype(binder<Namer, 0>()), Unknown>) {
-    static constexpr MapInstantiation map = instantiate<is_set, elements, Namer>();
+                std::is_same_v<decltype(binder<NameLambda, 0>()), Unknown>) {
+    static constexpr MapInstantiation map = instantiate<is_set, elements, NameLambda>();
     add_instantiation(map);
   }
   return true;
@@ -233,7 +282,7 @@ bool add_map(Namer /*namer*/) {
 }  // namespace tablefuzz::detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses.
-#define TABLEFUZZ_DETAIL_NAMER(...)           \
+#define TABLEFUZZ_DETAIL_NAME_LAMBDA(...)     \
   []<class TablefuzzArity>(TablefuzzArity) -> \
       typename TablefuzzArity::template With<__VA_ARGS__> { return {}; }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -242,7 +291,7 @@ bool add_map(Namer /*namer*/) {
 #define TABLEFUZZ_DETAIL_ADD(is_set, kind, ...)                          \
   [[maybe_unused]] static const bool tablefuzz_added_##kind =            \
       ::tablefuzz::detail::add_map<is_set, ::tablefuzz::Elements::kind>( \
-          TABLEFUZZ_DETAIL_NAMER(__VA_ARGS__))
+          TABLEFUZZ_DETAIL_NAME_LAMBDA(__VA_ARGS__))
 #define TABLEFUZZ_DETAIL_ADD_FAILED(kind)                     \
   [[maybe_unused]] static const bool tablefuzz_added_##kind = \
       ::tablefuzz::detail::add_instantiation({::tablefuzz::Elements::kind})

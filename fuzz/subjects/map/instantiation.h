@@ -1,4 +1,6 @@
-// What the prebuilt library knows of one map on one kind of elements.
+// A description of one map type, such as std::unordered_map<Owning, Owning, ...>, as plain data.
+// The templates fill it in at compile time (instantiate.h), and the code that is not a template
+// reads it.
 #pragma once
 
 #include <array>
@@ -9,8 +11,8 @@
 
 namespace tablefuzz::detail {
 
-// Which of our types a template has taken, or a constructor takes.
-struct Taken {
+// Which of a template's parameters are filled with the types of functors.h.
+struct SuppliedTypes {
   bool hash = false;
   bool equal = false;
   bool allocator = false;
@@ -25,7 +27,7 @@ struct Constructor {
   bool exists = true;
 };
 
-// What a map that has set_empty_key and set_deleted_key is told.
+// The keys that are passed to set_empty_key and set_deleted_key, for a map that has those.
 inline constexpr std::int64_t empty_key = -2'000'000'001;
 inline constexpr std::int64_t deleted_key = -2'000'000'002;
 
@@ -33,8 +35,8 @@ inline constexpr std::int64_t deleted_key = -2'000'000'002;
 // Choosing again from a chosen number gives the same number.
 struct KeyChooser {
   static constexpr int least_bits = 16;
-  // Under `hash last-slots`, the numbers from 1 stand for these. Each is that of the key that a
-  // walk met last in a table of this many, so they collide whatever the table does with its hash.
+  // Under `hash last-slots`, the numbers 1 to 160 stand for LastKeys. Each of those is the key that
+  // a walk met last in a table of 160 keys, so they collide however the table mixes its hash.
   static constexpr int last_count = 160;
   using LastKeys = std::array<std::int16_t, last_count>;  // 0 where none was found
 
@@ -52,8 +54,8 @@ struct KeyChooser {
   void find_last_keys(Subject& subject) const;
 };
 
-// The keys and values of a class.
-struct FixedTypes {
+// The key and value types of a map that is a class, and not a template.
+struct ClassTypes {
   const char* marker;  // the command looks for this text in the object file
   const ValueType* key;
   const ValueType* value;
@@ -65,12 +67,12 @@ struct MapInstantiation {
   Elements elements = Elements::plain;
   bool is_set = false;
   Table* (*make_table)(const MapInstantiation& map, int index) = nullptr;  // null: did not compile
-  const FixedTypes* fixed = nullptr;                                       // null for a template
-  const char* omitted = "";
-  const char* compile_errors = "";  // those that made the build omit something by itself
+  const ClassTypes* class_types = nullptr;                                 // null for a template
+  const char* omitted = "";                                                // TABLEFUZZ_OMIT
+  const char* compile_errors = "";  // the errors for which the build added names to `omitted`
 
   VerbSet verbs;
-  VerbSet const_verbs;
+  VerbSet const_verbs;  // those that can be called on a const map
   Style styles = 0;
   bool integer_keys = false;  // they are std::int64_t
   bool sorted = false;
@@ -79,19 +81,34 @@ struct MapInstantiation {
   bool predates_cxx11 = false;
   bool erase_returns_no_iterator = false;
 
-  Taken taken;
-  Constructor constructor;                                  // the one that takes the most
-  std::size_t (*default_hash)(std::int64_t key) = nullptr;  // the one that ours replaces
-  bool shows_equal = false;
-  bool shows_allocator = false;
+  SuppliedTypes supplied;
+  Constructor constructor;                                  // the one with the most arguments
+  std::size_t (*default_hash)(std::int64_t key) = nullptr;  // the template's default hasher
+  bool shows_equal = false;                                 // key_eq() returns our equality
+  bool shows_allocator = false;                             // get_allocator() returns our allocator
 
-  // For reproducers. Types are given for type_name.
+  // For reproducers. Each type is a string for type_name.
   const char* const* arguments = nullptr;  // the template's; ends with null
   const char* item = nullptr;              // what insert takes; null for Map::value_type
   bool item_is_aggregate = false;
   bool has_defaults = false;  // for all parameters after the key and the value
   bool default_constructible = false;
   bool takes_hash_alone = false;  // it has a constructor from a bucket count and a hasher
+
+  // For a template, the names of its first arguments.
+  std::string key_type() const { return type_name(arguments[0]); }
+  std::string value_type() const { return type_name(arguments[is_set ? 0 : 1]); }
+
+  // The salt of a default-constructed functor. It differs from those of both tables, unless the
+  // map has no constructor through which they could be given both functors.
+  int default_salt() const { return constructor.hash && constructor.equal ? 2 : 0; }
+
+  // The modulus of the equality with this salt, under a script with that modulus. 0 is none. Table
+  // b's differs from a's only if key_eq() shows which of the two a table ends up with.
+  std::uint32_t modulus_for(int salt, std::uint32_t modulus) const {
+    if (modulus == 0 || salt > 1) return 0;
+    return modulus + (salt == 1 && constructor.equal && shows_equal ? 1 : 0);
+  }
 };
 
 // The first instantiation decides which verbs the contract has.

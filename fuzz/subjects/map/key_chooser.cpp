@@ -1,4 +1,4 @@
-// From a number to one whose key collides under a class's own hash.
+// Finds keys that collide under a class's own hash, which a script cannot replace.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/time.h>

@@ -1,11 +1,13 @@
+// The register of live elements that elements.h declares.
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
+#include "tablefuzz/subject/environment.h"
 #include "tablefuzz/subject/spin_lock.h"
-#include "tablefuzz/subjects/map/base.h"
 #include "tablefuzz/subjects/map/elements.h"
 #include "tablefuzz/subjects/map/mapped_memory.h"
+#include "tablefuzz/subjects/map/promises.h"
 
 // The bounds of the program's static storage, from the linker.
 extern "C" char __executable_start;
@@ -18,7 +20,8 @@ using Ticket = std::uint32_t;
 constexpr std::size_t most_elements = std::size_t{1} << 28;
 
 // Indexed by ticket: a live element's address, or else the next free ticket. Ticket 0 is never
-// issued. It is one for all threads, since a table may destroy on one what it built on another.
+// issued. All threads share one register, since a table may destroy on one what it built on
+// another.
 struct Register {
   std::uintptr_t* entries = nullptr;
   std::atomic<Ticket> issued = 0;  // also read without the lock
@@ -53,9 +56,6 @@ Ticket issue() {
   return ++live.issued;
 }
 
-constexpr const char* dead_element =
-    "one that was never built, is destroyed, or was moved by memcpy";
-
 }  // namespace
 
 Ticket begin_life(const void* element) noexcept {
@@ -68,8 +68,8 @@ Ticket begin_life(const void* element) noexcept {
 }
 
 void check_life(const void* element, Ticket ticket) noexcept {
-  if (is_live(element, ticket) || is_static(element)) return;
-  complain(Rule::lifetime, "dead element used", "only live elements to be used", dead_element, "");
+  // This runs for each use of an element, so the usual case makes no further call.
+  if (!is_live(element, ticket)) promise::used_element_is_live(is_static(element));
 }
 
 void end_life(const void* element, Ticket ticket) noexcept {
@@ -78,9 +78,8 @@ void end_life(const void* element, Ticket ticket) noexcept {
     live.entries[ticket] = live.first_free;
     live.first_free = ticket;
     --Environment::current().live_elements;
-  } else if (!is_static(element)) {
-    complain(Rule::lifetime, "dead element destroyed", "only live elements to be destroyed",
-             dead_element, "");
+  } else {
+    promise::destroyed_element_is_live(is_static(element));
   }
 }
 

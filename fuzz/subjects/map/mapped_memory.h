@@ -1,4 +1,4 @@
-// Memory that is not taken for the subject's own.
+// Memory for the adapter's own tables, which the leak and memory checks do not count.
 #pragma once
 
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-// From an object back to its number.
+// Converts between numbers and the strings or other objects that stand for them.
 #include <algorithm>
 #include <memory>
 
@@ -7,7 +7,42 @@
 
 namespace tablefuzz::detail {
 
-// Each holds numbers plus one, so that 0 is none.
+// A file of its own, since reproducers hold a copy.
+#include "tablefuzz/subjects/map/text_of.inc"
+
+static std::int64_t number_in(std::string_view text) {
+  std::uint64_t number = 0;
+  bool negative = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] < '0' || text[at] > '9') continue;
+    if (number == 0) negative = at > 0 && text[at - 1] == '-';
+    number = number * 10 + (text[at] - '0');
+  }
+  return static_cast<std::int64_t>(negative ? 0 - number : number);
+}
+
+std::int64_t number_of_text(std::string_view text, char nul) {
+  const std::int64_t number = number_in(text);
+  return text_of(number, nul) == text ? number : damaged;
+}
+
+std::string_view kept_text(std::int64_t number, char nul) {
+  struct Kept {
+    char letters[63];
+    std::uint8_t size;
+  };
+  constexpr std::size_t count = 1 << 16;
+  static Kept* const all = mapped_array<Kept>(2 * count);
+  Kept& kept = all[(nul == '\0' ? 0 : count) + static_cast<std::uint16_t>(number)];
+  if (kept.size == 0) {
+    const std::string text = text_of(static_cast<std::int16_t>(number), nul);
+    std::copy(text.begin(), text.end(), kept.letters);
+    kept.size = static_cast<std::uint8_t>(text.size());
+  }
+  return {kept.letters, kept.size};
+}
+
+// Each array holds numbers plus one, so that 0 means an empty place.
 struct Numbering::Tables {
   static constexpr std::size_t most = 1 << 16;
   struct Slot {
@@ -21,7 +56,8 @@ struct Numbering::Tables {
   int sorted_count;
 };
 
-// The number that gives an equal object, or else -1 and where a new one belongs.
+// The result of a search: the number that gives an equal object, or else -1 and the index at which
+// a new number belongs.
 struct Numbering::Place {
   int number;
   std::size_t index;

@@ -1,4 +1,5 @@
-// The first layer of a map's adapter: it owns the map, and makes the calls that only read it.
+// The first layer of a map's adapter: it owns the map, and makes the calls that only read it. In
+// each layer, A is the map's Abilities.
 #pragma once
 
 #include "tablefuzz/subjects/map/abilities.h"
@@ -19,10 +20,25 @@ class MapReads : public MapBase {
   template <class Pointer>
   using PartsOf = typename A::template PartsOf<Pointer>;
 
+  static constexpr VerbSupport read_verbs[] = {
+      {Verb::get, true, A::finds_const},
+      {Verb::at, A::has_at, can<member::at_const, const Map, const Key>},
+      {Verb::count, A::counts, can<member::count, const Map, const Key>},
+      {Verb::contains, A::contains, can<member::contains, const Map, const Key>},
+      {Verb::equal_range, A::has_ranges,
+       (A::walks_const && can<member::equal_range_const, const Map, const Key>)},
+      {Verb::lower_bound, (A::sorted && A::has_bounds),
+       (A::walks_const && can<member::lower_bound_const, const Map, const Key>)},
+      {Verb::upper_bound, (A::sorted && A::has_bounds),
+       (A::walks_const && can<member::upper_bound_const, const Map, const Key>)},
+      {Verb::bucket, A::has_buckets || A::has_load},
+      {Verb::size, can<member::size, Map>, can<member::size, const Map>},
+      {Verb::step, true}};
+
   MapReads(const MapInstantiation& instantiation, int index)
       : MapBase(instantiation, index), map_(first_map(index)) {
     mark_reserved_keys();
-    expect_from(observe(), first_setup_, false);
+    constructed_from(observe(), first_state_, false);
   }
   ~MapReads() override { replace(nullptr); }
 
@@ -55,14 +71,14 @@ class MapReads : public MapBase {
         return bound<member::upper_bound, member::upper_bound_const>(call, key);
       }
     }
-    // Also for a verb that the map has only with other elements.
+    // `get`, or a verb that the map has only with another kind of elements.
     return get(call, key);
   }
 
   Entry step(int cursor, bool restart) final {
     source::begin();
     source::line(Line::call, restart ? "auto $cursor = map.begin();" : "++$cursor;");
-    source::entry(PartsOf<Iterator>::reading, "$cursor");
+    source::entry(PartsOf<Iterator>::expressions, "$cursor");
     std::optional<Iterator>& at = cursors_[cursor];
     if (restart) {
       at.emplace(map_->begin());
@@ -82,13 +98,11 @@ class MapReads : public MapBase {
   std::int64_t size() final {
     if constexpr (can<member::size, Map>) {
       source::begin();
-      const std::int64_t entries = *counted(member::size::on(reader<member::size>())).matches;
+      const std::int64_t entries =
+          *counted(member::size::on(const_if_possible<member::size>())).matches;
       if constexpr (can<member::empty, Map>) {
-        if (static_cast<bool>(member::empty::on(reader<member::empty>())) != (entries == 0)) {
-          complain(Rule::result, "empty", "empty() to agree with size()",
-                   entries == 0 ? "false at size 0" : "true at a size above 0",
-                   "map.empty() == (n == 0)");
-        }
+        const auto empty = static_cast<bool>(member::empty::on(const_if_possible<member::empty>()));
+        promise::empty_agrees_with_size(empty, entries);
       }
       return entries;
     }
@@ -96,15 +110,15 @@ class MapReads : public MapBase {
   }
 
   std::int64_t key_class(std::int64_t key) final {
-    if constexpr (A::own) return KeyNumbers::class_of(key);
+    if constexpr (A::is_class) return KeyNumbers::class_of(key);
     return key;
   }
   std::int64_t value_class(std::int64_t value) final {
-    if constexpr (A::own) return ValueNumbers::class_of(value);
+    if constexpr (A::is_class) return ValueNumbers::class_of(value);
     return value;
   }
   bool precedes(Datum left, Datum right) final {
-    const Aside aside;
+    const UncountedCalls uncounted;
     if constexpr (can<member::key_comp, Map>) {
       return member::key_comp::on(*map_)(key_of(left), key_of(right));
     } else if constexpr (A::sorted) {
@@ -126,7 +140,7 @@ class MapReads : public MapBase {
 
   std::optional<std::string> audit() final {
     source::begin();
-    check_setup();
+    check_state();
     return std::nullopt;
   }
 
@@ -138,7 +152,7 @@ class MapReads : public MapBase {
  protected:
   static Key key_of(Datum key) { return KeyNumbers::make(key.as_integer()); }
 
-  static Map* construct(const Setup& setup, [[maybe_unused]] std::size_t buckets) {
+  static Map* construct(const MapState& state, [[maybe_unused]] std::size_t buckets) {
     constexpr Constructor takes = A::constructor;
     const auto make = [&](const auto&... functors) {
       if constexpr (takes.buckets) {
@@ -149,27 +163,27 @@ class MapReads : public MapBase {
     };
     const auto add_allocator = [&](const auto&... functors) {
       if constexpr (takes.allocator) {
-        return make(functors..., typename A::Allocator(setup.arena));
+        return make(functors..., typename A::Allocator(state.arena));
       } else {
         return make(functors...);
       }
     };
     if constexpr (takes.equal) {
-      return add_allocator(typename A::Hash{setup.hash_salt}, typename A::Equal{setup.equal_salt});
+      return add_allocator(typename A::Hash{state.hash_salt}, typename A::Equal{state.equal_salt});
     } else if constexpr (takes.hash) {
-      return add_allocator(typename A::Hash{setup.hash_salt});
+      return add_allocator(typename A::Hash{state.hash_salt});
     } else {
       return add_allocator();
     }
   }
 
-  // A bucket count has to be named to hand over functors. That of a default-constructed map keeps
-  // the table as its users have it, and is one that it surely takes.
+  // The bucket count to pass to a constructor that takes functors. That of a default-constructed
+  // map is used if it is known: the map surely accepts it, and starts as it does for its users.
   static std::size_t first_buckets() {
     if constexpr (A::constructor.buckets && std::is_default_constructible_v<Map> &&
                   A::counts_buckets) {
       static const std::size_t count = [] {
-        const Aside aside;
+        const UncountedCalls uncounted;
         Map map = Map();
         return static_cast<std::size_t>(member::bucket_count::on(map));
       }();
@@ -178,10 +192,10 @@ class MapReads : public MapBase {
     return 16;
   }
 
-  // For a map that was constructed from no other.
+  // Calls set_empty_key and set_deleted_key on a new map, if it has them.
   void mark_reserved_keys() {
     if constexpr (A::reserves_keys) {
-      const Aside aside;
+      const UncountedCalls uncounted;
       const Key empty = key_of(Datum::integer(empty_key));
       source::let("key", "$empty_key");
       member::set_empty_key::on(*map_, empty);
@@ -210,32 +224,38 @@ class MapReads : public MapBase {
     return 0;
   }
 
-  Setup observe() { return observe(setup_); }
-  Setup observe(Setup setup) {
-    if constexpr (A::shows_hash) setup.hash_salt = member::hash_function::on(*map_).salt;
-    if constexpr (A::shows_equal) setup.equal_salt = member::key_eq::on(*map_).salt;
-    if constexpr (A::sets_load) setup.max_load = member::max_load_factor::on(*map_);
-    if constexpr (A::shows_allocator) setup.arena = member::get_allocator::on(*map_).arena;
-    return setup;
+  // The map's state as its members show it. The parts that they do not show are taken from `state`.
+  MapState observe() { return observe(state_); }
+  MapState observe(MapState state) {
+    if constexpr (A::shows_hash) state.hash_salt = member::hash_function::on(*map_).salt;
+    if constexpr (A::shows_equal) state.equal_salt = member::key_eq::on(*map_).salt;
+    if constexpr (A::sets_load) state.max_load = member::max_load_factor::on(*map_);
+    if constexpr (A::shows_allocator) state.arena = member::get_allocator::on(*map_).arena;
+    return state;
   }
-  void check_setup(const char* table = "map") {
-    if (!moved_from_) expect_unchanged(observe(), table);
+  void check_state(const char* table = "map") {
+    if (moved_from_) return;
+    const MapState now = observe();
+    promise::state_is_kept(now, state_, table);
+    state_ = now;
   }
 
   // The entry that `at` points at. A proxy may copy elements to show them.
   template <class Pointer>
   static Answer read(Pointer& at) {
-    using Shown = PartsOf<Pointer>;
-    [[maybe_unused]] const std::conditional_t<A::plain || Shown::in_table, Unknown, Aside> aside{};
+    using EntryParts = PartsOf<Pointer>;
+    constexpr bool may_copy = !A::plain && !EntryParts::in_table;
+    [[maybe_unused]] const std::conditional_t<may_copy, UncountedCalls, Unknown> uncounted{};
     Answer answer;
-    if constexpr (Shown::shows_key) {
-      answer.key = Datum::integer(Shown::Key::template number<KeyNumbers>(at));
+    if constexpr (EntryParts::shows_key) {
+      answer.key = Datum::integer(EntryParts::Key::template number<KeyNumbers>(at));
     }
     if constexpr (A::is_set) answer.value = Datum::integer(0);
-    if constexpr (Shown::shows_value) {
-      answer.value = Datum::integer(Shown::Value::template number<ValueNumbers>(at));
+    if constexpr (EntryParts::shows_value) {
+      answer.value = Datum::integer(EntryParts::Value::template number<ValueNumbers>(at));
     }
-    if constexpr (Shown::in_table) answer.address = __builtin_addressof(Shown::Held::of(at));
+    if constexpr (EntryParts::in_table)
+      answer.address = __builtin_addressof(EntryParts::Held::of(at));
     return answer;
   }
   template <class Pointer>
@@ -251,22 +271,20 @@ class MapReads : public MapBase {
     return {static_cast<std::int64_t>(count)};
   }
   template <class Pointer, class View>
-  static Answer found(Pointer at, View& map, const char* name = "it") {
-    source::entry(PartsOf<Pointer>::reading, name);
+  static Answer answer_from_find(Pointer at, View& map, const char* name = "it") {
+    source::entry(PartsOf<Pointer>::expressions, name);
     if (!is_entry(at, map)) return {0};
-    // Entries are read through `*`, so `->` is tried here, off the path of the checker's lookups.
+    // Entries are read through `*`. Only a const lookup also tries `->`, so that the checker's
+    // many lookups stay fast.
     if constexpr (std::is_const_v<View> && can<member::arrow, View, Pointer>) {
-      if (!member::arrow::on(map, at)) {
-        complain(Rule::iterator, "arrow", "-> and * to give the same entry", "two addresses",
-                 "it.operator->() == &*it");
-      }
+      promise::arrow_agrees_with_star(member::arrow::on(map, at));
     }
     Answer answer = read(at);
     answer.matches = 1;
     return answer;
   }
   template <class Result>
-  static Answer referenced(Result&& value) {
+  static Answer answer_from_reference(Result&& value) {
     source::line(Line::value, "got");
     source::line(Line::address, "&got");
     return {.value = Datum::integer(ValueNumbers::number(value)),
@@ -275,76 +293,79 @@ class MapReads : public MapBase {
 
   Answer find(const Key& key) {
     if constexpr (A::finds) {
-      return found(member::find::on(*map_, key), *map_);
+      return answer_from_find(member::find::on(*map_, key), *map_);
     } else if constexpr (A::contains) {
-      return found(member::contains::on(*map_, key), *map_, "n");
+      return answer_from_find(member::contains::on(*map_, key), *map_, "n");
     } else {
-      return found(member::count::on(*map_, key), *map_, "n");
+      return answer_from_find(member::count::on(*map_, key), *map_, "n");
     }
   }
-  // A lookup of the adapter's own.
-  Answer peek(Datum key) {
-    const Aside aside;
+  // A lookup that the script did not ask for. It cannot fail, and is neither counted nor recorded.
+  Answer find_uncounted(Datum key) {
+    const UncountedCalls uncounted;
     const source::Paused paused;
     return find(key_of(key));
   }
 
-  const Map& view() const {
+  const Map& const_map() const {
     source::through_const();
     return *map_;
   }
-  static KeyView view_of(const Call& call) {
-    source::let("view", "$as_view$key$end_view");
+  static KeyView transparent_key(const Call& call) {
+    source::let("view", "$view_begin$key$view_end");
     return {call.key.as_integer()};
   }
 
-  // With a visitor, shows it the range's entries. Without, the range is to hold at most one.
+  // Passes each entry of the range to the visitor. With no visitor, there must be at most one.
   Answer equal_range([[maybe_unused]] const Call& call, const Key& key, Visitor* visitor) {
     if constexpr (A::walks_const && can<member::equal_range_const, const Map, const Key>) {
       if (styled(call, style::constant)) {
-        return spanned(member::equal_range_const::on(view(), key), view(), visitor);
+        return answer_from_range(member::equal_range_const::on(const_map(), key), const_map(),
+                                 visitor);
       }
     }
     if constexpr (A::template has_transparent<member::equal_range_transparent>) {
       if (styled(call, style::transparent)) {
-        const KeyView other = view_of(call);
-        return spanned(member::equal_range_transparent::on(*map_, other), *map_, visitor);
+        const KeyView other = transparent_key(call);
+        return answer_from_range(member::equal_range_transparent::on(*map_, other), *map_, visitor);
       }
     }
-    return spanned(member::equal_range::on(*map_, key), *map_, visitor);
+    return answer_from_range(member::equal_range::on(*map_, key), *map_, visitor);
   }
 
   Map* map_;
 
  private:
-  // Table a is default-constructed where it can be, since that may leave a state of its own.
+  // Table a is default-constructed where it can be, since a default constructor may have bugs of
+  // its own.
   Map* first_map([[maybe_unused]] int index) {
     source::begin();
     if constexpr (std::is_default_constructible_v<Map>) {
-      if (index == 0 && first_setup_.arena == 0) {
+      if (index == 0 && first_state_.arena == 0) {
         const DefaultSalt ours(0);
         source::line(Line::call, "Map $new$by_default;");
         return new Map();
       }
     }
-    record_construction(first_setup_, first_buckets(), false);
-    return construct(first_setup_, first_buckets());
+    record_construction(first_state_, first_buckets(), false);
+    return construct(first_state_, first_buckets());
   }
 
   // The map, as const if the member allows it.
   template <class Member, class... Arguments>
-  std::conditional_t<can<Member, const Map, Arguments...>, const Map, Map>& reader() {
+  std::conditional_t<can<Member, const Map, Arguments...>, const Map, Map>& const_if_possible() {
     return *map_;
   }
 
   Answer get([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::finds_const) {
-      if (styled(call, style::constant)) return found(member::find_const::on(view(), key), view());
+      if (styled(call, style::constant))
+        return answer_from_find(member::find_const::on(const_map(), key), const_map());
     }
     if constexpr (A::finds && A::template has_transparent<member::find_transparent>) {
       if (styled(call, style::transparent)) {
-        const KeyView other = view_of(call);
-        return found(member::find_transparent::on(*map_, other), *map_);
+        const KeyView other = transparent_key(call);
+        return answer_from_find(member::find_transparent::on(*map_, other), *map_);
       }
     }
     return find(key);
@@ -353,9 +374,10 @@ class MapReads : public MapBase {
   Answer at([[maybe_unused]] const Call& call, const Key& key) {
     Answer answer;
     if constexpr (can<member::at_const, const Map, const Key>) {
-      if (styled(call, style::constant)) answer = referenced(member::at_const::on(view(), key));
+      if (styled(call, style::constant))
+        answer = answer_from_reference(member::at_const::on(const_map(), key));
     }
-    if (answer.value.is_nil()) answer = referenced(member::at::on(*map_, key));
+    if (answer.value.is_nil()) answer = answer_from_reference(member::at::on(*map_, key));
     answer.matches = 1;
     return answer;
   }
@@ -364,38 +386,36 @@ class MapReads : public MapBase {
   Answer count([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::template has_transparent<Transparent>) {
       if (styled(call, style::transparent)) {
-        const KeyView other = view_of(call);
-        return counted(Transparent::on(reader<Transparent, const KeyView>(), other));
+        const KeyView other = transparent_key(call);
+        return counted(Transparent::on(const_if_possible<Transparent, const KeyView>(), other));
       }
     }
-    return counted(Member::on(reader<Member, const Key>(), key));
+    return counted(Member::on(const_if_possible<Member, const Key>(), key));
   }
 
   template <class Member, class ConstMember>
   Answer bound([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::walks_const && can<ConstMember, const Map, const Key>) {
-      if (styled(call, style::constant)) return found(ConstMember::on(view(), key), view());
+      if (styled(call, style::constant))
+        return answer_from_find(ConstMember::on(const_map(), key), const_map());
     }
-    return found(Member::on(*map_, key), *map_);
+    return answer_from_find(Member::on(*map_, key), *map_);
   }
 
   template <class Range, class View>
-  static Answer spanned(Range range, View& map, Visitor* visitor) {
-    const source::Reading& reading = PartsOf<decltype(range.first)>::reading;
+  static Answer answer_from_range(Range range, View& map, Visitor* visitor) {
+    const source::EntryExpressions& expressions = PartsOf<decltype(range.first)>::expressions;
     if (visitor != nullptr) {
-      source::loop("for (auto it = range.first; it != range.second; ++it) {", reading);
+      source::loop("for (auto it = range.first; it != range.second; ++it) {", expressions);
     } else {
       source::line(Line::matches, "range.first != range.second");
-      source::entry(reading, "range.first", false);
+      source::entry(expressions, "range.first", false);
     }
     Answer answer{0};
     for (; range.first != range.second; ++range.first) {
-      if (!(range.first != map.end()) || (visitor == nullptr && answer.matches == 1)) {
-        complain(Rule::result, "range", "equal_range to span the key's entries", "a longer range",
-                 "[&] { auto from = range.first; auto left = map.count(key); while (left != 0) "
-                 "--left, ++from; return !(from != range.second); }()");
-        break;
-      }
+      const bool within_key = static_cast<bool>(range.first != map.end()) &&
+                              (visitor != nullptr || answer.matches == 0);
+      if (!promise::range_holds_only_its_key(within_key)) break;
       answer = read(range.first);
       answer.matches = 1;
       if (visitor != nullptr && visitor->visit(answer.key, answer.value) == Visitor::Action::stop) {
@@ -407,23 +427,17 @@ class MapReads : public MapBase {
 
   Answer bucket([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::has_load) {
-      expect_load(member::load_factor::on(*map_), entry_count(), buckets());
+      promise::load_factor_is_ratio(member::load_factor::on(*map_), entry_count(), buckets());
     }
     if constexpr (A::has_buckets) {
       if (buckets() == 0) return find(key);
       const std::size_t slot = member::bucket::on(*map_, key);
-      if (slot >= buckets()) {
-        complain(Rule::result, "no such bucket", "bucket(key) to be below bucket_count()",
-                 "one past it", "slot < map.bucket_count()");
-        return {};
-      }
+      if (!promise::bucket_exists(slot, buckets())) return {};
       if constexpr (A::walks_buckets && A::sizes_buckets) {
         return search_bucket(slot, key);
       } else if constexpr (A::sizes_buckets) {
-        if (member::bucket_size::on(*map_, slot) == 0 && peek(call.key).matches != 0) {
-          complain(Rule::result, "bucket size", "the bucket of a present key to have an entry",
-                   "none", "map.bucket_size(slot) != 0");
-        }
+        if (member::bucket_size::on(*map_, slot) == 0)
+          promise::empty_bucket_has_no_key(find_uncounted(call.key).matches != 0);
       }
     }
     return find(key);
@@ -431,7 +445,7 @@ class MapReads : public MapBase {
 
   Answer search_bucket(std::size_t slot, const Key& key) {
     auto at = member::bucket_begin::on(*map_, slot);
-    source::search_bucket(PartsOf<decltype(at)>::reading, can<member::key_eq, Map>);
+    source::search_bucket(PartsOf<decltype(at)>::expressions, can<member::key_eq, Map>);
     const std::size_t expected = member::bucket_size::on(*map_, slot);
     const std::int64_t wanted = tablefuzz::key_class(KeyNumbers::number(key), modulus());
     Answer answer{0};
@@ -442,12 +456,7 @@ class MapReads : public MapBase {
         answer = {1, one.key, one.value};
       }
     }
-    if (met != expected) {
-      complain(Rule::result, "bucket size", "bucket_size(n) to count from begin(n) to end(n)",
-               met < expected ? "more" : "fewer",
-               "[&] { auto left = map.bucket_size(slot); for (auto in = map.begin(slot); in != "
-               "map.end(slot); ++in) --left; return left == 0; }()");
-    }
+    promise::bucket_size_counts_entries(expected, met);
     return answer;
   }
 

@@ -5,8 +5,8 @@
 
 namespace tablefuzz::detail {
 
-// The contract has the verbs of the first instantiation. Another that lacks one reaches the same
-// end through the members that it has.
+// The contract lists the verbs that the map has with its first kind of elements. If it lacks one of
+// them with another kind, the entry is stored through the members that it does have.
 template <class A>
 class MapStores : public MapErases<A> {
  public:
@@ -16,6 +16,19 @@ class MapStores : public MapErases<A> {
   using Item = typename A::Item;
   using Iterator = typename A::Iterator;
   using MapErases<A>::MapErases;
+
+  static constexpr VerbSupport store_verbs[] = {
+      {Verb::set, true},
+      {Verb::insert, A::inserts},
+      {Verb::insert_two, A::inserts_two},
+      {Verb::emplace, A::emplaces},
+      {Verb::try_emplace, A::try_emplaces},
+      {Verb::insert_or_assign, A::inserts_or_assigns},
+      {Verb::index, (A::indexes && A::zero_is_default)},
+      {Verb::insert_list, A::inserts_lists},
+      {Verb::emplace_from, A::emplaces_from},
+      {Verb::assign_from, A::assigns_from},
+  };
 
   Answer store(const Call& call) final {
     source::begin();
@@ -29,10 +42,10 @@ class MapStores : public MapErases<A> {
     if (call.verb == Verb::try_emplace) return try_emplace(call);
     if (call.verb == Verb::insert_or_assign) return insert_or_assign(call);
     if constexpr (A::emplaces_from) {
-      if (call.verb == Verb::emplace_from) return place_from<typename A::EmplaceFrom>(call);
+      if (call.verb == Verb::emplace_from) return insert_from_table<typename A::EmplaceFrom>(call);
     }
     if constexpr (A::assigns_from) {
-      if (call.verb == Verb::assign_from) return place_from<member::insert_or_assign>(call);
+      if (call.verb == Verb::assign_from) return insert_from_table<member::insert_or_assign>(call);
     }
     // emplace-from or assign-from, which this instantiation lacks. The call holds the source's
     // value.
@@ -42,17 +55,18 @@ class MapStores : public MapErases<A> {
  protected:
   using MapErases<A>::map_;
 
-  // The number whose low bits decide what no style word does.
+  // A number from the call whose low bits make the choices that have no style word: which hint,
+  // and whether an entry is const.
   static std::int64_t choice_in(const Call& call) {
     return (A::is_set || call.value.is_nil() ? call.key : call.value).as_integer();
   }
 
-  // A hint may be anything. An odd value picks the key's own entry, or end(); an even one, begin().
-  // In a sorted map, every other one picks the right place, or end(), instead.
+  // Any iterator is a valid hint. The low two bits of the choice pick it: 0 begin(), 1 find(key),
+  // and in a sorted map 2 end() and 3 lower_bound(key). In other maps only the low bit counts.
   Iterator hint(const Call& call) {
     const std::int64_t choice = choice_in(call);
     if constexpr (A::sorted && A::has_bounds) {
-      const Aside aside;
+      const UncountedCalls uncounted;
       const Key key = this->key_of(call.key);
       if ((choice & 3) == 3) return member::locate_bound::on(*map_, key);
       if ((choice & 3) == 2) return member::locate_end::on(*map_);
@@ -98,14 +112,14 @@ class MapStores : public MapErases<A> {
 
  private:
   using FoundParts = typename A::template PartsOf<typename A::Found>;
-  static constexpr bool moves_safely = std::is_nothrow_move_constructible_v<Value> || A::own;
+  static constexpr bool moves_safely = std::is_nothrow_move_constructible_v<Value> || A::is_class;
 
   static Value value_of(Datum value) { return A::ValueNumbers::make(value.as_integer()); }
   static Item item(Datum key, [[maybe_unused]] Datum value) {
     if constexpr (A::is_set) {
       return MapErases<A>::key_of(key);
     } else {
-      [[maybe_unused]] const std::conditional_t<moves_safely, Unknown, Aside> aside{};
+      [[maybe_unused]] const std::conditional_t<moves_safely, Unknown, UncountedCalls> uncounted{};
       return Item{MapErases<A>::key_of(key), value_of(value)};
     }
   }
@@ -117,13 +131,14 @@ class MapStores : public MapErases<A> {
       assign(call);
       return {};
     } else if constexpr (A::inserts_or_assigns) {
-      return place_parts<InsertOrAssign>(call);
+      return insert_key_and_value<InsertOrAssign>(call);
     } else {
       return insert_then_assign(call);
     }
   }
 
-  // The value goes in without failing, so that the call stays all or nothing.
+  // map[key] = value. The assignment is never made to fail: that would leave a default-constructed
+  // value in a correct table.
   void assign(const Call& call) {
     Value value = value_of(call.value);
     if constexpr (moves_safely) {
@@ -135,21 +150,21 @@ class MapStores : public MapErases<A> {
         }
       }
       const std::int64_t before = A::KeyNumbers::number(key);
-      source::let("key", "$lend$key$lent");
+      source::let("key", "$lvalue_begin$key$lvalue_end");
       member::assign::on(*map_, key, value);
-      if (A::KeyNumbers::number(key) != before) {
-        complain_of_lvalue("[&] { auto k = $key; map.erase(k); map[k]; return k == $key; }()");
-      }
+      promise::lvalue_is_unchanged(
+          A::KeyNumbers::number(key) == before,
+          "[&] { auto k = $key; map.erase(k); map[k]; return k == $key; }()");
     } else {
       Value& held = subscript(call);
-      const Aside aside;
+      const UncountedCalls uncounted;
       source::line(Line::call, "got = value;");
       held = std::move(value);
     }
   }
 
   Answer insert_then_assign(const Call& call) {
-    const Answer before = this->peek(call.key);
+    const Answer before = this->find_uncounted(call.key);
     if (before.matches == 0) return insert(call);
     const std::size_t entries = this->entry_count();
     const Answer answer = insert(call);
@@ -162,12 +177,12 @@ class MapStores : public MapErases<A> {
   }
 
   void overwrite(Datum stored_key, Datum value) {
-    const Aside aside;
+    const UncountedCalls uncounted;
     const Key key = this->key_of(stored_key);
     if constexpr (FoundParts::assigns) {
       auto at = member::locate::on(*map_, key);
       if (!is_entry(at, *map_)) return;
-      source::let_part("got", FoundParts::reading, FoundParts::reading.value);
+      source::let_part("got", FoundParts::expressions, FoundParts::expressions.value);
       source::line(Line::call, "got = value;");
       FoundParts::Value::of(at) = value_of(value);
     } else {
@@ -184,13 +199,13 @@ class MapStores : public MapErases<A> {
     const std::int64_t before = A::KeyNumbers::number(key);
     source::declare("key", "key");
     Value& value = member::index::on(*map_, key);
-    if (A::KeyNumbers::number(key) != before) complain_of_lvalue("key == $key");
+    promise::lvalue_is_unchanged(A::KeyNumbers::number(key) == before, "key == $key");
     return value;
   }
 
   Answer index(const Call& call) {
     if constexpr (A::indexes) {
-      return this->referenced(subscript(call));
+      return this->answer_from_reference(subscript(call));
     } else {
       source::let("value", "$zero");
       return insert({Verb::insert, call.style, call.key, Datum::integer(0)});
@@ -207,7 +222,7 @@ class MapStores : public MapErases<A> {
         if (call.verb == Verb::insert && (choice_in(call) & 4) != 0 && !styled(call, style::moved))
           return hinted_or_not<member::insert_hinted_const, member::insert_const>(call, argument);
       }
-      return place<Insert>(call, argument);
+      return insert_by_style<Insert>(call, argument);
     } else if constexpr (A::inserts_two) {
       return insert_two(call);
     } else if constexpr (A::emplaces) {
@@ -215,7 +230,7 @@ class MapStores : public MapErases<A> {
     } else if constexpr (A::try_emplaces) {
       return try_emplace(call);
     } else {
-      const Answer before = this->peek(call.key);
+      const Answer before = this->find_uncounted(call.key);
       return before.matches == 0 ? set(call) : before;
     }
   }
@@ -223,33 +238,33 @@ class MapStores : public MapErases<A> {
   // No standard says what insert(key, value) returns for a key that is present.
   Answer insert_two(const Call& call) {
     if constexpr (A::inserts_two) {
-      const bool present = this->peek(call.key).matches != 0;
+      const bool present = this->find_uncounted(call.key).matches != 0;
       Key key = this->key_of(call.key);
       Value value = value_of(call.value);
-      const Answer answer = placed<member::insert_two>(key, value);
+      const Answer answer = insert_by<member::insert_two>(key, value);
       return present ? Answer{} : answer;
     } else {
-      this->unserved(call);
+      this->throw_unsupported(call);
     }
   }
 
   Answer emplace(const Call& call) {
     if constexpr (A::emplaces) {
-      return place_parts<std::conditional_t<A::is_set, EmplaceKey, Emplace>>(call);
+      return insert_key_and_value<std::conditional_t<A::is_set, EmplaceKey, Emplace>>(call);
     } else {
       return insert(call);
     }
   }
   Answer try_emplace(const Call& call) {
     if constexpr (A::try_emplaces) {
-      return place_parts<TryEmplace>(call);
+      return insert_key_and_value<TryEmplace>(call);
     } else {
       return insert(call);
     }
   }
   Answer insert_or_assign(const Call& call) {
     if constexpr (A::inserts_or_assigns) {
-      return place_parts<InsertOrAssign>(call);
+      return insert_key_and_value<InsertOrAssign>(call);
     } else {
       return set(call);
     }
@@ -257,59 +272,56 @@ class MapStores : public MapErases<A> {
 
   // The value is a reference into the table itself.
   template <class Member>
-  Answer place_from(const Call& call) {
+  Answer insert_from_table(const Call& call) {
     const Key wanted = this->key_of(Datum::integer(call.numbers[0]));
     source::let("key", "$source_key");
     auto at = member::locate::on(*map_, wanted);
     if (!is_entry(at, *map_)) return {};
     source::let("key", "$key");
-    source::let_part("value", FoundParts::reading, FoundParts::reading.value);
+    source::let_part("value", FoundParts::expressions, FoundParts::expressions.value);
     const Key key = this->key_of(call.key);
     const Value& value = FoundParts::Value::of(at);
-    return placed<Member>(key, value);
+    return insert_by<Member>(key, value);
   }
 
   template <class Family>
-  Answer place_parts(const Call& call) {
+  Answer insert_key_and_value(const Call& call) {
     Key key = this->key_of(call.key);
     source::declare("key", "key");
     if constexpr (A::is_set) {
-      return place<Family>(call, key);
+      return insert_by_style<Family>(call, key);
     } else {
       Value value = value_of(call.value);
       source::declare("value", "value");
-      return place<Family>(call, key, value);
+      return insert_by_style<Family>(call, key, value);
     }
   }
 
   // Calls the overload that the style asks for, and checks what it did to its arguments. Lvalues
-  // are not const, so that a member that moves from what it was only lent can do so.
+  // are not const, so that a member which wrongly moves from one is caught.
   template <class Family, class... Arguments>
-  Answer place(const Call& call, Arguments&... arguments) {
+  Answer insert_by_style(const Call& call, Arguments&... arguments) {
     constexpr bool copies = A::template has_copying<typename Family::Copied, Arguments...>;
     constexpr bool moves = can<typename Family::Moved, Map, Arguments...>;
     constexpr const char* intact = sizeof...(Arguments) == 2 ? "key == $key && value == $value"
                                    : !std::is_same_v<Family, Insert> ? "key == $key"
                                                                      : "item == fresh_item";
-    const Entry before = numbers(arguments...);
+    const Entry before = numbers_in(arguments...);
     if constexpr (moves) {
       if (!copies || styled(call, style::moved)) {
         const bool must_keep =
-            std::is_same_v<Family, TryEmplace> && this->peek(call.key).matches != 0;
+            std::is_same_v<Family, TryEmplace> && this->find_uncounted(call.key).matches != 0;
         const Answer answer =
             hinted_or_not<typename Family::HintedMoved, typename Family::Moved>(call, arguments...);
-        if (must_keep && differ(before, numbers(arguments...))) {
-          complain(Rule::argument, "moved from",
-                   "try_emplace to leave its arguments when the key exists",
-                   "an argument that was moved from", intact);
-        }
+        if (must_keep)
+          promise::try_emplace_keeps_arguments(same(before, numbers_in(arguments...)), intact);
         return answer;
       }
     }
     if constexpr (copies) {
       const Answer answer =
           hinted_or_not<typename Family::Hinted, typename Family::Copied>(call, arguments...);
-      if (differ(before, numbers(arguments...))) complain_of_lvalue(intact);
+      promise::lvalue_is_unchanged(same(before, numbers_in(arguments...)), intact);
       return answer;
     }
     return {};
@@ -320,35 +332,35 @@ class MapStores : public MapErases<A> {
     if constexpr (A::template has_hinted<Hinted, Arguments...>) {
       if (styled(call, style::hinted)) {
         Iterator position = hint(call);
-        return placed<Hinted>(position, arguments...);
+        return insert_by<Hinted>(position, arguments...);
       }
     }
-    return placed<Unhinted>(arguments...);
+    return insert_by<Unhinted>(arguments...);
   }
 
   template <class Member, class... Arguments>
-  Answer placed(Arguments&... arguments) {
+  Answer insert_by(Arguments&... arguments) {
     if constexpr (std::is_void_v<ResultOf<Member, Map, Arguments...>>) {
       Member::on(*map_, arguments...);
       return {};
     } else {
-      return reported(Member::on(*map_, arguments...));
+      return answer_from_insertion(Member::on(*map_, arguments...));
     }
   }
 
   // What an insertion said, as a pair, a bool or an iterator. Other results say nothing.
   template <class Result>
-  Answer reported([[maybe_unused]] Result&& result) {
+  Answer answer_from_insertion([[maybe_unused]] Result&& result) {
     using Plain = std::remove_cvref_t<Result>;
     if constexpr (std::is_same_v<Plain, bool>) {
       source::line(Line::matches, "!result");
       return {.matches = result ? 0 : 1, .may_be_refusal = !result};
     } else if constexpr (iterates<Plain, Map>) {
       source::line(Line::matches, "!(result != map.end())");
-      return pointed_at(result, "result", false);
+      return answer_from_position(result, "result", false);
     } else if constexpr (requires { requires std::is_same_v<decltype(result.second), bool>; }) {
       source::line(Line::matches, "!result.second");
-      Answer answer = pointed_at(result.first, "result.first", result.second);
+      Answer answer = answer_from_position(result.first, "result.first", result.second);
       answer.matches = result.second ? 0 : 1;
       return answer;
     } else {
@@ -357,37 +369,32 @@ class MapStores : public MapErases<A> {
   }
 
   template <class Pointer>
-  Answer pointed_at([[maybe_unused]] Pointer& at, [[maybe_unused]] const char* name,
-                    [[maybe_unused]] bool inserted) {
+  Answer answer_from_position([[maybe_unused]] Pointer& at, [[maybe_unused]] const char* name,
+                              [[maybe_unused]] bool inserted) {
     if constexpr (iterates<Pointer, Map> || std::is_pointer_v<Pointer>) {
-      const source::Reading& reading = A::template PartsOf<Pointer>::reading;
-      source::entry(reading, name, false);
+      const source::EntryExpressions& expressions = A::template PartsOf<Pointer>::expressions;
+      source::entry(expressions, name, false);
       if (is_entry(at, *map_)) return this->read(at);
-      // A table that is full may say so like this, but not of a key that it holds.
-      if (!inserted && this->peek(stored_key_).matches == 0) {
+      // A full table may return end() to refuse a new key, but not for a key that it holds.
+      if (!inserted && this->find_uncounted(stored_key_).matches == 0) {
         return {.matches = 1, .may_be_refusal = true};
       }
-      complain(Rule::iterator, "no entry", "an insertion to return the key's entry", "the end",
-               reading.present);
+      promise::insertion_returns_entry(false, expressions.present);
     }
     return {};
   }
 
-  static Entry numbers(const Item& argument) {
+  static Entry numbers_in(const Item& argument) {
     const Item* pointer = __builtin_addressof(argument);
     return MapErases<A>::entry(pointer);
   }
-  static Entry numbers(const Key& key, const Value& value) {
+  static Entry numbers_in(const Key& key, const Value& value) {
     return {Datum::integer(A::KeyNumbers::number(key)),
             Datum::integer(A::ValueNumbers::number(value))};
   }
-  static bool differ(const Entry& left, const Entry& right) {
-    return left.key.as_integer() != right.key.as_integer() ||
-           left.value.as_integer() != right.value.as_integer();
-  }
-  static void complain_of_lvalue(const char* condition) {
-    complain(Rule::argument, "lvalue changed", "an lvalue argument to be left as it was",
-             "an argument that was changed or moved from", condition);
+  static bool same(const Entry& left, const Entry& right) {
+    return left.key.as_integer() == right.key.as_integer() &&
+           left.value.as_integer() == right.value.as_integer();
   }
 
   Datum stored_key_;  // that of the store in progress

@@ -1,4 +1,4 @@
-// One subject from all the instantiations of a map.
+// The Subject for a map: its contract, and a table of the instantiation that a script asks for.
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 
@@ -6,13 +6,12 @@
 
 #include "tablefuzz/subjects/map/call_source.h"
 #include "tablefuzz/subjects/map/syntaxes.h"
-#include "tablefuzz/subjects/map/text_tools.h"
 #include "tablefuzz/subjects/map/uncompiled.h"
 
 namespace tablefuzz::detail {
 namespace {
 
-// An instantiation that lacks one of these has no other way to the same end.
+// No other member can stand in for these, so the contract has one only if every instantiation does.
 constexpr Verb irreplaceable_verbs[] = {Verb::erase_range, Verb::size,        Verb::walk_erase,
                                         Verb::walk_set,    Verb::lower_bound, Verb::upper_bound,
                                         Verb::insert_two,  Verb::erase_if};
@@ -23,12 +22,12 @@ std::string_view name_of(Elements elements) {
 
 std::string parameters_note(const MapInstantiation& map) {
   std::string note = map.is_set ? "template parameters: key" : "template parameters: key, value";
-  const auto add = [&note](const char* name, bool taken, bool given) {
-    if (taken) note += fmt::format(", {}{}", name, given ? "" : " (without state)");
+  const auto add = [&note](const char* name, bool supplied, bool given) {
+    if (supplied) note += fmt::format(", {}{}", name, given ? "" : " (without state)");
   };
-  add("hash", map.taken.hash, map.constructor.hash);
-  add("equality", map.taken.equal, map.constructor.equal);
-  add("allocator", map.taken.allocator, map.constructor.allocator);
+  add("hash", map.supplied.hash, map.constructor.hash);
+  add("equality", map.supplied.equal, map.constructor.equal);
+  add("allocator", map.supplied.allocator, map.constructor.allocator);
   return note;
 }
 
@@ -38,13 +37,13 @@ class MapSubject final : public Subject {
     for (const MapInstantiation& map : instantiations) {
       (map.make_table != nullptr ? maps_ : failed_).push_back(map);
       // A class is the same whatever the kind of elements.
-      if (map.fixed == nullptr) continue;
+      if (map.class_types == nullptr) continue;
       maps_.back().elements = Elements::plain;
       break;
     }
     uncompiled_ = uncompiled_members(maps_.front());
-    if (chooses_keys()) maps_.front().fixed->chooser.find_last_keys(*this);
-    source::members_called();
+    if (chooses_keys()) maps_.front().class_types->chooser.find_last_keys(*this);
+    source::members_called();  // starts to remember them
   }
 
   Contract contract() const override {
@@ -52,25 +51,25 @@ class MapSubject final : public Subject {
     Contract contract;
     contract.name = name_;
     contract.summary = fmt::format("a {} {}", first.is_set ? "set" : "map",
-                                   first.fixed != nullptr ? "class" : "template");
+                                   first.class_types != nullptr ? "class" : "template");
     contract.domain = first.is_set ? Domain::integer_set : Domain::integers;
     contract.repeated_keys = first.repeats_keys;
     contract.order = first.sorted ? Order::sorted : Order::none;
     add_verbs(contract);
     contract.elements.clear();
     for (const MapInstantiation& map : maps_) contract.elements.push_back(map.elements);
-    contract.follows_hash = first.taken.hash || hashes_our_keys();
-    contract.weak_own_hash = !first.sorted && !first.taken.hash;
+    contract.follows_hash = first.supplied.hash || hashes_our_keys();
+    contract.weak_own_hash = !first.sorted && !first.supplied.hash;
     contract.follows_modulus = !first.reserves_keys && all([](const MapInstantiation& map) {
-      return map.taken.hash && map.taken.equal;
+      return map.supplied.hash && map.supplied.equal;
     });
     // Before C++11, a container could take all allocators for equal.
     contract.follows_allocators = !first.predates_cxx11 && all([](const MapInstantiation& map) {
       return map.constructor.allocator && map.shows_allocator;
     });
     if (first.reserves_keys) contract.reserved_keys = {empty_key, deleted_key};
-    if (first.fixed != nullptr) {
-      describe_class(*first.fixed, contract);
+    if (first.class_types != nullptr) {
+      describe_class(*first.class_types, contract);
     } else {
       describe_template(contract.notes);
     }
@@ -93,7 +92,8 @@ class MapSubject final : public Subject {
  private:
   bool chooses_keys() const {
     const MapInstantiation& map = maps_.front();
-    return map.fixed != nullptr && !map.sorted && map.fixed->key->bits >= KeyChooser::least_bits;
+    return map.class_types != nullptr && !map.sorted &&
+           map.class_types->key->bits >= KeyChooser::least_bits;
   }
 
   // Without a hash parameter, our own keys bring a std::hash that follows the script.
@@ -128,6 +128,7 @@ class MapSubject final : public Subject {
     }
     for (const VerbInfo& verb : all_verbs()) {
       if (verb.is(trait::copies)) contract.copying_verbs.add(verb.verb);
+      if (first.verbs.has(verb.verb)) contract.styles |= verb.styles & style::repeated;
     }
     if (all([](const auto& map) { return map.erase_returns_no_iterator; })) {
       contract.stable_verbs.add(Verb::walk_erase);
@@ -135,24 +136,24 @@ class MapSubject final : public Subject {
     contract.concurrent_verbs = first.const_verbs;
   }
 
-  void describe_class(const FixedTypes& fixed, Contract& contract) const {
+  void describe_class(const ClassTypes& class_types, Contract& contract) const {
     const MapInstantiation& map = maps_.front();
     contract.own_types = true;
-    contract.integer_bits = fixed.key->bits;
-    contract.value_bits = fixed.value->bits;
+    contract.integer_bits = class_types.key->bits;
+    contract.value_bits = class_types.value->bits;
     contract.follows_hash = chooses_keys();
     // Only the low bits of a number make its key.
-    const int spare_bits = 64 - fixed.key->bits;
+    const int spare_bits = 64 - class_types.key->bits;
     for (std::int64_t& key : contract.reserved_keys) key = key << spare_bits >> spare_bits;
     std::vector<std::string>& notes = contract.notes;
-    notes.push_back("keys: " + type_name(fixed.key->signature));
-    if (!map.is_set) notes.back() += "; values: " + type_name(fixed.value->signature);
+    notes.push_back("keys: " + type_name(class_types.key->signature));
+    if (!map.is_set) notes.back() += "; values: " + type_name(class_types.value->signature);
     if (chooses_keys()) {
       notes.emplace_back("keys are chosen to collide, by where a walk meets them");
-      if (fixed.chooser.hash != nullptr)
-        notes.back() += " and under " + type_name(fixed.chooser.hasher);
+      if (class_types.chooser.hash != nullptr)
+        notes.back() += " and under " + type_name(class_types.chooser.hasher);
     }
-    if (!fixed.compares_values) {
+    if (!class_types.compares_values) {
       notes.emplace_back("not tested: which value an entry holds, since values have no == or <");
     }
     notes.emplace_back(
@@ -163,11 +164,11 @@ class MapSubject final : public Subject {
   void describe_template(std::vector<std::string>& notes) const {
     const MapInstantiation& first = maps_.front();
     notes.push_back(parameters_note(first));
-    if (!first.taken.hash && hashes_our_keys()) {
+    if (!first.supplied.hash && hashes_our_keys()) {
       notes.emplace_back(
           "it has no hash parameter, so a hash is forced only on our own keys, through std::hash");
     }
-    if (!first.taken.allocator) {
+    if (!first.supplied.allocator) {
       notes.emplace_back(
           mentions(first.omitted, "parameters")
               ? "not tested: its further parameters, as it does not compile with ours"

@@ -5,24 +5,23 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tablefuzz/subjects/map/functors.h"
-#include "tablefuzz/subjects/map/helpers.h"
+#include "tablefuzz/subjects/map/reproducer_types.h"
 
 namespace tablefuzz::detail {
 namespace {
 
-// How much of the run a declaration keeps.
-enum class Fidelity : std::uint8_t {
-  defaults,      // the template's own functors, and `int`
-  strings,       // the same with std::string, which shows a move
-  own_elements,  // the same with the real elements, whose std::hash follows the script
-  same_hash,     // short functors with the hash of table a, and integers of the real size
-  salted,        // also each table's salt, and lvalues where there were lvalues
-  real,          // the real elements and functors, and the real allocator if it plays a part
-  exact,         // also the allocator, and the salt that default-constructed functors get
+// The types that one reproducer gives the map.
+struct ReproducerTypes {
+  bool exact = false;
+  std::string key;    // empty for a class
+  std::string value;  // for a set, the same as `key`
+  // Which of TestHash, TestEqual and TestAllocator it declares. The rest are the template's own.
+  SuppliedTypes declared;
+  // The functors hold each table's salt, and operator[] gets an lvalue where it did in the run.
+  bool salted = false;
 };
 
-// The $words of recorded source.
+// The placeholders in recorded source, each without its $.
 std::vector<std::string> words_in(std::string_view source) {
   std::vector<std::string> words;
   for (std::size_t at = source.find('$'); at != source.npos; at = source.find('$', at)) {
@@ -34,105 +33,58 @@ std::vector<std::string> words_in(std::string_view source) {
   return words;
 }
 
-// What a reproducer calls one of our functors or allocators; null for any other type.
-const char* role_of(std::string_view type) {
+// The name that a reproducer gives to a type of functors.h; null for any other type.
+const char* alias_of(std::string_view type) {
   if (type.starts_with("PlainHash<") || type.starts_with("OwningHash<")) return "TestHash";
   if (type.starts_with("PlainEqual<") || type.starts_with("OwningEqual<")) return "TestEqual";
   return type.starts_with("ArenaAllocator<") ? "TestAllocator" : nullptr;
 }
 
-class Declaration {
+// Writes the CppSyntax for one choice of types.
+class SyntaxWriter {
  public:
-  Declaration(const std::string& name, const MapInstantiation& map, const CppNeeds& needs,
-              Fidelity fidelity)
-      : name_(name), map_(map), needs_(needs), fidelity_(fidelity) {
-    const bool uses_equal = needs.settings.modulus != 0 || needs.counts_work ||
-                            needs.injected.has(Verb::fail_equal) ||
-                            (fidelity == Fidelity::salted && needs.rule == "settings");
-    if (fidelity >= Fidelity::real) {
-      ours_ = map.taken;
-      ours_.allocator &= fidelity == Fidelity::exact || needs.settings.unequal_allocators ||
-                         needs.injected.has(Verb::fail_alloc) || needs.rule == "allocator" ||
-                         needs.rule == "leak" || needs.rule == "settings";
-    } else if (fidelity >= Fidelity::same_hash) {
-      ours_ = {map.taken.hash && !needs.default_hash, map.taken.equal && uses_equal,
-               map.taken.allocator && needs.injected.has(Verb::fail_alloc)};
-    }
-  }
+  SyntaxWriter(const std::string& name, const MapInstantiation& map, const CppNeeds& needs,
+               ReproducerTypes types)
+      : name_(name), map_(map), needs_(needs), types_(std::move(types)) {}
 
-  CppSyntax write(bool refuses_null = false) {
-    spell_elements();
-    const std::string alias =
-        fmt::format(fmt::runtime(name_ == "Map" || name_.starts_with("Map<")
-                                     ? "using TestMap = {};\n#define Map TestMap\n"
-                                     : "using Map = {};\n"),
-                    map_type());
-    // A class's name may hold any word.
-    std::string users = map_.fixed != nullptr ? "" : alias;
+  CppSyntax write() {
+    if (map_.class_types != nullptr) {
+      spell_class_values(*map_.class_types);
+    } else {
+      spell_elements();
+      declare_types();
+    }
     for (const std::string& word : words_in(needs_.source)) {
-      if (const std::optional<std::string> meaning = meaning_of(word)) {
+      if (const std::optional<std::string> meaning = meaning_of(word))
         syntax_.words.emplace_back(word, *meaning);
-        users += *meaning + '\n';
-      }
     }
-    std::vector<Helper> helpers;
-    if (map_.fixed == nullptr) {
-      helpers = real_elements()
-                    ? real_helpers(map_, needs_, {!ours_.hash, has_foreign_salt(), refuses_null})
-                    : short_helpers(needs_, fidelity_ == Fidelity::salted);
-    }
-    for (const char* const* type = map_.arguments; real() && type != nullptr && *type != nullptr;
-         ++type) {
-      if (const char* role = role_of(type_name(*type))) {
-        helpers.push_back({role, fmt::format("using {} = {};\n", role, type_name(*type))});
-      }
-    }
-    helpers.push_back({"lvalue", "template <class T>\nT& lvalue(T&& object) { return object; }\n"});
-    const std::string text = needed_helpers(helpers, users, syntax_.includes);
-    syntax_.declarations += text + alias;
-    if (needs_.rule == "leak" && map_.fixed == nullptr) {
-      if (mentions(text, "born")) syntax_.final_check += "assert(born == 0);\n";
-      if (mentions(text, "blocks")) syntax_.final_check += "assert(blocks.empty());\n";
-    }
-    if (mentions(needs_.source, "as_const") || mentions(needs_.source, "move")) {
-      include_once(syntax_.includes, "<utility>");
-    }
+    if (types_.salted && mentions(needs_.source, "lvalue_begin"))
+      syntax_.declarations += "template <class T>\nT& lvalue(T&& object) { return object; }\n";
+    // The user's own map may be called Map.
+    syntax_.declarations += name_ == "Map" || name_.starts_with("Map<")
+                                ? "using TestMap = " + map_type() + ";\n#define Map TestMap\n"
+                                : "using Map = " + map_type() + ";\n";
+    if (mentions(needs_.source, "as_const") || mentions(needs_.source, "move"))
+      syntax_.includes.emplace_back("<utility>");
     return std::move(syntax_);
   }
 
  private:
-  bool real() const { return fidelity_ >= Fidelity::real; }
-  bool real_elements() const { return real() || fidelity_ == Fidelity::own_elements; }
-  // Default-constructed functors differ from those of both tables.
-  bool has_foreign_salt() const {
-    return fidelity_ == Fidelity::exact && map_.constructor.hash && map_.constructor.equal;
-  }
-
-  // The real type of the key or the value is the template's argument with this index.
-  std::string element_type(int index) const {
-    std::string type = type_name(map_.arguments[index]);
-    if (real_elements() || type == "std::string") return type;
-    if (fidelity_ == Fidelity::strings && type != "long") return "std::string";
-    return fidelity_ == Fidelity::defaults && !needs_.wide_numbers ? "int" : "long";
+  void spell_class_values(const ClassTypes& own) {
+    const HashBehaviour hash = needs_.settings.hash;
+    spell_values(syntax_, *own.key, *own.value, needs_, own.chooser.cpp_statements(hash));
+    syntax_.key = [&own, hash](Datum key) {
+      return cpp_literal(*own.key, own.chooser.choose(key.as_integer(), hash));
+    };
   }
 
   void spell_elements() {
-    if (const FixedTypes* fixed = map_.fixed) {
-      const HashBehaviour hash = needs_.settings.hash;
-      spell_values(syntax_, *fixed->key, *fixed->value, needs_,
-                   fixed->chooser.cpp_statements(hash));
-      syntax_.key = [fixed, hash](Datum key) {
-        return cpp_literal(*fixed->key, fixed->chooser.choose(key.as_integer(), hash));
-      };
-      return;
-    }
-    const std::string key = element_type(0);
-    const std::string value = element_type(map_.is_set ? 0 : 1);
     const auto values_of = [](const std::string& type) -> const ValueType& {
       if (type == "std::string") return Values<std::string>::type;
       return type == "int" ? Values<int>::type : Values<long>::type;
     };
-    spell_values(syntax_, values_of(key), values_of(value), needs_);
+    spell_values(syntax_, values_of(types_.key), values_of(types_.value), needs_);
+    // A type of elements.h is constructed from a number.
     const auto wrap = [](const std::string& type, auto& literal, std::string& expression) {
       if (type == "int" || type == "long" || type == "std::string") return;
       literal = [type](Datum number) {
@@ -140,109 +92,129 @@ class Declaration {
       };
       expression = type + "({})";
     };
-    wrap(key, syntax_.key, syntax_.key_of);
-    wrap(value, syntax_.value, syntax_.value_of);
+    wrap(types_.key, syntax_.key, syntax_.key_of);
+    wrap(types_.value, syntax_.value, syntax_.value_of);
   }
 
-  // One of the real instantiation's types, as this declaration has it.
-  std::string adapted(const char* signature) const {
+  void declare_types() {
+    if (types_.exact) {
+      add_harness_types(syntax_, map_, needs_);
+      for (const char* const* argument = map_.arguments; *argument != nullptr; ++argument) {
+        const std::string type = type_name(*argument);
+        if (const char* alias = alias_of(type))
+          syntax_.declarations += fmt::format("using {} = {};\n", alias, type);
+      }
+      return;
+    }
+    if (types_.declared.hash) syntax_.declarations += plain_hash_source(needs_, types_.salted);
+    if (types_.declared.equal) syntax_.declarations += plain_equal_source(needs_, types_.salted);
+    if (types_.declared.allocator) {
+      syntax_.declarations += plain_allocator_source();
+      syntax_.includes.emplace_back("<memory>");
+    }
+  }
+
+  // The name in this reproducer of a type that the harness used.
+  std::string translated(const char* signature) const {
     std::string type = type_name(signature);
-    if (real() && ours_.allocator && type.starts_with("ArenaAllocator")) return role_of(type);
-    const std::string key = type_name(map_.arguments[0]);
+    if (types_.exact) return alias_of(type) != nullptr ? alias_of(type) : type;
+    const SuppliedTypes& declared = types_.declared;
+    const std::string key = map_.key_type();
     for (const char* kind : {"Plain", "Owning"}) {
       type = replaced(type, fmt::format("{}Hash<{}>", kind, key),
-                      ours_.hash ? "TestHash" : fmt::format("std::hash<{}>", key));
+                      declared.hash ? "TestHash" : fmt::format("std::hash<{}>", key));
       type = replaced(type, fmt::format("{}Equal<{}>", kind, key),
-                      ours_.equal ? "TestEqual" : fmt::format("std::equal_to<{}>", key));
+                      declared.equal ? "TestEqual" : fmt::format("std::equal_to<{}>", key));
     }
     if (type.starts_with("ArenaAllocator")) {
-      type = type.substr(0, type.rfind(',')) + '>';
-      type = replaced(type, "ArenaAllocator", ours_.allocator ? "TestAllocator" : "std::allocator");
+      type = replaced(type.substr(0, type.rfind(',')) + '>', "ArenaAllocator",
+                      declared.allocator ? "TestAllocator" : "std::allocator");
     }
-    for (const int index : {map_.is_set ? 0 : 1, 0}) {
-      type = replaced(type, type_name(map_.arguments[index]), element_type(index));
-    }
-    return type;
+    return replaced(replaced(type, map_.value_type(), types_.value), key, types_.key);
   }
 
+  // The template's arguments are written up to the last that is not a default.
   std::string map_type() const {
-    if (map_.fixed != nullptr) return name_;
-    std::string kept;
+    if (map_.class_types != nullptr) return name_;
+    std::string needed;
     std::string all;
     for (int index = 0; map_.arguments[index] != nullptr; ++index) {
-      const std::string type = adapted(map_.arguments[index]);
+      const std::string type = translated(map_.arguments[index]);
       all += (index == 0 ? "" : ", ") + type;
       const bool is_element = index < (map_.is_set ? 1 : 2);
-      if (is_element || type.starts_with("Test")) kept = all;
+      if (is_element || type.starts_with("Test")) needed = all;
     }
-    return fmt::format("{}<{}>", name_, map_.has_defaults ? kept : all);
+    return fmt::format("{}<{}>", name_, map_.has_defaults ? needed : all);
   }
 
-  std::string functor(const char* name, bool is_ours, int salt) const {
-    if (!is_ours) return "{}";
-    return fmt::format("{}{{{}}}", name, fidelity_ >= Fidelity::salted ? std::to_string(salt) : "");
-  }
-  std::string hash(int salt) const { return functor("TestHash", ours_.hash, salt); }
-  std::string equal(int salt) const { return functor("TestEqual", ours_.equal, salt); }
+  // These three give an argument for a constructor.
+  std::string hash(int salt) const { return functor("TestHash", types_.declared.hash, salt); }
+  std::string equal(int salt) const { return functor("TestEqual", types_.declared.equal, salt); }
   std::string allocator(int arena) const {
-    if (real() && ours_.allocator) return fmt::format("TestAllocator({})", arena);
-    for (const char* const* type = map_.arguments; *type != nullptr; ++type) {
-      if (type_name(*type).starts_with("ArenaAllocator")) return adapted(*type) + "()";
-    }
-    return "{}";
+    if (!map_.supplied.allocator) return "{}";
+    if (types_.exact) return fmt::format("TestAllocator({})", arena);
+    const char* const* argument = map_.arguments;
+    while (!type_name(*argument).starts_with("ArenaAllocator")) ++argument;
+    return translated(*argument) + "()";
+  }
+  std::string functor(const char* name, bool is_declared, int salt) const {
+    if (!is_declared) return "{}";
+    return fmt::format("{}{{{}}}", name, types_.salted ? std::to_string(salt) : "");
   }
 
-  // What follows the bucket count in the constructor that takes the most, each after ", ".
+  // The constructor's arguments that follow the bucket count, each after ", ".
   std::string functors(int hash_salt, int equal_salt, int arena) const {
     const Constructor& takes = map_.constructor;
-    if (!real() && takes.buckets && map_.takes_hash_alone) {
-      if (fidelity_ != Fidelity::salted || !ours_.hash) return "";
-      if (!ours_.equal) return ", " + hash(hash_salt);
+    if (!types_.exact && takes.buckets && map_.takes_hash_alone) {
+      if (!types_.salted || !types_.declared.hash) return "";
+      if (!types_.declared.equal) return ", " + hash(hash_salt);
     }
     return (takes.hash ? ", " + hash(hash_salt) : "") +
            (takes.equal ? ", " + equal(equal_salt) : "") +
            (takes.allocator ? ", " + allocator(arena) : "");
   }
 
-  std::string arguments(int hash_salt, int equal_salt, int arena, int buckets) const {
-    if (fidelity_ < Fidelity::salted && map_.default_constructible) return "";
+  // What follows "Map a" in a declaration.
+  std::string initializer(int hash_salt, int equal_salt, int arena, int buckets) const {
+    if (!types_.salted && map_.default_constructible) return "";
     const std::string rest = functors(hash_salt, equal_salt, arena);
     if (map_.constructor.buckets) return fmt::format("({}{})", buckets, rest);
     return rest.empty() ? "" : fmt::format(" = Map({})", rest.substr(2));
   }
 
+  // The text for a placeholder that the map's adapter records. The numbers in the first five are
+  // salts, an arena and a bucket count, as MapBase writes them.
   std::optional<std::string> meaning_of(const std::string& word) const {
-    int one = 0;
-    int two = 0;
-    int three = 0;
-    int four = 0;
+    int n[4] = {};
     const auto is = [&](const char* pattern) {
-      return std::sscanf(word.c_str(), pattern, &one, &two, &three, &four) > 0;
+      return std::sscanf(word.c_str(), pattern, &n[0], &n[1], &n[2], &n[3]) > 0;
     };
-    if (is("arguments_%d_%d_%d_%d")) return arguments(one, two, three, four);
-    if (is("functors_%d_%d_%d")) return functors(one, two, three);
-    if (is("hash_%d")) return hash(one);
-    if (is("equal_%d")) return equal(one);
-    if (is("allocator_%d")) return allocator(one);
+    if (is("arguments_%d_%d_%d_%d")) return initializer(n[0], n[1], n[2], n[3]);
+    if (is("functors_%d_%d_%d")) return functors(n[0], n[1], n[2]);
+    if (is("hash_%d")) return hash(n[0]);
+    if (is("equal_%d")) return equal(n[0]);
+    if (is("allocator_%d")) return allocator(n[0]);
 
+    // A table that is constructed without functors must still get the salt of table a.
+    const bool sets_salt = types_.exact && map_.default_salt() != 0;
+    if (word == "first_salt_begin") return sets_salt ? " = (FirstSalt(), Map" : "";
+    if (word == "first_salt_end") return sets_salt ? ")" : "";
     if (word == "by_default") {
-      if (has_foreign_salt()) return " = (OwnSalt(), Map())";
-      return fidelity_ == Fidelity::salted && ours_.hash && map_.constructor.hash
-                 ? arguments(0, 0, 0, 0)
-                 : "";
+      if (sets_salt) return " = (FirstSalt(), Map())";
+      const bool passes_hash =
+          !types_.exact && types_.salted && types_.declared.hash && map_.constructor.hash;
+      return passes_hash ? initializer(0, 0, 0, 0) : "";
     }
-    if (word == "salted") return has_foreign_salt() ? " = (OwnSalt(), Map" : "";
-    if (word == "salted_end") return has_foreign_salt() ? ")" : "";
-    if (word == "lend") return fidelity_ >= Fidelity::salted ? "lvalue(" : "";
-    if (word == "lent") return fidelity_ >= Fidelity::salted ? ")" : "";
-    if (word == "as_view") return real() ? "KeyView{number_of(" : "";
-    if (word == "end_view") return real() ? ")}" : "";
+    if (word == "lvalue_begin") return types_.salted ? "lvalue(" : "";
+    if (word == "lvalue_end") return types_.salted ? ")" : "";
+    if (word == "view_begin") return types_.exact ? "KeyView{number_of(" : "";
+    if (word == "view_end") return types_.exact ? ")}" : "";
     if (word == "zero") return syntax_.value(Datum::integer(0));
     if (word == "empty_key") return syntax_.key(Datum::integer(empty_key));
     if (word == "deleted_key") return syntax_.key(Datum::integer(deleted_key));
     if (word == "item") {
       if (map_.item == nullptr) return "Map::value_type";
-      return map_.fixed != nullptr ? type_name(map_.item) : adapted(map_.item);
+      return map_.class_types != nullptr ? type_name(map_.item) : translated(map_.item);
     }
     return std::nullopt;
   }
@@ -250,44 +222,63 @@ class Declaration {
   const std::string& name_;
   const MapInstantiation& map_;
   const CppNeeds& needs_;
-  Fidelity fidelity_;
-  Taken ours_;  // which of the template's parameters get a type that the reproducer declares
+  ReproducerTypes types_;
   CppSyntax syntax_;
 };
 
-// Whether a declaration can show the failure, and leaves a correct table's answers as they are.
-bool serves(Fidelity fidelity, const MapInstantiation& map, const CppNeeds& needs) {
-  const Settings& settings = needs.settings;
-  const std::vector<std::string> words = words_in(needs.source);
-  const bool two_salts = std::any_of(words.begin(), words.end(), [](const std::string& word) {
-    return word.starts_with("arguments_1") || word.starts_with("functors_1") || word == "hash_1";
-  });
-  // erase-range erases whatever follows its key in the table's own order.
-  const bool follows_order = mentions(needs.source, "to") && !map.sorted;
-  const bool strings = settings.elements == Elements::strings;
-  const bool counts_elements = needs.counts_work && settings.elements != Elements::plain;
-  if (needs.rule == "allocator" || needs.rule == "leak" || counts_elements ||
-      needs.injected.has(Verb::fail_copy) ||
-      (needs.injected.has(Verb::fail_hash) && !map.taken.hash) ||
-      (needs.injected.has(Verb::fail_equal) && !map.taken.equal)) {
-    return false;
+// Whether the failure is one that only the types of elements.h and functors.h can cause or detect.
+bool needs_exact_form(const MapInstantiation& map, const CppNeeds& needs) {
+  return needs.rule == Rule::allocator || needs.rule == Rule::leak ||
+         needs.rule == Rule::lifetime || needs.injected.has(Verb::fail_copy) ||
+         (needs.counts_work && map.elements != Elements::plain) ||
+         (needs.injected.has(Verb::fail_hash) && !map.supplied.hash) ||
+         (needs.injected.has(Verb::fail_equal) && !map.supplied.equal);
+}
+
+// Whether the calls include an erase-range, whose entries depend on the table's hash.
+bool depends_on_order(const MapInstantiation& map, const CppNeeds& needs) {
+  return mentions(needs.source, "to") && !map.sorted;
+}
+
+// The plain form with the template's own hasher, equality and allocator. Nothing if that cannot
+// show the failure, or would change a correct table's answers.
+std::optional<ReproducerTypes> plain_types(const MapInstantiation& map, const CppNeeds& needs) {
+  if (needs.settings.modulus != 0 || !needs.injected.empty() || needs.counts_work ||
+      depends_on_order(map, needs) || (map.elements == Elements::strings && map.integer_keys)) {
+    return std::nullopt;
   }
-  const bool has_elements = settings.elements != Elements::plain && !strings;
-  const bool needs_no_functors =
-      settings.modulus == 0 && needs.injected.empty() && !needs.counts_work && !follows_order;
-  if (fidelity == Fidelity::own_elements) return needs_no_functors && has_elements;
-  if (needs.rule == "lifetime") return false;
-  if (fidelity == Fidelity::strings) {
-    // Strings are not in the order of their numbers.
-    return needs_no_functors && has_elements && settings.elements != Elements::large && !map.sorted;
+  // A std::string shows that it was moved from, as Owning does. But a sorted map needs integers,
+  // since strings are not in the order of their numbers.
+  const bool owns = map.elements != Elements::plain && map.elements != Elements::large;
+  const bool strings = map.elements == Elements::strings || (owns && !map.sorted);
+  if (needs.rule == Rule::argument && map.elements != Elements::plain && !strings)
+    return std::nullopt;
+  const char* integer = needs.wide_numbers ? "long" : "int";
+  return ReproducerTypes{.key = strings && !map.integer_keys ? "std::string" : integer,
+                         .value = strings ? "std::string" : integer};
+}
+
+// The plain form with integers of the harness's size, and short functors that do as the script
+// says. Nothing if that cannot show the failure, or would change a correct table's answers.
+std::optional<ReproducerTypes> plain_types_with_hash(const MapInstantiation& map,
+                                                     const CppNeeds& needs) {
+  const auto uses = [&needs](const char* text) {
+    return needs.source.find(text) != needs.source.npos;
+  };
+  const bool has_modulus = needs.settings.modulus != 0;
+  const bool salted = needs.rule == Rule::settings || uses("$arguments_1") || uses("$functors_1") ||
+                      uses("$hash_1");
+  if (map.elements == Elements::strings || (salted && has_modulus) ||
+      (needs.rule == Rule::argument && map.elements != Elements::plain) ||
+      (depends_on_order(map, needs) && !map.supplied.hash && !map.integer_keys)) {
+    return std::nullopt;
   }
-  if (needs.rule == "argument" && has_elements) return false;
-  if (fidelity == Fidelity::defaults) return needs_no_functors && !(strings && map.integer_keys);
-  const bool same_order = map.taken.hash ? !strings : map.integer_keys || strings;
-  if (strings || (follows_order && !same_order)) return false;
-  if (fidelity == Fidelity::same_hash)
-    return !two_salts || (settings.modulus == 0 && !follows_order);
-  return settings.modulus == 0;
+  const bool compares = has_modulus || needs.counts_work || needs.injected.has(Verb::fail_equal) ||
+                        needs.rule == Rule::settings;
+  const SuppliedTypes declared{map.supplied.hash && !needs.default_hash,
+                               map.supplied.equal && compares,
+                               map.supplied.allocator && needs.injected.has(Verb::fail_alloc)};
+  return ReproducerTypes{.key = "long", .value = "long", .declared = declared, .salted = salted};
 }
 
 }  // namespace
@@ -295,25 +286,24 @@ bool serves(Fidelity fidelity, const MapInstantiation& map, const CppNeeds& need
 std::vector<CppSyntax> map_syntaxes(const std::string& name, const MapInstantiation& map,
                                     const CppNeeds& needs) {
   std::vector<CppSyntax> syntaxes;
-  const auto add = [&](Fidelity fidelity, bool refuses_null = false) {
-    CppSyntax syntax = Declaration(name, map, needs, fidelity).write(refuses_null);
+  const auto add = [&](const std::optional<ReproducerTypes>& types) {
+    if (!types) return;
+    CppSyntax syntax = SyntaxWriter(name, map, needs, *types).write();
     if (syntaxes.empty() || syntax.declarations != syntaxes.back().declarations ||
         syntax.words != syntaxes.back().words) {
       syntaxes.push_back(std::move(syntax));
     }
   };
-  if (map.fixed != nullptr) {
-    add(Fidelity::defaults);
-    add(Fidelity::salted);
+  if (map.class_types != nullptr) {
+    add(ReproducerTypes{});
+    add(ReproducerTypes{.salted = true});
     return syntaxes;
   }
-  for (const Fidelity fidelity : {Fidelity::defaults, Fidelity::strings, Fidelity::same_hash,
-                                  Fidelity::salted, Fidelity::own_elements}) {
-    if (serves(fidelity, map, needs)) add(fidelity);
+  if (!needs_exact_form(map, needs)) {
+    add(plain_types(map, needs));
+    add(plain_types_with_hash(map, needs));
   }
-  add(Fidelity::real);
-  if (needs.rule == "allocator") add(Fidelity::real, true);
-  add(Fidelity::exact);
+  add(ReproducerTypes{true, map.key_type(), map.value_type(), map.supplied, true});
   return syntaxes;
 }
 

@@ -1,4 +1,5 @@
-// The last layer of a map's adapter: calls on a whole table, or on two.
+// The last layer of a map's adapter: calls on a whole table, or on two. MapTable is the Table that
+// the checker is given.
 #pragma once
 
 #include "tablefuzz/subjects/map/stores.h"
@@ -9,20 +10,82 @@ template <class A>
 class MapTable final : public MapStores<A> {
  public:
   using Map = typename A::Map;
+  using Items = typename A::Items;
   using Allocator = typename A::Allocator;
   using MapStores<A>::MapStores;
+
+  static constexpr bool rehashes = can<member::rehash, Map, std::size_t>;
+  static constexpr bool reserves = can<member::reserve, Map, std::size_t>;
+  // With both of these, a constructor's number is surely a standard bucket count.
+  static constexpr bool takes_any_buckets = A::counts_buckets && rehashes;
+  static constexpr bool presizes = A::constructor.buckets && takes_any_buckets;
+  // In a map that cannot be given more room, a constructor's number may be a limit on its size.
+  static constexpr bool makes_buckets = !std::is_aggregate_v<Map> && (rehashes || reserves) &&
+                                        can<member::buckets_new, Map, std::size_t>;
+  static constexpr bool makes_lists = !A::reserves_keys && !std::is_aggregate_v<Map> &&
+                                      A::template has_copying<member::list_new, Items>;
+  // `map = items` may also compile by making a new map of the list, with default functors. An
+  // argument that has to be converted to the list first cannot take that way.
+  static constexpr bool assigns_lists = requires {
+    requires A::template has_copying<member::list_assign, Items>;
+    requires std::is_assignable_v<Map&, ConvertsTo<Items>>;
+    requires !std::is_assignable_v<Map&, ConvertsTo<Unknown>>;
+  };
+  static constexpr bool maintains = can<member::maintain, Map, TablefuzzCount>;
+  // The user's tablefuzz_save and tablefuzz_load are written for elements that are plain bytes.
+  static constexpr bool reloads = requires {
+    requires A::elements == Elements::plain;
+    requires can<member::save, Map, TablefuzzBytes> && can<member::load, Map, TablefuzzBytes>;
+  };
+  static constexpr bool copies = A::template has_copying<member::copy, Map>;
+  static constexpr bool transfers =
+      A::extracts && requires(Returned<member::insert_node, Map, typename A::Node> result) {
+    result.inserted;
+    result.node.empty();
+  };
+  static constexpr bool inserts_ranges = A::template has_copying<member::insert_range, Map>;
+  static constexpr bool makes_ranges_fully =
+      A::supplied.hash && !A::reserves_keys &&
+      A::template has_copying<member::range_new_functors, Map, std::size_t, typename A::Hash,
+                              typename A::Equal, Allocator>;
+  static constexpr bool makes_ranges =
+      makes_ranges_fully || (!A::reserves_keys && A::template has_copying<member::range_new, Map>);
+
+  static constexpr VerbSupport table_verbs[] = {
+      {Verb::clear, can<member::clear, Map>},
+      {Verb::reserve, reserves},
+      {Verb::rehash, rehashes},
+      {Verb::max_load, A::sets_load},
+      {Verb::presize, presizes},
+      {Verb::buckets_new, makes_buckets},
+      {Verb::list_new, makes_lists},
+      {Verb::list_assign, assigns_lists},
+      {Verb::maintain, maintains || can<member::shrink_to_fit, Map>},
+      {Verb::reload, reloads},
+      {Verb::self_assign, copies},
+      {Verb::self_swap, can<member::swap, Map, Map>},
+      {Verb::copy, copies},
+      {Verb::copy_new, A::template has_copying<member::copy_new, Map>},
+      {Verb::move, can<member::move, Map, Map>},
+      {Verb::move_new, can<member::move_new, Map, Map>},
+      {Verb::swap, can<member::swap, Map, Map>},
+      {Verb::merge, can<member::merge, Map, Map>},
+      {Verb::transfer, transfers},
+      {Verb::insert_range, inserts_ranges},
+      {Verb::range_new, makes_ranges},
+      {Verb::equal, (A::compares && can<member::equal, Map, Map>)}};
 
   void adjust(const Call& call) override {
     source::begin();
     adjust_unchecked(call, static_cast<std::size_t>(call.numbers[0]));
-    this->check_setup();
+    this->check_state();
   }
 
   bool combine(const Call& call, Table& table) override {
     source::begin();
     auto& other = static_cast<MapTable&>(table);
-    this->check_setup();
-    other.check_setup("other");
+    this->check_state();
+    other.check_state("other");
     if (call.verb == Verb::copy) return copy(other);
     if (call.verb == Verb::copy_new) return copy_new(call, other);
     if (call.verb == Verb::move) return move(other);
@@ -32,7 +95,7 @@ class MapTable final : public MapStores<A> {
     if (call.verb == Verb::transfer) return transfer(call, other);
     if (call.verb == Verb::range_new) return range_new(other);
     if (call.verb == Verb::insert_range) return insert_range(other);
-    this->unserved(call);
+    this->throw_unsupported(call);
   }
 
   std::optional<bool> equal([[maybe_unused]] Table& table) override {
@@ -40,16 +103,13 @@ class MapTable final : public MapStores<A> {
       source::begin();
       auto& other = static_cast<MapTable&>(table);
       // Undefined for equalities that differ, and before C++20 for hashers too.
-      if (setup_.hash_salt != other.setup_.hash_salt ||
-          setup_.equal_salt != other.setup_.equal_salt)
+      if (state_.hash_salt != other.state_.hash_salt ||
+          state_.equal_salt != other.state_.equal_salt)
         return {};
       const bool same = member::equal::on(*map_, *other.map_);
       source::line(Line::matches, "same");
       if constexpr (can<member::unequal, Map, Map>) {
-        if (member::unequal::on(*map_, *other.map_) == same) {
-          complain(Rule::result, "inequality", "!= to be the opposite of ==", "the same answer",
-                   "(map != other) != same");
-        }
+        promise::inequality_is_opposite(same, member::unequal::on(*map_, *other.map_));
       }
       return same;
     }
@@ -57,74 +117,71 @@ class MapTable final : public MapStores<A> {
   }
 
  private:
-  using MapStores<A>::first_setup_;
+  using MapStores<A>::first_state_;
   using MapStores<A>::map_;
   using MapStores<A>::moved_from_;
-  using MapStores<A>::setup_;
+  using MapStores<A>::state_;
 
   void adjust_unchecked(const Call& call, std::size_t amount) {
     if (call.verb == Verb::clear) return clear();
     if (call.verb == Verb::rehash) return rehash(amount);
-    if (call.verb == Verb::presize) return renew(setup_, &call);
+    if (call.verb == Verb::presize) return renew(state_, &call);
     if (call.verb == Verb::buckets_new) return buckets_new(amount);
     if (call.verb == Verb::list_new) return list_new(call);
     if (call.verb == Verb::list_assign) return list_assign(call);
     if (call.verb == Verb::maintain) return maintain(amount);
     if (call.verb == Verb::reload) return reload();
     if (call.verb == Verb::reserve) {
-      if constexpr (can<member::reserve, Map, std::size_t>) member::reserve::on(*map_, amount);
+      if constexpr (reserves) member::reserve::on(*map_, amount);
     } else if (call.verb == Verb::max_load) {
       if constexpr (A::sets_load) {
         // The factor is only a hint.
         member::set_max_load_factor::on(*map_, static_cast<float>(amount));
-        setup_.max_load = this->observe().max_load;
+        state_.max_load = this->observe().max_load;
       }
     } else if (call.verb == Verb::self_assign) {
       source::let("other", "map");
-      if constexpr (A::copies) member::copy::on(*map_, *map_);
+      if constexpr (copies) member::copy::on(*map_, *map_);
     } else if (call.verb == Verb::self_swap) {
       source::let("other", "map");
       if constexpr (can<member::swap, Map, Map>) member::swap::on(*map_, *map_);
     } else {
-      this->unserved(call);
+      this->throw_unsupported(call);
     }
   }
 
   // Replaces the table with an empty one, which has the buckets that `presize` asks for, if given.
-  void renew(Setup setup, const Call* presize = nullptr) {
-    const bool sized = A::presizes && presize != nullptr;
+  void renew(MapState state, const Call* presize = nullptr) {
+    const bool sized = presizes && presize != nullptr;
     const std::size_t buckets =
         sized ? static_cast<std::size_t>(presize->numbers[1]) : this->first_buckets();
-    this->record_construction(setup, buckets, sized);
-    this->replace(this->construct(setup, buckets));
+    this->record_construction(state, buckets, sized);
+    this->replace(this->construct(state, buckets));
     this->mark_reserved_keys();
-    setup_ = this->observe(setup);
+    state_ = this->observe(state);
     moved_from_ = false;
   }
 
   void clear() {
     if constexpr (can<member::clear, Map>) {
-      if (!moved_from_ || !this->could_lose_track()) {
+      if (!moved_from_ || !this->could_lose_equality_unseen()) {
         member::clear::on(*map_);
-        if (std::exchange(moved_from_, false)) setup_ = this->observe();
+        if (std::exchange(moved_from_, false)) state_ = this->observe();
         return;
       }
     }
-    renew(moved_from_ ? first_setup_ : setup_);
+    renew(moved_from_ ? first_state_ : state_);
   }
 
   void rehash([[maybe_unused]] std::size_t count) {
-    if constexpr (A::rehashes) {
+    if constexpr (rehashes) {
       member::rehash::on(*map_, count);
-      if (A::counts_buckets && this->buckets() < count) {
-        complain(Rule::result, "too few buckets", "at least N buckets after rehash(N)", "fewer",
-                 "map.bucket_count() >= count");
-      }
+      if (A::counts_buckets) promise::rehash_gives_buckets(count, this->buckets());
     }
   }
 
   void maintain([[maybe_unused]] std::size_t amount) {
-    if constexpr (A::maintains) {
+    if constexpr (maintains) {
       TablefuzzCount count{amount};
       member::maintain::on(*map_, count);
     } else if constexpr (can<member::shrink_to_fit, Map>) {
@@ -132,43 +189,44 @@ class MapTable final : public MapStores<A> {
     }
   }
 
-  // The bytes may hold slots as they were, so the new table gets the same hash, however it is made.
+  // The saved bytes may fix each entry's slot, so the new table gets the same salt, even if
+  // tablefuzz_load constructs a new hasher.
   void reload() {
-    if constexpr (A::reloads) {
+    if constexpr (reloads) {
       TablefuzzBytes bytes;
       source::declare("bytes", "std::string()");
       member::save::on(*map_, bytes);
-      renew(setup_);
-      const DefaultSalt same(setup_.hash_salt);
+      renew(state_);
+      const DefaultSalt same(state_.hash_salt);
       member::load::on(*map_, bytes);
-      setup_ = this->observe();
+      state_ = this->observe();
     }
   }
 
-  // For a constructor that takes no functors. The table gets those of table a.
+  // Calls a constructor that takes no functors. Those that it makes get table a's salt.
   template <class Member, class Argument>
   void construct_by(Argument& argument) {
     {
       const DefaultSalt ours(0);
-      source::let("Map", "$salted");
+      source::let("Map", "Map");  // makes call_source.cpp record the change of salt
       this->replace(Member::on(*map_, argument));
     }
     moved_from_ = false;
-    this->expect_from(this->observe({}), {}, false);
+    this->constructed_from(this->observe({}), {}, false);
   }
 
   void buckets_new([[maybe_unused]] std::size_t count) {
-    if constexpr (A::makes_buckets) {
-      if (!A::takes_any_buckets) count = this->usual_capacity(count);
+    if constexpr (makes_buckets) {
+      if (!takes_any_buckets) count = this->usual_capacity(count);
       construct_by<member::buckets_new>(count);
       this->mark_reserved_keys();
     } else {
-      renew(setup_);
+      renew(state_);
     }
   }
 
   void list_new(const Call& call) {
-    if constexpr (A::makes_lists) {
+    if constexpr (makes_lists) {
       this->with_items(
           call, [this](auto& items) { this->template construct_by<member::list_new>(items); });
     } else {
@@ -177,7 +235,7 @@ class MapTable final : public MapStores<A> {
   }
 
   void list_assign(const Call& call) {
-    if constexpr (A::assigns_lists) {
+    if constexpr (assigns_lists) {
       this->with_items(call, [this](auto& items) { member::list_assign::on(*map_, items); });
     } else {
       renew_with_list(call);
@@ -186,29 +244,29 @@ class MapTable final : public MapStores<A> {
 
   // For a kind of elements with which the map takes no list.
   void renew_with_list(const Call& call) {
-    const Aside aside;
-    renew(setup_);
+    const UncountedCalls uncounted;
+    renew(state_);
     this->insert_list(call);
   }
 
   // An assignment may take the source's functors or keep the table's own, even if it throws.
   template <class Member>
   void assign(MapTable& other) {
-    const Setup own = setup_;
+    const MapState own = state_;
     try {
       Member::on(*map_, *other.map_);
     } catch (...) {
-      if (!moved_from_) setup_ = this->observe();
+      if (!moved_from_) state_ = this->observe();
       throw;
     }
-    const Setup now = this->observe(other.setup_);
-    this->expect_either(now, moved_from_ ? now : own, other.setup_, "map");
+    const MapState now = this->observe(other.state_);
+    this->assigned_from(now, moved_from_ ? now : own, other.state_, "map");
     moved_from_ = false;
   }
 
   bool copy([[maybe_unused]] MapTable& other) {
-    if constexpr (A::copies) assign<member::copy>(other);
-    return A::copies;
+    if constexpr (copies) assign<member::copy>(other);
+    return copies;
   }
 
   bool move([[maybe_unused]] MapTable& other) {
@@ -219,10 +277,10 @@ class MapTable final : public MapStores<A> {
     return can<member::move, Map, Map>;
   }
 
-  void adopt(Map* made, const Setup& source, bool copied) {
+  void adopt(Map* made, const MapState& source, bool copied) {
     this->replace(made);
     moved_from_ = false;
-    this->expect_from(this->observe(source), source, copied);
+    this->constructed_from(this->observe(source), source, copied);
   }
 
   // `Extended` is the constructor that also takes an allocator, which the new table must then use.
@@ -230,17 +288,14 @@ class MapTable final : public MapStores<A> {
   void construct_from([[maybe_unused]] const Call& call, MapTable& other, bool copied) {
     if constexpr (A::shows_allocator && can<Extended, Map, Map, const Allocator>) {
       if (styled(call, style::allocator)) {
-        const Allocator allocator(first_setup_.arena);
-        this->let_functors(first_setup_, 0);
-        adopt(Extended::on(*map_, *other.map_, allocator), other.setup_, copied);
-        if (setup_.arena != allocator.arena) {
-          complain(Rule::settings, "allocator", "the allocator that the table was given", "another",
-                   "map.get_allocator() == allocator");
-        }
+        const Allocator allocator(first_state_.arena);
+        this->let_functors(first_state_, 0);
+        adopt(Extended::on(*map_, *other.map_, allocator), other.state_, copied);
+        promise::constructor_takes_allocator(state_.arena, allocator.arena);
         return;
       }
     }
-    adopt(Plain::on(*map_, *other.map_), other.setup_, copied);
+    adopt(Plain::on(*map_, *other.map_), other.state_, copied);
   }
 
   bool copy_new([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
@@ -262,19 +317,19 @@ class MapTable final : public MapStores<A> {
   bool swap([[maybe_unused]] MapTable& other) {
     if constexpr (can<member::swap, Map, Map>) {
       const bool propagates = A::plain;
-      if (!propagates && setup_.arena != other.setup_.arena) return false;
-      const Setup own = setup_;
-      const Setup theirs = other.setup_;
+      if (!propagates && state_.arena != other.state_.arena) return false;
+      const MapState own = state_;
+      const MapState theirs = other.state_;
       member::swap::on(*map_, *other.map_);
-      this->expect_either(this->observe(theirs), own, theirs, "map");
-      other.expect_either(other.observe(own), theirs, own, "other");
+      this->assigned_from(this->observe(theirs), own, theirs, "map");
+      other.assigned_from(other.observe(own), theirs, own, "other");
     }
     return can<member::swap, Map, Map>;
   }
 
   bool merge([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
     if constexpr (can<member::merge, Map, Map>) {
-      if (setup_.arena != other.setup_.arena) return false;
+      if (state_.arena != other.state_.arena) return false;
       if constexpr (can<member::merge_moved, Map, Map>) {
         if (styled(call, style::moved)) {
           member::merge_moved::on(*map_, *other.map_);
@@ -287,70 +342,64 @@ class MapTable final : public MapStores<A> {
   }
 
   bool transfer([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
-    if constexpr (A::transfers) {
-      if (setup_.arena != other.setup_.arena) return false;
+    if constexpr (transfers) {
+      if (state_.arena != other.state_.arena) return false;
       const typename A::Key key = this->key_of(call.key);
       source::let("map", "$other");
       auto node = member::extract::on(*other.map_, key);
       source::let("map", "$table");
-      const Answer taken = this->held(node);
+      const Answer extracted = this->answer_from_node(node);
       source::declare("taken", A::is_set ? "node.value()" : "node.key()");
-      const bool fits = taken.matches == 1 && this->peek(taken.key).matches == 0;
+      const bool fits = extracted.matches == 1 && this->find_uncounted(extracted.key).matches == 0;
       // A node that will be refused goes in without a hint, since libraries differ on whether the
       // hinted call leaves it with the caller.
       if constexpr (A::template has_hinted<member::insert_node_hinted, typename A::Node>) {
         if (fits && styled(call, style::hinted)) {
           auto position = this->hint(call);
           auto at = member::insert_node_hinted::on(*map_, position, node);
-          expect_position(at, taken, "result == map.find(taken)");
+          expect_position(at, extracted, "result == map.find(taken)");
           return true;
         }
       }
       auto result = member::insert_node::on(*map_, node);
-      if (result.inserted != fits) {
-        complain(Rule::result, "node inserted", fits ? "inserted" : "not inserted", "the opposite",
-                 fits ? "result.inserted" : "!result.inserted");
-      } else if (taken.matches == 1) {
-        expect_position(result.position, taken, "result.position == map.find(taken)");
+      if (promise::node_is_inserted_if_key_is_new(result.inserted, fits) &&
+          extracted.matches == 1) {
+        expect_position(result.position, extracted, "result.position == map.find(taken)");
       }
+      if (extracted.matches == 1 && !fits) promise::refused_node_is_returned(!result.node.empty());
       if (!result.node.empty()) {
         source::line(Line::call, "other.insert(std::move(result.node));");
         const source::Paused paused;
         member::insert_node::on(*other.map_, result.node);
-      } else if (taken.matches == 1 && !fits) {
-        complain(Rule::argument, "node lost", "a refused node to be handed back", "an empty node",
-                 "!result.node.empty()");
       }
     }
-    return A::transfers;
+    return transfers;
   }
 
   template <class Position>
   void expect_position(Position& at, const Answer& node, const char* condition) {
-    if (!is_entry(at, *map_) || !(this->read(at).key == this->peek(node.key).key)) {
-      complain(Rule::iterator, "node position", "the entry with the node's key", "another position",
-               condition);
-    }
+    promise::node_position_is_its_entry(
+        is_entry(at, *map_) && this->read(at).key == this->find_uncounted(node.key).key, condition);
   }
 
   bool insert_range([[maybe_unused]] MapTable& other) {
-    if constexpr (A::inserts_ranges) member::insert_range::on(*map_, *other.map_);
-    return A::inserts_ranges;
+    if constexpr (inserts_ranges) member::insert_range::on(*map_, *other.map_);
+    return inserts_ranges;
   }
 
   bool range_new([[maybe_unused]] MapTable& other) {
-    if constexpr (A::makes_ranges_fully) {
+    if constexpr (makes_ranges_fully) {
       const std::size_t buckets = this->first_buckets();
-      typename A::Hash hash{first_setup_.hash_salt};
-      typename A::Equal equal{first_setup_.equal_salt};
-      Allocator allocator(first_setup_.arena);
-      this->let_functors(first_setup_, buckets);
+      typename A::Hash hash{first_state_.hash_salt};
+      typename A::Equal equal{first_state_.equal_salt};
+      Allocator allocator(first_state_.arena);
+      this->let_functors(first_state_, buckets);
       adopt(member::range_new_functors::on(*map_, *other.map_, buckets, hash, equal, allocator),
-            first_setup_, false);
-    } else if constexpr (A::makes_ranges) {
+            first_state_, false);
+    } else if constexpr (makes_ranges) {
       construct_by<member::range_new>(*other.map_);
     }
-    return A::makes_ranges;
+    return makes_ranges;
   }
 };
 

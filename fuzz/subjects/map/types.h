@@ -21,11 +21,26 @@ constexpr auto element_type() {
   if constexpr (kind == Elements::copy_only) return Tag<CopyOnly>{};
 }
 
+// Converts between numbers and the types of elements.h, as Values does for other types.
+template <class T>
+struct ElementValues {
+  static T make(std::int64_t number) {
+    if constexpr (std::is_same_v<T, std::string>) {
+      return text_of(number);
+    } else {
+      return T(number);
+    }
+  }
+  static std::int64_t number(const T& element) { return number_of(element); }
+};
+
+// The types that a template is given for one kind of elements.
 template <Elements kind, bool set>
 struct Types {
   static constexpr Elements elements = kind;
   static constexpr bool is_set = set;
-  static constexpr bool own = false;
+  static constexpr bool is_class =
+      false;  // the map is a class, with key and value types of its own
   // Neither its elements nor its functors can throw, and its allocator propagates.
   static constexpr bool plain = kind == Elements::plain || kind == Elements::large;
   static constexpr bool copyable = kind != Elements::move_only;
@@ -85,7 +100,8 @@ auto own_hasher() {
   }
 }
 
-// What tells a class's keys apart. Scalars and strings need no rules under the standard ones.
+// The KeyRules by which a class tells its keys apart. None are needed for scalars and strings
+// under std::equal_to, std::less or std::greater.
 template <class Map, class Key>
 auto table_rules() {
   constexpr bool simple = outer_form<Key>() < Form::tuple;
@@ -131,13 +147,14 @@ struct CollidingKeys {
   }
 };
 
+// As Types, for a class. The build looks for the names of these two in a compiler's errors.
 template <class Map, class OwnKey, class OwnValue, bool set>
 struct OwnTypes : Types<Elements::plain, set> {
   using Key = OwnKey;
   using Value = OwnValue;
   using KeyNumbers = CollidingKeys<Map, Key>;
   using ValueNumbers = std::conditional_t<set, Values<std::int64_t>, Values<Value>>;
-  static constexpr bool own = true;
+  static constexpr bool is_class = true;
   static constexpr bool copyable = KeyNumbers::Base::copyable && (set || ValueNumbers::copyable);
   static constexpr bool zero_is_default = ValueNumbers::zero_is_default;
   static constexpr bool compares =

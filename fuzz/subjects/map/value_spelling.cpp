@@ -1,7 +1,7 @@
-// Spells in C++ the objects that Values makes.
+// Writes the objects that Values makes as C++ expressions, for reproducers and messages.
 #include <fmt/core.h>
 
-#include "tablefuzz/subjects/map/text_tools.h"
+#include "tablefuzz/subjects/map/reproducer_types.h"
 #include "tablefuzz/subjects/map/values.h"
 
 namespace tablefuzz::detail {
@@ -9,16 +9,7 @@ namespace {
 
 std::uint64_t mask_of(const ValueType& type) { return ~std::uint64_t{0} >> (64 - type.bits); }
 
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    literal += code < ' ' || code > '~' ? fmt::format("\\{:03o}", code) : std::string(1, letter);
-  }
-  return literal + '"';
-}
-
-// `part` spells the part with this index, out of that many.
+// An expression that constructs the type from its parts. `part(index, count)` gives each of them.
 template <class SpellPart>
 std::string from_parts(const ValueType& type, const SpellPart& part) {
   const std::string name = type_name(type.signature);
@@ -220,24 +211,28 @@ void spell_values(CppSyntax& syntax, const ValueType& key, const ValueType& valu
       syntax.value_of = from_number("value_of", value, "");
     }
   }
-  if (needs.rule != "crash" && needs.rule != "hang") {
+  if (needs.rule != Rule::crash && needs.rule != Rule::hang) {
     define_equality(key, functions);
     define_equality(value, functions);
   }
-  const std::vector<Helper> helpers{
-      {"first",
-       "auto& first(const auto& field) { return field; }\n"
-       "template <class T, unsigned long size>\n"
-       "auto& first(const T (&field)[size]) { return first(field[0]); }\n"},
-      {"text_of", definition_of("text_of"), "<string>"},
-      {"kept",
-       "const std::string& kept(std::string text) {\n  static std::set<std::string> all;\n"
-       "  return *all.insert(text).first;\n}\n",
-       "<set>"}};
-  functions.insert(0, needed_helpers(helpers, functions + syntax.key_of + ' ' + syntax.value_of,
-                                     syntax.includes));
+  const auto define_if_used = [&](const char* name, std::string_view source, const char* header) {
+    if (!mentions(functions + syntax.key_of + ' ' + syntax.value_of, name)) return;
+    functions.insert(0, source);
+    if (header != nullptr) syntax.includes.emplace_back(header);
+  };
+  define_if_used(
+      "kept",
+      "const std::string& kept(std::string text) {\n  static std::set<std::string> all;\n"
+      "  return *all.insert(text).first;\n}\n",
+      "<set>");
+  define_if_used("text_of", text_of_source, "<string>");
+  define_if_used("first",
+                 "auto& first(const auto& field) { return field; }\n"
+                 "template <class T, unsigned long size>\n"
+                 "auto& first(const T (&field)[size]) { return first(field[0]); }\n",
+                 nullptr);
   if (has_strings(key) || has_strings(value)) {
-    include_once(syntax.includes, "<string>");
+    syntax.includes.emplace_back("<string>");
     functions.insert(0, "using namespace std::literals;\n");
   }
   syntax.declarations.insert(0, functions);

@@ -29,7 +29,8 @@ using Tag = std::type_identity<T>;
 template <class... Types>
 struct List {};
 
-// GCC leaves a function's own namespace out of the names that it gives, so this one holds no type.
+// In __PRETTY_FUNCTION__, GCC leaves the function's own namespace out of the names of types. So
+// these functions have a namespace in which no type is declared.
 inline namespace naming {
 
 template <class T>
@@ -50,6 +51,7 @@ constexpr bool is_enumerator() {
 // The name of T, from signature_with<T>().
 std::string type_name(const char* signature);
 
+// How a type is made from a number.
 enum class Form : std::uint8_t {
   unknown,
   integer,
@@ -68,6 +70,7 @@ enum class Form : std::uint8_t {
   user,    // made by tablefuzz_make
 };
 
+// A description of a key or value type, for the code that is not a template.
 struct ValueType {
   Form form;
   const char* signature;  // for type_name
@@ -78,7 +81,7 @@ struct ValueType {
   const ValueType* const* parts;  // ends with null
 };
 
-// The number of an object that no number gives.
+// The number that is reported for an object which was not made from any number.
 inline constexpr std::int64_t damaged = -7'777'777'777'777'777'776;
 
 // A different string for each number: empty, on both sides of the limits of short strings, with a
@@ -88,18 +91,19 @@ std::int64_t number_of_text(std::string_view text, char nul = '\0');
 // The same string for the low 16 bits of the number. It ends with a NUL, and is never freed.
 std::string_view kept_text(std::int64_t number, char nul);
 
+// The object for this number, as a C++ expression of exactly that type.
 std::string cpp_literal(const ValueType& type, std::int64_t number);
 // As cpp_literal, but for a message.
 std::string show_value(const ValueType& type, std::int64_t number);
-// An expression of that type, from one of an integer.
+// As cpp_literal, where `number` is the source of an integer expression.
 std::string cpp_expression(const ValueType& type, const std::string& number);
 // Sets the syntax's ways to spell keys and values, and adds what they need to its includes and
 // declarations. `key_statements` may change the number `n` before `make(n)` gives a loop's key.
 void spell_values(CppSyntax& syntax, const ValueType& key, const ValueType& value,
                   const CppNeeds& needs, const std::string& key_statements = "");
 
-// Sorts the numbers of up to 16 bits into classes that give equal objects. It keeps next to nothing
-// on the heap, which is the subject's to answer for.
+// Sorts the numbers of up to 16 bits into classes that give equal objects. It keeps its tables off
+// the heap, since the leak and memory checks count the heap as the subject's.
 class Numbering {
  public:
   struct Operations {
@@ -326,7 +330,7 @@ concept equality_declared = requires(const T& one, const T& other) {
   one == other;
 };
 
-// Those that a type has of itself.
+// The KeyRules that follow from a type's own ==, < and std::hash.
 template <class T>
 auto own_rules() {
   if constexpr (outer_form<T>() < Form::tuple) {

@@ -127,16 +127,16 @@ using Forwarded = std::unordered_map<All...>;
 template <class K, class V, class... Rest>
 struct Derived : std::unordered_map<K, V, Rest...> {};
 
-template <class Namer>
-bool takes_all(Namer /*namer*/) {
-  constexpr detail::Taken taken =
-      decltype(detail::bind_template<Namer, detail::Types<plain, false>>())::taken;
+template <class NameLambda>
+bool takes_all(NameLambda /*name_lambda*/) {
+  constexpr detail::SuppliedTypes taken =
+      decltype(detail::bind_template<NameLambda, detail::Types<plain, false>>())::supplied;
   return taken.hash && taken.equal && taken.allocator;
 }
 
 TEST(MapAdapter, FillsAPackOfParameters) {
-  EXPECT_TRUE(takes_all(TABLEFUZZ_DETAIL_NAMER(Forwarded)));
-  EXPECT_TRUE(takes_all(TABLEFUZZ_DETAIL_NAMER(Derived)));
+  EXPECT_TRUE(takes_all(TABLEFUZZ_DETAIL_NAME_LAMBDA(Forwarded)));
+  EXPECT_TRUE(takes_all(TABLEFUZZ_DETAIL_NAME_LAMBDA(Derived)));
 }
 
 template <class K, class V, class Hash = std::hash<K>>

@@ -81,6 +81,19 @@ TEST(MapReproducer, ShowsAMoveWithPlainStrings) {
   EXPECT_LE(std::ranges::count(program, '\n'), 20) << program;
 }
 
+TEST(MapReproducer, HoldsOurTypesWhereOnlyTheyCanSeeTheFault) {
+  using enum faulty::Flaw;
+  const auto subject = TABLEFUZZ_MAP_OF(faulty::Map, Elements::owning);
+  for (const auto& [flaw, script] : {std::pair{destroys_twice, "set 1 1\nerase 1"},
+                                     {leaks_an_element, "set 1 1\nerase 1"},
+                                     {frees_through_default_allocator, "allocators unequal\nclear"},
+                                     {frees_null, "size"}}) {
+    const std::string program = expect_reproduced(*subject, flaw, script);
+    EXPECT_NE(program.find("faulty::Map<Owning, Owning"), std::string::npos) << program;
+    EXPECT_EQ(program.find("#include \"tablefuzz/"), std::string::npos) << program;
+  }
+}
+
 TEST(MapReproducer, ComparesValuesThatHaveNoEquality) {
   expect_reproduced(*TABLEFUZZ_MAP(faulty::Forgetful), faulty::Flaw::keeps_old_value,
                     "set 1 1\nset 1 6");
