@@ -1,4 +1,8 @@
-// One table of the subject, beside all that the checker knows of it.
+// One table of the subject, with its model.
+//
+// The check of a verb (in verbs/) makes the call through `call` or `ask`, holds the answer to the
+// model, brings the model up to date, and then calls `changed`. That compares the whole table with
+// the model as often as a run can afford.
 #pragma once
 
 #include <utility>
@@ -7,24 +11,24 @@
 
 namespace tablefuzz::check {
 
-// What a call into the subject is allowed.
+// The ways in which a call into the subject may end, other than by returning.
 struct CallPermissions {
-  Rule rule = Rule::error;  // the rule that an unexpected exception breaks
-  bool injectable = false;  // the script's pending failure may strike in it
-  bool may_refuse_key = false;
-  bool may_throw = false;  // anything at all: the caller judges it
-  // The entries that the table will hold after it, if it may need more room. It may then be
-  // refused: see refusals.h.
+  Rule rule = Rule::error;      // the rule that any other exception breaks
+  bool injectable = false;      // the script's pending failure may strike in it
+  bool may_refuse_key = false;  // it may throw KeyRefused
+  bool may_throw = false;       // it may throw anything, which the caller judges
+  // If the call may need more room, the entries that the table will hold after it. The table may
+  // then refuse the call: see refusals.h.
   std::optional<std::size_t> needs_room = {};
 };
 
-// A traversal in progress.
+// A walk, or a cursor's traversal, in progress.
 struct Traversal {
   std::uint32_t number = 0;  // 0 if there is none
-  std::size_t unmet = 0;
+  std::size_t unmet = 0;     // the entries that it has still to meet
   bool backward = false;
-  Datum last_key;
-  std::uint32_t last_stored = 0;  // its Record::stored
+  Datum last_key;                 // of the entry that it met last
+  std::uint32_t last_stored = 0;  // that entry's Record::stored
 };
 
 struct Scan {
@@ -37,7 +41,8 @@ class CheckedTable {
  public:
   CheckedTable(RunContext& run_context, int table_index, std::unique_ptr<Table> subject_table);
 
-  // Makes a call on the table, through `function`, and records it if the run is traced.
+  // Runs `function`, which makes the call on the table, and judges any exception. The call is
+  // recorded if the run is traced.
   template <class Function>
   Ending call(const Call& call, const CallPermissions& permissions, const Function& function,
               TracedCall::Kind kind = TracedCall::Kind::call) {
@@ -45,92 +50,92 @@ class CheckedTable {
     if (context.recorder) [[unlikely]] {
       trace(call, kind);
     }
-    context.growing = permissions.needs_room ? this : nullptr;
+    context.limits.growing = permissions.needs_room ? this : nullptr;
     const Ending ending = context.guard(permissions.injectable, function);
-    context.growing = nullptr;
+    context.limits.growing = nullptr;
     return ending == Ending::threw ? judge_exception(call, permissions) : ending;
   }
-  // A lookup of the checker's own. Nothing if it did not return.
+  // The same for a call that call_table can make.
+  Ending ask(const Call& asked, const CallPermissions& permissions, Answer& answer) {
+    return call(asked, permissions, [&] { answer = call_table(*table, asked); });
+  }
+  // A `get` that is not in the script. Gives nothing if the call did not return.
   std::optional<Answer> look_up(Datum key);
 
+  // As RunContext::violation, and names the table if the script has two.
   void violation(Rule rule, std::string_view symptom, std::string expected, std::string got,
                  const Expectation& expectation = {}, std::string habit = {});
-  // As a message shows them.
-  std::string key_text(Datum key);
-  std::string value_text(Datum value);
-  // What `get` of the key should have given, and did.
+  std::string key_text(Datum key) const { return model.key_text(key); }
+  std::string value_text(Datum value) const { return model.value_text(value); }
+  // Reports that a `get` gave `got`, where the model has `record`.
   void wrong_lookup(Datum key, const Record* record, Datum got);
-
-  // The value that the table hands back after it was given this one.
-  Datum held_as(Datum value) {
-    const bool is_own = context.contract.own_types && !value.is_nil();
-    return is_own ? Datum::integer(table->value_class(value.as_integer())) : value;
-  }
-
-  // These bring the model in line with what the table was told.
-  void forget(Record& record);  // one copy of it, where keys repeat
-  void forget_all();
-  void end_traversals() { cursors[0].number = cursors[1].number = 0; }
-  void follow_modulus();
-
-  // Checks a whole walk, walk-erase, walk-set, or the equal-range of a repeated key.
-  void walk(const Call& call);
+  // Checks that the entry has not moved, unless it was free to.
   void check_address(Record& record, const void* address);
 
-  // What a comparison costs, in entries.
-  std::size_t weight() const;
-  // Notes a change that took `work` steps of any table, then compares everything if enough has
-  // been done since the last time to pay for that.
+  // These erase from the model, and keep the traversals in step. `forget` erases one copy.
+  void forget(Record& record);
+  void forget_all();
+  // Forgets all that was known of the table but its entries: cursors, scans and addresses.
+  void forget_positions();
+  // Both cursors must start again.
+  void end_traversals() { cursors[0].number = cursors[1].number = 0; }
+  // From now on the table must take this many entries without a rehash. 0 ends that promise.
+  void expect_room_for(std::size_t entries) { reserved_ = entries; }
+  // In a traced run, records the table's shape, for a reproducer to compare with a later one.
+  void trace_shape();
+
+  // Notes a change that costs any table `work` steps. Then compares the whole table, if the changes
+  // since the last comparison have cost about as much as a comparison does.
   void changed(std::size_t work = 1);
-  // The same after a call that threw or was refused: the contents must be as they were if
-  // `unchanged`, and otherwise only agree with themselves. With `keeps_keys`, no key may be lost.
-  void survived(Ending ending, bool unchanged, bool keeps_keys = false);
-  // Checks size, traversal and lookup, each apart from the others, and the audit. Returns
+  // Takes the place of `changed` after a call that was refused, or that an injected failure struck
+  // in. If `unchanged`, the contents must be as they were. Otherwise size, walk and lookup need
+  // only agree with each other, and with `keeps_keys` no key may be lost.
+  void recover(Ending ending, bool unchanged, bool keeps_keys = false);
+  // Whether such a call must have changed nothing.
+  bool must_be_unchanged(Ending ending, Verb verb) const;
+
+  // Compares size, traversal and lookup with the model, and runs the table's own audit. Returns
   // whether all of them were right.
   bool compare();
   void compare_if_changed() {
     if (unchecked && !context.options.compares_after) compare();
   }
-  // From now on the table must take this many entries without a rehash.
-  void expect_room_for(std::size_t entries);
+  // About how many entries and slots a comparison must visit.
+  std::size_t comparison_cost() const;
 
-  // The states that the table is in, or went through since the last call, as bits.
+  // The states that the table is in, or went through since this was last called, as bits.
   std::uint32_t take_states();
 
   RunContext& context;
-  int index;
+  const int index;  // 0 for table a, 1 for table b
   std::unique_ptr<Table> table;
-  Model model;
+  const std::unique_ptr<Model> owned_model;
+  Model& model;
+
   std::array<Traversal, 2> cursors;
   std::array<Scan, 2> scans;
-  CheckedTable* source = nullptr;  // the table that the call in progress takes entries from
-  bool unchecked = true;
+  StateTracker states;
+  RefusalEvidence evidence;
+  bool unchecked = true;  // it has changed since the last comparison
   bool moved_from = false;
-  // After a reserve or the like: the entries that a table which never grows must still take.
-  std::optional<std::size_t> given_room;
-  std::size_t reserved = 0;  // entries that the table must take without a rehash
-  std::size_t longest_probe = 0;
-  std::size_t most_comparisons = 0;  // of keys, in any one call
-  std::size_t bound_credit = 0;      // pays for checking lower-bound against every entry
-  std::uint32_t events = 0;          // states gone through, as bits
-  Style lookup_style = 0;            // of the checker's own lookups
-  Datum newest_key;                  // the last that the table was asked to store
+  Datum newest_key;              // the last that the table was asked to store
+  Style lookup_style = 0;        // of the calls that `look_up` makes
+  std::size_t bound_credit = 0;  // see check_bound
 
  private:
   void trace(const Call& call, TracedCall::Kind kind);
-  void trace_shape();
   Ending judge_exception(const Call& call, const CallPermissions& permissions);
   bool notice_resize();
-  bool holds_any_of(std::size_t after, std::size_t last);
+  bool holds_key_between(std::size_t after, std::size_t last);
   void adopt_contents(bool keeps_keys);
   void compare_lookups();
   void expect_absent(Datum key);
 
   std::optional<Shape> shape_;
-  std::size_t most_entries_ = SIZE_MAX;  // that any call may need room for
-  std::size_t credit_ = 0;
-  std::size_t deletions_ = 0;         // since the last resize
-  std::array<Datum, 4> erased_keys_;  // the most recent
+  std::size_t most_entries_ = SIZE_MAX;  // no call that needs room for more is made
+  std::size_t reserved_ = 0;
+  std::size_t work_since_comparison_ = 0;
+  std::array<Datum, 4> erased_keys_;  // the most recent, which a comparison expects to be absent
   std::uint32_t layout_;              // changes whenever the table is free to move its entries
 };
 
@@ -148,7 +153,21 @@ class Comparing {
   bool outer_;
 };
 
-// The checks of each family of verbs.
+// A Visitor that passes each entry to a function.
+template <class Function>
+class FunctionVisitor final : public Visitor {
+ public:
+  explicit FunctionVisitor(Function function) : function_(function) {}
+  Action visit(Datum key, Datum value) override { return function_(key, value); }
+  void count_erased(std::int64_t count) override { erased = count; }
+
+  std::optional<std::int64_t> erased;
+
+ private:
+  Function function_;
+};
+
+// The check of each Family of verbs. Each makes the call and judges it.
 void check_lookup(CheckedTable& checked, const Call& call);
 void check_store(CheckedTable& checked, const Call& call);
 void check_remove(CheckedTable& checked, const Call& call);
@@ -156,28 +175,6 @@ void check_query(CheckedTable& checked, const Call& call);
 void check_traverse(CheckedTable& checked, const Call& call);
 void check_adjust(CheckedTable& checked, const Call& call);
 void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call);
-void check_cost(RunContext& context, const Call& call);
-
-// Fails unless every member that the table declares compiles, or is accepted not to.
-void check_members_compile(CheckedTable& checked);
-void check_size(CheckedTable& checked);
-void check_bound(CheckedTable& checked, const Call& call, const Answer& answer);
-void check_scan(CheckedTable& checked, const Call& call);
-// Checks that a traversal may meet this entry after the last one that it met.
-void check_order(CheckedTable& checked, const Traversal& traversal, int lane, const Record& record);
-// Where a habit lets the table keep an entry's value or take the offered one, follows its choice.
-void follow_overwrite(CheckedTable& checked, Record& record, Datum offered);
-// Stores in the model the entries of the list that insert-list and list-new stand for.
-void store_list(CheckedTable& checked, const Call& call);
-// What the model holds; in the order of insertion, where the table keeps that.
-std::vector<Entry> entries_of(CheckedTable& checked);
-// Makes a moved-from table fit for use.
-void clear_moved_from(CheckedTable& checked);
-
-// Whether a call that was refused, or that an injected failure struck in, must have changed
-// nothing.
-bool must_be_unchanged(const RunContext& context, Ending ending, Verb verb);
-
-inline bool is_nil_or_nan(Datum key) { return key.is_nil() || key.is_nan(); }
+void check_cost(CheckedTable& checked, const Call& call);
 
 }  // namespace tablefuzz::check

@@ -1,23 +1,11 @@
 // Comparing a whole table with its model.
 #include <fmt/core.h>
 
-#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
-#include "tablefuzz/check/visitor.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
-
-void check_size(CheckedTable& checked) {
-  std::int64_t size = 0;
-  const auto ask = [&] { size = checked.table->size(); };
-  if (checked.call({Verb::size}, {Rule::size}, ask) != Ending::returned) return;
-  const std::int64_t expected = std::ssize(checked.model);
-  if (size == expected) return;
-  checked.violation(Rule::size, size > expected ? "too large" : "too small",
-                    fmt::format("size {}", expected), fmt::format("size {}", size),
-                    {.kind = Expectation::Kind::matches, .count = expected});
-}
 
 std::optional<Answer> CheckedTable::look_up(Datum key) {
   const Call get{Verb::get, lookup_style, key};
@@ -30,12 +18,12 @@ void CheckedTable::wrong_lookup(Datum key, const Record* record, Datum got) {
   const Datum expected = record != nullptr ? record->value : Datum{};
   const char* symptom = record == nullptr ? "phantom" : got.is_nil() ? "missing" : "stale";
   std::string text = value_text(got);
-  if (!context.kind.holds_any_datum && model.size() <= 1 && is_special_key(key, context.contract)) {
+  if (model.size() <= 1 && is_special_key(key, context.contract)) {
     text += fmt::format(" (if the table reserves this key, say so with --skip key={})",
                         key.as_integer());
   }
-  // Of a repeated key, any entry may be found.
-  const bool any = record != nullptr && model.count(key) > record->copies;
+  // If the key has entries with other values, a reproducer can expect only that it is found.
+  const bool any = record != nullptr && model.count(*record) > record->copies;
   violation(Rule::get, symptom, fmt::format("get {} is {}", key_text(key), value_text(expected)),
             text, {any ? Expectation::Kind::matches : Expectation::Kind::value, key, expected, 1});
 }
@@ -49,16 +37,16 @@ void CheckedTable::expect_absent(Datum key) {
 }
 
 void CheckedTable::compare_lookups() {
-  // A missing key is named before a stale one, whatever order the model keeps them in.
+  // A missing key is reported before a stale one, so that the symptom does not depend on the order
+  // of the model's records.
   Record* stale = nullptr;
   Datum stale_value;
   for (auto& [model_key, record] : model) {
     const std::optional<Answer> answer = look_up(record.key);
     if (!answer) return;
     if (answer->value.is_nil()) return wrong_lookup(record.key, &record, {});
-    const bool right =
-        answer->value == record.value ||
-        (context.kind.repeated_keys && model.find(record.key, answer->value) != nullptr);
+    const bool right = answer->value == record.value ||
+                       answer->value == model.prefer_value(record, answer->value).value;
     if (!right && stale == nullptr) {
       stale = &record;
       stale_value = context.keep(answer->value);
@@ -67,7 +55,7 @@ void CheckedTable::compare_lookups() {
     if (context.stopped_early() && !context.failed()) return;
   }
   if (stale != nullptr) {
-    // A trace ends with the call that failed.
+    // A trace must end with the call that failed, so that call is made again.
     if (context.recorder) look_up(stale->key);
     return wrong_lookup(stale->key, stale, stale_value);
   }
@@ -80,9 +68,7 @@ void CheckedTable::compare_lookups() {
 
 void CheckedTable::check_address(Record& record, const void* address) {
   const bool always_stable = context.contract.stable_references;
-  if ((context.plan.habits.moves_entries && !always_stable) || address == nullptr ||
-      context.kind.repeated_keys)
-    return;
+  if ((context.plan.habits.moves_entries && !always_stable) || address == nullptr) return;
   // The standard lets no entry move while none is inserted or erased.
   const bool must_stay = always_stable || record.address_layout == layout_;
   if (must_stay && record.address != nullptr && record.address != address) {
@@ -91,18 +77,17 @@ void CheckedTable::check_address(Record& record, const void* address) {
               "it at another address", {Expectation::Kind::same_address, record.key},
               always_stable ? "" : habit::moves_entries);
   }
-  record.address = address;
-  record.address_layout = layout_;
+  model.note_address(record, address, layout_);
 }
 
 bool CheckedTable::compare() {
   if (moved_from) return true;
   const Comparing comparing(context);
-  const std::size_t violations_before = context.violation_count;
+  const std::size_t violations_before = context.violation_count();
   unchecked = false;
-  credit_ = 0;
+  work_since_comparison_ = 0;
   if (context.plan.has_size) check_size(*this);
-  if (context.plan.has_walk) walk({Verb::walk});
+  if (context.plan.has_walk) check_whole_walk(*this, {Verb::walk});
   compare_lookups();
   std::optional<std::string> broken;
   call(
@@ -111,10 +96,11 @@ bool CheckedTable::compare() {
     violation(Rule::audit, broken->substr(0, broken->find(": ")), "every invariant to hold",
               *broken, {Expectation::Kind::matches});
   }
-  return context.violation_count == violations_before;
+  return context.violation_count() == violations_before;
 }
 
-// Takes what a walk meets for the truth, then holds size and lookup to it.
+// After a failed call, the table is free to choose its contents. This fills the model with what a
+// walk meets, and then checks that size and lookup agree with that.
 void CheckedTable::adopt_contents(bool keeps_keys) {
   const Comparing comparing(context);
   if (context.recorder) context.recorder->note_contents_chosen();
@@ -122,10 +108,10 @@ void CheckedTable::adopt_contents(bool keeps_keys) {
   for (const auto& [key, record] : model) former.push_back(record);
   scans = {};
   model.clear();
-  follow_modulus();
+  model.follow_modulus();
 
-  // Where keys repeat, nothing else would end a walk that goes round for ever.
-  const std::size_t most = 2 * context.most_entries();
+  // A multimap may show a key any number of times, so only this bound ends an endless walk.
+  const std::size_t most = 2 * context.limits.most_entries();
   FunctionVisitor visitor([&](Datum key, Datum value) {
     context.beat();
     if (model.insert(context.keep(key), context.keep(value)).second && model.size() <= most) {

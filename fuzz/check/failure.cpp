@@ -17,7 +17,7 @@ std::optional<Rule> find_rule(std::string_view name) {
 
 std::string Failure::identity() const {
   std::string name = fmt::format("{}: {}", name_of(rule()), violations.front().symptom);
-  // A block goes back long after whatever gave it to the wrong owner.
+  // A block is freed wrongly long after the change that caused it, so the last change is no clue.
   if (position.change == Change::none || rule() == Rule::allocator) return name;
   return fmt::format("{}, after {}", name, name_of(position.change));
 }

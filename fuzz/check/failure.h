@@ -1,4 +1,4 @@
-// A failure, as data.
+// What a failed run reports: the rules that it broke, and where.
 #pragma once
 
 #include <array>
@@ -31,7 +31,7 @@ struct Violation {
 struct Position {
   std::size_t step = 0;  // the operation's index, or their count once the tables are destroyed
   std::uint64_t tick = 0;
-  std::uint64_t compared_tick = 0;  // the tables were wholly right after this tick
+  std::uint64_t compared_tick = 0;  // both tables matched their models after this tick
   Change change = Change::none;     // the last change, begun or done
   bool injected = false;            // an injected failure has happened
 };
@@ -42,7 +42,8 @@ struct Failure {
   std::string log;  // what a process that died wrote, such as a sanitizer's report
 
   Rule rule() const { return violations.front().rule; }
-  // The rule, the symptom and the last change. Minimising keeps it, and duplicates fold by it.
+  // The rule, the symptom and the last change, as in "get: stale, after insert". Minimising a
+  // script preserves this, and failures that share it are taken for duplicates.
   std::string identity() const;
 };
 

@@ -54,10 +54,11 @@ ArgumentRange range_in(Verb verb, std::string_view text) {
   return range;
 }
 
-// Lists and ranges are inserted through some member that overwrites, or perhaps through another.
+// A table may insert a list or a range through its overwriting member or through another one, so
+// either value is legal.
 void let_ranges_overwrite(Plan& plan) {
   plan.habits.range_may_overwrite = plan.habits.list_may_keep_last = true;
-  // Of two keys that are only equivalent, no one could say which was last.
+  // With a modulus, the checker could not tell which of two equivalent keys came last in a range.
   plan.contract.follows_modulus = false;
 }
 
@@ -156,7 +157,7 @@ std::vector<HabitInfo> make_habit_table() {
       {habit::refuses_keys, "it throws or asserts when it is given these keys: {}",
        [](Plan& plan, Value keys) {
          for (const std::string& key : items_in(keys)) plan.skipped_keys.push_back(number_in(key));
-         // A coarser equality would take other keys for a refused one.
+         // With a modulus, other keys would be equal to a refused one.
          plan.contract.follows_modulus = false;
        },
        "0,-1"},

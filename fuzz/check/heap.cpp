@@ -24,8 +24,8 @@ std::atomic<std::int64_t> gained_by_others = 0;
 constexpr int no_fresh_byte = -1;
 std::atomic<int> fresh_byte = no_fresh_byte;
 
-// Asking the sanitizer for the live bytes is slow, so it is done once in this many allocated.
-constexpr std::uint64_t weighing_interval = 1 << 20;
+// Asking the sanitizer for the live bytes is slow, so it is done once for each MiB allocated.
+constexpr std::uint64_t sampling_interval = 1 << 20;
 
 bool under_asan() { return __asan_address_is_poisoned != nullptr; }
 
@@ -106,7 +106,7 @@ void HeapMeter::on_free(const volatile void* block) {
   }
   --meter->blocks_gained_;
   if (meter->reservations_.bytes() == 0 || !meter->reservations_.has(block)) return;
-  // It was untouched when it was weighed.
+  // The table may have touched this reservation since the last sample.
   meter->enforce_limit();
   meter->reservations_.remove(block);
 }
@@ -117,17 +117,18 @@ void HeapMeter::on_map(std::size_t bytes) {
 
 void HeapMeter::count(std::size_t bytes) {
   allocated_bytes_ += bytes;
-  // Weighing reads the record of mappings, which may be what is allocating now.
-  if (allocated_bytes_ - weighed_at_ >= weighing_interval && !detail::is_recording_pages()) weigh();
+  // A sample reads the record of mappings, which may be what is allocating now.
+  if (allocated_bytes_ - sampled_at_ >= sampling_interval && !detail::is_recording_pages())
+    sample();
 }
 
-void HeapMeter::weigh() {
+void HeapMeter::sample() {
   const std::size_t live = live_bytes();
-  if (weighed_at_ == 0) start_bytes_ = live - std::min<std::size_t>(live, allocated_bytes_);
-  weighed_at_ = allocated_bytes_;
+  if (sampled_at_ == 0) start_bytes_ = live - std::min<std::size_t>(live, allocated_bytes_);
+  sampled_at_ = allocated_bytes_;
   // A peak that a reservation made must not hide growth once that is freed.
   const std::size_t grown_into = live - std::min(live, reservations_.bytes());
-  if (grown_into < peak_bytes_ + weighing_interval / 4 && reservations_.bytes() == 0) return;
+  if (grown_into < peak_bytes_ + sampling_interval / 4 && reservations_.bytes() == 0) return;
   peak_bytes_ = std::max(peak_bytes_, grown_into);
   enforce_limit();
 }
@@ -135,7 +136,7 @@ void HeapMeter::weigh() {
 void HeapMeter::enforce_limit() {
   const std::size_t live = live_bytes();
   if (on_blow_up_ == nullptr || live - std::min(live, start_bytes_) <= blow_up_bytes) return;
-  // What is allocated from here on must not come back here.
+  // The code below allocates, which must not call this meter again.
   running_meter = nullptr;
   const std::size_t growth = touched_growth();
   while (growth > blow_up_bytes) {

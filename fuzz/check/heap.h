@@ -14,18 +14,19 @@ namespace tablefuzz::check {
 
 class HeapMeter {
  public:
-  // While it lives, each new block that is not calloc's is filled with `fresh_memory`.
+  // `on_blow_up` is called if the heap grows by more than `blow_up_bytes`. While the meter lives,
+  // each new block that is not calloc's is filled with `fresh_memory`.
   explicit HeapMeter(void (*on_blow_up)(), std::optional<std::uint8_t> fresh_memory = {});
   ~HeapMeter();
   HeapMeter(const HeapMeter&) = delete;
   HeapMeter& operator=(const HeapMeter&) = delete;
 
-  // Since the meter was made: blocks and mapped bytes by any thread, and allocated bytes by this
-  // one.
+  // These count from when the meter was made. The first two are net gains, by all threads. The
+  // third is all that this thread has allocated.
   std::int64_t blocks_gained() const;
   std::int64_t mapped_bytes_gained() const;
   std::uint64_t allocated_bytes() const { return allocated_bytes_; }
-  // Of the whole process: its heap, and what was mapped under any meter.
+  // The whole process's heap, plus the pages that were mapped while any meter lived.
   static std::size_t live_bytes();
 
   std::size_t blow_up_bytes = SIZE_MAX;
@@ -40,7 +41,7 @@ class HeapMeter {
   static void on_free(const volatile void* block);
   static void on_map(std::size_t bytes);
   void count(std::size_t bytes);
-  void weigh();
+  void sample();
   void enforce_limit();
   std::size_t touched_growth() const;
 
@@ -50,7 +51,7 @@ class HeapMeter {
   std::size_t mapped_at_start_;
   detail::Reservations reservations_;
   std::uint64_t allocated_bytes_ = 0;
-  std::uint64_t weighed_at_ = 0;
+  std::uint64_t sampled_at_ = 0;
   std::size_t start_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
 };

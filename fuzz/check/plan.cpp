@@ -12,38 +12,22 @@
 namespace tablefuzz {
 namespace {
 
-TableKind kind_of(const Contract& contract) {
-  const bool lua = contract.lua_rules();
-  return {.order = contract.order,
-          .holds_any_datum = lua,
-          .whole_reals_are_integers = contract.domain == Domain::lua54,
-          .erasing_may_insert = lua,
-          .edits_keep_traversals = lua,
-          .only_stores_may_fail = lua,
-          .strong_in_every_call = lua};
-}
-
 // Whether the verb is one that the checker can build from the subject's, and is asked to.
-bool is_built(const VerbInfo& verb, const VerbSet& served, const TableKind& kind,
-              const Choices& choices) {
+bool is_built(const VerbInfo& verb, const Contract& contract, const Choices& choices) {
   if (verb.family == Family::schedule) return choices.threads > 1;
   // Bounded memory is part of every contract. The rules on work are not.
   if (verb.family == Family::cost && !choices.cost &&
       (verb.verb != Verb::cost_memory || choices.threads > 1))
     return false;
-  if (verb.made_of.has(Verb::step) && !kind.edits_keep_traversals) return false;
-  return !verb.made_of.empty() && served.has_all(verb.made_of);
+  // Only Lua lets a cursor go on after its entry was erased or overwritten by key.
+  if (verb.usual_in == UsualIn::lua && !contract.lua_rules()) return false;
+  return !verb.made_of.empty() && contract.verbs.has_all(verb.made_of);
 }
 
-bool injects(VerbSet verbs) {
+bool has_fail_verbs(VerbSet verbs) {
   const VerbSet all = verbs;
   verbs.remove(primitive_verbs({Family::fault}));
   return verbs != all;
-}
-
-// A subject with only one kind keeps it, since every run needs some.
-void skip_elements(Contract& contract, Elements elements) {
-  if (contract.elements.size() > 1) std::erase(contract.elements, elements);
 }
 
 constexpr std::string_view key_prefix = "key=";
@@ -58,6 +42,29 @@ std::int64_t key_to_skip(const std::string& given, const TableKind& kind) {
                                                       : "key= takes a signed 64-bit integer"));
   }
   return key;
+}
+
+// Applies one --skip. A word may name both a verb and a rule, and then both are skipped.
+void skip(const std::string& given, Plan& plan, Contract& contract, VerbSet& skipped_verbs) {
+  const std::string name = canonical_name(given);
+  if (name.starts_with(key_prefix))
+    return plan.skipped_keys.push_back(key_to_skip(given, plan.kind));
+  const auto* elements = std::find(elements_names.begin(), elements_names.end(), name);
+  if (elements != elements_names.end()) {
+    // Every run needs some kind of element, so the last kind stays.
+    if (contract.elements.size() > 1)
+      std::erase(contract.elements, static_cast<Elements>(elements - elements_names.begin()));
+    return;
+  }
+  const std::optional<Verb> verb = find_verb(name);
+  const auto* word = std::find(style::names.begin(), style::names.end(), name);
+  const std::optional<Rule> rule = find_rule(name);
+  if (verb) skipped_verbs.add(*verb);
+  if (word != style::names.end()) contract.styles &= ~(1 << (word - style::names.begin()));
+  if (rule) plan.skipped_rules.push_back(*rule);
+  if (!verb && word == style::names.end() && !rule)
+    throw std::invalid_argument("cannot skip \"" + given +
+                                "\": no operation or rule has that name");
 }
 
 }  // namespace
@@ -81,38 +88,11 @@ bool Habits::takes_argument(Verb verb, std::int64_t number) const {
   });
 }
 
-Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given) {
-  const Change change = info(verb).change;
-  if (change == Change::none) return held;
-  if (change == Change::erase || change == Change::clear) return {};
-  if (verb == Verb::update) {
-    if (held.is_nil()) return held;
-    const std::uint64_t sum = fingerprint(held) + fingerprint(given);
-    const int spare_bits = 64 - plan.contract.value_bits;
-    return Datum::integer(static_cast<std::int64_t>(sum << spare_bits) >> spare_bits);
-  }
-  if (change == Change::resize) return held;
-  if (held.is_nil()) return verb == Verb::index ? Datum::integer(0) : given;
-  return plan.habits.overwriting.has(verb) ? given : held;
-}
-
-std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size_t held) {
-  if (info(verb).change == Change::insert) {
-    // Nothing defines what an insert says when keys repeat, or when it overwrites by habit.
-    const bool overwrites_by_habit =
-        held != 0 && plan.habits.overwriting.has(verb) && !Habits().overwriting.has(verb);
-    // But one that says whether it inserted declares that keys do not repeat, whatever its habits.
-    if ((plan.kind.repeated_keys && !plan.habits.keeps_both) || overwrites_by_habit)
-      return std::nullopt;
-  }
-  const bool counts_all = verb == Verb::count || verb == Verb::erase;
-  return static_cast<std::int64_t>(counts_all ? held : std::min<std::size_t>(held, 1));
-}
-
 void let_keys_repeat(Plan& plan) {
   Contract& contract = plan.contract;
   plan.kind.repeated_keys = contract.repeated_keys = true;
-  // The model does not tell apart entries that are the same, nor keys that are only equivalent.
+  // The model of a multimap cannot tell identical entries apart, so it does not know the order of
+  // insertion. Nor does it know which of several equivalent keys an entry has.
   if (contract.order == Order::insertion) plan.kind.order = contract.order = Order::none;
   contract.follows_modulus = false;
   // These do not say which of a key's entries they are about.
@@ -126,7 +106,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   plan.has_size = contract.verbs.has(Verb::size);
   plan.has_walk = contract.verbs.has(Verb::walk);
   plan.exceptions_declared = choices.exceptions || contract.exceptions != Exceptions::none;
-  if (!plan.exceptions_declared && choices.threads == 1 && injects(contract.verbs))
+  if (!plan.exceptions_declared && choices.threads == 1 && has_fail_verbs(contract.verbs))
     contract.exceptions = Exceptions::basic;
   contract.exceptions = choices.exceptions.value_or(contract.exceptions);
   contract.stable_references |= choices.stable_references;
@@ -134,7 +114,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   contract.stable_reserve |= choices.stable_reserve;
 
   contract.order = choices.order.value_or(contract.order);
-  plan.kind = kind_of(contract);
+  plan.kind = {.order = contract.order, .holds_any_datum = contract.lua_rules()};
   plan.skipped_keys = contract.reserved_keys;
   plan.threads = choices.threads;
   if (choices.threads > 1 && !contract.verbs.empty() && contract.concurrent_verbs.empty()) {
@@ -143,29 +123,8 @@ Plan make_plan(Contract contract, const Choices& choices) {
   }
 
   VerbSet skipped;
-  for (const std::string& given : choices.skip) {
-    const std::string name = canonical_name(given);
-    if (name.starts_with(key_prefix)) {
-      plan.skipped_keys.push_back(key_to_skip(given, plan.kind));
-      continue;
-    }
-    const std::optional<Verb> verb = find_verb(name);
-    const auto* word = std::find(style::names.begin(), style::names.end(), name);
-    const std::optional<Rule> rule = find_rule(name);
-    const auto* elements = std::find(elements_names.begin(), elements_names.end(), name);
-    if (elements != elements_names.end()) {
-      skip_elements(contract, static_cast<Elements>(elements - elements_names.begin()));
-      continue;
-    }
-    if (verb) skipped.add(*verb);
-    if (word != style::names.end()) contract.styles &= ~(1 << (word - style::names.begin()));
-    if (rule) plan.skipped_rules.push_back(*rule);
-    if (!verb && word == style::names.end() && !rule) {
-      throw std::invalid_argument("cannot skip \"" + given +
-                                  "\": no operation or rule has that name");
-    }
-  }
-  // A coarser equality would take other keys for a skipped one.
+  for (const std::string& name : choices.skip) skip(name, plan, contract, skipped);
+  // Under an equality with a modulus, other keys would be equal to a skipped one.
   if (!plan.skipped_keys.empty()) contract.follows_modulus = false;
   for (const VerbInfo& verb : all_verbs()) {
     if (verb.is(trait::aliases) && choices.threads > 1) skipped.add(verb.verb);
@@ -176,11 +135,11 @@ Plan make_plan(Contract contract, const Choices& choices) {
   });
   if (contract.order != Order::sorted) skipped.add({Verb::lower_bound, Verb::upper_bound});
 
-  // Before, so that nothing is built from a skipped verb, and after, for the built verbs
-  // themselves.
+  // The skipped verbs are removed twice: first so that nothing is built from one, and then because
+  // a built verb may itself be skipped.
   contract.verbs.remove(skipped);
   for (const VerbInfo& verb : all_verbs()) {
-    if (is_built(verb, contract.verbs, plan.kind, choices)) contract.verbs.add(verb.verb);
+    if (is_built(verb, contract, choices)) contract.verbs.add(verb.verb);
   }
   contract.verbs.remove(skipped);
 

@@ -1,4 +1,5 @@
-// What runs do and check: a subject's contract, narrowed and widened by the user's choices.
+// A Plan says which verbs a run makes and which rules it checks. It is a subject's contract, with
+// the user's choices and the accepted habits applied.
 #pragma once
 
 #include <optional>
@@ -18,19 +19,13 @@ inline std::string_view name_of(Exceptions promise) {
 
 inline constexpr std::array<std::string_view, 3> order_names{"none", "sorted", "insertion"};
 
-// What kind of table a subject is. The model and the checks are built from this.
+// What kind of table a subject is. make_model picks the Model by it, and that has the rules.
 struct TableKind {
   bool repeated_keys = false;
   Order order = Order::none;
   // Keys and values are of any Kind, and nil is the value of an absent key. Otherwise they are
   // integers.
   bool holds_any_datum = false;
-  bool whole_reals_are_integers = false;  // the key 1.0 is the key 1
-  bool erasing_may_insert = false;        // clearing an absent key takes a slot, and may rehash
-  // A traversal outlives the clearing or overwriting of any entry.
-  bool edits_keep_traversals = false;
-  bool only_stores_may_fail = false;  // no failure is injected into a lookup or an erasure
-  bool strong_in_every_call = false;  // the strong guarantee is not just for one entry or a resize
 };
 
 // The arguments of rehash, max-load or the like that a table does not assert against.
@@ -52,8 +47,10 @@ struct Habits {
 
   enum class AtAbsentKey : std::uint8_t { throws_out_of_range, throws_anything, undefined };
   AtAbsentKey at_absent_key = AtAbsentKey::throws_out_of_range;
-  // The verbs that replace the value of a key that is present.
-  VerbSet overwriting{Verb::set, Verb::set_by, Verb::insert_or_assign, Verb::assign_from};
+  // The verbs that replace the value of a key that is present: in any table, and in this one.
+  static constexpr VerbSet always_overwriting{Verb::set, Verb::set_by, Verb::insert_or_assign,
+                                              Verb::assign_from};
+  VerbSet overwriting = always_overwriting;
   bool range_may_overwrite = false;  // and so may a list
   bool list_may_keep_last = false;
   bool keeps_both = false;
@@ -73,7 +70,8 @@ struct Habits {
 };
 
 struct Plan {
-  // With the user's choices applied. Its verbs are all that run, those the checker builds too.
+  // The subject's, with the user's choices applied. Its verbs are all that are run, including those
+  // that the checker builds from others.
   Contract contract;
   // The subject or the user has said what holds after an exception, so breaking that is a bug.
   bool exceptions_declared = false;
@@ -91,21 +89,15 @@ struct Plan {
   Habits habits;
 
   bool checks(Rule rule) const;
-  // Whether this call, on a key that is already projected, would use one of them.
+  // Whether this call, on a key that is already projected, would use one of `skipped_keys`.
   bool skips_key(Verb verb, Datum key) const;
 };
-
-// The value of a key after a call on that one key, where keys do not repeat. Nil is no entry.
-Datum value_after(const Plan& plan, Verb verb, Datum held, Datum given);
-// How many entries a call on one key must say that it found, when the table held so many with that
-// key. Nothing if any answer is legal.
-std::optional<std::int64_t> legal_matches(const Plan& plan, Verb verb, std::size_t held);
 
 // Makes the plan one for a table that keeps equal keys side by side.
 void let_keys_repeat(Plan& plan);
 
-// It assumes the habits of the choices and, unless they are strict, those of the contract. Throws
-// std::invalid_argument for a habit or a name to skip that means nothing.
+// The plan assumes the habits of the choices and, unless they are strict, those of the contract.
+// Throws std::invalid_argument for a habit or a name to skip that means nothing.
 Plan make_plan(Contract contract, const Choices& choices = {});
 
 }  // namespace tablefuzz

@@ -35,6 +35,7 @@ std::vector<std::int64_t> special_keys(const Contract& contract) {
 }
 
 bool is_special_key(Datum key, const Contract& contract) {
+  if (contract.lua_rules()) return false;
   const std::vector<std::int64_t> keys = special_keys(contract);
   return std::count(keys.begin(), keys.end(), key.as_integer()) != 0;
 }

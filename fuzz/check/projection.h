@@ -10,10 +10,11 @@ namespace tablefuzz {
 Datum project_key(Datum key, const Contract& contract);
 Datum project_value(Datum value, const Contract& contract);
 
-// The integer keys that tables reserve, as to mark an empty slot.
+// The integer keys that tables often reserve, for example to mark an empty slot.
 std::vector<std::int64_t> special_keys(const Contract& contract);
 bool is_special_key(Datum key, const Contract& contract);
 
+// Resets each setting that the subject cannot follow.
 Settings project_settings(Settings settings, const Contract& contract);
 
 }  // namespace tablefuzz

@@ -228,7 +228,7 @@ bool Recorder::join_loop(std::size_t round) {
 void Recorder::broke(Rule rule, Expectation expectation) {
   if (storage_.overflowed || storage_.calls.size == 0 || (broken_ && *broken_ <= rule)) return;
   const std::size_t last = storage_.calls.size - 1;
-  // The comparison that showed a lesser rule is no longer needed.
+  // This rule comes earlier in rule.h, so drop the comparison that showed the other one.
   if (broken_ && failed_call_ + 1 == last && storage_.calls[failed_call_].comparison &&
       !storage_.keeps_comparisons) {
     storage_.calls[failed_call_] = storage_.calls[last];

@@ -1,4 +1,5 @@
-// Writes a run's calls into a Trace. It never uses the heap, which is the subject's to account for.
+// Writes a run's calls into a Trace. It never uses the heap, since all that is allocated during a
+// run is counted as the subject's.
 #pragma once
 
 #include "tablefuzz/check/trace.h"
@@ -15,8 +16,8 @@ class Recorder final : public detail::SourceRecorder {
   // Forgets every call so far.
   void restart();
 
-  // A call whose `loop_calls` is 0 stands alone. Any other joins a loop of that many calls a round,
-  // where the calls before it make one.
+  // If `loop_calls` is not 0, the call belongs to a loop with that many calls a round. Rounds whose
+  // keys and values go up by a constant stride are stored as one, with a count.
   void begin_call(TracedCall call);
   void record(detail::Line kind, std::string_view text) override;
   // The walk in progress erases or overwrites this key.
@@ -38,7 +39,7 @@ class Recorder final : public detail::SourceRecorder {
 
   Trace::Storage& storage_;
   bool in_call_ = false;
-  bool last_is_open_ = false;  // it may yet be dropped, or join a loop
+  bool last_is_open_ = false;  // the last call may yet be dropped, or join a loop
   int last_round_ = 0;
   std::optional<Rule> broken_;
   std::size_t failed_call_ = 0;

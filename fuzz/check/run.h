@@ -1,4 +1,14 @@
-// The one checker. Fuzzing, properties, enumeration, replay and shrinking all call `run`.
+// The checker. Fuzzing, properties, enumeration, replay and shrinking all judge a script by `run`.
+//
+// A Plan (plan.h) says which verbs are run and which rules hold. The player (player.cpp) makes the
+// script's tables, each with a Model (model.h) of what it should hold. It converts each operation
+// to the subject's types (projection.h) and gives it to the check of its family (verbs/, cost/ and
+// lua/). A check makes the call through a CheckedTable, holds the answer to the model, and updates
+// the model. Now and then the whole table is compared with the model (compare.cpp).
+//
+// A check reports a broken rule to the RunContext, which ends the run and makes the Failure. A
+// crash or a hang cannot be reported so: the caller runs the checker in a child process, and reads
+// from Progress where it was.
 #pragma once
 
 #include <atomic>
@@ -15,13 +25,29 @@
 #include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz {
+namespace check {
 
-// What a watchdog in another process needs, and what is left of a run whose process died.
+class Model;
+
+// Makes a call of Family::lookup, store, remove or adjust, other than erase-range.
+inline Answer call_table(Table& table, const Call& call) {
+  const Family family = info(call.verb).family;
+  if (family == Family::lookup) return table.lookup(call);
+  if (family == Family::store) return table.store(call);
+  if (family == Family::remove) return table.remove(call);
+  table.adjust(call);
+  return {};
+}
+
+}  // namespace check
+
+// How far a run has got. It may be in shared memory, where a watchdog in another process reads it,
+// also after the run has crashed.
 struct Progress {
   std::atomic<bool> running = false;
   std::atomic<std::uint64_t> beats = 0;    // goes up with each call that returns
   std::atomic<std::uint64_t> entries = 0;  // the most that the tables held or were asked room for
-  std::atomic<bool> may_crowd = false;     // keys may pile up, so that a call is slow
+  std::atomic<bool> may_crowd = false;     // keys may collide a lot, and so calls be slow
   // A table has reached the memory limit with keys that collide.
   std::atomic<bool> grew_for_collisions = false;
   Position position;
@@ -37,12 +63,14 @@ struct ThreadCall {
 struct ThreadsOutcome {
   std::optional<Violation> violation;
   Stop stop = Stop::none;
+  // The value that the calls left for each key that they may have changed. Nil is no entry.
+  std::vector<Entry> last_values = {};
 };
 
-// Makes the threads' calls on table a. `contents` is what the table holds, and is left as what it
-// must hold afterwards.
+// Makes the threads' calls on table a, and judges them. `model` holds what the table held before
+// them, and must not be changed.
 using RunThreads = std::function<ThreadsOutcome(Table& table, std::span<const ThreadCall> calls,
-                                                std::vector<Entry>& contents)>;
+                                                check::Model& model)>;
 
 struct RunOptions {
   Progress* progress = nullptr;
@@ -52,7 +80,8 @@ struct RunOptions {
   std::optional<std::uint64_t> stop_tick;
   // Give up on a run that takes longer. Slowness is no failure.
   std::optional<std::chrono::milliseconds> time_limit;
-  // The same for hashes, comparisons and copies, which come to as many on any machine.
+  // Give up after this many allocations, hashes, comparisons and copies. Unlike the time limit,
+  // this stops a script at the same place on any machine.
   std::optional<std::uint64_t> work_limit;
   // Called after each operation, the failing one too, with its index and its table.
   std::function<void(std::size_t, Table&)> after_step;
@@ -69,7 +98,7 @@ struct RunOptions {
 
 struct Result {
   std::optional<Failure> failure;
-  std::uint64_t operations = 0;  // checked, with bulk operations spelled out
+  std::uint64_t operations = 0;  // checked, counting each call of a bulk operation
   VerbSet skipped;               // in the script but not in the plan
   Stop stop = Stop::none;        // always none after a failure
   bool refused = false;          // the table turned down a call, legally, and the script went on

@@ -1,4 +1,4 @@
-// Names as users type them.
+// Reads names as users type them, and suggests the right one for a name that is misspelt.
 #pragma once
 
 #include <string>

@@ -1,8 +1,20 @@
 #include "tablefuzz/check/states.h"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace tablefuzz {
+namespace {
+
+// The bit of a state in a scale that begins at `first`: one step up for each bound that is reached.
+std::uint32_t graded(State first, std::size_t amount, std::initializer_list<std::size_t> bounds) {
+  unsigned grade = 0;
+  for (const std::size_t bound : bounds) grade += amount >= bound ? 1 : 0;
+  return bit_of(first) << grade;
+}
+
+}  // namespace
 
 std::string_view name_of(State state) {
   constexpr std::array<std::string_view, state_count> names{"empty",
@@ -59,7 +71,7 @@ std::vector<std::string> never_reached(const StateGrid& grid, const Contract& co
     }
   }
   if (states == 0) return {};
-  // A table that tells its capacity has some load, and one whose probes show has some collision.
+  // If no state of one of these groups was reached, the subject does not show that group at all.
   for (const auto& [first, last] : {std::pair(State::load_under_25, State::migrated),
                                     std::pair(State::collision_2_to_7, State::collision_64_up)}) {
     const std::uint32_t group = 2 * bit_of(last) - bit_of(first);
@@ -78,6 +90,20 @@ std::vector<std::string> never_reached(const StateGrid& grid, const Contract& co
     }
   }
   return names;
+}
+
+std::uint32_t StateTracker::take(std::size_t size, std::size_t slots) {
+  std::uint32_t states = std::exchange(events, 0);
+  states |= graded(State::size_0, size, {1, 9, 65, 1025, 65537});
+  if (slots != 0)
+    states |= graded(State::load_under_25, 4 * size, {slots, 2 * slots, 3 * slots, 4 * slots});
+  if (deletions != 0) {
+    states |=
+        graded(State::few_deletions, deletions, {std::max({size, slots, std::size_t{16}}) / 4});
+  }
+  if (const std::size_t probe = std::exchange(longest_probe, 0); probe >= 2)
+    states |= graded(State::collision_2_to_7, probe, {8, 64});
+  return states;
 }
 
 void count_states(std::uint32_t states, Verb verb, StateGrid* grid, StateCounters* counters) {

@@ -1,4 +1,5 @@
-// Table-state coverage: which states a table was in, against which verb.
+// Table-state coverage. A call may run the same code in a full table as in an empty one, so runs
+// also count which verbs they made in which states of the table.
 #pragma once
 
 #include <array>
@@ -32,14 +33,26 @@ bool can_reach(const Contract& contract, State state);
 // How many operations of each verb began, or did their work, in each state.
 using StateGrid = std::array<std::array<std::uint64_t, verb_count>, state_count>;
 
-// One byte for each cell of the grid, then for combinations of states, set to 1 when reached.
+// Extra coverage counters for libFuzzer. There is a byte for each cell of the grid, and the rest
+// stand for combinations of states. Each is set to 1 when it is reached.
 using StateCounters = std::array<std::uint8_t, 4096>;
 
 // The names of the states that the contract allows and the grid lacks, then of the verbs never run.
 // States are left out where the subject does not show them.
 std::vector<std::string> never_reached(const StateGrid& grid, const Contract& contract);
 
-// Counts one operation in the `states`, given as bits. Either record may be null.
+// What one table has gone through since its states were last taken.
+struct StateTracker {
+  void note(State state) { events |= bit_of(state); }
+  // Those events, and the states of a table of this size, as bits. `slots` is 0 if it is unknown.
+  std::uint32_t take(std::size_t size, std::size_t slots);
+
+  std::uint32_t events = 0;
+  std::size_t longest_probe = 0;
+  std::size_t deletions = 0;  // since the last resize
+};
+
+// Counts one operation in the `states`, given as bits. `grid` and `counters` may be null.
 void count_states(std::uint32_t states, Verb verb, StateGrid* grid, StateCounters* counters);
 
 }  // namespace tablefuzz

@@ -84,7 +84,7 @@ extern const std::string_view scattered_key_source;
 // In the cost rules, allocating this many bytes counts as one unit of work, like one hash.
 inline constexpr std::uint64_t bytes_per_work = 32;
 
-// It is kept in memory that is shared with the processes forked after it was made, so that it
+// A trace is kept in memory that is shared with the processes forked after it was made, so that it
 // outlives a run that crashes.
 class Trace {
  public:
@@ -97,7 +97,7 @@ class Trace {
 
   // It ends with the call that failed, if one did.
   std::span<const TracedCall> calls() const;
-  // Whether a rule was broken in a run that went on to its end.
+  // Whether the checker reported a broken rule. False if the run crashed.
   bool has_failure() const;
   // For the last call, under the rule that the failure is named after.
   const Expectation& expectation() const;

@@ -9,7 +9,8 @@
 namespace tablefuzz::threads {
 
 [[noreturn]] void exit_with(const Violation& violation);
-// The run cannot be judged. This does not allocate, so it may be called from within the sanitizer.
+// Ends the process because the run cannot be judged. This does not allocate, so it may be called
+// from within the sanitizer.
 [[noreturn]] void exit_unable(std::string_view reason);
 
 }  // namespace tablefuzz::threads

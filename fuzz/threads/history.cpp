@@ -4,15 +4,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
+#include "tablefuzz/check/refusals.h"
 #include "tablefuzz/threads/linearizability.h"
 
 namespace tablefuzz::threads {
 namespace {
 
-class Summary final : public Visitor {
+// Counts and hashes the entries of a walk, and stops one that meets too many.
+class WalkDigest final : public Visitor {
  public:
-  explicit Summary(std::size_t most_entries) : most_entries_(most_entries) {}
+  explicit WalkDigest(std::size_t most_entries) : most_entries_(most_entries) {}
 
   Action visit(Datum key, Datum value) override {
     digest += mix(mix(fingerprint(key)) + fingerprint(value));
@@ -26,7 +29,7 @@ class Summary final : public Visitor {
   std::size_t most_entries_;
 };
 
-// A string that a table hands back does not outlast its next call.
+// A string that a table hands back lives only until its next call, so a reply keeps its hash.
 Reply reply_of(const Answer& answer) {
   const bool is_text = answer.value.kind() == Kind::string;
   return {answer.matches,
@@ -66,17 +69,15 @@ std::string to_text(const Reply& reply, Verb verb) {
   return *reply.matches == 0 ? "absent" : "present";
 }
 
-History::History(Table& table, std::span<const ThreadCall> lines, std::vector<Entry>& contents,
+History::History(Table& table, std::span<const ThreadCall> lines, check::Model& model,
                  const Plan& plan, Progress& progress)
-    : table_(table), contents_(contents), plan_(plan), progress_(progress), events_(lines.size()) {
+    : table_(table), model_(model), plan_(plan), progress_(progress), events_(lines.size()) {
   for (std::size_t line = 0; line < lines.size(); ++line) {
     events_[line].thread = lines[line].thread;
     events_[line].step = lines[line].step;
     const Call& call = lines[line].call;
     if (info(call.verb).family != Family::schedule) events_[line].call = &call;
-    const bool has_class = plan.contract.own_types && info(call.verb).takes_key;
-    events_[line].key =
-        has_class ? Datum::integer(table.key_class(call.key.as_integer())) : call.key;
+    events_[line].key = model.canonical_key(call.key);
   }
 }
 
@@ -91,10 +92,10 @@ void History::perform(Event& event) {
   event.began = ++clock_;
   try {
     switch (info(call.verb).family) {
-      case Family::lookup: event.reply = reply_of(table_.lookup(call)); break;
-      case Family::store: event.reply = reply_of(table_.store(call)); break;
-      case Family::remove: event.reply = reply_of(table_.remove(call)); break;
-      case Family::adjust: table_.adjust(call); break;
+      case Family::lookup:
+      case Family::store:
+      case Family::remove:
+      case Family::adjust: event.reply = reply_of(check::call_table(table_, call)); break;
       case Family::query:
         if (call.verb == Verb::next) {
           event.walked = fingerprint(table_.next(call.key).key);
@@ -103,10 +104,10 @@ void History::perform(Event& event) {
         }
         break;
       case Family::traverse: {
-        Summary summary(contents_.size());
-        table_.walk(call, summary);
-        event.reply.matches = summary.entries;
-        event.walked = summary.digest;
+        WalkDigest walked(model_.size());
+        table_.walk(call, walked);
+        event.reply.matches = walked.entries;
+        event.walked = walked.digest;
         break;
       }
       // No contract lets threads make these at once.
@@ -132,26 +133,23 @@ ThreadsOutcome History::judge() {
   const auto changes = [](const Event& event) {
     return info(event.call->verb).change != Change::none;
   };
-  // Which of the calls a full table turns down is its own choice.
-  const std::size_t capacity =
-      plan_.habits.capacity != 0 ? plan_.habits.capacity : table_.max_size();
-  if (contents_.size() + events_.size() > capacity) return {.stop = Stop::table_gave_up};
+  const bool only_reads = std::none_of(events_.begin(), events_.end(), changes);
+  const auto threw = std::find_if(events_.begin(), events_.end(),
+                                  [](const Event& event) { return event.reply.threw; });
+  // A read may throw, as `at` does. After a refusal, what the table holds is unknown.
+  const bool has_error = !only_reads && threw != events_.end();
+  if (check::may_have_refused(plan_, table_, model_.size() + events_.size(), has_error))
+    return {.stop = Stop::table_gave_up};
   std::optional<Violation> violation;
-  if (std::none_of(events_.begin(), events_.end(), changes)) {
+  if (only_reads) {
     violation = judge_reads();
-  } else if (const auto threw = std::find_if(events_.begin(), events_.end(),
-                                             [](const Event& event) { return event.reply.threw; });
-             threw != events_.end()) {
-    // A table may give up on keys that collide, and what it holds then is unknown.
-    if (plan_.habits.gives_up_on_collisions &&
-        Environment::current().settings().hash.kind != HashKind::good)
-      return {.stop = Stop::table_gave_up};
+  } else if (has_error) {
     violation = error_in(*threw);
   } else {
     violation = judge_keys();
   }
   if (violation && !plan_.checks(violation->rule)) return {.stop = Stop::skipped_rule};
-  return {std::move(violation)};
+  return {std::move(violation), Stop::none, std::move(last_values_)};
 }
 
 Violation History::error_in(const Event& event) {
@@ -159,8 +157,9 @@ Violation History::error_in(const Event& event) {
   return {Rule::error, "exception", "no exception", event.error};
 }
 
-// Where nothing changes, each call must say what it says alone. That is judged by the comparison
-// with the model which follows. Asking before the threads would fill the caches that they race on.
+// If no call changes the table, each must answer as it does alone. The checker then compares the
+// table with the model. The calls are made alone only now, since making them before the threads ran
+// would fill any cache that the threads might race on.
 std::optional<Violation> History::judge_reads() {
   for (const Event& event : events_) {
     Event alone{event.call};
@@ -178,41 +177,31 @@ std::optional<Violation> History::judge_reads() {
 // erasure of each key at some moment of its own.
 std::optional<Violation> History::judge_keys() {
   std::vector<const Event*> clears;
-  std::vector<const Event*> keyed;
+  std::map<std::uint64_t, std::pair<Datum, std::vector<const Event*>>> keys;  // by fingerprint
+  const auto events_of = [&keys](Datum key) -> std::vector<const Event*>& {
+    return keys.try_emplace(fingerprint(key), key, std::vector<const Event*>())
+        .first->second.second;
+  };
   for (const Event& event : events_) {
     const VerbInfo& verb = info(event.call->verb);
-    if (verb.takes_key) keyed.push_back(&event);
+    if (verb.takes_key) events_of(event.key).push_back(&event);
     if (verb.change == Change::clear) clears.push_back(&event);
   }
-  const auto by_key = [](const auto& left, const auto& right) {
-    return fingerprint(left.key) < fingerprint(right.key);
-  };
-  const auto same_key = [](const Entry& left, const Entry& right) { return left.key == right.key; };
-  // Every key, with its value or nil.
-  for (const Event* event : keyed) contents_.push_back({event->key, {}});
-  std::sort(contents_.begin(), contents_.end(), [&](const Entry& left, const Entry& right) {
-    return same_key(left, right) ? right.value.is_nil() && !left.value.is_nil()
-                                 : by_key(left, right);
-  });
-  contents_.erase(std::unique(contents_.begin(), contents_.end(), same_key), contents_.end());
-  std::sort(keyed.begin(), keyed.end(),
-            [&](const Event* left, const Event* right) { return by_key(*left, *right); });
-
-  std::vector<const Event*> events;
-  auto next = keyed.begin();
-  for (Entry& entry : contents_) {
-    events = clears;
-    for (; next != keyed.end() && (*next)->key == entry.key; ++next) events.push_back(*next);
-    if (events.empty()) continue;
-    if (auto violation = judge_key(entry.key, events, entry.value)) return violation;
+  if (!clears.empty()) {
+    for (const auto& [place, record] : model_) events_of(model_.canonical_key(record.key));
   }
-  std::erase_if(contents_, [](const Entry& entry) { return entry.value.is_nil(); });
+  for (auto& [place, history] : keys) {
+    auto& [key, events] = history;
+    events.insert(events.begin(), clears.begin(), clears.end());
+    if (auto violation = judge_key(key, events)) return violation;
+  }
   return std::nullopt;
 }
 
 // Several last values may be legal, so the table is asked which it chose, as one more call.
-std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>& events,
-                                            Datum& value) {
+std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>& events) {
+  const check::Record* before = model_.find(key);
+  const Datum value = before != nullptr ? before->value : Datum{};
   const Call read{Verb::get, 0, key};
   Event last{.call = &read, .step = events.back()->step};
   perform(last);
@@ -220,18 +209,18 @@ std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>
   std::sort(events.begin(), events.end(),
             [](const Event* left, const Event* right) { return left->began < right->began; });
   events.push_back(&last);
-  const bool legal = is_linearizable(events, value, plan_);
+  const bool legal = is_linearizable(events, value, model_);
   Timeline& record = timeline();
   if (!legal) record.last_read_count = 0;
   if (record.last_read_count < record.last_reads.size())
     record.last_reads[record.last_read_count++] = {key, last.reply};
   if (legal) {
-    value = last.reply.value;
+    last_values_.push_back({key, last.reply.value});
     return std::nullopt;
   }
 
   const auto culprit = std::find_if(events.rbegin(), events.rend(), [&](const Event* event) {
-    return is_linearizable(events, value, plan_, event);
+    return is_linearizable(events, value, model_, event);
   });
   progress_.position.step = (culprit != events.rend() ? **culprit : last).step;
   std::vector<std::string> calls;

@@ -1,11 +1,14 @@
-// The calls that the threads made, with when each began and ended and what it said, and whether a
-// correct table could have said that.
+// The calls that the threads made, with when each began and ended and what it answered.
+//
+// A history has no rules of its own. It searches for an order of the calls in which the checker's
+// Model allows every answer.
 #pragma once
 
 #include <atomic>
 #include <string>
 #include <vector>
 
+#include "tablefuzz/check/model.h"
 #include "tablefuzz/check/run.h"
 #include "tablefuzz/threads/timeline.h"
 
@@ -13,39 +16,41 @@ namespace tablefuzz::threads {
 
 class History {
  public:
-  History(Table& table, std::span<const ThreadCall> lines, std::vector<Entry>& contents,
-          const Plan& plan, Progress& progress);
+  // `model` holds what the table held before the calls. It is left as it is.
+  History(Table& table, std::span<const ThreadCall> lines, check::Model& model, const Plan& plan,
+          Progress& progress);
 
   // Any threads may call this at once, for different lines.
   Reply make_call(std::size_t line);
 
-  // Once every call has returned. It leaves `contents` as what the table must now hold.
+  // Call it once every call has returned.
   ThreadsOutcome judge();
 
   struct Event {
     const Call* call = nullptr;  // null for a line that is no call
-    Datum key;                   // the one that stands for all which the table takes for equal
+    Datum key;                   // the call's, as Model::canonical_key gives it
     int thread = 0;
     std::size_t step = 0;
     std::uint64_t began = 0;
     std::uint64_t ended = 0;
     Reply reply;
-    std::uint64_t walked = 0;  // stands for the entries that a walk met, in any order
+    std::uint64_t walked = 0;  // a digest of the entries that a walk met, whatever their order
     std::string error;
   };
 
  private:
   void perform(Event& event);
   std::optional<Violation> judge_reads();
-  std::optional<Violation> judge_key(Datum key, std::vector<const Event*>& events, Datum& value);
+  std::optional<Violation> judge_key(Datum key, std::vector<const Event*>& events);
   std::optional<Violation> judge_keys();
   Violation error_in(const Event& event);
 
   Table& table_;
-  std::vector<Entry>& contents_;
+  check::Model& model_;
   const Plan& plan_;
   Progress& progress_;
   std::vector<Event> events_;
+  std::vector<Entry> last_values_;
   std::atomic<std::uint64_t> clock_ = 0;
 };
 

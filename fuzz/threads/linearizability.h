@@ -8,7 +8,7 @@ namespace tablefuzz::threads {
 
 // `events` are in the order that they began, and `held` is the key's value before them. The reply
 // of `excused` is not looked at, and it may have had no effect.
-bool is_linearizable(std::span<const History::Event* const> events, Datum held, const Plan& plan,
-                     const History::Event* excused = nullptr);
+bool is_linearizable(std::span<const History::Event* const> events, Datum held,
+                     const check::Model& model, const History::Event* excused = nullptr);
 
 }  // namespace tablefuzz::threads

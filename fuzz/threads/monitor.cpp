@@ -1,5 +1,5 @@
-// Notices that the thread which has the turn is getting nowhere, in a wait that has no hook. Left
-// alone, that would pass for a hang of the table's.
+// A thread that notices when the running thread is stuck in a wait that has no hook. That would
+// otherwise be reported as a hang of the table's.
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,9 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr const char* tasks_folder = "/proc/self/task/";
-constexpr auto look_interval = 50ms;
-// Both are well within the watchdog's full patience.
-constexpr int most_looks_asleep = 10;
+constexpr auto poll_interval = 50ms;
+// Both are well within the watchdog's full time limit.
+constexpr int most_polls_asleep = 10;
 constexpr auto longest_spin = 400ms;
 
 // Asleep, and not merely waiting for a core or for the disk.
@@ -46,24 +46,24 @@ Time processor_time() {
 
 [[noreturn]] void watch(Scheduler& scheduler) {
   __tsan_ignore_thread_begin();
-  Scheduler::Pulse last;
-  Time time_at_pulse{};
-  int looks_asleep = 0;
+  Scheduler::Heartbeat last;
+  Time time_at_heartbeat{};
+  int polls_asleep = 0;
   while (true) {
-    std::this_thread::sleep_for(look_interval);
-    const Scheduler::Pulse pulse = scheduler.pulse();
-    if (pulse.running == nullptr || pulse != last) {
-      last = pulse;
-      time_at_pulse = processor_time();
-      looks_asleep = 0;
+    std::this_thread::sleep_for(poll_interval);
+    const Scheduler::Heartbeat heartbeat = scheduler.heartbeat();
+    if (heartbeat.running == nullptr || heartbeat != last) {
+      last = heartbeat;
+      time_at_heartbeat = processor_time();
+      polls_asleep = 0;
       continue;
     }
-    Thread& stuck = *pulse.running;
+    Thread& stuck = *heartbeat.running;
     const bool sleeps = is_asleep(tasks_folder + std::to_string(stuck.kernel_id));
-    const bool overdue = processor_time() - time_at_pulse > longest_spin;
-    looks_asleep = sleeps && (overdue || all_others_sleep()) ? looks_asleep + 1 : 0;
-    if (scheduler.pulse() != last) continue;
-    if (looks_asleep == most_looks_asleep)
+    const bool overdue = processor_time() - time_at_heartbeat > longest_spin;
+    polls_asleep = sleeps && (overdue || all_others_sleep()) ? polls_asleep + 1 : 0;
+    if (scheduler.heartbeat() != last) continue;
+    if (polls_asleep == most_polls_asleep)
       scheduler.exit_for_uncontrolled_wait(stuck, "sleeps in the kernel");
     if (overdue && !sleeps) scheduler.go_on_without(stuck);
   }

@@ -1,3 +1,5 @@
+// Runs a script with threads: the checker plays the set-up, the scheduler makes the threads' calls,
+// and History judges them.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +13,7 @@
 namespace tablefuzz::threads {
 namespace {
 
-// The check of a history goes as deep as it has calls.
+// The check of a history recurses once for each call.
 constexpr std::size_t most_lines = 4096;
 
 void refuse_what_cannot_run(std::span<const ThreadCall> lines) {
@@ -45,10 +47,9 @@ Result run_controlled(const Script& script, Subject& subject, const Plan& plan,
 
 Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, RunOptions options,
                      bool in_order) {
-  options.run_threads = [&](Table& table, std::span<const ThreadCall> lines,
-                            std::vector<Entry>& contents) {
+  options.run_threads = [&](Table& table, std::span<const ThreadCall> lines, check::Model& model) {
     refuse_what_cannot_run(lines);
-    History history(table, lines, contents, plan, *options.progress);
+    History history(table, lines, model, plan, *options.progress);
     Scheduler::get().run_calls(
         lines, [&history](std::size_t line) { return history.make_call(line); }, in_order);
     if (options.counters != nullptr) count_sites(*options.counters);
@@ -95,8 +96,8 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
     run_scheduled(script, subject, plan, unrecorded, false);
   if (!result.failure || !has_threads(script)) return result;
 
-  // The checker alone can tell a call that a table may turn down, as when it is full, and it names
-  // a fault that needs no threads better.
+  // Run the same calls on one thread. There the checker can judge a refusal, as by a full table,
+  // and it gives a better report of a fault that needs no threads.
   const Position position = options.progress->position;
   Result alone = run_controlled(script, subject, plan, unrecorded);
   if (alone.failure) {

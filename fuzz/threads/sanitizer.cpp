@@ -27,7 +27,7 @@ struct Libraries {
   std::vector<std::string> shared_with_sanitizer;
 };
 
-// Those that the sanitizer knows, and those that only the harness uses.
+// Whether the library is one that the sanitizer knows, or one that only the harness uses.
 bool is_runtime(std::string_view name) {
   constexpr std::array<std::string_view, 19> prefixes{
       "linux-",   "ld-",       "libc.",    "libm.",   "libdl.",       "librt.",    "libpthread.",

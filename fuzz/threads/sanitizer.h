@@ -23,7 +23,8 @@ struct RacePolicy {
 };
 RacePolicy& race_policy();
 
-// The RacePolicy::doubt that this program's libraries give.
+// Why a report of a race cannot be believed, if this program has code that the sanitizer cannot
+// see.
 std::string doubt_about_races();
 
 }  // namespace tablefuzz::threads

@@ -58,7 +58,7 @@ void Scenarios::learn_growth(const Timeline& timeline) {
   }
 }
 
-// Each size is about twice the one before, and is given less of the time.
+// Each size is about twice the one before and so slower to run, and is picked less often.
 std::int64_t Scenarios::pick_growth_size() {
   std::size_t index = 0;
   while (index + 1 < growth_sizes_.size() && random_.one_in(growth_sizes_[index] < 8 ? 2 : 3))

@@ -1,4 +1,5 @@
-// Scenarios: a set-up, and a few calls on a few keys for each thread, with no switches yet.
+// Makes scenarios. A scenario is a script with a set-up, and then a few calls on a few keys for
+// each thread. It has no switches: schedules.h adds those.
 #pragma once
 
 #include <vector>
@@ -36,7 +37,7 @@ class Scenarios {
   std::vector<Verb> thread_verbs_;
   std::vector<std::int64_t> growth_sizes_;  // at these, one more key makes the table grow
 
-  // Of the scenario that is being made.
+  // These describe the scenario that is being made.
   std::int64_t size_ = 0;
   std::vector<std::int64_t> keys_;
   std::int64_t last_value_ = 0;

@@ -27,20 +27,13 @@ using namespace std::chrono_literals;
 // Every run starts at this time, on every clock.
 constexpr Time epoch = 1'600'000'000s;
 
-// A livelock is this many steps, in turns that are shared fairly, without any call returning and
-// without any step that is new.
-constexpr std::uint64_t livelock_steps = 1'000'000;
-constexpr std::uint64_t livelock_steps_per_entry = 2'000;
-constexpr std::uint64_t steps_per_turn = 200;  // what giving way counts as
-constexpr std::uint64_t steps_before_sampling = 100'000;
-constexpr std::uint64_t steps_per_sample = 16;
-
-// The sanitizer is told of two orderings: set-up before the calls, and the calls before the rest.
+// The sanitizer is told of two orderings, through these addresses: the set-up comes before the
+// calls, and the calls come before the rest of the run.
 char calls_begin;
 char calls_end;
 
-// Within one, the hooks pass calls straight on, and the sanitizer overlooks the library calls that
-// touch the scheduler's memory.
+// While one lives, the hooks pass calls straight on, and the sanitizer overlooks the library calls
+// that touch the scheduler's memory.
 class Unobserved {
  public:
   Unobserved() : thread_(std::exchange(controlled_thread, nullptr)) {
@@ -133,7 +126,7 @@ void Scheduler::begin_run(const Script& script, Progress& progress) {
   }
   elapsed_ = {};
   first_turn_ = turns_;
-  end_stall();
+  stall_detector_.restart();
   steps_left_ = -1;
   spin_detector_.restart(0, false);
   checker.busy = true;
@@ -246,7 +239,7 @@ void Scheduler::note_allocation(const volatile void* /*block*/, std::size_t byte
 }
 
 void Scheduler::step(const void* site, const volatile void* address, bool writes) {
-  if (controlled_thread == left_behind_.load(std::memory_order_relaxed)) give_way(Turn::End::spins);
+  if (controlled_thread == bypassed_.load(std::memory_order_relaxed)) give_way(Turn::End::spins);
   const auto offset = reinterpret_cast<std::uintptr_t>(site) -
                       reinterpret_cast<std::uintptr_t>(&Scheduler::serve_calls);
   const Step step{reinterpret_cast<std::uintptr_t>(address), static_cast<std::uint32_t>(offset),
@@ -254,12 +247,8 @@ void Scheduler::step(const void* site, const volatile void* address, bool writes
   if (steps_left_ != 0 && spin_detector_.spins_at(step)) yield();
   while (steps_left_ == 0) give_way(Turn::End::switched);
   --steps_left_;
-  if (++stalled_steps_ > steps_before_sampling && mix(name_of(step)) % steps_per_sample == 0) {
-    auto sampled = sampled_steps_[mix(name_of(step)) / steps_per_sample % sampled_steps_.size()];
-    if (!sampled) stalled_steps_ = steps_before_sampling;
-    sampled = has_sampled_ = true;
-  }
-  pulses_.store(pulses_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  stall_detector_.count_step(step);
+  steps_made_.store(steps_made_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (turn_ == nullptr) return;
   ++turn_->steps;
   if (timeline_->step_count < timeline_->all_steps.size())
@@ -267,8 +256,9 @@ void Scheduler::step(const void* site, const volatile void* address, bool writes
 }
 
 void Scheduler::yield() {
-  // Time passes ever faster while nothing returns, so that a spin outlasts any sleep.
-  elapsed_ += 10us * (1 << std::min<std::uint64_t>(stalled_turns_ / 128, 20));
+  // The clock speeds up while no call returns, so that a thread which spins on a sleeping one sees
+  // it wake.
+  elapsed_ += 10us * (1 << std::min<std::uint64_t>(stall_detector_.turns() / 128, 20));
   give_way(Turn::End::spins);
 }
 
@@ -306,7 +296,7 @@ Time Scheduler::now() { return epoch + (elapsed_ += 1us); }
 void Scheduler::give_way(Turn::End end) {
   Thread& thread = *controlled_thread;
   const Unobserved unobserved;
-  if (&thread == left_behind_)
+  if (&thread == bypassed_)
     exit_for_uncontrolled_wait(thread, "spins on memory that it does not read atomically");
   end_turn(thread, end);
   Thread& next = choose();
@@ -322,12 +312,12 @@ void Scheduler::end_turn(Thread& thread, Turn::End end) {
   thread.last_turn = ++turns_;
   if (end == Turn::End::returned) thread.busy = false;
   if (end == Turn::End::returned && makes_calls(thread)) {
-    end_stall();
+    stall_detector_.restart();
   } else {
-    ++stalled_turns_;
+    stall_detector_.count_turn();
   }
   // While threads take steps, it is for the scheduler and not the watchdog to say they are stuck.
-  if (left_behind_ == nullptr) ++progress_->beats;
+  if (bypassed_ == nullptr) ++progress_->beats;
   if (Turn* const turn = std::exchange(turn_, nullptr)) {
     turn->end = end;
     turn->wait = thread.wait;
@@ -382,7 +372,7 @@ Thread* Scheduler::follow_script() {
       steps_left_ = line.call.numbers[0];
       return &thread;
     }
-    // Its call before this one must return first.
+    // The thread's previous call must return first.
     if (thread.busy)
       return thread.waiting || thread.last_end == Turn::End::spins ? nullptr : &thread;
     thread.busy = true;
@@ -398,7 +388,7 @@ Thread* Scheduler::follow_script() {
 
 // Whether a `switch` can make the thread go on. It ends any wait that may end of its own accord.
 bool Scheduler::resume(Thread& thread) {
-  if (!thread.busy || &thread == left_behind_) return false;
+  if (!thread.busy || &thread == bypassed_) return false;
   if (!thread.waiting) return true;
   if (thread.deadline != never && (thread.wait == Wait::sleep || !makes_calls(thread))) {
     time_out(thread);
@@ -432,24 +422,17 @@ void Scheduler::time_out(Thread& thread) {
   thread.timed_out = true;
 }
 
-void Scheduler::end_stall() {
-  stalled_steps_ = stalled_turns_ = changes_ = 0;
-  if (std::exchange(has_sampled_, false)) sampled_steps_.reset();
-}
-
 void Scheduler::check_progress() {
-  // The checker's own calls return without the scheduler's knowing.
-  if (std::exchange(checker_tick_, progress_->position.tick) != checker_tick_) end_stall();
-  if (stalled_steps_ + steps_per_turn * stalled_turns_ <
-      livelock_steps + livelock_steps_per_entry * progress_->entries) {
-    return;
-  }
+  // The scheduler does not see the checker's own calls return, but each of them begins a new tick.
+  if (std::exchange(checker_tick_, progress_->position.tick) != checker_tick_)
+    stall_detector_.restart();
+  if (!stall_detector_.is_stalled(progress_->entries)) return;
   // Threads that only spin, each waiting for another, are deadlocked as surely as sleeping ones.
   const auto keeps_trying = [](const Thread& thread) {
     return thread.busy && thread.number <= limits::calling_threads &&
            !(thread.waiting && thread.deadline == never);
   };
-  const bool is_livelock = changes_ > stalled_turns_ / 4 &&
+  const bool is_livelock = stall_detector_.keeps_changing() &&
                            std::any_of(threads().begin(), threads().end(), keeps_trying);
   exit_stuck(is_livelock ? Rule::livelock : Rule::deadlock);
 }
@@ -462,8 +445,8 @@ std::string Scheduler::describe(const Thread& thread) const {
 }
 
 void Scheduler::exit_stuck(Rule rule) {
-  // A thread that was left behind is in an endless loop, which the watchdog reports.
-  if (left_behind_ != nullptr) {
+  // A thread that was bypassed is in an endless loop, which the watchdog reports.
+  if (bypassed_ != nullptr) {
     running_ = nullptr;
     while (true) pause();
   }
@@ -489,19 +472,18 @@ void Scheduler::exit_stuck(Rule rule) {
              fmt::format("{}", fmt::join(states, "; "))});
 }
 
-Scheduler::Pulse Scheduler::pulse() const {
+Scheduler::Heartbeat Scheduler::heartbeat() const {
   Thread* const running = running_;
   if (running == nullptr) return {};
-  return {running, pulses_ + progress_->beats};
+  return {running, steps_made_ + progress_->beats};
 }
 
 void Scheduler::go_on_without(Thread& stuck) {
   const auto is_another = [&stuck](const Thread& thread) {
     return thread.busy && &thread != &stuck && !(thread.waiting && thread.deadline == never);
   };
-  if (left_behind_ != nullptr || std::none_of(threads().begin(), threads().end(), is_another))
-    return;
-  left_behind_ = &stuck;
+  if (bypassed_ != nullptr || std::none_of(threads().begin(), threads().end(), is_another)) return;
+  bypassed_ = &stuck;
   stuck.waiting = true;
   stuck.awaited = nullptr;
   stuck.deadline = never;

@@ -1,5 +1,14 @@
 // Runs real threads one at a time, in the order that a script gives.
 //
+// The table is compiled with ThreadSanitizer, and hooks/ intercepts each atomic operation, lock and
+// wait that it makes. Each is a step, before which the hook calls Scheduler::step. A `switch` in
+// the script says after how many steps a thread stops, and the next line says which thread runs
+// then. The Timeline records the steps, for the search (schedules.h) and for a finding's picture.
+// Once all calls have returned, History judges their answers.
+//
+// The scheduler decides only which thread runs. What an atomic operation reads and writes is
+// decided in hooks/memory_model.h.
+//
 // - Exactly one thread has the turn. Only it touches the scheduler, so the scheduler has no locks.
 // - The turn is handed over by a futex, in code that is not instrumented. ThreadSanitizer sees no
 //   ordering in that, and so judges the table as if its threads had run at once.
@@ -10,13 +19,13 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <bitset>
 #include <chrono>
 #include <functional>
 #include <span>
 
 #include "tablefuzz/check/run.h"
 #include "tablefuzz/threads/spin_detector.h"
+#include "tablefuzz/threads/stall_detector.h"
 #include "tablefuzz/threads/timeline.h"
 
 namespace tablefuzz::threads {
@@ -35,7 +44,7 @@ struct Thread {
   std::atomic<int> kernel_id = 0;
   std::atomic<std::uint32_t> has_turn = 0;
 
-  bool busy = false;     // it is in a call; for any other kind of thread, it lives
+  bool busy = false;     // a calling thread is in a call; any other thread is alive
   std::size_t call = 0;  // the index of that call
   std::uint64_t last_turn = 0;
   Turn::End last_end = Turn::End::returned;
@@ -68,11 +77,11 @@ class Scheduler {
 
   // The rest is for the hooks, on a controlled thread.
 
-  // Other threads may run before this returns.
+  // Called before each step. Other threads may run before it returns. `site` is the instruction.
   void step(const void* site, const volatile void* address, bool writes);
-  // What the last step did, where that is known.
+  // The last step changed memory or took a lock, or it tried to and failed.
   void count_change() {
-    ++changes_;
+    stall_detector_.count_change();
     spin_detector_.count_change();
   }
   void count_failure() { spin_detector_.count_failure(); }
@@ -93,12 +102,12 @@ class Scheduler {
   static inline std::atomic<int> foreign_threads = 0;
 
   // For the monitor, on a thread of its own.
-  struct Pulse {
+  struct Heartbeat {
     Thread* running = nullptr;  // null between runs
-    std::uint64_t count = 0;    // it changes while that thread gets anywhere
-    friend bool operator==(const Pulse&, const Pulse&) = default;
+    std::uint64_t count = 0;    // it changes whenever that thread makes progress
+    friend bool operator==(const Heartbeat&, const Heartbeat&) = default;
   };
-  Pulse pulse() const;
+  Heartbeat heartbeat() const;
   // Lets the other threads go on beside this one, which makes no steps. If it then makes one, it
   // was waiting for them in some way that has no hook.
   void go_on_without(Thread& stuck);
@@ -121,7 +130,6 @@ class Scheduler {
   bool resume(Thread& thread);
   Thread& longest_idle();
   void time_out(Thread& thread);
-  void end_stall();
   void check_progress();
   [[noreturn]] void exit_stuck(Rule rule);
   std::string describe(const Thread& thread) const;
@@ -131,8 +139,8 @@ class Scheduler {
   std::array<Thread, 128> all_threads_;
   std::size_t thread_count_ = limits::calling_threads + 1;
   std::atomic<Thread*> running_ = nullptr;
-  std::atomic<Thread*> left_behind_ = nullptr;  // by go_on_without
-  std::atomic<std::uint64_t> pulses_ = 0;
+  std::atomic<Thread*> bypassed_ = nullptr;  // the thread that go_on_without was given
+  std::atomic<std::uint64_t> steps_made_ = 0;
   pthread_key_t ending_key_{};
   std::uint64_t runs_ = 0;
 
@@ -152,14 +160,8 @@ class Scheduler {
   std::uint64_t turns_ = 0;
   std::uint64_t first_turn_ = 0;  // of this run
   Time elapsed_{};
-  // Since a call last returned.
-  std::uint64_t stalled_steps_ = 0;
-  std::uint64_t stalled_turns_ = 0;
-  std::uint64_t changes_ = 0;
-  std::uint64_t checker_tick_ = 0;
-  // A sample of the steps of a long call. While new ones come, it is at work on a large table.
-  std::bitset<1 << 20> sampled_steps_;
-  bool has_sampled_ = false;
+  StallDetector stall_detector_;
+  std::uint64_t checker_tick_ = 0;  // Position::tick, when it was last looked at
 };
 
 // Starts the thread that notices a wait which the scheduler does not control.

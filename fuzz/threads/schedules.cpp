@@ -71,7 +71,8 @@ Script& Schedules::next() {
   return script_;
 }
 
-// Each thread's calls keep their order.
+// Appends the calls in a random order, in which each thread's own keep theirs. The thread
+// `not_first` is seldom first.
 void Schedules::append_shuffled(std::vector<Operation>& calls, int not_first) {
   for (int tries = 0; !calls.empty(); ++tries) {
     const int thread = random_.pick(calls).thread;
@@ -193,7 +194,8 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
       run.points.push_back(
           {static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(made), sum});
     }
-    // A short call that a resize overtakes is as likely a victim as the resize, with all its steps.
+    // A turn's total weight is capped. Interrupting a short call is as likely to show a bug as
+    // interrupting a resize, which has far more steps.
     const double scale = sum > steps_of_full_weight ? steps_of_full_weight / sum : 1;
     for (Point& point : std::span(run.points).subspan(first_point))
       point.weight = total + scale * point.weight;

@@ -17,7 +17,7 @@ bool is_switch(const Operation& operation);
 Operation go_on(int thread);
 Script without_switches(Script script);
 
-// Who touched each address in a run.
+// Which threads touched each address in a run.
 class Sharing {
  public:
   struct Use {
@@ -58,10 +58,11 @@ class Schedules {
   std::size_t contended_steps() const { return contended_steps_; }
 
  private:
+  // A place in a run at which a switch could be added.
   struct Point {
     std::uint32_t turn;
     std::uint32_t steps;  // of that turn, before the switch
-    double weight;        // with that of all the points before it
+    double weight;        // cumulative: it includes the weights of all the points before it
   };
   struct Run {
     Script script;
@@ -79,7 +80,7 @@ class Schedules {
   search::Random random_;
   Script script_;
   bool fresh_ = false;
-  std::vector<Run> roots_;  // runs worth adding to again and again
+  std::vector<Run> roots_;  // runs with no switch or with a new feature, to add switches to
   Run latest_;
   std::size_t contended_steps_ = 0;
   Sharing sharing_;

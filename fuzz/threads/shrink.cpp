@@ -83,7 +83,7 @@ Script renumbered(Script script) {
 }  // namespace
 
 Script shrink(Script script, const GeneratorOptions& generator_options, ShrinkOptions options) {
-  // Those variations know nothing of threads.
+  // The ordinary shrinker's random variations of a script would ignore its threads.
   options.most_variations = 0;
   const auto shrink_lines = [&](Script failing) {
     return tablefuzz::shrink(std::move(failing), generator_options, options);

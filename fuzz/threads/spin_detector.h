@@ -1,6 +1,6 @@
 // Tells a thread that spins from one that works, within one turn: a spin keeps returning to the
-// same few steps. To take work for a spin raises no false alarm, but it ends the turn, so that some
-// schedules are never tried.
+// same few steps. Mistaking work for a spin raises no false alarm. It only ends the turn, so that
+// some schedules are never tried.
 #pragma once
 
 #include <algorithm>
@@ -9,21 +9,18 @@
 
 namespace tablefuzz::threads {
 
-inline std::uintptr_t name_of(const Step& step) {
-  return step.address ^ std::uintptr_t{step.site} << 32;
-}
-
 class SpinDetector {
  public:
-  // `salt` varies the patience, so that a loop does not give way at the same step each time.
+  // `salt` varies the limits a little, so that a loop does not end its turn at the same step each
+  // time. A thread that `spun_before` is allowed fewer repeats.
   void restart(std::uint64_t salt, bool spun_before) {
     *this = {};
-    extra_patience_ = mix(salt) % 64;
+    jitter_ = mix(salt) % 64;
     spun_before_ = spun_before;
   }
 
   bool spins_at(const Step& step) {
-    const std::uintptr_t name = name_of(step);
+    const std::uintptr_t name = step.identity();
     if (std::find(recent_.begin(), recent_.end(), name) != recent_.end()) {
       ++repeats_;
       ++idle_repeats_;
@@ -31,13 +28,14 @@ class SpinDetector {
       recent_[novel_++ % recent_.size()] = name;
       repeats_ = idle_repeats_ = 0;
     }
-    return idle_repeats_ > most_idle_repeats + extra_patience_ ||
-           repeats_ > (spun_before_ ? most_idle_repeats : most_repeats) + extra_patience_ ||
-           ++steps_ > most_steps + extra_patience_;
+    return idle_repeats_ > most_idle_repeats + jitter_ ||
+           repeats_ > (spun_before_ ? most_idle_repeats : most_repeats) + jitter_ ||
+           ++steps_ > most_steps + jitter_;
   }
 
-  // The last step changed memory or took a lock; it tried to, and failed.
+  // The last step changed memory or took a lock.
   void count_change() { idle_repeats_ = 0; }
+  // The last step tried to do that, and failed.
   void count_failure() { idle_repeats_ += most_idle_repeats / 4; }
 
  private:
@@ -53,7 +51,7 @@ class SpinDetector {
   std::uint32_t repeats_ = 0;
   std::uint32_t idle_repeats_ = 0;  // since the last change
   std::uint32_t steps_ = 0;
-  std::uint32_t extra_patience_ = 0;
+  std::uint32_t jitter_ = 0;
   bool spun_before_ = false;
 };
 

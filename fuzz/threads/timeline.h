@@ -31,8 +31,11 @@ constexpr std::string_view name_of(Wait wait) { return wait_names[static_cast<st
 // before a step.
 struct Step {
   std::uintptr_t address;
-  std::uint32_t site;  // stands for the instruction, in any process of this program
+  std::uint32_t site;  // the instruction's offset in the program, which is the same in any process
   bool writes;
+
+  // The same for each execution of one instruction on one address.
+  std::uintptr_t identity() const { return address ^ std::uintptr_t{site} << 32; }
 };
 
 // What a call said.
@@ -43,7 +46,7 @@ struct Reply {
   friend bool operator==(const Reply&, const Reply&) = default;
 };
 
-// One thread running until it gives way.
+// One thread running, from when the scheduler picks it until it picks again.
 struct Turn {
   enum class End : std::uint8_t { unfinished, returned, switched, waits, spins };
   static constexpr std::size_t no_call = SIZE_MAX;
@@ -71,7 +74,8 @@ struct Timeline {
   std::array<Turn, 2048> all_turns;
   std::array<Step, 16384> all_steps;
   std::array<Stack, 48> stacks;  // where each of the first turns ended, if `wants_stacks`
-  // Of the keys that the threads touched, once they were done; only of one if that was wrong.
+  // What `get` gave for each key that the threads used, once they were done. If the history of a
+  // key was illegal, this holds only that key.
   std::array<LastRead, 32> last_reads;
   std::size_t last_read_count = 0;
   std::size_t turn_count = 0;

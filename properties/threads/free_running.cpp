@@ -68,13 +68,13 @@ class FreeThreads {
 int run_until_failure(Subject& subject, const Plan& plan, std::uint64_t seed, Progress& progress) {
   constexpr int runs_per_scenario = 10;
   FreeThreads& pool = *new FreeThreads(plan.threads);
-  const RunOptions options{.progress = &progress,
-                           .run_threads = [&](Table& table, std::span<const ThreadCall> lines,
-                                              std::vector<Entry>& contents) {
-                             threads::History history(table, lines, contents, plan, progress);
-                             pool.run(lines, history);
-                             return history.judge();
-                           }};
+  const RunOptions options{
+      .progress = &progress,
+      .run_threads = [&](Table& table, std::span<const ThreadCall> lines, check::Model& model) {
+        threads::History history(table, lines, model, plan, progress);
+        pool.run(lines, history);
+        return history.judge();
+      }};
   for (threads::Scenarios scenarios(plan, seed);;) {
     const Script script = scenarios.generate();
     for (int runs = 0; runs < runs_per_scenario; ++runs) {

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "hunt.h"
+#include "plain_table.h"
 #include "planted.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/threads/linearizability.h"
@@ -190,7 +191,9 @@ bool is_legal(const std::vector<Span>& spans, const Plan& plan = {}) {
     if (span.said > 0 && span.verb == Verb::get) event.reply.value = Datum::integer(span.said);
     history.push_back(&event);
   }
-  return threads::is_linearizable(history, {}, plan);
+  PlainTable table;
+  check::NodePool nodes;
+  return threads::is_linearizable(history, {}, *check::make_model(plan, table, nodes));
 }
 
 TEST(Histories, MayOrderOverlappingCallsEitherWayButNoOthers) {

@@ -12,18 +12,18 @@
 #define TABLEFUZZ_SITE __builtin_return_address(0)
 
 // A hook that has a C library function's name takes its place for the whole program, libstdc++
-// included. This is the function that it displaced: the sanitizer's, or else the library's.
-#define TABLEFUZZ_DISPLACED(name)                            \
-  ([] {                                                      \
-    static std::atomic<void*> function = nullptr;            \
-    return reinterpret_cast<decltype(&::name)>(              \
-        displaced(function, #name, "__interceptor_" #name)); \
+// included. This gives the function that it replaced: the sanitizer's, or else the library's.
+#define TABLEFUZZ_REAL(name)                                     \
+  ([] {                                                          \
+    static std::atomic<void*> function = nullptr;                \
+    return reinterpret_cast<decltype(&::name)>(                  \
+        real_function(function, #name, "__interceptor_" #name)); \
   }())
 
 namespace tablefuzz::threads {
 
-// It has no guarded static, since the sanitizer calls some hooks while it starts.
-inline void* displaced(std::atomic<void*>& known, const char* name, const char* interceptor) {
+// This uses no static variable with a guard, since the sanitizer calls some hooks while it starts.
+inline void* real_function(std::atomic<void*>& known, const char* name, const char* interceptor) {
   void* function = known.load(std::memory_order_relaxed);
   if (function != nullptr) return function;
   // A failed look-up allocates, which the table must not be seen to do.
@@ -39,7 +39,7 @@ inline Scheduler* controlling_scheduler() {
   return controlled_thread != nullptr ? &Scheduler::get() : nullptr;
 }
 
-// Keeps the caller's line in the sanitizer's stacks, where the hook would stand in its place.
+// While one lives, the sanitizer's stacks show the line that called the hook.
 class CalledFrom {
  public:
   explicit CalledFrom(const void* site) { __tsan_func_entry(site); }

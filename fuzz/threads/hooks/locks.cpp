@@ -13,20 +13,18 @@ namespace tablefuzz::threads {
 namespace {
 
 // Each of these gives 0 or an error number, which is EBUSY if the lock is held.
-int try_take(pthread_mutex_t* mutex) { return TABLEFUZZ_DISPLACED(pthread_mutex_trylock)(mutex); }
-int try_read(pthread_rwlock_t* lock) { return TABLEFUZZ_DISPLACED(pthread_rwlock_tryrdlock)(lock); }
-int try_write(pthread_rwlock_t* lock) {
-  return TABLEFUZZ_DISPLACED(pthread_rwlock_trywrlock)(lock);
-}
-int try_spin(pthread_spinlock_t* lock) { return TABLEFUZZ_DISPLACED(pthread_spin_trylock)(lock); }
+int try_take(pthread_mutex_t* mutex) { return TABLEFUZZ_REAL(pthread_mutex_trylock)(mutex); }
+int try_read(pthread_rwlock_t* lock) { return TABLEFUZZ_REAL(pthread_rwlock_tryrdlock)(lock); }
+int try_write(pthread_rwlock_t* lock) { return TABLEFUZZ_REAL(pthread_rwlock_trywrlock)(lock); }
+int try_spin(pthread_spinlock_t* lock) { return TABLEFUZZ_REAL(pthread_spin_trylock)(lock); }
 int try_count_down(sem_t* semaphore) {
-  if (TABLEFUZZ_DISPLACED(sem_trywait)(semaphore) == 0) return 0;
+  if (TABLEFUZZ_REAL(sem_trywait)(semaphore) == 0) return 0;
   return errno == EAGAIN ? EBUSY : errno;
 }
 // Only a function that waits tells an error-checking mutex's owner that it is the owner.
 int take_now(pthread_mutex_t* mutex) {
   const timespec long_ago{};
-  const int error = TABLEFUZZ_DISPLACED(pthread_mutex_timedlock)(mutex, &long_ago);
+  const int error = TABLEFUZZ_REAL(pthread_mutex_timedlock)(mutex, &long_ago);
   return error == ETIMEDOUT ? EBUSY : error;
 }
 
@@ -66,7 +64,7 @@ int release(const void* site, int (*real)(Lock*), Lock* lock, int most_woken = I
 int wait_on(const void* site, pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline) {
   Scheduler& scheduler = Scheduler::get();
   scheduler.step(site, condition, true);
-  if (const int error = TABLEFUZZ_DISPLACED(pthread_mutex_unlock)(mutex)) return error;
+  if (const int error = TABLEFUZZ_REAL(pthread_mutex_unlock)(mutex)) return error;
   scheduler.wake(mutex);
   const bool woken = scheduler.wait(Wait::condition, condition, deadline);
   take(site, Wait::mutex, try_take, mutex);
@@ -114,7 +112,7 @@ using namespace tablefuzz::threads;
 
 // The body of a hook that waits: `controlled` on a thread of the scheduler's, else the real call.
 #define TABLEFUZZ_WAITS(controlled, name, ...) \
-  { return controlled_thread != nullptr ? (controlled) : TABLEFUZZ_DISPLACED(name)(__VA_ARGS__); }
+  { return controlled_thread != nullptr ? (controlled) : TABLEFUZZ_REAL(name)(__VA_ARGS__); }
 
 // clang-format off
 extern "C" {
@@ -191,29 +189,29 @@ int sem_trywait(sem_t* semaphore) {
 }
 
 int pthread_mutex_unlock(pthread_mutex_t* mutex) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(pthread_mutex_unlock), mutex);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_mutex_unlock), mutex);
 }
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(pthread_rwlock_unlock), lock);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_rwlock_unlock), lock);
 }
 int pthread_spin_unlock(pthread_spinlock_t* lock) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(pthread_spin_unlock), lock);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_spin_unlock), lock);
 }
 int sem_post(sem_t* semaphore) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(sem_post), semaphore);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(sem_post), semaphore);
 }
 int pthread_cond_signal(pthread_cond_t* condition) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(pthread_cond_signal), condition, 1);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_cond_signal), condition, 1);
 }
 int pthread_cond_broadcast(pthread_cond_t* condition) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_DISPLACED(pthread_cond_broadcast), condition);
+  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_cond_broadcast), condition);
 }
 
 int pthread_once(pthread_once_t* flag, void (*initialise)()) {
   begin_initialising(TABLEFUZZ_SITE, flag);
   // The initialisation may throw.
   const std::unique_ptr<const void, void (*)(const void*)> ending(flag, end_initialising);
-  return TABLEFUZZ_DISPLACED(pthread_once)(flag, initialise);
+  return TABLEFUZZ_REAL(pthread_once)(flag, initialise);
 }
 
 // The guard of a function's static variable. The sanitizer's own functions cannot be displaced, so
@@ -236,8 +234,8 @@ void __wrap___cxa_guard_abort(void* guard) {
   end_initialising(guard);
 }
 
-// The C library makes these of the POSIX functions, by private names that neither these hooks nor
-// the sanitizer would see.
+// The C library builds these on the POSIX functions, through private names that neither these hooks
+// nor the sanitizer would see.
 int mtx_lock(mtx_t* mutex) { return c_status(pthread_mutex_lock(posix(mutex))); }
 int mtx_trylock(mtx_t* mutex) { return c_status(pthread_mutex_trylock(posix(mutex))); }
 int mtx_timedlock(mtx_t* mutex, const timespec* until) {

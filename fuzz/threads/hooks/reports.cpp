@@ -6,7 +6,7 @@
 
 extern "C" {
 
-// A program's link names this, which draws all the hooks from their archive.
+// The linker is told to find this symbol, which makes it take all the hooks from their archive.
 extern const bool tablefuzz_thread_hooks;
 const bool tablefuzz_thread_hooks = true;
 

@@ -88,37 +88,37 @@ long syscall(long number, ...) {
     if (number == SYS_sched_yield) return sched_yield();
   }
   const auto [a, b, c, d, e, f] = arguments;
-  return TABLEFUZZ_DISPLACED(syscall)(number, a, b, c, d, e, f);
+  return TABLEFUZZ_REAL(syscall)(number, a, b, c, d, e, f);
 }
 
 int sched_yield() {
-  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(sched_yield)();
+  if (controlled_thread == nullptr) return TABLEFUZZ_REAL(sched_yield)();
   Scheduler::get().yield();
   return 0;
 }
 void thrd_yield() { sched_yield(); }
 
 int nanosleep(const timespec* duration, timespec* left) {
-  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(nanosleep)(duration, left);
+  if (controlled_thread == nullptr) return TABLEFUZZ_REAL(nanosleep)(duration, left);
   return sleep_for(TABLEFUZZ_SITE, time_of(duration));
 }
 int thrd_sleep(const timespec* duration, timespec* left) { return nanosleep(duration, left); }
 int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* left) {
   if (controlled_thread == nullptr)
-    return TABLEFUZZ_DISPLACED(clock_nanosleep)(clock, flags, time, left);
+    return TABLEFUZZ_REAL(clock_nanosleep)(clock, flags, time, left);
   return ((flags & TIMER_ABSTIME) != 0 ? sleep_until : sleep_for)(TABLEFUZZ_SITE, time_of(time));
 }
 int usleep(useconds_t microseconds) {
-  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(usleep)(microseconds);
+  if (controlled_thread == nullptr) return TABLEFUZZ_REAL(usleep)(microseconds);
   return sleep_for(TABLEFUZZ_SITE, std::chrono::microseconds(microseconds));
 }
 unsigned sleep(unsigned seconds) {
-  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(sleep)(seconds);
+  if (controlled_thread == nullptr) return TABLEFUZZ_REAL(sleep)(seconds);
   return sleep_for(TABLEFUZZ_SITE, std::chrono::seconds(seconds));
 }
 
 int clock_gettime(clockid_t clock, timespec* time) {
-  if (controlled_thread == nullptr) return TABLEFUZZ_DISPLACED(clock_gettime)(clock, time);
+  if (controlled_thread == nullptr) return TABLEFUZZ_REAL(clock_gettime)(clock, time);
   // A loop that only reads the clock is a spin too.
   Scheduler::get().step(TABLEFUZZ_SITE, nullptr, false);
   const std::int64_t now = Scheduler::get().now().count();
@@ -143,7 +143,7 @@ std::time_t time(std::time_t* copy) {
 
 int pthread_create(pthread_t* handle, const pthread_attr_t* attributes, void* (*routine)(void*),
                    void* argument) {
-  const auto create = TABLEFUZZ_DISPLACED(pthread_create);
+  const auto create = TABLEFUZZ_REAL(pthread_create);
   if (Scheduler* const scheduler = controlling_scheduler()) {
     scheduler->step(TABLEFUZZ_SITE, nullptr, false);
     return scheduler->start_thread(create, handle, attributes, routine, argument);
@@ -159,7 +159,7 @@ int pthread_join(pthread_t handle, void** result) {
     scheduler->step(TABLEFUZZ_SITE, nullptr, false);
     scheduler->wait_for_end_of(handle);
   }
-  return TABLEFUZZ_DISPLACED(pthread_join)(handle, result);
+  return TABLEFUZZ_REAL(pthread_join)(handle, result);
 }
 
 // The sanitizer crashes on a thread that the C library starts by its private names.

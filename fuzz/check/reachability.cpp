@@ -1,4 +1,4 @@
-#include "tablefuzz/check/leaks.h"
+#include "tablefuzz/check/reachability.h"
 
 #include <link.h>
 
@@ -35,7 +35,7 @@ int add_variables(dl_phdr_info* module, std::size_t /*size*/, void* extents) {
   return 0;
 }
 
-// Extents by their ends.
+// Each extent, keyed by the address of its end.
 using Extents = std::map<std::uintptr_t, Extent>;
 
 // Takes out the extent that holds the address. It is empty if there is none.
@@ -69,7 +69,7 @@ class Search {
       if (!is_mapping) {
         read(extent);
       } else if (!read_pages(extent)) {
-        return true;  // the pointers may be in there
+        return true;  // the pointers may be in those pages, so no leak is proved
       }
     }
     return sought_.empty();
@@ -86,7 +86,7 @@ class Search {
     }
   }
 
-  // Through the kernel, since a table may have protected its pages. False if that is not allowed.
+  // Reads through /proc, since a table may have protected its pages. False if that is not allowed.
   bool read_pages(Extent mapping) {
     std::ifstream memory;
     // A buffer would read past the mapping.

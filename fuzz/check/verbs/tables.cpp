@@ -1,18 +1,16 @@
-// The calls on a whole table, or on two.
+// The checks of the verbs that change a whole table (Family::adjust), or use two (Family::combine).
 #include <fmt/core.h>
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/habits.h"
-#include "tablefuzz/check/refusals.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
 namespace {
 
-// Gives the model the entries that the verb offered the table, and returns those that it lacked.
+// Inserts in the model the entries that the verb offered the table. Returns those that were new.
 std::vector<Entry> take_in(CheckedTable& checked, Verb verb, std::vector<Entry> entries) {
   // Where the equality takes several of them for one key, the table may have kept any.
   if (checked.model.modulus() != 0) {
@@ -35,7 +33,7 @@ std::vector<Entry> take_in(CheckedTable& checked, Verb verb, std::vector<Entry> 
 void empty_out(CheckedTable& checked) {
   checked.forget_all();
   checked.moved_from = false;
-  checked.follow_modulus();
+  checked.model.follow_modulus();
 }
 
 void leave_moved_from(CheckedTable& checked) {
@@ -44,28 +42,29 @@ void leave_moved_from(CheckedTable& checked) {
   checked.unchecked = false;
 }
 
-void model_combination(CheckedTable& checked, CheckedTable& other, const Call& call) {
+// Does to both models what the call has done to the tables.
+void update_models(CheckedTable& checked, CheckedTable& other, const Call& call) {
   const RunContext& context = checked.context;
   const VerbInfo& verb = info(call.verb);
   if (verb.change == Change::swap) {
     checked.model.swap(other.model);
     for (CheckedTable* each : {&checked, &other}) {
       each->scans = {};
-      each->follow_modulus();
+      each->model.follow_modulus();
     }
     return;
   }
   if (verb.is(trait::replaces)) empty_out(checked);
   std::vector<Entry> offered;
   if (!verb.takes_key) {
-    offered = entries_of(other);
+    offered = other.model.entries();
   } else if (const Record* record = other.model.find(call.key)) {
     offered.push_back({record->key, record->value});
   }
   const std::vector<Entry> taken = take_in(checked, call.verb, std::move(offered));
   if (verb.change == Change::move) return leave_moved_from(other);
   if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source) {
-    // It may have moved from the source's elements, which only plain ones do not show.
+    // The table may have moved from the source's elements. Only plain ones keep their values then.
     if (context.environment.settings().elements != Elements::plain || context.contract.own_types)
       leave_moved_from(other);
   } else if (verb.change == Change::merge) {
@@ -74,8 +73,8 @@ void model_combination(CheckedTable& checked, CheckedTable& other, const Call& c
 }
 
 bool have_one_order(CheckedTable& checked, CheckedTable& other) {
-  const std::vector<Entry> own = entries_of(checked);
-  const std::vector<Entry> others = entries_of(other);
+  const std::vector<Entry> own = checked.model.entries();
+  const std::vector<Entry> others = other.model.entries();
   return std::equal(own.begin(), own.end(), others.begin(), others.end(),
                     [](const Entry& left, const Entry& right) { return left.key == right.key; });
 }
@@ -83,7 +82,7 @@ bool have_one_order(CheckedTable& checked, CheckedTable& other) {
 // The entries that a table which never grows by itself must take after a call that sets its size.
 std::size_t room_after(const CheckedTable& checked, const Call& call, std::size_t asked) {
   const std::size_t before =
-      checked.given_room.value_or(known_capacity(checked.context, *checked.table));
+      checked.evidence.given_room.value_or(known_capacity(checked.context.plan, *checked.table));
   if (call.verb == Verb::reserve) return std::max(before, asked);
   // The other calls count slots, of which a table may leave half empty.
   const std::size_t room = call.verb == Verb::max_load
@@ -93,14 +92,14 @@ std::size_t room_after(const CheckedTable& checked, const Call& call, std::size_
 }
 
 void check_equal(CheckedTable& checked, CheckedTable& other, const Call& call) {
-  const TableKind& kind = checked.context.kind;
+  const TableKind& kind = checked.context.plan.kind;
   checked.context.tick(Change::none);
   std::optional<bool> answer;
   checked.call(call, {}, [&] { answer = checked.table->equal(*other.table); });
   if (!answer) return;
   bool equal = checked.model.size() == other.model.size();
-  // Maps differ on whether entries are equal whose keys are only equivalent, or that are in another
-  // order.
+  // Correct maps differ on whether two tables are equal if their keys are equivalent but not the
+  // same, or if their entries are in another order. Either answer passes then.
   bool certain = kind.order != Order::insertion || have_one_order(checked, other);
   for (auto held = checked.model.begin(); equal && held != checked.model.end(); ++held) {
     const Record& record = held->second;
@@ -118,21 +117,6 @@ void check_equal(CheckedTable& checked, CheckedTable& other, const Call& call) {
 
 }  // namespace
 
-std::vector<Entry> entries_of(CheckedTable& checked) {
-  std::vector<const Record*> records;
-  records.reserve(checked.model.size());
-  for (const auto& [key, record] : checked.model)
-    records.insert(records.end(), record.copies, &record);
-  if (checked.context.kind.order == Order::insertion) {
-    std::sort(records.begin(), records.end(),
-              [](const Record* left, const Record* right) { return left->stored < right->stored; });
-  }
-  std::vector<Entry> entries;
-  entries.reserve(records.size());
-  for (const Record* record : records) entries.push_back({record->key, record->value});
-  return entries;
-}
-
 void check_members_compile(CheckedTable& checked) {
   const std::vector<UncompiledMember>& members = checked.context.contract.uncompiled;
   if (members.empty()) return;
@@ -140,7 +124,7 @@ void check_members_compile(CheckedTable& checked) {
   names.reserve(members.size());
   for (const UncompiledMember& member : members) names.emplace_back(member.name);
   const UncompiledMember& first = members.front();
-  // Only for a trace, from which the reproducer is printed.
+  // This calls nothing. It puts the statement into the trace, from which the reproducer is printed.
   checked.call({Verb::get, 0, Datum::integer(1), Datum::integer(1)}, {},
                [&first] { detail::record(detail::Line::call, first.call); });
   checked.violation(Rule::error, "does not compile", first.name + " to compile", first.error, {},
@@ -159,7 +143,7 @@ void check_adjust(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
   const VerbInfo& verb = info(call.verb);
   if (verb.takes_value && call.value.is_nil()) return;
-  // `presize` gives a map its second number.
+  // Of the two numbers of `presize`, a map is given only the second.
   if (!context.plan.habits.takes_argument(call.verb,
                                           call.numbers[verb.numbers.size() == 2 ? 1 : 0]))
     return;
@@ -167,7 +151,7 @@ void check_adjust(CheckedTable& checked, const Call& call) {
   if (context.over()) return;
   if (verb.change != Change::collect) checked.end_traversals();
   if (verb.change == Change::load || verb.change == Change::copy) checked.scans = {};
-  checked.reserved = 0;
+  checked.expect_room_for(0);
   const auto room =
       static_cast<std::size_t>(verb.is(trait::makes_room) ? call.numbers[0] + call.numbers[1] : 0);
   context.allow_for(room);
@@ -177,15 +161,18 @@ void check_adjust(CheckedTable& checked, const Call& call) {
                                     .needs_room = std::max(room, checked.model.size())};
   const Ending ending = checked.call(call, permissions, [&] { checked.table->adjust(call); });
   if (ending == Ending::injected || ending == Ending::refused) {
-    return checked.survived(ending, must_be_unchanged(context, ending, call.verb));
+    return checked.recover(ending, checked.must_be_unchanged(ending, call.verb));
   }
   if (ending != Ending::returned) return;
-  if (takes_a_setting(call.verb)) checked.given_room = room_after(checked, call, room);
+  if (takes_a_setting(call.verb)) checked.evidence.given_room = room_after(checked, call, room);
   if (verb.is(trait::replaces)) empty_out(checked);
   if (verb.change == Change::insert) store_list(checked, call);
   if (verb.change == Change::load) checked.model.forget_addresses();
   checked.changed();
-  if (call.verb == Verb::reserve && context.contract.stable_reserve) checked.expect_room_for(room);
+  if (call.verb == Verb::reserve && context.contract.stable_reserve) {
+    checked.expect_room_for(room);
+    checked.trace_shape();
+  }
 }
 
 void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call) {
@@ -193,10 +180,10 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   const VerbInfo& verb = info(call.verb);
   const bool replaces = verb.is(trait::replaces);
   if (other.moved_from) clear_moved_from(other);
-  // A copy or a move hands the table new contents, whatever it was. But if that fails, or is left
-  // out as undefined, the table must still be one that can be checked.
+  // A moved-from table may be assigned to as it is. But if the assignment may fail, the table is
+  // cleared first, so that its contents can be checked afterwards.
   const bool assigns = verb.change == Change::copy || verb.change == Change::move;
-  if (checked.moved_from && (!assigns || context.failure_pending())) clear_moved_from(checked);
+  if (checked.moved_from && (!assigns || context.injector.pending())) clear_moved_from(checked);
   if (replaces) checked.compare_if_changed();
   if (context.over()) return;
   if (verb.change == Change::none) return check_equal(checked, other, call);
@@ -204,38 +191,36 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   const std::size_t offered =
       verb.takes_key || verb.change == Change::swap ? 1 : other.model.size();
   const std::size_t needed = offered + (replaces ? 0 : checked.model.size());
-  // Where keys repeat, a few lines could otherwise double the tables again and again.
-  constexpr std::size_t most_repeated = 1 << 12;
-  if (context.kind.repeated_keys && verb.change == Change::insert &&
-      needed > most_repeated + context.operations)
+  if (verb.change == Change::insert && needed > checked.model.most_after_range(context.operations))
     return;
   // Either table may end up with the other's slots.
-  if (checked.given_room || other.given_room) {
-    checked.given_room = other.given_room =
-        std::min(checked.given_room.value_or(SIZE_MAX), other.given_room.value_or(SIZE_MAX));
+  if (checked.evidence.given_room || other.evidence.given_room) {
+    checked.evidence.given_room = other.evidence.given_room =
+        std::min(checked.evidence.given_room.value_or(SIZE_MAX),
+                 other.evidence.given_room.value_or(SIZE_MAX));
   }
   for (CheckedTable* each : {&checked, &other}) {
     each->end_traversals();
-    each->reserved = 0;
+    each->expect_room_for(0);
   }
   context.allow_for(checked.model.size() + other.model.size());
   context.tick(verb.change);
   bool done = false;
-  checked.source = &other;
+  checked.evidence.source = &other;
   const Ending ending =
       checked.call(call, {.injectable = verb.is(trait::may_throw), .needs_room = needed},
                    [&] { done = checked.table->combine(call, *other.table); });
-  checked.source = nullptr;
+  checked.evidence.source = nullptr;
   if (ending == Ending::injected || ending == Ending::refused) {
     const bool unchanged =
-        ending == Ending::injected && must_be_unchanged(context, ending, call.verb);
-    checked.survived(ending, unchanged, ending == Ending::refused && !replaces);
+        ending == Ending::injected && checked.must_be_unchanged(ending, call.verb);
+    checked.recover(ending, unchanged, ending == Ending::refused && !replaces);
     if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source)
       return leave_moved_from(other);
-    return other.survived(ending, unchanged || verb.is(trait::copies));
+    return other.recover(ending, unchanged || verb.is(trait::copies));
   }
   if (ending != Ending::returned || !done) return;
-  model_combination(checked, other, call);
+  update_models(checked, other, call);
   checked.changed(offered + 1);
   if (!other.moved_from) other.changed(offered + 1);
 }

@@ -1,4 +1,5 @@
-// Tells a table that loses memory from one that keeps some for later, in a pool or a cache.
+// A conservative search for pointers to memory that a run left allocated. It tells a table that
+// loses memory from one that keeps some for later, in a pool or a cache.
 #pragma once
 
 #include <cstdint>

@@ -1,8 +1,8 @@
 // The questions about a whole table: its size, its length, and what follows a key.
 #include <fmt/core.h>
 
-#include "tablefuzz/check/checked_table.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -27,10 +27,10 @@ void check_length(CheckedTable& checked, const Call& call) {
   }
 }
 
-// Without a whole traversal, all that can be asked is that it gives another entry of the table.
+// The order is free, so a single `next` need only give another entry of the table, or none.
 void check_next(CheckedTable& checked, const Call& call) {
   const Record* from = is_nil_or_nan(call.key) ? nullptr : checked.model.find(call.key);
-  // Lua 5.3 and later know the key 1.0 only as 1 here.
+  // From Lua 5.3 on, `next` may refuse the key 1.0 although the table holds the key 1.
   const bool held = from != nullptr && checked.model.spells(*from, call.key);
   Entry entry;
   const CallPermissions permissions{.rule = Rule::next,
@@ -56,6 +56,17 @@ void check_next(CheckedTable& checked, const Call& call) {
 }
 
 }  // namespace
+
+void check_size(CheckedTable& checked) {
+  std::int64_t size = 0;
+  const auto ask = [&] { size = checked.table->size(); };
+  if (checked.call({Verb::size}, {Rule::size}, ask) != Ending::returned) return;
+  const std::int64_t expected = std::ssize(checked.model);
+  if (size == expected) return;
+  checked.violation(Rule::size, size > expected ? "too large" : "too small",
+                    fmt::format("size {}", expected), fmt::format("size {}", size),
+                    {.kind = Expectation::Kind::matches, .count = expected});
+}
 
 void check_query(CheckedTable& checked, const Call& call) {
   static_assert(primitive_verbs({Family::query}) == VerbSet{Verb::size, Verb::length, Verb::next});

@@ -4,8 +4,7 @@
 
 #include <bit>
 
-#include "tablefuzz/check/checked_table.h"
-#include "tablefuzz/check/visitor.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -48,10 +47,11 @@ void check_scan(CheckedTable& checked, const Call& call) {
 
   context.tick(Change::none);
   context.loop_calls = 1;
-  checked.events |= bit_of(State::during_walk);
-  // A cursor that comes back while nothing changes will go round for ever. It is compared with the
-  // one at the last power of two, which finds any cycle.
-  std::uint64_t landmark = 0;
+  checked.states.note(State::during_walk);
+  // A cursor that comes back while nothing changes will go round for ever. Brent's method finds
+  // such a cycle: each cursor is compared with the one that came after the last power of two of
+  // calls.
+  std::uint64_t saved_cursor = 0;
   for (std::uint64_t count = 1; std::cmp_less_equal(count, call.numbers[1]) && !context.over();
        ++count) {
     const bool restart = scan.number == 0;
@@ -60,12 +60,12 @@ void check_scan(CheckedTable& checked, const Call& call) {
     const auto advance = [&] { scan.cursor = checked.table->scan(scan.cursor, visitor); };
     if (checked.call(traced, {Rule::scan}, advance) != Ending::returned || context.over()) return;
     if (scan.cursor == 0) return end_scan(checked, scan, lane);
-    if (scan.cursor == landmark) {
+    if (scan.cursor == saved_cursor) {
       return checked.violation(
           Rule::scan, "no end", "a scan of a table that does not change to end",
-          fmt::format("the cursor {} again", landmark), {Expectation::Kind::ends});
+          fmt::format("the cursor {} again", saved_cursor), {Expectation::Kind::ends});
     }
-    if (std::has_single_bit(count)) landmark = scan.cursor;
+    if (std::has_single_bit(count)) saved_cursor = scan.cursor;
   }
 }
 

@@ -1,8 +1,7 @@
-// A traversal must meet each entry exactly once, and then end.
+// The checks of walks and cursors. A traversal must meet each entry exactly once, and then end.
 #include <fmt/core.h>
 
-#include "tablefuzz/check/checked_table.h"
-#include "tablefuzz/check/visitor.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -31,12 +30,12 @@ void wrong_visit(CheckedTable& checked, const char* symptom, std::string expecte
                     {Expectation::Kind::meets, key, count == 1 ? value : Datum{}, count});
 }
 
-// Checks an entry that a traversal met. Null if it is wrong.
+// Checks an entry that a traversal met, and marks it as met. Returns null if it is wrong.
 Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met,
              bool in_order = true) {
   Model& model = checked.model;
   Record* record = model.find(met.key, met.value);
-  if (record == nullptr && checked.context.kind.repeated_keys) record = model.find(met.key);
+  if (record == nullptr) record = model.find(met.key);
   if (record == nullptr || !model.spells(*record, met.key)) {
     checked.violation(Rule::walk, "phantom", "only keys that the table holds",
                       "key " + checked.key_text(met.key), {Expectation::Kind::meets, met.key});
@@ -54,7 +53,7 @@ Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met,
         checked.value_text(met.value), record->key, record->value);
     return nullptr;
   }
-  const TableKind& kind = checked.context.kind;
+  const TableKind& kind = checked.context.plan.kind;
   if (in_order && (kind.repeated_keys || kind.order != Order::none))
     check_order(checked, traversal, lane, *record);
   note_met(*record, traversal, lane);
@@ -64,7 +63,7 @@ Record* meet(CheckedTable& checked, Traversal& traversal, int lane, Entry met,
   return record;
 }
 
-// `only` is the key of an equal-range, or nil.
+// Checks that the traversal has met every entry, or for an equal-range every entry of key `only`.
 void end_traversal(CheckedTable& checked, Traversal& traversal, int lane, Datum only = {}) {
   Model& model = checked.model;
   for (auto held = model.begin(); traversal.unmet != 0 && held != model.end(); ++held) {
@@ -82,17 +81,14 @@ void end_traversal(CheckedTable& checked, Traversal& traversal, int lane, Datum 
 Visitor::Action edit(CheckedTable& checked, const Traversal& traversal, const Call& call,
                      Record& record) {
   RunContext& context = checked.context;
-  checked.events |= bit_of(State::during_walk);
+  checked.states.note(State::during_walk);
   if (context.recorder) context.recorder->chose(record.key);
   const bool erases = info(call.verb).change == Change::erase;
-  if (!erases && !context.kind.repeated_keys) {
-    record.value = checked.held_as(call.value);
-    return Visitor::Action::assign;
+  if (!erases) {
+    const Datum value = checked.model.held_as(call.value);
+    if (checked.model.overwrite_in_place(record, value)) return Visitor::Action::assign;
+    note_met(checked.model.insert(record.key, value).first, traversal, walk_lane);
   }
-  // Where keys repeat, an entry with a new value is another record's.
-  if (!erases)
-    note_met(checked.model.insert(record.key, checked.held_as(call.value)).first, traversal,
-             walk_lane);
   --record.met_copies[walk_lane];
   checked.forget(record);
   return erases ? Visitor::Action::erase : Visitor::Action::assign;
@@ -119,7 +115,7 @@ void check_step(CheckedTable& checked, const Call& call) {
 void check_cursor_edit(CheckedTable& checked, const Call& call) {
   const Traversal& cursor = checked.cursors[call.numbers[0] - 1];
   if (cursor.number == 0 || checked.model.find(cursor.last_key) == nullptr) return;
-  if (call.verb == Verb::erase_cursor)
+  if (info(call.verb).change == Change::erase)
     return check_remove(checked, {Verb::erase, 0, cursor.last_key});
   if (call.value.is_nil() && !checked.context.contract.verbs.has(Verb::erase_cursor)) return;
   check_store(checked, {Verb::set, 0, cursor.last_key, call.value});
@@ -130,48 +126,50 @@ void check_walk(CheckedTable& checked, Call call) {
   if (info(call.verb).takes_value && call.value.is_nil()) call.verb = Verb::walk_erase;
   if (!context.contract.verbs.has(call.verb)) return;
   const Change change = info(call.verb).change;
-  if (change != Change::none && !context.kind.edits_keep_traversals) checked.end_traversals();
+  if (checked.model.invalidates_traversals(change)) checked.end_traversals();
   context.tick(change);
   const std::size_t work = checked.model.size() + 1;
-  checked.walk(call);
+  check_whole_walk(checked, call);
   if (change != Change::none) checked.changed(work);
 }
 
 }  // namespace
 
-void CheckedTable::walk(const Call& walk_call) {
+void check_whole_walk(CheckedTable& checked, const Call& call) {
+  RunContext& context = checked.context;
+  Model& model = checked.model;
   using Action = Visitor::Action;
-  const Datum only = walk_call.verb == Verb::equal_range ? walk_call.key : Datum{};
-  const bool edits = info(walk_call.verb).change != Change::none;
+  const Datum only = info(call.verb).takes_key ? call.key : Datum{};
+  const bool edits = info(call.verb).change != Change::none;
   Traversal traversal{context.new_traversal(), only.is_nil() ? model.size() : model.count(only),
-                      (walk_call.style & style::backward) != 0};
+                      (call.style & style::backward) != 0};
   const std::size_t size_before = model.size();
   std::int64_t visits = 0;
   bool stopped = false;
   FunctionVisitor visitor([&](Datum key, Datum value) {
     context.beat();
     if (!only.is_nil() && !model.same_key(only, key)) {
-      violation(Rule::result, "equal-range returns another entry",
-                "only entries of key " + key_text(only), "key " + key_text(key),
-                {Expectation::Kind::meets, key});
+      checked.violation(Rule::result, "equal-range returns another entry",
+                        "only entries of key " + checked.key_text(only),
+                        "key " + checked.key_text(key), {Expectation::Kind::meets, key});
       stopped = true;
       return Action::stop;
     }
-    Record* record =
-        meet(*this, traversal, walk_lane, {key, value}, walk_call.verb != Verb::erase_if);
+    Record* record = meet(checked, traversal, walk_lane, {key, value}, call.verb != Verb::erase_if);
     stopped = record == nullptr || (context.stopped_early() && !context.failed());
     if (stopped) return Action::stop;
-    return edits && is_chosen(walk_call, ++visits) ? edit(*this, traversal, walk_call, *record)
-                                                   : Action::keep;
+    return edits && is_chosen(call, ++visits) ? edit(checked, traversal, call, *record)
+                                              : Action::keep;
   });
-  const Ending ending = call(walk_call, {Rule::walk}, [&] { table->walk(walk_call, visitor); });
+  const Ending ending =
+      checked.call(call, {Rule::walk}, [&] { checked.table->walk(call, visitor); });
   if (ending != Ending::returned || stopped) return;
-  end_traversal(*this, traversal, walk_lane, only);
+  end_traversal(checked, traversal, walk_lane, only);
   const auto erased = static_cast<std::int64_t>(size_before - model.size());
   if (visitor.erased && *visitor.erased != erased) {
-    violation(Rule::result, "erase-if miscounts", fmt::format("{} erased", erased),
-              std::to_string(*visitor.erased),
-              {.kind = Expectation::Kind::matches, .count = erased});
+    checked.violation(Rule::result, "erase-if miscounts", fmt::format("{} erased", erased),
+                      std::to_string(*visitor.erased),
+                      {.kind = Expectation::Kind::matches, .count = erased});
   }
 }
 

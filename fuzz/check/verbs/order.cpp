@@ -1,14 +1,15 @@
-// What a table that promises an order must do: keep to it in a traversal, and find bounds by it.
+// The rules on order, for a table of any kind. A table that promises an order must keep to it in a
+// traversal, and a sorted one must find bounds by it. A multimap must keep equal keys together.
 #include <fmt/core.h>
 
-#include "tablefuzz/check/checked_table.h"
+#include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
 namespace {
 
 bool comes_before(CheckedTable& checked, const Record& left, Datum right_key,
                   std::uint32_t right_stored) {
-  if (checked.context.kind.order == Order::insertion) return left.stored < right_stored;
+  if (checked.context.plan.kind.order == Order::insertion) return left.stored < right_stored;
   return checked.table->precedes(left.key, right_key);
 }
 
@@ -27,9 +28,7 @@ void check_equal_keys_adjoin(CheckedTable& checked, const Traversal& traversal, 
                              const Record& record) {
   if (!traversal.last_key.is_nil() && checked.model.same_key(traversal.last_key, record.key))
     return;
-  if (std::exchange(checked.model.group(record.key)->entered_by[lane], traversal.number) !=
-      traversal.number)
-    return;
+  if (!checked.model.returns_to_key(record, lane, traversal.number)) return;
   checked.violation(Rule::order, "equal keys apart", "the entries of one key to follow each other",
                     fmt::format("key {} again, after key {}", checked.key_text(record.key),
                                 checked.key_text(traversal.last_key)),
@@ -40,8 +39,8 @@ void check_equal_keys_adjoin(CheckedTable& checked, const Traversal& traversal, 
 
 void check_order(CheckedTable& checked, const Traversal& traversal, int lane,
                  const Record& record) {
-  const TableKind& kind = checked.context.kind;
-  // It is equal_range that needs them together.
+  const TableKind& kind = checked.context.plan.kind;
+  // Only equal_range needs equal keys to be together.
   if (kind.repeated_keys && checked.context.contract.verbs.has(Verb::equal_range))
     check_equal_keys_adjoin(checked, traversal, lane, record);
   if (kind.order == Order::none || traversal.last_key.is_nil()) return;
@@ -62,7 +61,8 @@ void check_order(CheckedTable& checked, const Traversal& traversal, int lane,
 }
 
 void check_bound(CheckedTable& checked, const Call& call, const Answer& answer) {
-  // Looking at every entry is paid for by this many of them at each call, which keeps a run linear.
+  // To know the first entry in range, the checker must look at every entry. So that a run stays
+  // linear, it does that for a plausible answer only once in size / 256 calls.
   constexpr std::size_t entries_per_call = 256;
   Table& table = *checked.table;
   Model& model = checked.model;
