@@ -47,7 +47,7 @@ struct Contract {
   VerbSet verbs;
   // Those that it also serves if references are declared stable: walk-erase, as erase(it++).
   VerbSet stable_verbs;
-  // The style words that make a difference to it.
+  // The style words, such as `const` or `moved`, for which it makes a different call.
   Style styles = 0;
 
   // In a Lua domain a nil or NaN key is refused by `set` (with KeyRefused) and reads as absent,
@@ -57,7 +57,8 @@ struct Contract {
   int integer_bits = 64;  // in an integer domain, keys and values fit this many signed bits
   int value_bits = 64;    // and values this many, where that is fewer
 
-  // Which of a script's settings it follows.
+  // Which of a script's Settings it follows: the hash, the equality, unequal allocators, and the
+  // kinds of element.
   bool follows_hash = false;
   bool follows_modulus = false;
   bool follows_allocators = false;
@@ -81,7 +82,7 @@ struct Contract {
   Order order = Order::none;  // Table::precedes gives that of a sorted table
   // Its keys and values are types of its own, which integers stand for: see Table::key_class.
   bool own_types = false;
-  int ways_to_set = 1;  // `set`, and then each WAY of set-by
+  int ways_to_set = 1;  // 1 for `set`, plus the number of WAYs of set-by that it has
   // The verbs that several threads may call at once.
   VerbSet concurrent_verbs;
   // Keys that the table keeps for itself, as to mark an empty slot. No call is given one.

@@ -1,4 +1,5 @@
-// What the harness lends a subject for one run: its hash, its memory and its failures.
+// What the harness gives a subject for one run: the script's settings, memory that is counted, and
+// the injection of failures.
 #pragma once
 
 #include <array>
@@ -27,7 +28,7 @@ struct InjectedFailure : std::exception {
 // A broken promise that only the adapter can see, such as an argument that was moved from.
 struct Complaint {
   Rule rule;
-  std::string symptom;  // a few fixed words: failures are folded by them
+  std::string symptom;  // a few fixed words, by which duplicate failures are recognised
   std::string expected;
   std::string got;
   // For reproducers: a C++ condition, in the words of source.h, that holds on a correct table.
@@ -50,7 +51,7 @@ class Environment {
   // Makes this the environment of the calling thread.
   static void adopt(Environment* environment) { of_this_thread_ = environment; }
 
-  // Already cut down to what the subject's contract follows.
+  // The script's, with the defaults for those that the subject's contract does not follow.
   const Settings& settings() const { return settings_; }
 
   // Counts one hash, comparison or element copy as work, and says whether the script fails it.
@@ -68,8 +69,8 @@ class Environment {
   bool uses_default_hash = false;
 
   // Memory that is counted, capped, and failed on demand. `arena` tells allocators that compare
-  // unequal apart. A block that goes back with another size or arena is a complaint. A
-  // reservation does not count towards the cap: the heap's meter sees how much of it is touched.
+  // unequal apart. Freeing a block with another size or arena fails the run. A reservation (see
+  // reservations.h) does not count towards the cap: the checker measures how much of it is touched.
   void* allocate(std::size_t bytes, std::size_t alignment, int arena = 0);  // throws bad_alloc
   void* try_allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t),
                      int arena = 0) noexcept;
@@ -81,7 +82,7 @@ class Environment {
   // Fails the run once the current call returns. Only the first complaint is kept.
   void complain(Complaint complaint);
 
-  // The checker's side.
+  // What the checker reads and sets. A subject seldom needs it.
   struct Meters {
     std::array<std::uint64_t, 4> calls{};  // by Fault
     std::uint64_t allocated_bytes = 0;
@@ -98,7 +99,7 @@ class Environment {
   };
   Meters& meters() { return meters_; }
   const detail::Ledger& ledger() const { return ledger_; }
-  // The size of a block of the ledger's. Any thread may ask.
+  // The size of a block that `allocate` gave. Any thread may ask.
   std::size_t size_of(void* block) const;
 
  private:

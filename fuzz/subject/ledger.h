@@ -14,7 +14,7 @@ struct Block {
   int arena = 0;
 };
 
-// An open-addressed set of blocks. It stands on the path of every allocation, where a node for
+// An open-addressed set of blocks. It is used in every allocation, where allocating a node for
 // each block would double the sanitizer's work.
 class Ledger {
  public:

@@ -26,8 +26,9 @@ std::atomic<std::size_t> recorded_bytes = 0;
 // Held over a system call and its record, since another thread may map what one has just unmapped.
 std::atomic_flag records_in_use;
 
-// Each size by the complement of its start, which the search for leaks cannot take for a pointer.
-// So the highest mapping comes first. Never destroyed, since a static may unmap at exit.
+// The size of each mapping. The key is the complement of its address, so that the search for leaks
+// does not take it for a pointer; the highest mapping therefore comes first. The map is never
+// destroyed, since a static object may unmap pages at exit.
 std::map<std::uintptr_t, std::size_t>& records() {
   static auto* const all = new std::map<std::uintptr_t, std::size_t>;
   return *all;

@@ -19,7 +19,7 @@ struct Extent {
 // mapping stays so until it is unmapped. Records are on the heap, so malloc must not call mmap.
 void watch_pages(void (*on_map)(std::size_t bytes));
 
-// Whether some thread is changing the record. If it is this one, `mappings` would never return.
+// Whether some thread is changing the record. If this thread is, `mappings` would deadlock.
 bool is_recording_pages();
 
 // Of the recorded mappings.

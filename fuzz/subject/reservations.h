@@ -11,7 +11,8 @@
 namespace tablefuzz::detail {
 
 // A reservation is a large block that is far larger than any before it in the run, or no larger
-// than an earlier reservation. A table that doubles again and again makes none. It never allocates.
+// than an earlier reservation. A table that keeps doubling makes none. This class never
+// allocates, since it is called from within malloc.
 class Reservations {
  public:
   bool would_take(std::size_t bytes) const;

@@ -1,5 +1,18 @@
-// The interface to a table under test. An adapter makes the calls and reports what they said; the
-// checker alone judges it.
+// The interface between the checker and a table under test. Most tables need none of this, since
+// --map and --adapter write it for them.
+//
+// To write a subject yourself:
+//
+// 1. Derive from Table. Each member gets a Call, makes that call on your table, and reports what
+//    the table said. It judges nothing: the checker does, against its own model. `lookup`, `store`
+//    and `walk` are required. Override the others for the verbs that your contract lists.
+// 2. Derive from Subject. `contract` says which verbs the table serves and what it promises (see
+//    contract.h), and `make_table` returns a new, empty table.
+// 3. Define make_subject() to return your Subject.
+//
+// A contract with only Verb::get, Verb::set and Verb::walk is enough to start. Keys and values are
+// then integers. To have hashes forced to collide, or allocations fail, take them from the
+// Environment that `make_table` is given (see environment.h), and say so in the contract.
 #pragma once
 
 #include <array>
@@ -34,8 +47,8 @@ struct Entry {
 
 namespace detail {
 
-// The list of insert-list and list-new: the call's entry, the twin of its key, and with the style
-// `repeated` its key again, with another value.
+// The initializer list of insert-list, list-new and list-assign: {KEY, VALUE}, {KEY ^ 1, VALUE},
+// and with the style `repeated` also {KEY, VALUE ^ 1}.
 struct ListItems {
   static Datum twin_of(Datum number) { return Datum::integer(number.as_integer() ^ 1); }
 
@@ -59,12 +72,14 @@ struct Answer {
   Datum key;
   Datum value;
   const void* address = nullptr;
-  // A store gave what may be the table's way to say that it is full. The checker looks for the key.
+  // A store returned something that may mean "full". The checker then looks the key up.
   bool may_be_refusal = false;
-  // What a store returned, where that has no agreed meaning. One that stands out may be a refusal.
+  // What a store returned, if that has no agreed meaning. A value unlike those of the stores that
+  // succeeded may mean "full".
   std::optional<std::int64_t> status = {};
 };
 
+// A traversal shows each entry to a Visitor, which answers what to do with the entry.
 class Visitor {
  public:
   // `assign` overwrites the entry with the call's value.
@@ -101,8 +116,8 @@ struct KeyRefused : std::runtime_error {
 // The subject cannot say what a call did, so the run ends unjudged.
 struct NoAnswer : std::exception {};
 
-// Each call gets only verbs of the contract. Let the table's exceptions through, those of `at` too:
-// the checker judges each.
+// One table. It is given only the verbs of its contract. Let the table's exceptions through, those
+// of `at` too: the checker judges each.
 class Table {
  public:
   virtual ~Table() = default;
@@ -160,10 +175,11 @@ class Table {
   virtual std::optional<Shape> shape() { return std::nullopt; }
   // How many slots a lookup of the key visits, if the table tells. Otherwise comparisons count.
   virtual std::size_t probe_length(Datum /*key*/) { return 0; }
+  // The table's slots, for the pictures in a report.
   virtual std::vector<Slot> layout() { return {}; }
 
-  // The table may be corrupt, and is about to be destroyed: if that could crash, forget the real
-  // table instead. The environment takes back its own memory.
+  // Called before the destructor after a run that failed or stopped, when the table may be corrupt.
+  // If destroying it could crash, leak it instead. The environment frees the memory that it gave.
   virtual void abandon() {}
 };
 
