@@ -1,4 +1,11 @@
-// A search for failures, with all that goes around it: resuming, watching, judging and saving.
+// A campaign is one run of `fuzz` or `check`. It first runs the scripts of --known, the failing
+// scripts that earlier runs left in its Folder, and the seeds. Then it searches, in child processes
+// that a JobPool starts and watches. Each of those runs Backend::search with a Worker
+// (job_worker.h), and ends when it meets a failure with a new identity.
+//
+// The campaign's own process never runs the subject. Its Collector runs that failure again, has
+// Triage classify it, and saves the finding. Then the job starts a new process, which knows the
+// failure and steers around it.
 #pragma once
 
 #include "tablefuzz/campaign/folder.h"
@@ -11,15 +18,15 @@ struct CampaignOptions {
   std::filesystem::path out;
   // Inputs to judge before searching, and then to search from.
   std::vector<std::filesystem::path> seeds;
-  std::vector<std::filesystem::path> known;  // scripts whose failures are no findings
-  bool guided = true;                        // by coverage; otherwise random and exhaustive
+  std::vector<std::filesystem::path> known;  // the scripts of --known
+  bool guided = true;                        // by coverage; otherwise see UnguidedScripts
   double seconds = 30;
   std::optional<std::uint64_t> runs;
   std::uint64_t seed = 1;
   unsigned jobs = 1;
   bool keep_going = false;
-  // A first look, on a build that is not optimised. It passes over what seems to hang, and unless
-  // it finds something it leaves the folder as it was.
+  // A search of at most 2 s on an unoptimised build, while the optimised one compiles. It ignores
+  // what seems to hang, and leaves the folder as it was unless it finds a bug.
   bool preview = false;
 };
 
@@ -32,7 +39,7 @@ struct CampaignResult {
   std::vector<bool> edges_taken;  // by this run's search
   bool interrupted = false;
   std::vector<std::string> warnings;
-  std::vector<std::string> unchecked;  // the seeds that neither failed nor can be said to pass
+  std::vector<std::string> unchecked;  // the seeds that did not fail, but were not run in full
 };
 
 struct CampaignListener {
@@ -41,7 +48,7 @@ struct CampaignListener {
   std::function<void(const CampaignResult&)> progress;  // several times a second
 };
 
-// A LinkedBackend::GuidedSearch. Only a program that links libFuzzer can name it.
+// A LinkedBackend::GuidedSearch. A program that uses it must link libFuzzer.
 void search_with_libfuzzer(Worker& worker, const RunScript& run);
 // A LinkedBackend::RestartedSearch.
 int search_after_restart(Backend& backend, const Handover& handover);

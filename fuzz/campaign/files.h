@@ -1,3 +1,4 @@
+// Writing files so that a kill or a full disk never leaves half of one.
 #pragma once
 
 #include <filesystem>
@@ -6,14 +7,14 @@
 
 namespace tablefuzz {
 
-// With the folders above it. Throws std::system_error.
+// Also makes the folders above it. Throws std::system_error.
 void make_folder(const std::filesystem::path& folder);
 
 // Makes the folders above the file. After a kill or a full disk the file is whole or as it was.
 // Only a `durable` file is also sure to outlast a power cut. Throws std::system_error.
 void write_file(const std::filesystem::path& file, std::string_view contents, bool durable = true);
 
-// Hexadecimal digits that stand for the contents, the same in every release.
+// A hash of the contents, in up to 16 hexadecimal digits. It is the same in every release.
 std::string digest(std::string_view contents, std::size_t digits);
 
 }  // namespace tablefuzz

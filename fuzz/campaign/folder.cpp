@@ -104,7 +104,7 @@ std::vector<fs::path> Folder::files(Subfolder subfolder) const {
 fs::path Folder::save(Subfolder subfolder, const Origin& origin, const Script& script) {
   const std::string text = to_text(origin, script);
   const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
-  // The name is short for people's sake, so it can be another script's.
+  // Four digits are easy to read, but may be another script's too. Then more are used.
   for (std::size_t digits = 4;; digits += 4) {
     fs::path file =
         root_ / name_of(subfolder) / fmt::format("{}-{}.ops", rule, digest(text, digits));

@@ -1,8 +1,8 @@
-// The folder that a campaign keeps all it has in:
+// A campaign's folder, which --out names:
 //
 //   findings/RULE-ID.ops   one minimised script for each cause
-//   duplicates/            those of the other identities of a cause
-//   originals/             the scripts that those were cut from
+//   duplicates/            minimised scripts that show one of those causes under another identity
+//   originals/             the scripts as they were before minimising
 //   pending/               failing scripts that have yet to be minimised
 //   corpus/                inputs worth mutating; it only grows
 //   incoming/              libFuzzer's working copy of the inputs of this run
@@ -19,7 +19,7 @@
 
 namespace tablefuzz {
 
-// libFuzzer's counts after so much search.
+// libFuzzer's counts after `seconds` of search.
 struct CoverageSample {
   double seconds = 0;
   std::uint64_t edges = 0;
@@ -31,11 +31,11 @@ struct CoverageSample {
 struct Tally {
   std::uint64_t scripts = 0;
   std::uint64_t operations = 0;
-  std::uint64_t cut_short = 0;  // scripts
+  std::uint64_t cut_short = 0;  // scripts that stopped early
   double search_seconds = 0;
   StateGrid grid{};
   std::vector<CoverageSample> timeline;
-  std::set<std::string> members_called;  // see Backend
+  std::set<std::string> members_called;  // see Backend::members_called
 
   // The habits that the latest run showed, and that had not been accepted.
   std::vector<std::string> differences;
@@ -47,7 +47,8 @@ struct Tally {
 // The subfolders that hold failing scripts.
 enum class Subfolder : std::uint8_t { findings, duplicates, originals, pending };
 
-// As load_saved, and adds what the folder that holds the file says of it.
+// As load_saved. A file in one of a campaign's subfolders also counts as a finding, and if it names
+// no subject, campaign.json says which it may belong to.
 SavedScript load_finding(const std::filesystem::path& file);
 
 class Folder {
@@ -62,7 +63,7 @@ class Folder {
 
   std::filesystem::path corpus() const { return root_ / "corpus"; }
   std::filesystem::path incoming() const { return root_ / "incoming"; }
-  // A hidden folder that goes with this object.
+  // Makes a hidden folder, which the destructor deletes.
   std::filesystem::path make_scratch();
 
   std::vector<std::filesystem::path> files(Subfolder subfolder) const;
@@ -70,15 +71,16 @@ class Folder {
   std::filesystem::path save(Subfolder subfolder, const Origin& origin, const Script& script);
   std::filesystem::path move(const std::filesystem::path& file, Subfolder subfolder);
   void add_to_corpus(const Script& script);
-  // Moves what libFuzzer wrote into the corpus, but for any file that a kill or a full disk cut.
+  // Moves what libFuzzer wrote into the corpus. A file that a kill or a full disk cut short is
+  // deleted.
   void gather_incoming();
 
-  // `subject` is a label to show, and is never run.
+  // These read and write campaign.json. `subject` is only a label, and is never run.
   Tally tally(const std::string& subject) const;
   void save(const std::string& subject, const Tally& tally);
   // The subject of the latest campaign. Throws if there has been none.
   std::string latest_subject() const;
-  // Those that version 0.1.0 ran here, whose findings name no subject.
+  // The subjects that version 0.1.0 ran here. Its findings do not name their subject.
   std::vector<std::string> subjects_of_unnamed_findings() const;
 
  private:

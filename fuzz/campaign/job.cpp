@@ -11,7 +11,7 @@ namespace {
 
 using Event = Supervisor::Event;
 
-// A search waits this many times as long as a brief judgement, since a false hang costs a restart.
+// A search allows a call four times the brief limit, since a false hang costs a restart.
 constexpr double search_time_factor = 4;
 
 }  // namespace
@@ -71,7 +71,8 @@ void Job::read_log() {
 }
 
 bool Job::watch(const KnownFailures& known, std::chrono::milliseconds moment) {
-  // Abandoned tables and libFuzzer's own records add up. A new process sheds them.
+  // Tables that were leaked after a failure add up, and so do libFuzzer's records. So a process is
+  // replaced once it has gained 400 MiB, beyond what its tables need.
   constexpr std::size_t most_gained_bytes = std::size_t{400} << 20;
   constexpr std::size_t bytes_per_entry = 512;
   if (done()) return false;
@@ -87,14 +88,15 @@ bool Job::watch(const KnownFailures& known, std::chrono::milliseconds moment) {
           start_bytes_ + most_gained_bytes + bytes_per_entry * progress.entries) {
     return false;
   }
-  // The running script may be what swelled it, so that is judged on its own as a hang is.
+  // The running script may be what took the memory. Treating it as hung has it run again by itself.
   supervisor_->child.kill();
   if (progress.running) event_ = Event::hung;
   return true;
 }
 
-// Some tables run out of memory under every colliding hash. Each time restarts the process, and
-// none would live to reach a large table. So now and then one runs only under a good hash.
+// Some tables legally run out of memory under every colliding hash. That ends the process each
+// time, so no process would live long enough to reach a large table. After every 16 such deaths,
+// the next 8,000 scripts therefore run only if they have a good hash.
 void Job::count_giving_up() {
   constexpr std::uint64_t give_ups_before_good_hash = 16;
   constexpr std::uint64_t good_hash_scripts = 8000;
@@ -107,7 +109,7 @@ Result Job::last_result() {
   if (event_ == Event::message) return wire::unpack<Result>(supervisor_->message);
   if (event_ == Event::hung) {
     ++state_->scripts;
-    // Under a plan that skips no rule, since it may turn out to be no hang.
+    // The default plan keeps the failure even under --skip hang, since it may prove to be no hang.
     return CrashTriage::hang(progress, supervisor_->allowed_seconds(), Plan());
   }
   // A kill from outside, or for the machine's lack of memory, is no fault of the subject's.
@@ -132,7 +134,7 @@ std::optional<Suspect> Job::finish() {
   if (owes_answer_) return Suspect{state_->input_script(), result.failure.value(), true};
   const bool was_killed = event_ == Event::exited && supervisor_->exit.signal == SIGKILL;
   stop();
-  // A script of its own is run again if its process was killed from outside.
+  // A job with one script is done now, unless its process was killed from outside.
   if (state_->runs_input && !was_killed) state_->scripts = state_->quota;
   if (!result.failure) return std::nullopt;
   return Suspect{state_->input_script(), *std::move(result.failure)};

@@ -1,4 +1,4 @@
-// One of a campaign's searching processes, as the campaign sees it.
+// A searching process, as the campaign sees it. job_worker.h is the process's own side.
 #pragma once
 
 #include "tablefuzz/campaign/campaign.h"
@@ -11,22 +11,25 @@ namespace tablefuzz {
 struct Suspect {
   Script script;
   Failure failure;
-  bool is_sample = false;  // of the failures with a known identity; its process has not ended
+  // It has a known identity, and was sent in case it is another bug. Its process has not ended.
+  bool is_sample = false;
 };
 
-// Its process ends at the first failure that is not known, or by dying, and is then started anew.
+// A job's process ends when it dies or meets a failure that is not known. The job then starts
+// another.
 class Job {
  public:
   // The `index`-th of the options' jobs.
   Job(Backend& backend, const CampaignOptions& options, std::vector<std::string> corpus_folders,
       unsigned index);
-  // One that runs only this script, under the full limits.
+  // A job that runs only this script, under the full time limit.
   Job(Backend& backend, const CampaignOptions& options, const Script& script);
 
   // Starts the process if there is none, and watches it for a moment. True if it has ended, or has
   // sent a sample. A process knows the failures that were known when it started.
   bool watch(const KnownFailures& known, std::chrono::milliseconds moment);
-  // After that: the script that it ended for, if any, or the sample.
+  // Call it when `watch` has returned true. It gives the sample, or the script that ended the
+  // process if one did.
   std::optional<Suspect> finish();
   void stop() { supervisor_.reset(); }
   // Its next process runs on this backend.
@@ -53,7 +56,7 @@ class Job {
   Shared<JobState> state_{-1, edge_count()};
   std::optional<Supervisor> supervisor_;
   Supervisor::Event event_ = Supervisor::Event::none;
-  bool owes_answer_ = false;
+  bool owes_answer_ = false;    // see JobState::awaits_answer
   std::uint64_t give_ups_ = 0;  // processes that died without a failure
   std::size_t start_bytes_ = 0;
   std::size_t log_read_ = 0;

@@ -32,13 +32,12 @@ class JobWorker final : public Worker {
                             .grid = &state_.grid,
                             .time_limit = std::chrono::seconds(state_.runs_input ? 60 : 5)},
             .enumerated = state_.enumerates ? &state_.enumerated : nullptr,
-            .edges_taken = state_.edges_taken(),
             .only_script = state_.runs_input ? std::optional(state_.input_script()) : std::nullopt};
   }
 
   void prepare(Script& script, std::string_view bytes) override {
     if (state_.runs_input) return;
-    // A cost trial has nothing in common with other failures, and is run only once.
+    // A cost trial is a script of one cost- operation. It runs only once, and is not filtered.
     const bool is_trial =
         script.operations.size() == 1 && info(script.operations[0].verb).family == Family::cost;
     const bool needs_good_hash = state_.good_hash_scripts > 0;
@@ -61,8 +60,13 @@ class JobWorker final : public Worker {
     ++state_.scripts;
     state_.operations += result.operations;
     state_.cut_short += result.stopped_early() ? 1 : 0;
-    if (!result.failure) return;
-    const Failure& failure = *result.failure;
+    if (result.failure) report(script, result, *result.failure);
+    mark_edges_taken(state_.edges_taken());
+  }
+
+ private:
+  // Sends the campaign a failure with a new identity, or a sample of those with a known one.
+  void report(const Script& script, const Result& result, const Failure& failure) {
     state_.awaits_answer = !state_.runs_input && failure.rule() != Rule::hang &&
                            orders_.known.find(failure) != nullptr;
     if (state_.awaits_answer && !state_.sampler.chooses(script, failure, state_.scripts) &&
@@ -70,13 +74,13 @@ class JobWorker final : public Worker {
       return;
     state_.set_input(encode(script, state_.input.size()));
     wire::send(socket_, wire::pack(result));
-    // It waits, so that a seed gives the same search however long the campaign takes to judge.
+    // After a sample, wait until the campaign has judged it. A seed then gives the same search
+    // however long that takes.
     reported_ = !state_.awaits_answer || !wire::receive(socket_);
   }
 
- private:
-  // A choice of the filter's may leave out a whole operation, so even a short search makes several.
-  // But where a known failure ends the process, a choice that avoids it is worth keeping.
+  // The filter may choose to drop every use of a verb, so it chooses again after 64 scripts. If a
+  // known failure kills the process, a choice that avoids it is kept for 1,024.
   std::uint64_t scripts_per_choice() const {
     const std::vector<KnownFailures::Entry>& known = orders_.known.entries;
     return std::any_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; })
@@ -84,8 +88,8 @@ class JobWorker final : public Worker {
                : 64;
   }
 
-  // False if this or an earlier process has begun the trial. Each new one would spend its first
-  // seconds on the same trials.
+  // False if this process or an earlier one has begun the trial. Otherwise each new process would
+  // spend its first seconds on the same trials.
   bool claim_trial(const Operation& trial) {
     auto begun = state_.cost_trials[static_cast<std::size_t>(trial.verb)]
                                    [std::bit_width(static_cast<std::uint64_t>(trial.numbers[0]))];

@@ -13,7 +13,8 @@ namespace tablefuzz {
 void search_with_libfuzzer(Worker& worker, const RunScript& run) {
   using namespace std::chrono_literals;
   const SearchSetup setup = worker.setup();
-  // Running a corpus's large scripts would hold up the search for many seconds at each start.
+  // libFuzzer runs its whole corpus at each start, and the large scripts would take many seconds.
+  // They get 2 s in a job's first process, and none in later ones.
   const auto large_inputs_end = std::chrono::steady_clock::now() + (setup.restarted ? 0s : 2s);
   take_over_entry(worker.allowed(), [&](Script& script, std::string_view bytes) {
     if (!entry_has_mutated() && std::chrono::steady_clock::now() > large_inputs_end &&
@@ -31,7 +32,7 @@ void search_with_libfuzzer(Worker& worker, const RunScript& run) {
   std::vector<std::string> arguments{
       "tablefuzz", "-seed=" + std::to_string(worker.seed() % INT32_MAX + 1),
       setup.shares_corpus ? "-reload=1" : "-reload=0", "-max_len=8192",
-      // Its bookkeeping takes longer than the scripts do.
+      // The bookkeeping of the entropic schedule takes longer than the scripts do.
       "-entropic=0", "-timeout=0", "-report_slow_units=1000000", "-rss_limit_mb=0",
       "-detect_leaks=0", "-handle_abrt=0", "-handle_segv=0", "-handle_bus=0", "-handle_ill=0",
       "-handle_fpe=0", "-handle_xfsz=0", "-print_funcs=0", "-exact_artifact_path=/dev/null"};

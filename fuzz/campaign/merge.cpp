@@ -24,7 +24,7 @@ struct PassingInput {
   std::vector<std::uint32_t> features;
 };
 
-// An earlier result may be among the inputs, and those stay where they are.
+// The result of an earlier merge may be among the inputs, so it is never overwritten.
 fs::path unused_folder(const fs::path& wanted) {
   fs::path folder = wanted;
   for (int number = 2; fs::exists(folder); ++number)

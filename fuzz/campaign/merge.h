@@ -1,12 +1,12 @@
-// Cuts a corpus down to inputs that cover all that it covers.
+// `tablefuzz merge`: chooses a small part of a corpus that covers all that the whole covers.
 #pragma once
 
 #include "tablefuzz/sandbox/backend.h"
 
 namespace tablefuzz {
 
-// The indexes of some inputs that have every feature between them, and of which none can go.
-// Where inputs add as much as each other, the earlier is taken.
+// Given the features of each input, returns the indexes of inputs that together have every feature,
+// and that each have one which the others lack. Of two that add as much, the earlier is taken.
 std::vector<std::size_t> choose_cover(const std::vector<std::vector<std::uint32_t>>& features);
 
 struct Merged {
@@ -20,7 +20,8 @@ struct Merged {
   std::vector<std::string> unreadable;  // a message for each
 };
 
-// Writes under `out`, and changes no input. With `edges_only`, table states and counts keep none.
+// Writes under `out`, and changes no input. With `edges_only`, an input is kept only for a new
+// edge, and not for a new table state or count.
 Merged merge(Backend& backend, const std::vector<std::filesystem::path>& files,
              const std::filesystem::path& out, bool edges_only);
 

@@ -13,8 +13,8 @@ struct FileCoverage {
   std::size_t lines = 0;
 };
 
-// The index of a header that the user named or, where those only wrap the table, of the file with
-// the most lines covered. There must be a file.
+// The index of the file with the most lines covered. Those of a header that the user `named` count
+// three times, so it wins unless it only wraps the table. `files` must not be empty.
 std::size_t own_header(const std::vector<FileCoverage>& files,
                        const std::vector<std::string>& named);
 

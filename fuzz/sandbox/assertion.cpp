@@ -64,7 +64,8 @@ std::span<const std::string> message_in(std::span<const std::string> output) {
   return {(has_place ? first : stated).base() - 1, last.end()};
 }
 
-// C's assert prints the program's name, and a function's name that may be a screen long.
+// C's assert prints the program's name and the function's, which may be a screen long. This drops
+// both.
 std::string shortened(std::string line) {
   constexpr std::size_t longest_text = 400;
   if (const std::string name = program_invocation_short_name + std::string(": ");
@@ -84,7 +85,8 @@ std::string fixed_words(const std::string& text) {
   return std::regex_replace(text.substr(0, longest_line), value, "_").substr(0, longest_words);
 }
 
-// Whether the frame's function is named as one that stops the program on its caller's behalf.
+// Whether the frame's function has a name like those of assertion handlers. The failed assertion is
+// then in its caller.
 bool is_handler(const std::string& frame) {
   static const std::regex name(
       "assert|panic|fail|fatal|abort|unreachable|terminate|(^|_)(die|trap|crash|halt)(_|$)|"
@@ -130,7 +132,8 @@ Assertion read_assertion(const std::vector<std::string>& output,
   std::string place = place_of({passed_handler ? caller : stack.begin(), stack.end()});
   if (place.empty() && assertion.is_stated) place = printed_place;
   if (!place.empty()) assertion.where = " at " + place;
-  // The place may be in a handler whose name does not give it away.
+  // The place may be inside a handler that `is_handler` did not recognise, which many assertions
+  // share. Their words then tell them apart.
   if (!passed_handler && source.empty() && !assertion.text.empty())
     assertion.where += fmt::format(" ({})", fixed_words(assertion.text));
   return assertion;

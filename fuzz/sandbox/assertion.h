@@ -8,10 +8,10 @@ namespace tablefuzz {
 
 struct Assertion {
   std::string text;  // what the subject printed last, on one line; it may be empty
-  // Whether the text is that of a failed check, and so is more than a log's last line.
+  // Whether the text reports a failed check. If not, it is merely the last line of a log.
   bool is_stated = false;
-  // What tells it from other assertions: " at FILE:LINE" in the table's source. Where that line may
-  // be shared by several, or is unknown, the words of the text follow.
+  // What tells this assertion from others: " at FILE:LINE" in the table's source. If several may
+  // share that line, or it is unknown, the words of the text follow.
   std::string where;
 };
 

@@ -1,115 +1,81 @@
-// How the commands reach a subject: linked into this program, or behind an interpreter.
+// The sandbox runs a subject in child processes, so that a crash or a hang is a failure like any
+// other. The commands see only a Backend: LinkedBackend for a subject that is linked into this
+// program, and another for a Lua interpreter. A new way to reach a table is a new Backend, which
+// needs only `plan`, `judge`, `record` and `search`.
+//
+// A backend starts a Child (process.h) and exchanges messages with it (wire.h). A Supervisor kills
+// the child if a call does not return. If the child dies, CrashTriage makes a Failure of its last
+// output, with a Symbolizer to name the source lines.
 #pragma once
 
-#include <filesystem>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "tablefuzz/check/run.h"
+#include "tablefuzz/sandbox/coverage.h"
 #include "tablefuzz/sandbox/crash_triage.h"
+#include "tablefuzz/sandbox/search_loop.h"
 #include "tablefuzz/sandbox/supervisor.h"
-#include "tablefuzz/search/generator_options.h"
 
 namespace tablefuzz {
-
-// Runs a script, and may first edit it. Its byte form comes too, if that is at hand.
-using RunScript = std::function<void(Script& script, std::string_view bytes)>;
-
-GeneratorOptions generator_options_for(const Plan& plan);
-
-// Where the table states of a run go, for libFuzzer to read beside its own counters.
-StateCounters& state_counters();
-
-// How many edges of the subject's code were compiled with a counter.
-std::size_t edge_count();
-// Of the features that Backend::cover gives, the edges alone, however often each was taken.
-std::vector<std::uint32_t> edges_among(const std::vector<std::uint32_t>& features);
-
-// What a search in this program's own process needs besides.
-struct SearchSetup {
-  // For libFuzzer, which adds to the first. With none, the search is random and exhaustive.
-  std::vector<std::filesystem::path> corpus_folders;
-  bool shares_corpus = false;
-  bool restarted = false;
-  // Whether a failure needs its exact identity at once, to be told from the known ones.
-  bool pinpoints = true;
-  RunOptions run_options;
-  // How far the enumeration has got, if this worker does it.
-  std::uint64_t* enumerated = nullptr;
-  // A byte for each edge, which is set once a script has taken it.
-  std::span<std::uint8_t> edges_taken;
-  // If set, the search runs this and ends.
-  std::optional<Script> only_script;
-};
-
-// A search, as its own child process sees it.
-class Worker {
- public:
-  virtual const GeneratorOptions& allowed() const = 0;
-  virtual std::uint64_t seed() const = 0;
-  // False once the search should return. It is killed soon after in any case.
-  virtual bool going() const = 0;
-  // Counts a script that ran, and hands on its failure unless that is a known one. The campaign
-  // runs it again, and reports it as flaky if it then passes. Only a hang must come back.
-  virtual void ran(const Script& script, const Result& result) = 0;
-
-  virtual SearchSetup setup() { return {}; }
-  // Before a script runs in this process: steers it around known failures, and leaves a copy for
-  // the campaign in case the process dies. `bytes` is its byte form, if that is at hand.
-  virtual void prepare(Script& /*script*/, std::string_view /*bytes*/) {}
-
- protected:
-  ~Worker() = default;
-};
 
 class Backend {
  public:
   virtual ~Backend() = default;
   virtual const Plan& plan() const = 0;
 
-  // Runs one script apart from this process: a crash or a hang is a failure like any other.
+  // Runs one script in another process.
   virtual Result judge(const Script& script, TimeLimit time_limit) = 0;
   // The same, in a process that shares nothing with earlier ones, not even a hash's random seed.
   virtual Result judge_anew(const Script& script, TimeLimit time_limit) {
     return judge(script, time_limit);
   }
-
-  // Runs the script apart from this process, as far as its failure if it has one, and records the
-  // calls that are made.
+  // Runs the script in another process, up to its failure if it has one, and records its calls.
   virtual void record(const Script& script, const std::optional<Failure>& failure,
                       Trace& trace) = 0;
-
   // The real calls that lead to the failure, as lines in the subject's language. May be empty.
   virtual std::string calls(const Script& /*script*/, const Failure& /*failure*/) { return ""; }
 
-  // Looks for failing scripts. Called in a child process.
+  // Runs scripts until the worker stops, usually with a SearchLoop. A campaign calls this in a
+  // child process, so it may crash.
   virtual void search(Worker& worker) = 0;
-
-  // Judges the script, and also gives a number for each thing that its run covered.
-  virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/,
-                                                              TimeLimit /*time_limit*/) {
-    throw std::runtime_error("this subject gives no coverage to merge by");
-  }
-  // The "path:line:column" of each edge in the table's own source, or an empty string.
-  virtual std::vector<std::string> places_of(const std::vector<std::uint32_t>& edges) {
-    return std::vector<std::string>(edges.size());
-  }
-  // The table's member functions that scripts have called so far. None if that cannot be told.
-  virtual std::vector<std::string> members_called() const { return {}; }
-
-  // In a child that is about to search. If the subject cannot run in a fork, this becomes a new
-  // process that carries out the orders, and returns an exit status only if it cannot.
+  // A campaign calls this first, in that child. If the subject cannot run in a fork, it replaces
+  // the child with a new process that carries out the orders, and returns an exit status only if
+  // that fails. Otherwise it returns nothing.
   virtual std::optional<int> restart_search(int /*socket*/, int /*shared_memory*/,
                                             const std::string& /*orders*/) {
     return std::nullopt;
   }
-
-  // For the deaths of searching processes.
+  // What examines that child's output if it dies.
   virtual CrashTriage& triage() {
     static CrashTriage plain;
     return plain;
   }
+
+  // As `judge`, and also gives the features that the run covered; see coverage.h.
+  virtual std::pair<Result, std::vector<std::uint32_t>> cover(const Script& /*script*/,
+                                                              TimeLimit /*time_limit*/) {
+    throw std::runtime_error("this subject gives no coverage to merge by");
+  }
+  // The "path:line:column" of each edge, or an empty string if it is not in the table's own source.
+  virtual std::vector<std::string> places_of(const std::vector<std::uint32_t>& edges) {
+    return std::vector<std::string>(edges.size());
+  }
+  // The table's member functions that scripts have called so far. Empty if that is not recorded.
+  virtual std::vector<std::string> members_called() const { return {}; }
 };
+
+// What the generators may put in a script that is to run under this plan.
+GeneratorOptions generator_options_for(const Plan& plan);
+
+bool hangs(const Result& result);
+// Judges with the brief time limit. On a busy machine a slow call can exceed that, so a script
+// that seems to hang is judged again with the full limit.
+Result judge_confirming_hang(Backend& backend, const Script& script);
+
+// Records the script's calls, with up to 200 tries if it is flaky. False if it never failed.
+bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace);
+
+// Drops the operations after the one that failed.
+void cut_after_failure(Script& script, const Failure& failure);
 
 }  // namespace tablefuzz

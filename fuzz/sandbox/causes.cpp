@@ -23,15 +23,18 @@ bool Causes::is_same_bug(Symptom& earlier, Symptom& later) {
   }
   const CodeSays code = gatherer_.compare(earlier.edges.value(), later.edges.value());
   const bool same_identity = earlier.failure.identity() == later.failure.identity();
-  // Code that only particular keys reach may be no more than those keys' way to the same bug.
+  // If only one script runs code that no passing script does, that shows a second bug only if it
+  // fails with any keys. Otherwise the code may just be the path that its keys take to the same
+  // bug.
   const bool code_differs =
       code == CodeSays::two_causes ||
       (code == CodeSays::only_earlier_has_own_code && earlier.conditions->any_keys_do) ||
       (code == CodeSays::only_later_has_own_code && later.conditions->any_keys_do);
-  // One bug's other symptoms run other code, and so does a script that was not cut down.
+  // Different code proves nothing between two identities, or for a script that was not reduced.
+  // Both run other code even for one bug.
   if (code_differs && same_identity && (later.conditions->is_reduced || is_fatal(later.failure)))
     return false;
-  // Any bug that ends in one assertion runs that assertion's code.
+  // Shared code proves nothing for a crash, since all bugs that trip one assertion run its code.
   if (code == CodeSays::one_cause && !is_fatal(later.failure)) return true;
   return meets(later.conditions.value(), earlier.conditions.value(), same_identity);
 }
@@ -52,21 +55,22 @@ Finding* Causes::find(const Script& script, const Failure& failure, Input input)
 }
 
 Finding Causes::minimise(const Script& script, const Failure& failure, Seconds budget) {
-  // A regression script may well fail by a known bug, and then there is none to keep it from.
+  // A regression script may fail by a known bug from the start. Refusing that bug would then refuse
+  // every candidate.
   IsOtherBug is_other_bug = [this](const Script& candidate, const Failure& seen) {
     return find(candidate, seen) != nullptr;
   };
   try {
     if (is_other_bug(script, failure)) is_other_bug = nullptr;
   } catch (const Interrupted&) {
-    // Minimising ends at once too.
+    // `minimise` sees the interrupt too, and returns at once.
   }
   return tablefuzz::minimise(*backend_, script, failure, budget, is_other_bug);
 }
 
 std::optional<std::size_t> Causes::cause_of(Symptom& symptom, Input input) {
   const std::string identity = symptom.failure.identity();
-  // `find` has told it from these.
+  // The causes that have shown this identity. `find` has ruled them out already.
   std::set<std::size_t> others;
   for (const Symptom& earlier : symptoms_) {
     if (earlier.failure.identity() == identity) others.insert(earlier.cause);

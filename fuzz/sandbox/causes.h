@@ -1,4 +1,6 @@
-// One bug often shows in several ways. This keeps one finding for each cause.
+// One bug often fails with several identities, and two bugs can fail with one. This keeps one
+// finding for each bug. conditions.h tells apart failures with one identity, and evidence.h joins
+// failures with different ones.
 #pragma once
 
 #include <deque>
@@ -10,36 +12,40 @@
 
 namespace tablefuzz {
 
-// A regression script records a bug that was fixed, so no known bug excuses its failure.
+// Where a failing script came from. A regression script records a bug that was fixed, so it never
+// counts as a known bug.
 enum class Input : std::uint8_t { searched, regression };
 
 class Causes {
  public:
   explicit Causes(Backend& backend) : backend_(&backend), gatherer_(backend) {}
-  // From now on, scripts run on this one.
+  // From now on, scripts run on this backend.
   void use(Backend& backend) { gatherer_.use(*(backend_ = &backend)); }
 
-  // The finding of the same bug: it has this identity, and neither the code that the script runs
-  // nor the failure's conditions set them apart. This runs scripts, and throws Interrupted.
+  // The earlier finding of the same bug, or null. That has failed with this identity, and neither
+  // the code that the scripts run nor their Conditions tell the two apart. This runs scripts, and
+  // throws Interrupted.
   Finding* find(const Script& script, const Failure& failure, Input input = Input::searched);
 
-  // For a search, which has run that many scripts: whether to take the failure for one that was
-  // added, without asking `find`. See RepeatSampler.
+  // Whether a search should take this for a repeat of an earlier failure, and spare itself `find`.
+  // `scripts` is how many it has run. See RepeatSampler.
   bool passes_over(const Script& script, const Failure& failure, std::uint64_t scripts) {
     return failures.find(failure) != nullptr && !sampler_.chooses(script, failure, scripts);
   }
 
-  // For a failure that `find` does not find. Its script does not turn into one of a bug that it
-  // does.
+  // Minimises a failure that `find` did not find. A candidate that fails by an earlier bug is
+  // refused, so the script keeps to its own.
   Finding minimise(const Script& script, const Failure& failure,
                    Seconds budget = std::chrono::minutes(5));
 
-  // Adds a finding, best minimised. If there is evidence that an earlier one has the same cause, it
-  // is only listed under that. Returns the finding of its cause, and whether that is new.
+  // Adds a finding, which should be minimised. If there is evidence that an earlier one has the
+  // same cause, its identity is only added to that one's `also`. Returns the first finding of the
+  // cause, and whether that is the one just added.
   std::pair<Finding&, bool> add(Finding finding, Input input = Input::searched);
 
-  // Those that --known names, or the others, in the order that they were added.
+  // The findings of --known, or else all the others, in the order that they were added.
   std::vector<Finding> findings(bool known = false) const;
+  // Whether there is a finding that is not of --known.
   bool has_new() const;
 
   // Every failure that was added.
@@ -50,8 +56,9 @@ class Causes {
   struct Symptom {
     Script script;
     Failure failure;
-    std::size_t cause = 0;
-    std::optional<Evidence> evidence;  // once there is another to compare it with
+    std::size_t cause = 0;  // an index into findings_
+    // These are gathered only once there is another symptom to compare with.
+    std::optional<Evidence> evidence;
     std::optional<Conditions> conditions;
     std::optional<EvidenceGatherer::Edges> edges;  // of the conditions' script
   };

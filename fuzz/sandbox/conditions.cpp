@@ -19,7 +19,7 @@ std::optional<std::uint64_t> key_of(const Operation& operation) {
   return fingerprint(operation.key.view());
 }
 
-// Empty for a small positive integer.
+// Words for an unusual key, such as "a negative key". Empty for an integer from 1 to 100.
 std::string class_of(Datum key) {
   if (key.kind() != Kind::integer)
     return fmt::format("a key of kind {}", static_cast<int>(key.kind()));
@@ -28,7 +28,8 @@ std::string class_of(Datum key) {
   return key.as_integer() == 0 ? "the key 0" : "";
 }
 
-// Nearly every script stores and erases, and a resize is often only a short way to a large table.
+// Stores and erases are left out, since nearly every script has them. So are resizes, which are
+// often only a short way to a large table.
 std::set<std::string> uncommon_calls_in(const Script& script) {
   std::set<std::string> found;
   for (const Operation& operation : script.operations) {
@@ -39,7 +40,8 @@ std::set<std::string> uncommon_calls_in(const Script& script) {
   return found;
 }
 
-// With each bulk operation as its single calls. Nothing if those are too many to run often.
+// The script with each bulk operation written as its single calls. Nothing if it has a cost trial,
+// or more than 200,000 calls.
 std::optional<Script> spelled_out(const Script& script) {
   constexpr std::size_t most_operations = 200'000;
   Script result{script.settings, {}};
@@ -92,8 +94,9 @@ class Reduction {
     }
   }
 
-  // Whether it fails with other keys, each time that is tried. If so, it takes those keys: its own
-  // may run code that has no part in the bug, or may have dodged the bug until the table was large.
+  // Whether the script fails with each of eight other sets of keys. If so, it keeps one of those
+  // sets. Its own keys may run code that has no part in the bug, or may have avoided the bug until
+  // the table was large.
   bool any_keys_do() {
     constexpr std::uint64_t tries = 8;
     Script soonest;
@@ -101,12 +104,12 @@ class Reduction {
       Script candidate = with_other_keys(seed);
       const std::optional<Failure> seen = failure_of(candidate);
       if (!seen) return false;
-      candidate.operations.resize(std::min(size(), seen->position.step + 1));
+      cut_after_failure(candidate, *seen);
       if (seed == 0 || candidate.operations.size() < soonest.operations.size())
         soonest = std::move(candidate);
     }
     if (soonest.operations.size() < size()) return !reduce(std::move(soonest)) || any_keys_do();
-    // Among many keys, some are nearly always unlucky. Half as many may need another try.
+    // With many keys, some collide whichever are chosen. So try again with half as many.
     for (std::uint64_t seed = 0; seed < tries; ++seed) {
       best_ = with_other_keys(seed);
       if (drop_keys(2, 2)) {
@@ -158,7 +161,7 @@ class Reduction {
     return true;
   }
 
-  // Small integers in the same order, under a good hash.
+  // The script with its keys replaced by random small integers, and with a good hash.
   Script with_other_keys(std::uint64_t seed) const {
     constexpr std::int64_t widest_gap = 16;
     std::map<std::int64_t, std::int64_t> renamed;
@@ -194,7 +197,7 @@ class Reduction {
       candidate.settings.*setting = Settings().*setting;
       take(std::move(candidate));
     };
-    // A failure that is seen sooner this way also began sooner.
+    // With comparisons after every step, the failure may show sooner, nearer to its cause.
     Script watched = best_;
     watched.settings.compare_rarely = false;
     take(std::move(watched), SIZE_MAX);
@@ -204,7 +207,8 @@ class Reduction {
     reset(&Settings::unequal_allocators);
   }
 
-  // Those that were gone before the failing call add nothing to the table's size.
+  // Drops the keys that are erased before the failing call, since they add nothing to the table's
+  // size there.
   void drop_erased_keys() {
     std::unordered_map<std::uint64_t, bool> is_erased;
     for (const Operation& operation : best_.operations) {
@@ -216,7 +220,7 @@ class Reduction {
     take(dropping([&](const Operation& each) { return key_of(each) && is_erased[*key_of(each)]; }));
   }
 
-  // Deals the keys into classes, and tries to do without each class in turn.
+  // Splits the keys into `classes` groups, and tries the script without each group in turn.
   bool drop_keys(std::size_t classes, std::size_t slack = 0) {
     std::unordered_map<std::uint64_t, std::size_t> ranks;
     for (const Operation& operation : best_.operations) {
@@ -230,7 +234,7 @@ class Reduction {
         return rank != ranks.end() && rank->second % classes == turn;
       };
       dropped |= take(dropping(is_in_class), slack);
-      // The other half is all that is left.
+      // Dropping the second half too would leave no keys.
       if (dropped && classes == 2) break;
     }
     return dropped;
@@ -281,9 +285,8 @@ Conditions conditions_of(Backend& backend, const Script& script, const Failure& 
   // A longer script may not be minimised, and then nothing in it is sure to be needed.
   constexpr std::size_t longest_minimised = 12;
   Conditions conditions{.script = script, .injected = failure.position.injected};
-  std::vector<Operation>& operations = conditions.script.operations;
-  if (backend.plan().threads == 1)
-    operations.resize(std::min(operations.size(), failure.position.step + 1));
+  const std::vector<Operation>& operations = conditions.script.operations;
+  if (backend.plan().threads == 1) cut_after_failure(conditions.script, failure);
   Reduction reduction(backend, failure);
   if (!is_fatal(failure) && backend.plan().threads == 1 &&
       estimate_work(conditions.script) <= work_bounds.back()) {
@@ -302,7 +305,8 @@ Conditions conditions_of(Backend& backend, const Script& script, const Failure& 
   for (const Operation& operation : operations) {
     const std::string key = key_of(operation) ? class_of(operation.key.view()) : "";
     if (key.empty() || !conditions.has.insert(key).second) continue;
-    // Among several keys, an odd one may be there only to collide.
+    // Only the failing call's key can count as needed. Another unusual key may be there only to
+    // collide.
     const bool is_last = key_of(operation) == key_of(operations.back());
     if (conditions.is_reduced && is_short && is_last && !conditions.any_keys_do &&
         conditions.script.settings.hash.kind == HashKind::good &&

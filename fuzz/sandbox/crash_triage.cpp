@@ -24,7 +24,7 @@ constexpr const char* no_crash = "the call to return";
 // What a process printed before it died.
 struct LastWords {
   std::vector<std::string> said;    // by the subject
-  std::vector<std::string> report;  // a sanitizer's up to its summary, or that of report_stops
+  std::vector<std::string> report;  // from a sanitizer, up to its summary, or from report_stops
 };
 
 LastWords last_words_in(std::string_view output) {
@@ -32,7 +32,7 @@ LastWords last_words_in(std::string_view output) {
   std::vector<std::string> lines =
       lines_of(output.substr(output.size() - std::min(output.size(), most_bytes)));
   std::erase_if(lines, [](std::string_view line) {
-    // Those are libFuzzer's, or decoration.
+    // These are libFuzzer's progress lines, and a sanitizer's separators.
     return line.starts_with('#') || line.starts_with("INFO:") || line.starts_with("=====") ||
            line.ends_with("DEADLYSIGNAL");
   });
@@ -65,15 +65,15 @@ std::string log_of(const LastWords& words) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
-// The place of the first stack from `line` on.
+// The place_of the first stack that follows a line with the text `line`.
 std::string place_after(const std::vector<std::string>& report, std::string_view line) {
   return place_of({std::find_if(report.begin(), report.end(),
                                 [&](const std::string& each) { return has(each, line); }),
                    report.end()});
 }
 
-// " at FILE:LINE" in the table's code. Where our own code touched what the table handed it, that is
-// where the table freed or allocated the memory.
+// " at FILE:LINE" in the table's code. If the bad access was in our own code, to memory that the
+// table passed to it, this names where the table freed or allocated that memory.
 std::string where(const std::vector<std::string>& report) {
   for (const auto& [line, words] : {std::pair("", " at "),
                                     {"freed by ", " of memory freed at "},
@@ -84,13 +84,13 @@ std::string where(const std::vector<std::string>& report) {
 }
 
 Violation race_in(const std::vector<std::string>& report) {
-  // Either access may be the first.
+  // Either access may come first, so the two places are sorted.
   const std::set<std::string> places{place_of(report), place_after(report, "  Previous ")};
   const std::string symptom = fmt::format("data race at {}", fmt::join(places, " and "));
   return {Rule::race, symptom, "no two threads to touch the same memory unordered", symptom};
 }
 
-// The subject ended the process itself. `how` is "abort", or the way that it chose instead.
+// The subject ended the process itself. `how` is "abort", a signal's name or an exit status.
 Violation stop_in(const LastWords& words, const std::string& how) {
   const Assertion assertion = read_assertion(words.said, words.report);
   const std::string symptom = (assertion.is_stated ? "abort" : how) + assertion.where;
@@ -128,14 +128,14 @@ Violation violation_for(const Exit& exit, const LastWords& words) {
     return {Rule::memory, "blow-up", "memory in proportion to the entries",
             between(*headline, "Sanitizer: ", "\n")};
   }
-  // Which frame finds the stack full is chance.
+  // Which frame overflows the stack is chance, so the symptom names none.
   const std::string symptom = kind == "stack-overflow" ? kind : kind + where(report);
   return {Rule::crash, symptom, no_crash, symptom};
 }
 
 Result result_of(Violation violation, const Progress& progress, const Plan& plan,
                  std::string log = "") {
-  // A table may grow without end to escape a hopeless hash.
+  // A table may legally run out of memory as it grows to separate keys that all collide.
   if (!plan.checks(violation.rule) ||
       (violation.rule == Rule::memory && progress.grew_for_collisions)) {
     return {.stop = plan.checks(violation.rule) ? Stop::table_gave_up : Stop::skipped_rule};

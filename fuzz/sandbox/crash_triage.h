@@ -18,10 +18,11 @@ bool is_fatal(const Failure& failure);
 
 class CrashTriage {
  public:
-  // With the command of a Symbolizer.
+  // `command` is that of the Symbolizer.
   explicit CrashTriage(std::vector<std::string> command = {}) : symbolizer(std::move(command)) {}
 
-  // The result has no failure where the plan skips its rule or the death was legal.
+  // Reads the output of a child that died. The result has no failure if the plan skips the broken
+  // rule, or if the table gave up legally.
   Result examine(const Exit& exit, std::string_view output, const Progress& progress,
                  const Plan& plan);
   static Result hang(const Progress& progress, double seconds, const Plan& plan);

@@ -19,7 +19,7 @@ Differences::Differences(Replayer& replayer, bool probes)
       if (!covers(assumed_, habit)) assumed_.push_back(habit);
     }
   } catch (const Interrupted&) {
-    // The search ends at once.
+    // The search sees the interrupt too, and ends at once.
   }
 }
 
@@ -32,7 +32,8 @@ void Differences::assume(Difference difference) {
 std::optional<Failure> Differences::get_past(const Script& script, Failure failure) {
   while (const std::optional<std::string> habit =
              trials_.habit_of(script, failure, assumed_, replayer_.standing_habits())) {
-    // A long script may pass under a habit by chance, so a new one waits for a minimised script.
+    // A long script may pass under a habit by chance. Any other habit is therefore left to
+    // `explains`, which sees the minimised script.
     if (!replayer_.accepts(*habit) && *habit != named_habit(failure)) break;
     assume({*habit, script, failure, assumed_});
     std::optional<Failure> later = backend().judge(script, TimeLimit::full).failure;
@@ -76,7 +77,7 @@ std::vector<Finding> Differences::findings() {
 }
 
 std::vector<std::string> Differences::unused_habits() {
-  // Threads are not given all that a table's habits are about.
+  // Scripts with threads use too few operations to show every habit.
   if (!probes_ || backend().plan().threads > 1) return {};
   std::vector<std::string> warnings;
   for (const std::string& habit : replayer_.accepted_habits()) {

@@ -10,23 +10,23 @@ namespace tablefuzz {
 class Differences {
  public:
   // With `probes`, the habits that the probes show are assumed from the start. Without, the
-  // accepted ones are.
+  // accepted habits are.
   explicit Differences(Replayer& replayer, bool probes = true);
 
-  // Its plan has the habits that are assumed by now.
+  // The backend whose plan has the habits that are assumed so far.
   Backend& backend() { return trials_.backend_under(assumed_); }
 
-  // Assumes the habits that surely explain how the script failed on `backend`, and returns how it
-  // fails then, if it does. That failure is to be minimised, and given to `explains`.
+  // Assumes each habit that explains how the script failed on `backend()`, if the user has accepted
+  // it or the checker has named it. Returns how the script fails then, if it still does.
   std::optional<Failure> get_past(const Script& script, Failure failure);
   // Whether a habit explains this minimised failure. If so, it is assumed from now on.
   bool explains(const Finding& finding);
 
-  // Scripts that must pass before the search may say that it found nothing: the probes that failed
-  // for no habit, and a check of bounded memory.
+  // Scripts that must pass before the search may say that it found nothing: the probes whose
+  // failure no habit explains, and a check that memory stays bounded.
   std::vector<Script> closing_scripts();
 
-  // Those whose habits are not accepted, minimised.
+  // A minimised finding for each habit that has shown and is not accepted.
   std::vector<Finding> findings();
   // A warning for each accepted habit that has not shown.
   std::vector<std::string> unused_habits();

@@ -27,7 +27,8 @@ std::optional<Failure> same_failure(Backend& backend, const Script& script,
   return std::nullopt;
 }
 
-// Counts the failure that is at hand, and then those of further runs, forked or in new processes.
+// The failure that has been seen counts as the first run. Further runs are forks or, with `anew`,
+// new processes.
 Reproduction count_failures(Backend& backend, const Script& script, const Failure& failure,
                             bool anew) {
   constexpr int steady_tries = 5;
@@ -50,21 +51,22 @@ Reproduction count_failures(Backend& backend, const Script& script, const Failur
   return seen;
 }
 
-// A failure that is slow to come, as a blow-up of memory is, passes for a hang in a brief run.
+// Whether the failure shows under the brief time limit. A slow one, such as a blow-up of memory,
+// looks like a hang there.
 bool shows_briefly(Backend& backend, const Script& script, const Failure& failure) {
   if (failure.rule() == Rule::hang) return true;
   if (failure.rule() == Rule::memory) return false;
-  const std::optional<Failure> seen = backend.judge(script, TimeLimit::brief).failure;
-  return !seen || seen->rule() != Rule::hang;
+  return !hangs(backend.judge(script, TimeLimit::brief));
 }
 
-// Keeps `best` up to date, for an interrupt.
+// Keeps `best` up to date, so that an interrupt loses nothing.
 Script shrink_with(Backend& backend, const Script& script, const std::string& identity,
                    TimeLimit time_limit, int tries, Clock::time_point deadline,
                    const IsOtherBug& is_other_bug, Finding& best) {
   std::optional<Clock::time_point> varying_since;
-  // The time left for large or slow candidates that are no shorter, and not far smaller. The
-  // last digits of a count take long to settle, and are worth little to a reader.
+  // A candidate only polishes if it has no fewer operations and more than a quarter of the work, as
+  // `fill 1 65537` does for `fill 1 65540`. That is worth little to a reader, so large or slow
+  // candidates of this kind get 5 s in all.
   Clock::duration polishing_left = 5s;
   std::size_t fewest_operations = SIZE_MAX;
   const ShrinkOptions options{
@@ -100,14 +102,16 @@ void cut_down(Backend& backend, Finding& finding, Seconds budget, const IsOtherB
   const auto [failures, tries] = finding.reproduction;
   if (failures == 1 && tries > 1) return;
 
-  // Often enough that a candidate which fails as often as the script is seldom turned down.
+  // A candidate gets three times the tries that the script needs to fail once, so that an equally
+  // flaky one is seldom refused.
   const int candidate_tries =
       failures == tries ? 1 : std::min(3 * tries / failures, 3 * unsteady_tries);
   const int final_tries =
       failure.rule() == Rule::hang ? candidate_tries : unsteady_tries + 2 * candidate_tries;
   const std::string identity = failure.identity();
   const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(budget);
-  // Brief runs share a process and wait less. If that misled the search, it is done again without.
+  // Brief runs are faster, since they share a process and wait less. If their result does not fail
+  // in a full run, minimising is done again with full runs.
   for (const TimeLimit time_limit : {TimeLimit::brief, TimeLimit::full}) {
     if (time_limit == TimeLimit::brief && !shows_briefly(backend, script, failure)) continue;
     const Script smaller = shrink_with(backend, script, identity, time_limit, candidate_tries,
@@ -144,18 +148,6 @@ std::optional<Failure> recheck(Backend& backend, const Script& script, int tries
   for (; !failure && tries > 0 && Clock::now() < deadline; --tries)
     failure = backend.judge(script, TimeLimit::full).failure;
   return failure;
-}
-
-bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace) {
-  constexpr int most_tries = 200;
-  // The trace cannot say whether the run died, or failed after its last call.
-  const bool ends_unseen = is_fatal(failure) || failure.position.step == script.operations.size();
-  const auto deadline = Clock::now() + 5s;
-  for (int tries = 0; tries < most_tries && Clock::now() < deadline; ++tries) {
-    backend.record(script, failure, trace);
-    if (ends_unseen || trace.has_failure()) return !trace.calls().empty();
-  }
-  return false;
 }
 
 Finding minimise(Backend& backend, const Script& script, const Failure& failure, Seconds budget,

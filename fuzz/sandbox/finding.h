@@ -1,4 +1,4 @@
-// A failing script, cut down and confirmed.
+// A finding is a failing script that has been minimised, and confirmed in new processes.
 #pragma once
 
 #include <filesystem>
@@ -8,7 +8,7 @@
 
 namespace tablefuzz {
 
-// In how many of how many processes a script failed in the same way.
+// A script failed in the same way in `failures` of `tries` runs.
 struct Reproduction {
   int failures = 1;
   int tries = 1;
@@ -19,9 +19,9 @@ struct Finding {
   Script script;
   Failure failure;
   Reproduction reproduction;
-  std::size_t original_operations = 0;
+  std::size_t original_operations = 0;  // before minimising
   std::filesystem::path file;
-  // The inputs that were given and have this failure.
+  // The user's input files that have this failure.
   std::vector<std::filesystem::path> inputs;
   bool earlier = false;           // found by an earlier run in the same folder
   bool known = false;             // named by --known
@@ -34,27 +34,24 @@ struct Finding {
   std::string difference;
 };
 
-// Runs the script in new processes: a few times or, if it does not always fail, many.
+// Runs the script in new processes: 5 times, or up to 400 if it does not always fail.
 Reproduction count_reproductions(Backend& backend, const Script& script, const Failure& failure);
 
-// The script's failure, if it has one in any of the tries that fit in a second.
+// Runs the script until it fails, for at most `tries` runs and about a second.
 std::optional<Failure> recheck(Backend& backend, const Script& script, int tries = 5);
 
-// Records the script's calls, again and again if it is flaky. False if it never failed.
-bool record_failure(Backend& backend, const Script& script, const Failure& failure, Trace& trace);
-
-// `shrink`, or its like for a plan with threads.
+// Calls `shrink`, or threads::shrink if the plan has threads.
 Script shrink_under(const Plan& plan, const Script& script, const ShrinkOptions& options);
 
 using IsOtherBug = std::function<bool(const Script&, const Failure&)>;
 
-// Accepts only candidates whose failure has the identity of `failure`, and is no other bug. A
-// failure that will not come back is kept as it is. When interrupted or out of time, this returns
-// the best so far.
+// Takes only candidates that fail with the identity of `failure`, and for which `is_other_bug` is
+// false. If the failure never comes back, the script is kept whole. When interrupted or out of
+// time, this returns the best so far.
 Finding minimise(Backend& backend, const Script& script, const Failure& failure,
                  Seconds budget = std::chrono::minutes(5), const IsOtherBug& is_other_bug = {});
 
-// All that follows a finding's script, for people: the real calls, the failing step, expected and
+// The text that is printed after a finding's script: the real calls, the failing step, expected and
 // got, the log, and how often it fails.
 std::string explain(const Finding& finding);
 

@@ -49,12 +49,10 @@ const Probed& HabitTrials::probed() {
 
 Result HabitTrials::judge(const Script& script, const HabitNames& assumed) {
   Backend& backend = backend_under(assumed);
-  Result result = backend.judge(script, TimeLimit::brief);
-  const auto hangs = [&result] { return result.failure && result.failure->rule() == Rule::hang; };
-  // A table that has hung in one trial is likely to in many, and is not waited for again.
-  if (!hangs() || has_hung_) return result;
-  result = backend.judge(script, TimeLimit::full);
-  has_hung_ = hangs();
+  // A table that has hung in one trial is likely to hang in many, so the brief limit then decides.
+  if (has_hung_) return backend.judge(script, TimeLimit::brief);
+  Result result = judge_confirming_hang(backend, script);
+  has_hung_ = hangs(result);
   return result;
 }
 
@@ -64,7 +62,7 @@ bool HabitTrials::gets_further(const Script& script, const Failure& failure, Hab
   assumed.push_back(habit);
   const std::optional<Failure> later = judge(script, assumed).failure;
   if (!later || later->position.step > failure.position.step) return true;
-  // One call may compute offsetof so and then go on to a bug.
+  // One call may compute offsetof through a null pointer and then meet a bug, at the same step.
   return covers({habit::offsetof_through_null}, habit) && computes_offsetof(failure) &&
          !computes_offsetof(*later);
 }
@@ -75,8 +73,9 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
   const auto explains = [&](const char* habit) {
     return gets_further(script, failure, assumed, habit);
   };
-  // A script may also pass under a habit by chance. So a control, which has the same effect on the
-  // table without what the habit is about, must not fail in the same way.
+  // A script may also pass under a habit by chance. So each trial has a control: a script that does
+  // the same to the table, without the thing that the habit is about. The control must not fail in
+  // the same way.
   const auto fails_alike = [&](const Script& control) {
     const std::optional<Failure> other = judge(control, assumed).failure;
     return other && other->identity() == failure.identity();

@@ -13,7 +13,7 @@ struct Difference {
   std::string habit;
   Script script;
   Failure failure;
-  HabitNames assumed;  // the habits under which it fails so
+  HabitNames assumed;  // the habits that were assumed when it failed
   double seconds = 0;  // of search, until it was found
 };
 
@@ -30,13 +30,13 @@ class HabitTrials {
 
   explicit HabitTrials(BackendUnder backend_under) : backend_under(std::move(backend_under)) {}
 
-  // The probes run on the first call. This and all that follows throw Interrupted.
+  // The probes run on the first call. This and the functions below throw Interrupted.
   const Probed& probed();
   // The habit that explains how the script fails under the `assumed` ones. It is one that the
   // probes show, one that the failure itself points to, or one of the `accepted`.
   std::optional<std::string> habit_of(const Script& script, const Failure& failure,
                                       const HabitNames& assumed, const HabitNames& accepted);
-  // The same, for the habits that a failure itself points to.
+  // The same, but only for the habits that the failure itself points to.
   std::optional<std::string> evident_habit_of(const Script& script, const Failure& failure,
                                               const HabitNames& assumed);
   Result judge(const Script& script, const HabitNames& assumed);
@@ -44,6 +44,7 @@ class HabitTrials {
   const BackendUnder backend_under;
 
  private:
+  // Whether the script passes its failing step once `habit` is assumed too.
   bool gets_further(const Script& script, const Failure& failure, HabitNames assumed,
                     const std::string& habit);
 
@@ -54,6 +55,7 @@ class HabitTrials {
 // The habit that the checker named in the failure, or an empty string.
 std::string named_habit(const Failure& failure);
 
+// In probes.cpp.
 Probed run_probes(HabitTrials& trials);
 
 }  // namespace tablefuzz

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "tablefuzz/sandbox/crash_triage.h"
+#include "tablefuzz/sandbox/backend.h"
 #include "tablefuzz/script/bytes.h"
 
 namespace tablefuzz {
 
 void KnownFailures::add(Script script, const Failure& failure) {
-  script.operations.resize(std::min(script.operations.size(), failure.position.step + 1));
+  cut_after_failure(script, failure);
   entries.push_back({{failure.identity()},
                      encode(script),
                      is_fatal(failure),

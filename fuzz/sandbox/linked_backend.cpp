@@ -5,38 +5,13 @@
 #include <algorithm>
 
 #include "tablefuzz/reproduce/cpp.h"
-#include "tablefuzz/sandbox/finding.h"
-#include "tablefuzz/sandbox/run_features.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/bytes.h"
-#include "tablefuzz/search/generate/enumerator.h"
-#include "tablefuzz/search/generate/long_scripts.h"
-#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/threads/threads.h"
 
 namespace tablefuzz {
 namespace {
-
-// Takes turns between the enumeration, while it lasts, and random scripts.
-void search_blindly(Worker& worker, const RunScript& run_script) {
-  constexpr std::uint64_t enumerated_per_random = 8;
-  std::uint64_t* const enumerated = worker.setup().enumerated;
-  Enumerator enumerator(worker.allowed());
-  if (enumerated != nullptr) enumerator.skip(*enumerated);
-  Mutator mutator(worker.allowed());
-  for (std::uint64_t turn = 0; worker.going(); ++turn) {
-    std::optional<Script> script;
-    if (enumerated != nullptr && turn % (enumerated_per_random + 1) != 0)
-      script = enumerator.next();
-    if (script) {
-      ++*enumerated;
-    } else {
-      script = mutator.generate(mix(worker.seed()) + turn);
-    }
-    run_script(*script, {});
-  }
-}
 
 Result run_here(const Script& script, Subject& subject, const Plan& plan,
                 const RunOptions& options) {
@@ -55,15 +30,15 @@ struct SandboxState {
 // In a child: runs the scripts that it is sent.
 int serve(Subject& subject, const Plan& plan, int socket, SandboxState& state, Trace* trace) {
   const auto on_blow_up = [] {
-    keep_counters();
+    save_counters();
     exit_on_blow_up();
   };
   state.serving = true;
   while (const std::optional<std::string> message = wire::receive(socket)) {
     const auto request = wire::unpack<wire::Request>(*message);
     if (request.wants_features) {
-      clear_features();
-      keep_counters_in(state.counters());
+      clear_counters();
+      save_counters_in(state.counters());
     }
     const Result result = run_here(decode(request.script), subject, plan,
                                    {.progress = &state.progress,
@@ -72,7 +47,7 @@ int serve(Subject& subject, const Plan& plan, int socket, SandboxState& state, T
                                     .work_limit = request.work_limit,
                                     .on_blow_up = on_blow_up,
                                     .trace = trace});
-    keep_counters();
+    save_counters();
     wire::send(socket, wire::pack(result));
   }
   return 0;
@@ -92,7 +67,7 @@ class LinkedBackend::Sandbox {
                                  {socket, state_.descriptor(), backend.restart_.choices});
         }) {}
 
-  // Whether it can be asked again. Abandoned tables leak, so it is not kept for ever.
+  // Whether it can be asked again. Each failure leaks its tables, so a child is replaced after 500.
   bool usable() const {
     constexpr int most_failures = 500;
     return alive_ && failures_ < most_failures;
@@ -119,7 +94,8 @@ class LinkedBackend::Sandbox {
       return backend_.triage_.examine(supervisor_.exit, output, state_->progress, backend_.plan_);
     if (!restarted_ || !backend_.forks_)
       throw std::runtime_error("cannot start a process for the subject:\n" + output);
-    // A test program with a main of its own may not find its way back to the test.
+    // A test program with a main of its own may never reach serve_if_restarted. Use forks from now
+    // on.
     backend_.restart_.possible = false;
     return Sandbox(backend_).ask(request, time_limit);
   }
@@ -185,8 +161,9 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
                                std::vector<std::uint32_t>* features) {
   wire::Request request{.script = encode(script), .wants_features = features != nullptr};
   if (work_limit_for != nullptr) request.work_limit = work_limit_for(script);
-  // Under full patience each look back has a fork to itself. A new process is kept for them all,
-  // since another would draw another seed.
+  // `pinpoint` runs the script again, up to earlier ticks. Under the full limit each of those runs
+  // has a fork to itself. A process that was started anew is kept for them all, since another would
+  // seed its hashes differently.
   const bool reuses = time_limit == TimeLimit::brief || anew || !forks_;
   const auto run_to = [&](std::optional<std::uint64_t> stop_tick) {
     request.stop_tick = stop_tick;
@@ -204,9 +181,9 @@ Result LinkedBackend::judge_in(std::unique_ptr<Sandbox>& sandbox, const Script& 
     result.failure->log.insert(0, recording->picture(script, places) + '\n');
   }
   if (!result.failure || plan_.threads > 1) return result;
-  // A call that is known not to return need not be waited for again at each look back.
-  if (result.failure->rule() == Rule::hang) time_limit = TimeLimit::brief;
-  // Where runs are slow, the place at which the failure was seen will do.
+  // Once a hang is confirmed, the runs that pinpoint it need only the brief limit.
+  if (hangs(result)) time_limit = TimeLimit::brief;
+  // After 20 s, pinpointing gives up, and the failure keeps the position that it has by then.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
   result.failure = pinpoint(*std::move(result.failure), [&](std::uint64_t tick) {
     return std::chrono::steady_clock::now() < deadline ? run_to(tick).failure : std::nullopt;
@@ -218,9 +195,9 @@ void LinkedBackend::record(const Script& script, const std::optional<Failure>& f
                            Trace& trace) {
   wire::Request request{.script = encode(script)};
   if (failure) request.stop_tick = failure->position.tick;
-  const bool hangs = failure && failure->rule() == Rule::hang;
+  const bool is_hang = failure && failure->rule() == Rule::hang;
   if (forks_) {
-    Sandbox(*this, false, &trace).ask(request, hangs ? TimeLimit::brief : TimeLimit::full);
+    Sandbox(*this, false, &trace).ask(request, is_hang ? TimeLimit::brief : TimeLimit::full);
   } else if (!failure || !is_fatal(*failure)) {
     // Only a fork shares a trace's memory, and only this process has the subject's threads.
     run(script, subject_, plan_, {.stop_tick = request.stop_tick, .trace = &trace});
@@ -262,34 +239,24 @@ std::vector<std::string> LinkedBackend::members_called() const {
 void LinkedBackend::search(Worker& worker) {
   SearchSetup setup = worker.setup();
   setup.run_options.on_blow_up = exit_on_blow_up;
-  const RunScript run_one = [&](Script& script, std::string_view bytes) {
-    if (!worker.going()) return;
-    worker.prepare(script, bytes);
-    worker.ran(script, setup.pinpoints && plan_.threads == 1
-                           ? run_and_pinpoint(script, subject_, plan_, setup.run_options)
-                           : run_here(script, subject_, plan_, setup.run_options));
-    mark_edges_taken(setup.edges_taken);
-  };
-  if (setup.only_script) return run_one(*setup.only_script, {});
+  SearchLoop loop(worker, [&](const Script& script) {
+    return setup.pinpoints && plan_.threads == 1
+               ? run_and_pinpoint(script, subject_, plan_, setup.run_options)
+               : run_here(script, subject_, plan_, setup.run_options);
+  });
+  if (setup.only_script) return loop.step(*setup.only_script, {});
   if (plan_.threads > 1) {
-    return threads::search(
-        plan_, worker.seed(), setup.corpus_folders, setup.restarted, [&] { return worker.going(); },
-        [&](Script& script) { run_one(script, {}); });
+    threads::Explorer explorer(plan_, worker.seed());
+    explorer.join_campaign(setup.corpus_folders, setup.restarted);
+    return loop.run(explorer);
   }
-  LongScripts long_scripts(worker.allowed(), worker.seed());
-  const RunScript run_script = [&](Script& script, std::string_view bytes) {
-    long_scripts.keep_up_with(script);
-    while (Script* long_script = worker.going() ? long_scripts.next() : nullptr) {
-      run_one(*long_script, {});
-      // What it covered is no credit to the script that libFuzzer is trying.
-      clear_features();
-    }
-    run_one(script, bytes);
-  };
-  if (setup.corpus_folders.empty() || guided_search_ == nullptr)
-    return search_blindly(worker, run_script);
+  loop.add_long_scripts();
+  if (setup.corpus_folders.empty() || guided_search_ == nullptr) {
+    UnguidedScripts scripts(worker.allowed(), worker.seed(), setup.enumerated);
+    return loop.run(scripts);
+  }
   setup.run_options.counters = &state_counters();
-  guided_search_(worker, run_script);
+  guided_search_(worker, [&](Script& script, std::string_view bytes) { loop.step(script, bytes); });
 }
 
 }  // namespace tablefuzz

@@ -10,8 +10,8 @@ namespace tablefuzz {
 
 class LinkedBackend final : public Backend {
  public:
-  // Runs libFuzzer, which calls the function with each script. It is given by the programs that
-  // have libFuzzer, so that the others need not link it.
+  // Runs libFuzzer, which calls `run` with each script. Programs that have libFuzzer pass this in,
+  // so that the others need not link it.
   using GuidedSearch = void (*)(Worker& worker, const RunScript& run);
   // Carries out Handover::search, and gives the exit status.
   using RestartedSearch = int (*)(Backend& backend, const Handover& handover);
@@ -20,7 +20,8 @@ class LinkedBackend final : public Backend {
                 GuidedSearch guided_search = nullptr, Restart restart = {});
   ~LinkedBackend() override;
 
-  // In a process that a backend has started, does what that asks and exits. Elsewhere it returns.
+  // Call it early. In a process that a backend has started anew (see restart.h), it does what that
+  // backend asks and exits. In any other process it returns.
   static void serve_if_restarted(Subject& subject, GuidedSearch guided_search = nullptr,
                                  RestartedSearch search = nullptr);
 
@@ -53,7 +54,8 @@ class LinkedBackend final : public Backend {
   GuidedSearch guided_search_;
   Restart restart_;
   bool forks_ = true;  // the subject has no thread that a fork would lose
-  // Brief judgements share one for as long as it lives, since a fork costs a hundred short runs.
+  // Brief runs share one child for as long as it lives, since a fork costs as much as a hundred
+  // short runs.
   std::unique_ptr<Sandbox> shared_sandbox_;
 };
 

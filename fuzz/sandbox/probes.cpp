@@ -58,7 +58,7 @@ class Prober {
   explicit Prober(HabitTrials& trials) : trials_(trials) {}
 
   Probed run() {
-    // Lua's manual leaves a table no habit but to break when memory runs out.
+    // The only habit that Lua's manual allows a table is to break when memory runs out.
     if (!plan().kind.holds_any_datum) {
       probe("size\n");
       probe("set 1 1\nget 1\nwalk\nerase 1\n");
@@ -71,7 +71,7 @@ class Prober {
       probe(
           repeated("set {0} 1\ninsert 1 1\nemplace 1 1\ntry-emplace 1 1\nset 1 1\n", growing_keys));
     }
-    // Plain elements seldom show these, so the kind after them is tried too.
+    // Plain elements seldom show these habits, so the second kind of element is tried too.
     const std::vector<Elements> kinds = plan().contract.elements;
     for (const Elements kind : std::span(kinds).first(std::min<std::size_t>(kinds.size(), 2))) {
       const std::string elements =
@@ -150,7 +150,8 @@ class Prober {
   }
 
   // A crash just past the max_size() that a table declares is a precondition. At any other size it
-  // could be a bug in growth. A refusal past these sizes is named by the run that reaches it.
+  // could be a bug in growth. If a table refuses keys only at a larger size than is probed, the
+  // checker names that habit when a search gets there.
   void probe_capacity() {
     constexpr std::size_t most_declared_keys = 1 << 20;
     const std::size_t declared = trials_.judge({}, assumed_).max_size;
@@ -192,7 +193,8 @@ class Prober {
     probe(all, std::vector<HabitNames>(never_throws ? 1 : 0, {habit::at_needs_key}));
   }
 
-  // The checker judges each exception as it comes, but an assertion must not be met at all.
+  // A table may refuse an argument by throwing, which the checker judges by itself. If it asserts,
+  // this finds the range that it takes, so that scripts can stay within it.
   void probe_arguments() {
     for (const VerbInfo& verb : all_verbs()) {
       if (!takes_a_setting(verb.verb) || !plan().contract.verbs.has(verb.verb)) continue;
@@ -225,7 +227,8 @@ class Prober {
     }
   }
 
-  // Each key is inserted until the failure comes too late to strike, and so through each growth.
+  // Inserts each of 18 keys with the first, second and third chance of failure injected, so that
+  // each growth is struck too.
   void probe_exceptions(const std::string& elements) {
     constexpr int most_nth = 3;
     constexpr int keys = 18;

@@ -83,7 +83,7 @@ void drain(int& pipe, std::string& text) {
   _exit(status);
 }
 
-// After the user's own, so that ours hold.
+// Ours come after the user's own options, and so override them.
 void add_sanitizer_options(const char* variable, std::string_view options) {
   const char* given = std::getenv(variable);
   setenv(variable, fmt::format("{}:{}", given != nullptr ? given : "", options).c_str(), 1);
@@ -120,7 +120,7 @@ int execute(const std::vector<std::string>& arguments) {
 }
 
 Child::Child(const Body& body) {
-  // Where that signal is ignored, a child leaves no exit status.
+  // While SIGCHLD is ignored, a child leaves no exit status.
   struct sigaction on_exit {};
   sigaction(SIGCHLD, nullptr, &on_exit);
   if (on_exit.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
@@ -167,7 +167,8 @@ std::optional<Exit> Child::wait_for(std::chrono::milliseconds timeout) {
   const std::size_t output_before = output.size();
   while (!exit_ && messages.size() == messages_before &&
          !(wakes_on_output && output.size() != output_before)) {
-    // Left unreaped, so that its group's number is still its own when `kill` sweeps the group.
+    // The child is not reaped yet, so that no other process can take its group's number before
+    // `kill` signals the group.
     siginfo_t ended{};
     checked(waitid(P_PID, pid_, &ended, WEXITED | WNOHANG | WNOWAIT), "waitid");
     if (ended.si_pid != 0) return kill();

@@ -48,10 +48,11 @@ class Child {
   std::chrono::nanoseconds cpu_time(bool with_descendants = false) const;
   std::size_t resident_bytes(bool with_descendants = false) const;
 
-  // What has been collected; take from these at will. Only the end of a flood of output is kept.
+  // What has been collected. The caller may remove what it has read. Of more than 16 MiB of output,
+  // only the end is kept.
   std::string output;
   std::string messages;
-  // Append at will: it goes to the child's socket while the child is waited for.
+  // What the caller appends here is sent to the child's socket during `wait_for`.
   std::string input;
   // Whether `wait_for` also returns as soon as there is output.
   bool wakes_on_output = false;
@@ -67,7 +68,8 @@ class Child {
   std::optional<Exit> exit_;
 };
 
-// Sets up this process so that the subjects' programs which it starts can be watched, and repeat.
+// Sets the sanitizers' options and turns off address randomisation, for the subjects' programs that
+// this process starts. Their crashes can then be read, and repeated.
 void prepare_for_subjects();
 
 // Replaces this process with a program, found on PATH. If that fails, says why and returns 127.
@@ -77,7 +79,7 @@ int execute(const std::vector<std::string>& arguments);
 void catch_interrupts();
 bool interrupted();
 
-// Ends whatever was waiting for a child when one of those signals came.
+// Thrown by whatever was waiting for a child when one of those signals came.
 struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted") {}
 };

@@ -10,8 +10,8 @@
 namespace tablefuzz {
 namespace {
 
-// Enough to make a miss rarer than 1 in 1,000, even if it fails half as often as it was seen to.
-// Its first failure is the one that found it, which is no sample.
+// Enough tries to make a miss rarer than 1 in 1,000, even if the script fails half as often as it
+// was seen to. The failure that found it is not counted, since that run was not a fair sample.
 int tries_for_flaky(Reproduction seen) {
   constexpr double tries_per_rarity = 14;
   constexpr double least_tries = 20;
@@ -19,7 +19,8 @@ int tries_for_flaky(Reproduction seen) {
       std::clamp(tries_per_rarity * seen.tries / std::max(seen.failures - 1, 1), least_tries, 1e6));
 }
 
-// Tries a script again that has just passed. Returns why that was not enough, if it was not.
+// Runs a script again that has just passed. If time ran out before a flaky one had all its tries,
+// this returns a sentence that says so.
 std::string try_again(const SavedScript& saved, const ReplayOptions& options, Verdict& verdict) {
   constexpr int steady_tries = 3;
   constexpr int forked_tries = 80;
@@ -31,7 +32,7 @@ std::string try_again(const SavedScript& saved, const ReplayOptions& options, Ve
   int tries = 0;
   for (; !failure && tries < wanted && std::chrono::steady_clock::now() < deadline; ++tries)
     failure = verdict.backend->judge_anew(saved.script, TimeLimit::full).failure;
-  // Nothing has measured how often a script that was typed fails.
+  // A hand-written script has no known flake rate, so try it 80 times.
   if (!failure && !saved.origin.is_finding)
     failure = recheck(*verdict.backend, saved.script, forked_tries);
   if (seen.steady() || tries == wanted) return "";

@@ -1,5 +1,7 @@
-// Runs saved scripts on one subject. It alone says that a script has passed: for `replay`,
-// `report`, a resumed campaign, --known and GoogleTest.
+// Runs saved scripts on one subject, for `replay`, `report`, a resumed campaign, --known and
+// GoogleTest. Only this decides that a saved script has passed: it must not fail, and all of it
+// must have run under the checks that found it. A Replayer also owns the subject's backends, one
+// for each set of checks and assumed habits.
 #pragma once
 
 #include <map>
@@ -15,13 +17,13 @@ struct Verdict {
   enum class Status : std::uint8_t {
     failed,
     passed,
-    passed_elsewhere,  // it is another subject's finding, and this says nothing of that one
+    passed_elsewhere,  // it passed here, but was found on another subject
     ended_early,       // it is no finding, and the table legally gave up before its end
-    unchecked,         // it did not fail, but that shows nothing
+    unchecked,         // it did not fail, but an operation or a check was left out
   };
   Status status = Status::passed;
   Result result;
-  std::string reason;          // a sentence, unless it failed or passed
+  std::string reason;          // for the last three statuses, a sentence that says why
   Backend* backend = nullptr;  // the one that ran it
   // If it failed only by a difference: as in Finding.
   std::string habit;
@@ -31,9 +33,9 @@ struct Verdict {
 struct ReplayOptions {
   // Whether a finding also gets the checks that found it.
   bool adds_checks = true;
-  // Whether any script is expected to fail, and so is tried again as a finding is.
+  // A finding that passes is tried again, in case it is flaky. With this, any script is.
   bool expects_failure = false;
-  bool tries_again = true;  // at all
+  bool tries_again = true;  // if false, no script is
   Seconds time_for_flaky = std::chrono::minutes(1);
 };
 
@@ -44,17 +46,18 @@ class Replayer {
   // `names` are those that the subject goes by, the best first. `checks` adds to the choices' own.
   Replayer(std::vector<std::string> names, Choices choices, MakeBackend make, Checks checks = {});
 
-  // It refers to itself.
+  // Its trials hold pointers to it.
   Replayer(const Replayer&) = delete;
   Replayer& operator=(const Replayer&) = delete;
 
-  // With the choices as they were given, and the standing habits.
+  // The backend for the choices as they were given, with the standing habits.
   Backend& backend() { return trials().backend_under(standing_habits()); }
   HabitTrials& trials() { return trials_with({}); }
 
   // The habits that the user has accepted. There are none under --strict.
   const HabitNames& accepted_habits() const { return choices_.habits; }
-  // Those, less any binding habit that the table has lost, which would fail a correct table.
+  // The accepted habits, without any binding one that the probes no longer show. To assume that
+  // would fail a table which has been corrected.
   const HabitNames& standing_habits();
   bool accepts(const std::string& habit) const {
     return covers(accepted_habits(), habit) || covers(known_habits, habit);
@@ -64,7 +67,7 @@ class Replayer {
   const std::string& subject() const { return names_.front(); }
   // False only if the script is known to be another subject's finding.
   bool may_own(const SavedScript& saved) const;
-  // What to save with a finding of this backend's.
+  // The opening comments to save with a finding that `finder` ran.
   Origin origin_of(const Finding& finding, const Backend& finder) const;
 
   // Throws Interrupted.
@@ -87,7 +90,8 @@ class Replayer {
 };
 
 // Runs the scripts of --known, and adds their failures to the causes. Returns a warning for each
-// that does not fail.
+// that shows no bug. If the caller `searches`, a script that fails only with checks that the search
+// lacks is left out.
 std::vector<std::string> add_known(const std::vector<std::filesystem::path>& files,
                                    Replayer& replayer, Causes& causes, bool searches);
 

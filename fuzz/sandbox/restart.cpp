@@ -26,7 +26,7 @@ int restart_program(const std::vector<std::string>& arguments, const Handover& h
   for (const int descriptor : {handover.socket, handover.shared_memory})
     fcntl(descriptor, F_SETFD, 0);
   setenv(handover_variable, std::to_string(file).c_str(), 1);
-  // A test runner's orders are not for the new process.
+  // The new process must not act on a test runner's sharding, or write over its reports.
   for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_OUTPUT",
                            "XML_OUTPUT_FILE", "TEST_PREMATURE_EXIT_FILE"}) {
     unsetenv(name);

@@ -1,5 +1,6 @@
-// Starts this program again, as a child of its own. A fork is far quicker, but it has none of the
-// subject's threads, and it shares whatever the subject draws at random once for each process.
+// Starts this program anew, as a child of itself. A fork is far quicker, but it lacks any threads
+// that the subject has started, and it keeps any random seed that the subject draws once for each
+// process.
 #pragma once
 
 #include "tablefuzz/check/run.h"
@@ -24,7 +25,7 @@ struct Handover {
 // In a child: replaces it with this program. Returns an exit status if that fails.
 int restart_program(const std::vector<std::string>& arguments, const Handover& handover);
 
-// Nothing unless this process was started so.
+// The handover, if `restart_program` started this process.
 std::optional<Handover> take_handover();
 
 // Whether a fork of this process would lack some of its threads.

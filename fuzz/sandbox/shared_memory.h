@@ -32,7 +32,8 @@ class Shared : public SharedBytes {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
-  // A new object, or the one that another program `made`. `extra` bytes follow it.
+  // Makes a new object or, given the descriptor `made`, maps another program's. `extra` bytes
+  // follow the object.
   explicit Shared(int made = -1, std::size_t extra = 0) : SharedBytes(sizeof(T) + extra, made) {
     if (made < 0) new (address()) T();
   }

@@ -13,7 +13,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "tablefuzz/sandbox/run_features.h"
+#include "tablefuzz/sandbox/coverage.h"
 
 namespace tablefuzz {
 namespace {
@@ -35,7 +35,8 @@ constexpr std::array<StopSignal, 6> stops{{{SIGABRT, "abort", true},
 struct Frame {
   int number = 0;
   std::uintptr_t address = 0;
-  // The frames before this return address, or before the one that a signal interrupted, are ours.
+  // Printing starts at this return address, or at the frame that a signal interrupted. The frames
+  // before that belong to this file.
   std::uintptr_t first = 0;
 };
 
@@ -69,8 +70,8 @@ _Unwind_Reason_Code print_frame(_Unwind_Context* context, void* data) {
 }
 
 void report(const char* name, const void* first) {
-  keep_counters();
-  // An assertion's text may be waiting there.
+  save_counters();
+  // An assertion's text may still be in the buffer of stdout.
   fflush_unlocked(stdout);
   std::fprintf(stderr, "\n%s%s\n", stop_headline.data(), name);
   Frame frame{.first = reinterpret_cast<std::uintptr_t>(first)};

@@ -59,7 +59,8 @@ bool Supervisor::is_hung(Seconds elapsed) {
     return call_.cpu > allowed || call_.idle > idle_factor * allowed ||
            call_.wall > wall_factor * allowed;
   };
-  // A sanitizer takes its time over a deep stack, and the process then ends by itself.
+  // A sanitizer that has begun a report may need long for a deep stack, and will end the process
+  // itself. So it gets the full limit.
   if (is_overdue() && opens_report(child.output))
     limit.seconds = std::max(limit.seconds, call_limit(TimeLimit::full).seconds);
   return is_overdue();

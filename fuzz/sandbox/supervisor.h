@@ -8,16 +8,16 @@ namespace tablefuzz {
 
 using Seconds = std::chrono::duration<double>;
 
-// How long a call may go without returning before it counts as a hang. Searching and minimising
-// are `brief`, to be fast; no hang is reported until it has also failed with `full` patience.
+// How long a call may run before it counts as a hang. `brief` starts at 0.05 s, and keeps searching
+// and minimising fast. `full` starts at 1.5 s, and no hang is reported until it has exceeded that.
 enum class TimeLimit : std::uint8_t { brief, full };
 
-// The seconds that one call may take: the sum of these.
+// The seconds that one call may take: the sum of the first five terms, up to `most_seconds`.
 struct CallLimit {
   double seconds = 0;
   double per_entry = 0;
-  double per_pair = 0;     // of entries, where keys may pile up under one hash
-  double per_byte = 0;     // that the process has gained during the call
+  double per_pair = 0;     // for each pair of entries, if keys may all collide
+  double per_byte = 0;     // for each byte that the process has gained during the call
   double per_slowest = 0;  // for each second of the slowest call that has returned
   double most_seconds = 600;
   // Time is the child's processor time, so that a busy machine raises no alarm. With this, its
@@ -25,7 +25,7 @@ struct CallLimit {
   bool with_descendants = false;
 };
 
-// `factor` stretches it.
+// All terms but `per_slowest` are multiplied by `factor`.
 CallLimit call_limit(TimeLimit time_limit, double factor = 1);
 
 class Supervisor {

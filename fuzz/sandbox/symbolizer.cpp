@@ -15,7 +15,7 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> part
   return std::any_of(parts.begin(), parts.end(), [&](auto part) { return has(text, part); });
 }
 
-// The harness is built without lines, and its frames say nothing about the subject.
+// The harness is built without line numbers, and its frames say nothing about the subject.
 bool is_harness_frame(std::string_view frame) {
   return (frame.starts_with("tablefuzz::") || frame.starts_with("std::function::")) &&
          has_any(frame, {"??", ":0"});
@@ -69,7 +69,8 @@ std::string place_of(const std::vector<std::string>& lines) {
   for (auto line = std::find_if(lines.begin(), lines.end(), is_frame);
        line != lines.end() && is_frame(*line); ++line) {
     const Author author = author_of(*line);
-    // Beyond our own frames the prebuilt harness begins, whose frames have no lines.
+    // A frame without a line that comes after one of our headers' is the prebuilt harness, and not
+    // the user's code.
     const bool has_line = has(short_place(*line), ":");
     if (author == Author::user && (has_line || !past_library)) return short_place(*line);
     // The table may call our elements, which call the library in their turn.

@@ -36,7 +36,8 @@ class Symbolizer {
 
 bool is_frame(std::string_view line);
 
-// Without its return type, template arguments and parameters, which may be a screen long.
+// The function's name without its return type, template arguments and parameters, which may be a
+// screen long.
 std::string function_name(std::string_view signature);
 
 // The name of each source file that the command writes around a user's table.
@@ -49,8 +50,9 @@ Author author_of(std::string_view frame);
 // "file:line" without folders, or "module+offset".
 std::string short_place(std::string_view frame);
 
-// The short place of the innermost frame of the user's own code, failing that of the standard
-// library's, in the first stack among the lines. Never one of ours, and so perhaps empty.
+// The short place of the innermost frame of the user's own code, in the first stack among the
+// lines. If there is none, that of the standard library's innermost frame. It is empty if all
+// frames are ours or the runtime's.
 std::string place_of(const std::vector<std::string>& lines);
 
 }  // namespace tablefuzz

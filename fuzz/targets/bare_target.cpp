@@ -16,8 +16,8 @@ Replayer replayer_of(Subject& subject) {
   return {{subject.contract().name},
           default_choices(),
           [&subject](const Choices& choices, const Checks& /*checks*/) {
-            // Only a table with threads needs a restart, and a fuzzer's driver might take one for
-            // its own.
+            // A fuzzer's driver could mistake a restarted process for a run of its own. So restarts
+            // are allowed only where a fork would lose the table's threads.
             return std::make_unique<LinkedBackend>(subject, make_plan(subject.contract(), choices),
                                                    CrashTriage({"addr2line"}), nullptr,
                                                    Restart{has_other_threads(), {}, choices});
@@ -27,22 +27,26 @@ Replayer replayer_of(Subject& subject) {
 }  // namespace
 
 BareTarget::BareTarget()
-    : subject_(make_subject()), replayer_(replayer_of(*subject_)), known_(replayer_.backend()) {
+    : subject_(make_subject()), replayer_(replayer_of(*subject_)), triage_(replayer_, false) {
   for (const std::string& habit : plan().habits.names)
     std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
   for (const std::string& path : default_known()) {
-    for (const std::string& warning : add_known(list_inputs(path), replayer_, known_, true))
+    for (const std::string& warning : add_known(list_inputs(path), replayer_, triage_.causes, true))
       std::fprintf(stderr, "tablefuzz: warning: %s\n", warning.c_str());
   }
 }
 
 bool BareTarget::is_known(const Script& script, const Failure& failure, bool searching) {
-  using namespace std::chrono_literals;
-  if (known_.failures.entries.empty()) return false;
-  if (searching && known_.passes_over(script, failure, scripts_)) return true;
-  const Finding* cause = known_.find(script, failure);
-  if (cause == nullptr) cause = &known_.add(known_.minimise(script, failure, 5s)).first;
-  return cause->known;
+  Causes& causes = triage_.causes;
+  if (causes.failures.entries.empty()) return false;
+  if (searching && causes.passes_over(script, failure, scripts_)) return true;
+  const auto minimise = [&](const Failure& seen) {
+    return causes.minimise(script, seen, Seconds(5));
+  };
+  // The fuzzer cannot be moved to a plan with another habit, so a difference stops it as a bug
+  // does.
+  return triage_.classify(script, failure, {.passes_differences = false, .minimise = minimise})
+      .bug->known;
 }
 
 // A legal blow-up, or a known crash or hang, would end this process. So a script that may meet one
@@ -51,18 +55,17 @@ bool BareTarget::survives_in_child(const Script& script, bool searching) {
   const bool forces_hash = script.settings.hash.kind != HashKind::good;
   const bool may_blow_up =
       plan().habits.gives_up_on_collisions && (forces_hash || plan().contract.weak_own_hash);
-  const auto& known = known_.failures.entries;
+  const auto& known = triage_.causes.failures.entries;
   if (!may_blow_up &&
       std::none_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; }))
     return true;
-  // Each blow-up takes as long as hundreds of scripts.
+  // A blow-up takes as long as hundreds of scripts, so after each, 200 scripts with a bad hash are
+  // skipped.
   constexpr int skipped_per_blow_up = 200;
   if (searching && forces_hash && forced_hashes_to_skip_ > 0 && forced_hashes_to_skip_-- > 0)
     return false;
 
-  Result result = replayer_.backend().judge(script, TimeLimit::brief);
-  if (result.failure && result.failure->rule() == Rule::hang)
-    result = replayer_.backend().judge(script, TimeLimit::full);
+  const Result result = judge_confirming_hang(triage_.backend(), script);
   if (result.stopped_early()) forced_hashes_to_skip_ = skipped_per_blow_up;
   return !result.stopped_early() &&
          !(result.failure && is_known(script, *result.failure, searching));

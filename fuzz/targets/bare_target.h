@@ -1,7 +1,10 @@
-// A subject under a fuzzer that is not ours to supervise. It must give the verdicts of `fuzz`.
+// A bare target is a subject's program that libFuzzer, AFL++ or OSS-Fuzz runs directly, with no
+// campaign around it. entry.cpp defines the functions that such a fuzzer calls, and they pass each
+// script to a BareTarget. That runs it in the fuzzer's own process, and must give the same verdicts
+// as `tablefuzz fuzz`. In a campaign, the same functions pass the scripts to a SearchLoop instead.
 #pragma once
 
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/sandbox/triage.h"
 
 namespace tablefuzz {
 
@@ -11,12 +14,12 @@ std::vector<std::string> default_known();
 
 class BareTarget {
  public:
-  // Of make_subject(), default_choices() and default_known().
+  // Tests make_subject(), with default_choices() and default_known().
   BareTarget();
 
-  const Plan& plan() { return replayer_.backend().plan(); }
-  // Shows a failure as a fuzzer expects one: by aborting. `searching` is false while the fuzzer
-  // only runs its files.
+  const Plan& plan() { return triage_.backend().plan(); }
+  // Prints a failure that is not known, and aborts, as a fuzzer expects. `searching` is false while
+  // the fuzzer only runs the files that it was given.
   void run(Script& script, bool searching);
 
  private:
@@ -25,7 +28,7 @@ class BareTarget {
 
   std::unique_ptr<Subject> subject_;
   Replayer replayer_;
-  Causes known_;
+  Triage triage_;
   std::uint64_t scripts_ = 0;
   int forced_hashes_to_skip_ = 0;
 };

@@ -37,7 +37,7 @@ std::string_view as_text(const std::uint8_t* data, std::size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
 
-// What is no script is an empty one to a fuzzer, which may hand over any bytes.
+// A fuzzer may hand over any bytes. Those that are not a script count as an empty one.
 Script script_in(std::string_view input) {
   try {
     return read_script(input);
@@ -53,9 +53,9 @@ bool is_text(const std::filesystem::path& file) {
   });
 }
 
-// A script that someone typed would otherwise pass as an empty one. Those are the .ops files, and
-// any text that is named on its own; a fuzzer hands over its own inputs in folders and hidden
-// files.
+// A hand-written script with a mistake would otherwise pass as an empty one. So each .ops file must
+// parse, and so must any text file that is named as an argument. A fuzzer passes its own inputs in
+// folders or hidden files, which need not.
 void refuse_mistyped_scripts(std::span<char*> arguments) {
   constexpr int unable_status = 2;
   try {
@@ -91,7 +91,7 @@ void take_over_entry(const GeneratorOptions& allowed, RunScript run) {
 
 bool entry_has_mutated() { return target().has_mutated; }
 
-// Before the fuzzer has threads or timers of its own. A target may define this instead.
+// Sets up the target before the fuzzer starts threads or timers. A program may define its own.
 extern "C" [[gnu::weak]] int LLVMFuzzerInitialize(int* count, char*** arguments) {
   // A campaign has taken over the entry already, and has read its own inputs.
   if (current_target == nullptr && count != nullptr && *count > 1)

@@ -1,11 +1,12 @@
-// The functions that libFuzzer, AFL++ and OSS-Fuzz call are defined with these.
+// entry.cpp defines the functions that libFuzzer, AFL++ and OSS-Fuzz call. A campaign controls them
+// with these two.
 #pragma once
 
 #include "tablefuzz/sandbox/backend.h"
 
 namespace tablefuzz {
 
-// Sends the fuzzer's scripts, each with its bytes, to `run` in place of checking them here.
+// From now on the fuzzer's scripts go to `run`, and not to a BareTarget.
 void take_over_entry(const GeneratorOptions& allowed, RunScript run);
 // Whether the fuzzer has finished reading its corpus.
 bool entry_has_mutated();

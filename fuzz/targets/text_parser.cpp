@@ -1,4 +1,5 @@
-// Any text is a script or is refused with a message, and a script survives both of its forms.
+// Fuzzes the parser. Any text must parse or throw ScriptError, and a script must come back
+// unchanged from both its text form and its byte form.
 #include <cstdlib>
 
 #include "tablefuzz/script/bytes.h"

@@ -2,14 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "tablefuzz/sandbox/differences.h"
 #include "tablefuzz/sandbox/linked_backend.h"
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/sandbox/triage.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
-#include "tablefuzz/search/generate/enumerator.h"
-#include "tablefuzz/search/generate/long_scripts.h"
-#include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/search/work.h"
 #include "tablefuzz/threads/threads.h"
 
@@ -22,8 +18,8 @@ constexpr int random_scripts_per_case = 40;
 constexpr int enumerated_scripts_per_case = 60;
 constexpr int explored_scripts_per_case = 100;
 constexpr int least_draws_per_long_case = 10;
-// Some correct tables pass over a whole run of colliding keys for each key in it. Unchecked, they
-// would hold a test up for many minutes.
+// Some correct tables take quadratic time on colliding keys, and would hold a test up for many
+// minutes. So a script stops, without failing, after 32 times its estimated work.
 constexpr std::uint64_t most_work_per_estimate = 32;
 constexpr std::uint64_t spare_work = 100'000;
 
@@ -78,8 +74,8 @@ struct Suite::Parts {
     return scripts;
   }
 
-  // What a campaign would run among its short scripts: bulk operations, and thousands of single
-  // ones.
+  // The large scripts that a campaign would run between its short ones: those with bulk operations,
+  // and those of thousands of single operations.
   std::vector<Script> long_scripts(std::uint64_t seed, int size) {
     if (!long_source) long_source.emplace(allowed, seed);
     std::vector<Script> scripts;
@@ -92,59 +88,29 @@ struct Suite::Parts {
     return scripts;
   }
 
-  // With threads, each script is chosen by what the one before it did.
-  std::function<std::optional<Script>()> scripts_of_case(Length length, std::uint64_t seed,
-                                                         int size) {
-    if (explorer) {
-      return [this, left = explored_scripts_per_case]() mutable {
-        return left-- > 0 ? std::optional(explorer->next()) : std::nullopt;
-      };
-    }
-    return [scripts =
-                length == Length::short_sequences ? short_scripts(seed) : long_scripts(seed, size),
-            next = std::size_t{0}]() mutable {
-      return next < scripts.size() ? std::optional(std::move(scripts[next++])) : std::nullopt;
-    };
-  }
+  LinkedBackend& backend() { return static_cast<LinkedBackend&>(triage.backend()); }
 
-  LinkedBackend& backend() { return static_cast<LinkedBackend&>(differences.backend()); }
-
-  // A report of the script's bug, unless that is known. A difference is kept for later.
-  std::optional<std::string> bug_in(const Script& script, std::optional<Failure> failure) {
-    while (failure && (failure = differences.get_past(script, *failure))) {
-      causes.use(backend());
-      const Finding* cause = causes.find(script, *failure);
-      if (cause == nullptr) {
-        Finding finding = causes.minimise(script, *failure);
-        if (differences.explains(finding)) {
-          failure = result_of(script).failure;
-          continue;
-        }
-        cause = &causes.add(std::move(finding)).first;
-      }
-      if (cause->known) break;
-      // The script ends at a blank line, so that it can be cut out of a log.
-      return fmt::format(
-          "This script fails. Save it as a .ops file to keep it as a test.\n\n{}\n{}",
-          to_text(replayer.origin_of(*cause, backend()), cause->script), explain(*cause));
-    }
-    return std::nullopt;
+  // A report of the script's bug, unless that is a known one. Differences are reported at the end.
+  std::optional<std::string> bug_in(const Script& script, const std::optional<Failure>& failure) {
+    const Finding* bug = failure ? triage.classify(script, *failure).bug : nullptr;
+    if (bug == nullptr || bug->known) return std::nullopt;
+    // The script ends at a blank line, so that it can be cut out of a log.
+    return fmt::format("This script fails. Save it as a .ops file to keep it as a test.\n\n{}\n{}",
+                       to_text(replayer.origin_of(*bug, backend()), bug->script), explain(*bug));
   }
 
   Result result_of(const Script& script) {
     backend().work_limit_for = work_limit_for;
-    Result result = backend().judge(script, TimeLimit::brief);
-    // On a busy machine, only full patience tells a hang from a slow call.
-    if (result.failure && result.failure->rule() == Rule::hang)
-      result = backend().judge(script, TimeLimit::full);
+    Result result = judge_confirming_hang(backend(), script);
     backend().work_limit_for = nullptr;
     return result;
   }
 
+  class Case;
+
   std::unique_ptr<Subject> subject;
   Replayer replayer;
-  Differences differences{replayer};
-  Causes causes{backend()};
+  Triage triage{replayer};
   std::vector<std::filesystem::path> known_files;
   std::uint64_t scripts_run = 0;
   GeneratorOptions allowed = generator_options_for(backend().plan());
@@ -153,6 +119,56 @@ struct Suite::Parts {
   Mutator bulk_mutator;
   std::optional<LongScripts> long_source;
   std::optional<threads::Explorer> explorer;
+};
+
+// One case of a property. It stops at the first bug that is not a known one.
+class Suite::Parts::Case final : public Worker {
+ public:
+  Case(Suite& suite, Length length, std::uint64_t seed)
+      : suite_(suite),
+        parts_(*suite.parts_),
+        length_(length),
+        seed_(seed),
+        filter_(parts_.triage.causes.failures.filter()) {
+    filter_.choose(seed);
+  }
+
+  const GeneratorOptions& allowed() const override { return parts_.allowed; }
+  std::uint64_t seed() const override { return seed_; }
+  bool going() const override {
+    return !report && (!parts_.explorer || scripts_ < explored_scripts_per_case);
+  }
+
+  void prepare(Script& script, std::string_view /*bytes*/) override {
+    filter_.apply(script);
+    if (good_hash_only_ && script.settings.hash.kind != HashKind::good) script = {};
+  }
+
+  void ran(const Script& script, const Result& result) override {
+    ++scripts_;
+    ++parts_.scripts_run;
+    good_hash_only_ |=
+        result.stopped_early() && length_ == Length::long_sequences && !parts_.explorer;
+    Causes& causes = parts_.triage.causes;
+    if (!result.failure) {
+      if (suite_.on_pass) suite_.on_pass(script);
+    } else if (causes.has_new() ||
+               !causes.passes_over(script, *result.failure, parts_.scripts_run)) {
+      report = parts_.bug_in(script, result.failure);
+    }
+  }
+
+  std::optional<std::string> report;
+
+ private:
+  Suite& suite_;
+  Parts& parts_;
+  Length length_;
+  std::uint64_t seed_;
+  KnownFailureFilter filter_;
+  int scripts_ = 0;
+  // Set once a long script has ended early, as under colliding keys. More like it would be slow.
+  bool good_hash_only_ = false;
 };
 
 Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
@@ -179,9 +195,10 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
     const std::vector<std::filesystem::path> files = list_inputs(path);
     known_files.insert(known_files.end(), files.begin(), files.end());
   }
-  for (const std::string& warning : add_known(known_files, parts_->replayer, parts_->causes, false))
+  for (const std::string& warning :
+       add_known(known_files, parts_->replayer, parts_->triage.causes, false))
     notes.push_back("warning: " + warning);
-  for (const Finding& known : parts_->causes.findings(true))
+  for (const Finding& known : parts_->triage.causes.findings(true))
     notes.push_back(fmt::format("known, and still failing: {} ({})", known.file.string(),
                                 known.failure.identity()));
 }
@@ -189,41 +206,31 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
 Suite::~Suite() = default;
 
 std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int size) {
-  const auto next_script = parts_->scripts_of_case(length, seed, size);
-  Causes& causes = parts_->causes;
-  KnownFailureFilter filter = causes.failures.filter();
-  filter.choose(seed);
-  bool good_hash_only = false;
-  while (std::optional<Script> next = next_script()) {
-    Script& script = *next;
-    filter.apply(script);
-    if (good_hash_only && script.settings.hash.kind != HashKind::good) continue;
-    const Result result = parts_->result_of(script);
-    ++parts_->scripts_run;
-    good_hash_only |= result.stopped_early() && length == Length::long_sequences;
-    if (!result.failure) {
-      if (on_pass) on_pass(script);
-      continue;
-    }
-    if (!causes.has_new() && causes.passes_over(script, *result.failure, parts_->scripts_run))
-      continue;
-    if (std::optional<std::string> report = parts_->bug_in(script, result.failure)) return report;
+  Parts::Case worker(*this, length, seed);
+  SearchLoop loop(worker, [this](const Script& script) { return parts_->result_of(script); });
+  if (parts_->explorer) {
+    loop.run(*parts_->explorer);
+  } else {
+    ScriptList scripts(length == Length::short_sequences ? parts_->short_scripts(seed)
+                                                         : parts_->long_scripts(seed, size));
+    loop.run(scripts);
   }
-  return std::nullopt;
+  return std::move(worker.report);
 }
 
 std::optional<std::string> Suite::finish() {
-  for (const Script& script : parts_->differences.closing_scripts()) {
+  for (const Script& script : parts_->triage.differences.closing_scripts()) {
     if (auto report = parts_->bug_in(script, parts_->result_of(script).failure)) return report;
   }
-  for (const std::string& warning : parts_->differences.unused_habits())
+  for (const std::string& warning : parts_->triage.differences.unused_habits())
     notes.push_back("warning: " + warning);
   return std::nullopt;
 }
 
 std::string Suite::differences() {
   std::string report;
-  for (const Finding& finding : parts_->differences.findings()) report += ask_about(finding) + '\n';
+  for (const Finding& finding : parts_->triage.differences.findings())
+    report += ask_about(finding) + '\n';
   return report;
 }
 
@@ -240,9 +247,9 @@ std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
       unchecked.push_back(fmt::format("{} ended early. {}", file.string(), verdict.reason));
     if (!verdict.result.failure) return std::nullopt;
     if (!verdict.habit.empty()) return ask_about(finding_of(saved, verdict));
-    parts_->causes.use(*verdict.backend);
-    const Finding* cause = parts_->causes.find(saved.script, *verdict.result.failure,
-                                               input_of(file, parts_->known_files));
+    parts_->triage.causes.use(*verdict.backend);
+    const Finding* cause = parts_->triage.causes.find(saved.script, *verdict.result.failure,
+                                                      input_of(file, parts_->known_files));
     if (cause == nullptr || !cause->known) return explain(finding_of(saved, verdict));
     unchecked.push_back(
         fmt::format("{} has the known failure of {}.", file.string(), cause->file.string()));

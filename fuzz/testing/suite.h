@@ -1,4 +1,6 @@
-// The prebuilt half of tablefuzz/gtest.h, which knows no test framework.
+// The prebuilt half of tablefuzz/gtest.h. It depends on no test framework: gtest.h has RapidCheck
+// draw a seed and a size for each case, and calls Suite::search with them. That runs the case's
+// scripts in a SearchLoop, and gives any failure to Triage, as a campaign does.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +21,8 @@ namespace detail {
 
 enum class Length : std::uint8_t { short_sequences, long_sequences };
 
-// Scripts run in child processes, so that a crash or a hang is a failure like any other. A failure
-// comes back as a report for people, and nothing means that all passed.
+// Scripts run in child processes, so that a crash or a hang is a failure like any other. `search`,
+// `finish` and `replay` return the text of a failure, or nothing if all passed.
 class Suite {
  public:
   // Throws std::invalid_argument for a name to skip that means nothing.
@@ -36,20 +38,20 @@ class Suite {
   // and minimises a failure.
   std::optional<std::string> search(Length length, std::uint64_t seed, int size);
 
-  // Ends a search in which nothing has failed, with the scripts that must run before it may pass.
+  // Call it after the last `search`, if nothing has failed. It runs Differences::closing_scripts.
   std::optional<std::string> finish();
-  // Those that the search has met and that are not accepted, or an empty string.
+  // A report of the differences that the search has met and that are not accepted. It may be empty.
   std::string differences();
-  // A file that cannot be read or checked is a failure too.
+  // Runs a saved script. A file that cannot be read or checked is a failure too.
   std::optional<std::string> replay(const std::filesystem::path& file);
-  // What there is to say beside failures: habits, and known scripts that no longer fail.
+  // Lines to print whatever the result: habits, checks that are left out, and warnings.
   std::vector<std::string> notes;
   // A sentence for each file that `replay` ran, and that legally ended early or has a known bug.
   std::vector<std::string> unchecked;
   // Throws if there is no such folder.
   static std::vector<std::filesystem::path> inputs(const std::filesystem::path& folder);
 
-  // Shown each script that a search has passed.
+  // If set, it is called with each script that passes in `search`.
   std::function<void(const Script&)> on_pass;
 
  private:

@@ -1,5 +1,12 @@
-// Scripts with threads: running them under a controlled scheduler, finding those that fail, cutting
-// them down and drawing them. Each stands in for its one-thread namesake where Plan::threads > 1.
+// Tests a concurrent table, where Plan::threads is more than 1. A script then gives calls to
+// several threads, and its `switch` operations say when one thread gives way to another. A
+// scheduler lets only one thread run at a time, and can switch at each atomic operation and each
+// lock, so a script runs the same way every time.
+//
+// ThreadSanitizer finds data races. The scheduler finds deadlocks and livelocks. The results of the
+// calls must be linearizable: the model must give the same results for some order of them. An
+// Explorer chooses the scripts for a search, and `run` and `shrink` here replace the functions of
+// those names for one thread.
 #pragma once
 
 #include <filesystem>
@@ -10,6 +17,7 @@
 #include <vector>
 
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/search/script_source.h"
 #include "tablefuzz/search/shrink/shrinker.h"
 
 namespace tablefuzz::threads {
@@ -31,28 +39,25 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
 // because it could not be judged.
 std::optional<Violation> violation_of_exit(int code, std::string_view output);
 
-class Exploration;
-
-// An endless supply of scripts. Run each, here or in a fork, before asking for the next: what its
-// threads did decides what is tried after it.
-class Explorer {
+// An endless source of scripts with threads. Run each, here or in a fork, before asking for the
+// next: what its threads did decides what is tried after it.
+class Explorer final : public ScriptSource {
  public:
   Explorer(const Plan& plan, std::uint64_t seed);
-  ~Explorer();
+  ~Explorer() override;
 
-  Script& next();
+  // Call it before `next`, in a campaign's job. The explorer starts from the scripts in the
+  // folders, adds to the first folder, and prints its progress as libFuzzer does. `restarted` says
+  // that an earlier process of the job has ended.
+  void join_campaign(const std::vector<std::filesystem::path>& corpus_folders, bool restarted);
+  Script& next() override;
 
  private:
+  class Exploration;
   std::unique_ptr<Exploration> exploration_;
 };
 
-// Runs an Explorer's scripts while `going`. It starts from the scripts in the folders, and adds to
-// the first. `restarted` says that an earlier process of this search has ended.
-void search(const Plan& plan, std::uint64_t seed,
-            const std::vector<std::filesystem::path>& corpus_folders, bool restarted,
-            const std::function<bool()>& going, const std::function<void(Script&)>& run_one);
-
-// As tablefuzz::shrink. Where a call can go only if the switches move, this moves them.
+// As tablefuzz::shrink. If a call can be removed only by moving the switches, it moves them.
 Script shrink(Script script, const GeneratorOptions& generator_options, ShrinkOptions options);
 
 // The "file:line" in the table's own code for each stack of a sanitizer's raw frames, or "".
@@ -67,7 +72,8 @@ class Recording {
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
 
-  // The last run, which was of this script, with its threads side by side. Empty if none began.
+  // Draws the last run, which must have been of this script, with its threads side by side. Empty
+  // if no thread began.
   std::string picture(const Script& script, const PlacesOf& places_of) const;
 };
 

@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/run_features.h"
+#include "tablefuzz/sandbox/coverage.h"
 
 #include <link.h>
 #include <sys/time.h>
@@ -6,9 +6,6 @@
 #include <algorithm>
 #include <csignal>
 #include <span>
-
-#include "tablefuzz/sandbox/known_failures.h"
-#include "tablefuzz/sandbox/linked_backend.h"
 
 // The linker marks the ends of the compiler's edge counters, if the program has any.
 extern "C" {
@@ -27,7 +24,7 @@ constexpr std::array<std::uint8_t, 8> bucket_starts{1, 2, 3, 4, 8, 16, 32, 128};
 // libFuzzer finds the section by its name, clears it before each run and reads it after.
 [[gnu::section("__libfuzzer_extra_counters"), gnu::used]] alignas(64) StateCounters extra_counters;
 
-std::uint8_t* kept_counters = nullptr;
+std::uint8_t* saved_counters = nullptr;
 
 std::span<std::uint8_t> edge_counters() { return {__start___sancov_cntrs, __stop___sancov_cntrs}; }
 
@@ -59,23 +56,23 @@ std::uintptr_t offset_of_edge(std::uint32_t edge) {
   return __start___sancov_pcs[2 * std::size_t{edge}] - base;
 }
 
-void clear_features() {
+void clear_counters() {
   std::fill(edge_counters().begin(), edge_counters().end(), 0);
   state_counters().fill(0);
 }
 
 std::size_t counter_count() { return state_counters().size() + edge_counters().size(); }
 
-void keep_counters() {
-  if (kept_counters == nullptr) return;
+void save_counters() {
+  if (saved_counters == nullptr) return;
   std::copy(edge_counters().begin(), edge_counters().end(),
-            std::copy(state_counters().begin(), state_counters().end(), kept_counters));
+            std::copy(state_counters().begin(), state_counters().end(), saved_counters));
 }
 
-void keep_counters_in(std::uint8_t* copy) {
-  kept_counters = copy;
-  if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(keep_counters);
-  std::signal(SIGVTALRM, [](int) { keep_counters(); });
+void save_counters_in(std::uint8_t* copy) {
+  saved_counters = copy;
+  if (__sanitizer_set_death_callback != nullptr) __sanitizer_set_death_callback(save_counters);
+  std::signal(SIGVTALRM, [](int) { save_counters(); });
   constexpr timeval period{.tv_usec = 20'000};
   constexpr itimerval timer{period, period};
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
