@@ -21,7 +21,7 @@ Places without(Places places, const Places& others) {
   return places;
 }
 
-// Whether `failure` is named after a rule that `other` breaks too, and in the same way.
+// Whether the rule and symptom that name `failure` are among the violations of `other`.
 bool symptom_shows_in(const Failure& failure, const Failure& other) {
   const Violation& first = failure.violations.front();
   return std::any_of(other.violations.begin(), other.violations.end(), [&](const Violation& each) {
@@ -31,12 +31,6 @@ bool symptom_shows_in(const Failure& failure, const Failure& other) {
 
 bool share_a_symptom(const Failure& first, const Failure& second) {
   return symptom_shows_in(first, second) || symptom_shows_in(second, first);
-}
-
-// Nearly every script makes these changes, so two failures that follow one may well be two bugs.
-bool is_common(Change change) {
-  return change == Change::none || change == Change::insert || change == Change::overwrite ||
-         change == Change::erase;
 }
 
 bool differ_only_in_keys(const Script& first, const Script& second) {
@@ -61,34 +55,37 @@ Literal special_key_of(const Script& script, const Failure& failure) {
 
 }  // namespace
 
+// With `fuzz --keep-going --time 1 --seed 1`, 22 planted faults gave 34 findings, and would have
+// given 45 with none of these rules. The number in the comment of each rule is how many there would
+// have been without that one.
 bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known) {
+  // A simpler form of one script fails as the other does: 39.
   if (count_shared(first.identities, second.identities) != 0) return true;
   const Failure& one = first.failure;
   const Failure& other = second.failure;
   if (one.position.injected != other.position.injected) return false;
-  const bool both_crash = one.rule() == Rule::crash && other.rule() == Rule::crash;
-  // A table that one call has broken may crash anywhere afterwards.
-  const bool scripts_are_alike =
-      (first.special_key != Literal() && first.special_key == second.special_key) ||
-      (both_crash && count_shared(first.rare_verbs, second.rare_verbs) != 0);
-  if (scripts_are_alike && !first_is_known) return true;
-  // Two bugs in one rare function share some such code, but not all of it.
+  // Both fail on one unusual key: 34, but with another seed only this joined two failures on -0.0.
+  const bool same_key = first.special_key != Literal() && first.special_key == second.special_key;
+  if (same_key && !first_is_known) return true;
+  // Both run the same suspect code: 35. Two bugs in one rare function would share only some of it.
   if (count_shared(first.suspect, second.suspect) != 0 &&
       without(first.suspect, second.run).empty() && without(second.suspect, first.run).empty())
     return true;
+  // The weaker rules below must not hide a second bug, whose script avoids the suspect code of the
+  // first. This caution costs one duplicate: 33.
   const auto avoids_suspects = [](const Evidence& runner, const Evidence& suspected) {
     return !suspected.suspect.empty() && count_shared(runner.run, suspected.suspect) == 0;
   };
   if (avoids_suspects(first, second) || avoids_suspects(second, first)) return false;
-  if (scripts_are_alike) return true;
-
-  const bool same_symptom = share_a_symptom(one, other);
-  if (both_crash && same_symptom && has(one.violations.front().symptom, " at ")) return true;
-  const Change change = one.position.change;
-  const bool same_rare_change = change == other.position.change && !is_common(change);
-  return (same_symptom || same_rare_change) &&
-         2 * count_shared(first.last_step, second.last_step) >
-             std::min(first.last_step.size(), second.last_step.size());
+  if (same_key) return true;
+  if (!share_a_symptom(one, other)) return false;
+  // Both crash on one line: 34, but the next rule cannot join these where there is no coverage.
+  if (one.rule() == Rule::crash && other.rule() == Rule::crash &&
+      has(one.violations.front().symptom, " at "))
+    return true;
+  // The failing steps run mostly the same code: 36.
+  return 2 * count_shared(first.last_step, second.last_step) >
+         std::min(first.last_step.size(), second.last_step.size());
 }
 
 auto EvidenceGatherer::try_script(const Script& script)
@@ -117,8 +114,9 @@ void EvidenceGatherer::try_random_scripts() {
   }
 }
 
-// Shrinks the script again. Each step may now alter the symptom or the last change, but not both.
-// Returns each other identity with its edges, and adds those of the scripts that passed.
+// Shrinks the script again, but now each step may change the symptom or the last change, though not
+// both. Returns each other identity that it meets, with its edges. The edges of the scripts that
+// pass are added to `passing`.
 auto EvidenceGatherer::try_simpler_scripts(const Script& script, const Failure& failure,
                                            Edges& passing)
     -> std::vector<std::pair<std::string, Edges>> {
@@ -156,7 +154,7 @@ auto EvidenceGatherer::try_simpler_scripts(const Script& script, const Failure& 
   return met;
 }
 
-// All at once, since a symbolizer is slow to start.
+// Looks up all new edges at once, since a symbolizer is slow to start.
 void EvidenceGatherer::look_up_places() {
   const std::vector<std::uint32_t> edges(unplaced_.begin(), unplaced_.end());
   const std::vector<std::string> places = backend_->places_of(edges);
@@ -178,7 +176,7 @@ auto EvidenceGatherer::edges_of(const Script& script, const Failure& failure) ->
   if (passing_.empty()) passing_ = ordinary_.value();
   auto [seen, edges] = try_script(script);
   if (!seen || seen->identity() != failure.identity()) return {};
-  // Each try that still ends its process is slow.
+  // A try that crashes costs a new process, so a fatal failure gets only four.
   const std::size_t size = script.operations.size();
   const std::size_t tries = std::min(size, is_fatal(failure) ? 4 : most_tries);
   for (std::size_t back = 1; back <= tries; ++back) {
@@ -217,14 +215,7 @@ Evidence EvidenceGatherer::gather(const Script& script, const Failure& failure) 
   const Edges run_before = try_script(start).second;
   look_up_places();
 
-  Evidence evidence{
-      failure, {failure.identity()}, special_key_of(script, failure), {}, places_of(run)};
-  for (const Operation& operation : start.operations) {
-    const VerbInfo& verb = info(operation.verb);
-    // A resize is often only the shortest way to a large table.
-    if (!is_common(verb.change) && verb.change != Change::resize)
-      evidence.rare_verbs.emplace(verb.name);
-  }
+  Evidence evidence{failure, {failure.identity()}, special_key_of(script, failure), places_of(run)};
   const Places innocent = places_of(passing);
   evidence.last_step = without(evidence.run, places_of(run_before));
   evidence.suspect = without(evidence.run, innocent);

@@ -1,4 +1,6 @@
-// What can be learned of a failure's cause by running scripts that are a little simpler.
+// Evidence of whether two failures have one cause. It comes from running simpler forms of their
+// scripts, and from coverage: code that a failing script runs, and no passing script does, is
+// suspect.
 #pragma once
 
 #include <map>
@@ -8,31 +10,31 @@
 
 namespace tablefuzz {
 
-// Places in the table's own source. There are none without coverage.
+// Places in the table's own source, as "path:line:column". There are none without coverage.
 using Places = std::set<std::string>;
 
 struct Evidence {
   Failure failure;
-  // Its own, and those that the script has when it is simplified and runs no other code.
+  // The failure's identity, and those of simpler forms of the script that run no other suspect
+  // code.
   std::set<std::string> identities;
   // The failing step's key, unless that is a small positive integer. Otherwise nil.
   Literal special_key;
-  std::set<std::string> rare_verbs;  // before the failing step; they change a table in rare ways
-  Places run;                        // by the script
-  Places last_step;                  // by its failing step, and not by the steps before
-  Places suspect;                    // by the script, and by none that was seen to pass
+  Places run;        // run by the script
+  Places last_step;  // run by its failing step, and not by the steps before
+  Places suspect;    // run by the script, and by no script that passed
 };
 
-// A heuristic. Without a sign of one cause it says no: a second finding costs less than a hidden
-// bug. Joining a failure to a known bug leaves the run green, so there it takes more: the code that
-// they run must not tell them apart.
+// Whether two failures with different identities seem to be one bug. In doubt it says no, since a
+// second finding costs less than a hidden bug. A failure that is joined to a known bug does not
+// fail the run, so `first_is_known` asks for more: the code that they run must not tell them apart.
 bool shows_one_cause(const Evidence& first, const Evidence& second, bool first_is_known = false);
 
-// What the code that two failing scripts run says of their causes.
+// What the suspect code of two failing scripts says of their causes.
 enum class CodeSays : std::uint8_t {
   nothing,
-  one_cause,
-  two_causes,
+  one_cause,   // it is the same
+  two_causes,  // each has some, and they share none
   only_earlier_has_own_code,
   only_later_has_own_code,
 };
@@ -44,12 +46,12 @@ class EvidenceGatherer {
   explicit EvidenceGatherer(Backend& backend) : backend_(&backend) {}
   void use(Backend& backend) { backend_ = &backend; }
 
-  // The script is best minimised. Throws Interrupted.
+  // The script should be minimised. Throws Interrupted.
   Evidence gather(const Script& script, const Failure& failure);
   // The edges that a failing script takes. It also runs the script without each of its operations,
   // to learn which of them a passing script takes too. Throws Interrupted.
   Edges edges_of(const Script& script, const Failure& failure);
-  // Compares the code of two failures with one identity, where no passing script has run it.
+  // Compares the suspect code of two results of `edges_of`.
   CodeSays compare(const Edges& earlier, const Edges& later);
 
  private:
@@ -62,8 +64,8 @@ class EvidenceGatherer {
   Places places_of(const Edges& edges) const;
 
   Backend* backend_;
-  std::optional<Edges> ordinary_;  // those of random scripts that pass
-  Edges passing_;                  // those of every script that `edges_of` has seen pass
+  std::optional<Edges> ordinary_;  // taken by random scripts that pass
+  Edges passing_;                  // those, and what `edges_of` has seen in passing scripts
   Edges unplaced_;                 // seen, and yet to be looked up
   std::map<std::uint32_t, std::string> places_;  // one place has many edges, in templates
 };
