@@ -28,7 +28,7 @@ class HabitTrials {
   // Gives the backend whose plan assumes just these habits.
   using BackendUnder = std::function<Backend&(const HabitNames&)>;
 
-  explicit HabitTrials(BackendUnder backend_under) : backend_under(std::move(backend_under)) {}
+  explicit HabitTrials(BackendUnder given) : backend_under(std::move(given)) {}
 
   // The probes run on the first call. This and the functions below throw Interrupted.
   const Probed& probed();
