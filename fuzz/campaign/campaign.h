@@ -9,7 +9,7 @@
 #pragma once
 
 #include "tablefuzz/campaign/folder.h"
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/findings/replayer.h"
 #include "tablefuzz/sandbox/restart.h"
 
 namespace tablefuzz {

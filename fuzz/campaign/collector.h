@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tablefuzz/campaign/job_pool.h"
-#include "tablefuzz/sandbox/triage.h"
+#include "tablefuzz/findings/triage.h"
 
 namespace tablefuzz {
 

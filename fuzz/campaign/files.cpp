@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "tablefuzz/script/datum.h"
@@ -64,6 +65,11 @@ void write_file(const fs::path& file, std::string_view contents, bool durable) {
 
 std::string digest(std::string_view contents, std::size_t digits) {
   return fmt::format("{:016x}", fingerprint(Datum::string(contents))).substr(0, digits);
+}
+
+std::string as_utf8(std::string_view bytes) {
+  using nlohmann::json;
+  return json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
 }  // namespace tablefuzz

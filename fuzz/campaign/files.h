@@ -17,4 +17,7 @@ void write_file(const std::filesystem::path& file, std::string_view contents, bo
 // A hash of the contents, in up to 16 hexadecimal digits. It is the same in every release.
 std::string digest(std::string_view contents, std::size_t digits);
 
+// The bytes, with U+FFFD for each that is not UTF-8, since JSON, XML and HTML hold only text.
+std::string as_utf8(std::string_view bytes);
+
 }  // namespace tablefuzz

@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "tablefuzz/sandbox/saved_script.h"
+#include "tablefuzz/findings/saved_script.h"
 
 namespace tablefuzz {
 

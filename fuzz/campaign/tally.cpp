@@ -4,7 +4,6 @@
 
 #include "tablefuzz/campaign/files.h"
 #include "tablefuzz/campaign/folder.h"
-#include "tablefuzz/campaign/utf8.h"
 
 namespace tablefuzz {
 

@@ -7,7 +7,7 @@
 #include "tablefuzz/campaign/own_header.h"
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/cli/options.h"
-#include "tablefuzz/sandbox/saved_script.h"
+#include "tablefuzz/findings/saved_script.h"
 
 namespace tablefuzz::cli {
 

@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "tablefuzz/campaign/files.h"
-#include "tablefuzz/campaign/utf8.h"
 
 namespace tablefuzz::cli {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tablefuzz/cli/options.h"
+#include "tablefuzz/findings/replayer.h"
 #include "tablefuzz/reproduce/lua/printer.h"
-#include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::cli {
 

@@ -8,8 +8,8 @@
 
 #include "tablefuzz/build/builder.h"
 #include "tablefuzz/cli/threads_reproducer.h"
+#include "tablefuzz/findings/finding.h"
 #include "tablefuzz/reproduce/cpp.h"
-#include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tablefuzz/cli/options.h"
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/findings/replayer.h"
 #include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz::cli {

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "tablefuzz/campaign/utf8.h"
+#include "tablefuzz/campaign/files.h"
 
 namespace tablefuzz::report {
 

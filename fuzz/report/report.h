@@ -8,9 +8,9 @@
 #include <map>
 
 #include "tablefuzz/campaign/folder.h"
+#include "tablefuzz/findings/replayer.h"
 #include "tablefuzz/report/html.h"
 #include "tablefuzz/report/sources.h"
-#include "tablefuzz/sandbox/replayer.h"
 
 namespace tablefuzz::report {
 

@@ -1,5 +1,5 @@
 # What a bare fuzz target needs besides its subject and a fuzzing engine.
-tablefuzz_library(entry SOURCES bare_target.cpp entry.cpp USES sandbox)
+tablefuzz_library(entry SOURCES bare_target.cpp entry.cpp USES findings)
 
 if(NOT (TABLEFUZZ_CLI OR (PROJECT_IS_TOP_LEVEL AND TABLEFUZZ_FUZZING_ENGINE)))
   return()

@@ -4,7 +4,7 @@
 // as `tablefuzz fuzz`. In a campaign, the same functions pass the scripts to a SearchLoop instead.
 #pragma once
 
-#include "tablefuzz/sandbox/triage.h"
+#include "tablefuzz/findings/triage.h"
 
 namespace tablefuzz {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tablefuzz/findings/triage.h"
 #include "tablefuzz/sandbox/linked_backend.h"
-#include "tablefuzz/sandbox/triage.h"
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/search/work.h"

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "plain_table.h"
-#include "tablefuzz/sandbox/differences.h"
+#include "tablefuzz/findings/differences.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 
 namespace tablefuzz {

@@ -1,5 +1,5 @@
 // A known bug stands for its own failures and for no others, here without any coverage.
-#include "tablefuzz/sandbox/causes.h"
+#include "tablefuzz/findings/causes.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

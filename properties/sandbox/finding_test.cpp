@@ -1,5 +1,5 @@
 // Minimising a failure, and choosing a corpus.
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/finding.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 
 #include "plain_table.h"
 #include "tablefuzz/campaign/merge.h"
-#include "tablefuzz/sandbox/causes.h"
+#include "tablefuzz/findings/causes.h"
 
 namespace tablefuzz {
 namespace {

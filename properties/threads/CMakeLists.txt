@@ -1,5 +1,5 @@
 add_library(concurrent_tables OBJECT hunt.cpp planted.cpp waits.cpp)
-target_link_libraries(concurrent_tables PUBLIC tablefuzz_adapters tablefuzz_sandbox)
+target_link_libraries(concurrent_tables PUBLIC tablefuzz_adapters tablefuzz_findings)
 tablefuzz_join_sources(concurrent_tables)
 tablefuzz_warnings(concurrent_tables)
 tablefuzz_enable_threads(concurrent_tables)

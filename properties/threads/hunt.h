@@ -1,7 +1,7 @@
 // Searches a subject's threads for a failure, as the tests and the benchmark both do.
 #pragma once
 
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/finding.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/threads/threads.h"
 

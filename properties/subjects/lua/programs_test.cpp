@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <string>
 
+#include "tablefuzz/findings/finding.h"
 #include "tablefuzz/reproduce/lua/printer.h"
-#include "tablefuzz/sandbox/finding.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/search/generate/mutator.h"

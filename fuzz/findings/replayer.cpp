@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/findings/replayer.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

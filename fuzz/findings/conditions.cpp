@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/conditions.h"
+#include "tablefuzz/findings/conditions.h"
 
 #include <fmt/core.h>
 

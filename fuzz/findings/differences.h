@@ -3,7 +3,7 @@
 // accepted habit that never shows can be pointed out.
 #pragma once
 
-#include "tablefuzz/sandbox/replayer.h"
+#include "tablefuzz/findings/replayer.h"
 
 namespace tablefuzz {
 

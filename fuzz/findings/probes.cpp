@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "tablefuzz/check/projection.h"
-#include "tablefuzz/sandbox/habit_trials.h"
+#include "tablefuzz/findings/habit_trials.h"
 #include "tablefuzz/script/text.h"
 
 namespace tablefuzz {

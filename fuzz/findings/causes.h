@@ -5,9 +5,9 @@
 
 #include <deque>
 
-#include "tablefuzz/sandbox/conditions.h"
-#include "tablefuzz/sandbox/evidence.h"
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/conditions.h"
+#include "tablefuzz/findings/evidence.h"
+#include "tablefuzz/findings/finding.h"
 #include "tablefuzz/sandbox/known_failures.h"
 
 namespace tablefuzz {

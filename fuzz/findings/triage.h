@@ -13,7 +13,7 @@
 // A Replayer (replayer.h) makes the backend for each set of habits, and runs saved scripts.
 #pragma once
 
-#include "tablefuzz/sandbox/differences.h"
+#include "tablefuzz/findings/differences.h"
 
 namespace tablefuzz {
 

@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/saved_script.h"
+#include "tablefuzz/findings/saved_script.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/habit_trials.h"
+#include "tablefuzz/findings/habit_trials.h"
 
 #include <algorithm>
 

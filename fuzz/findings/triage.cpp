@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/triage.h"
+#include "tablefuzz/findings/triage.h"
 
 namespace tablefuzz {
 

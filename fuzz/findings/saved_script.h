@@ -10,7 +10,7 @@
 
 #include <set>
 
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/finding.h"
 
 namespace tablefuzz {
 

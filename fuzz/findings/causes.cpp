@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/causes.h"
+#include "tablefuzz/findings/causes.h"
 
 #include <algorithm>
 

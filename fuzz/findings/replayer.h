@@ -7,9 +7,9 @@
 #include <map>
 #include <memory>
 
-#include "tablefuzz/sandbox/causes.h"
-#include "tablefuzz/sandbox/habit_trials.h"
-#include "tablefuzz/sandbox/saved_script.h"
+#include "tablefuzz/findings/causes.h"
+#include "tablefuzz/findings/habit_trials.h"
+#include "tablefuzz/findings/saved_script.h"
 
 namespace tablefuzz {
 

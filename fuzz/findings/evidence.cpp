@@ -1,9 +1,9 @@
-#include "tablefuzz/sandbox/evidence.h"
+#include "tablefuzz/findings/evidence.h"
 
 #include <algorithm>
 #include <iterator>
 
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/finding.h"
 #include "tablefuzz/sandbox/text.h"
 #include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/search/work.h"

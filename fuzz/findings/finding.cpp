@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/finding.h"
+#include "tablefuzz/findings/finding.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "tablefuzz/sandbox/differences.h"
+#include "tablefuzz/findings/differences.h"
 
 #include <fmt/format.h>
 
