@@ -165,7 +165,7 @@ void Recorder::record(detail::Line kind, std::string_view text) {
   if (!in_call_) return;
   TracedCall& call = storage_.calls.end()[-1];
   // A traversal records how it reads an entry at each one that it meets.
-  const bool is_reading = kind != detail::Line::call && kind != detail::Line::aside;
+  const bool is_reading = kind != detail::Line::call && kind != detail::Line::declaration;
   const auto is_this = [&](const SourceLine& line) {
     return line.kind == kind && line.text == text;
   };

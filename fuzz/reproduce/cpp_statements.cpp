@@ -132,11 +132,11 @@ std::vector<StatementPrinter::Statement> StatementPrinter::statements(const Trac
   }
   std::vector<Statement> all;
   for (const SourceLine& line : traced.source) {
-    if (line.kind != Line::call && line.kind != Line::aside) continue;
+    if (line.kind != Line::call && line.kind != Line::declaration) continue;
     const std::string text =
         expanded(replaced(std::string(line.text), "$visit", additions.visit), traced);
     for (std::string& statement : split_statements(text))
-      all.push_back({std::move(statement), line.kind == Line::aside});
+      all.push_back({std::move(statement), line.kind == Line::declaration});
   }
   for (std::string& use : uses) use = expanded(use, traced);
 

@@ -41,7 +41,7 @@ enum class Line : std::uint8_t {
   // Statements. In "auto NAME = ...", the printer drops the declaration if nothing uses NAME, and
   // renames NAME if an earlier call has declared it.
   call,
-  aside,  // one "auto NAME = ..." that is left out altogether if nothing uses NAME
+  declaration,  // one "auto NAME = ..." that is left out altogether if nothing uses NAME
   // Expressions for the parts of an Answer, or in a traversal for those of the current entry.
   // They are recorded whatever the call answered, since a correct table may answer otherwise.
   matches,  // a count or a bool; also what size, length and == gave

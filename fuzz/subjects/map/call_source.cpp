@@ -113,7 +113,7 @@ void through_const() {
 void declare(const char* name, const char* text) {
   if (!recording()) return;
   const std::string initial = spell(text);
-  record(Line::aside, "auto " + new_variable(name) + " = " + initial + ';');
+  record(Line::declaration, "auto " + new_variable(name) + " = " + initial + ';');
 }
 
 // Not inlined, so that `call` needs no frame unless the run is traced.
@@ -132,7 +132,7 @@ void declare(const char* name, const char* text) {
     statement.insert(0, (is_reference ? "auto&& " : "auto ") +
                             new_variable(result + (is_reference ? 1 : 0)) + " = ");
   }
-  record(expression.printed == Printed::always ? Line::call : Line::aside, statement);
+  record(expression.printed == Printed::always ? Line::call : Line::declaration, statement);
 }
 
 void call(const Expression& expression, bool returns) {
@@ -160,7 +160,7 @@ void copy_of_entry(const EntryExpressions& expressions, const char* pointer) {
   const auto copy = [&](Line kind, const char* name, const char* part) {
     if (part == nullptr) return;
     const std::string variable = new_variable(name);
-    record(Line::aside, "auto " + variable + " = " + spell_part(expressions, part) + ';');
+    record(Line::declaration, "auto " + variable + " = " + spell_part(expressions, part) + ';');
     record(kind, variable);
   };
   copy(Line::matches, "found", expressions.present);

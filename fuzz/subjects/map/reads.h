@@ -120,9 +120,9 @@ class MapReads : public MapBase {
   bool precedes(Datum left, Datum right) final {
     const UncountedCalls uncounted;
     if constexpr (can<member::key_comp, Map>) {
-      return member::key_comp::on(*map_)(key_of(left), key_of(right));
+      return comes_first(member::key_comp::on(*map_), key_of(left), key_of(right));
     } else if constexpr (A::sorted) {
-      return typename Map::key_compare()(key_of(left), key_of(right));
+      return comes_first(typename Map::key_compare(), key_of(left), key_of(right));
     } else if constexpr (requires(const Key& one, const Key& other) { one < other; }) {
       return key_of(left) < key_of(right);
     } else {

@@ -107,7 +107,8 @@ auto table_rules() {
   constexpr bool simple = outer_form<Key>() < Form::tuple;
   if constexpr (requires(const Key& key) { (typename Map::key_compare()(key, key) == true); }) {
     using Less = typename Map::key_compare;
-    return KeyRules<void, void, std::conditional_t<simple && orders<Less>, void, Less>>{};
+    return KeyRules<void, void,
+                    std::conditional_t<simple && orders<Less>, void, ComesFirst<Less>>>{};
   } else if constexpr (requires(const Key& key) { (typename Map::key_equal()(key, key)); }) {
     using Same = typename Map::key_equal;
     constexpr bool standard =

@@ -325,6 +325,24 @@ struct LessOperator {
   bool operator()(const auto& left, const auto& right) const { return left < right; }
 };
 
+// Whether a sorted table's comparator puts `left` first. The comparator may answer yes or no, or
+// with a sign as strcmp does. A positive answer is a yes only if the reverse question gets zero.
+bool comes_first(auto compare, const auto& left, const auto& right) {
+  const auto answer = compare(left, right);
+  if constexpr (std::is_signed_v<decltype(answer)> ||
+                !std::is_constructible_v<bool, decltype(answer)>) {
+    return answer < 0 || (answer > 0 && compare(right, left) == 0);
+  } else {
+    return static_cast<bool>(answer);
+  }
+}
+template <class Compare>
+struct ComesFirst {
+  bool operator()(const auto& left, const auto& right) const {
+    return comes_first(Compare(), left, right);
+  }
+};
+
 template <class T>
 concept equality_declared = requires(const T& one, const T& other) {
   one == other;

@@ -271,6 +271,23 @@ TEST(MapAdapter, HoldsASortedMapToItsOrder) {
                   {"moves-entries", "no-aliased-arguments"});
 }
 
+struct SortedBySign : faulty::Sorted<false> {
+  struct key_compare {
+    int operator()(int left, int right) const { return (left > right) - (left < right); }
+  };
+};
+
+TEST(MapAdapter, ReadsAComparatorThatAnswersWithASign) {
+  EXPECT_EQ(verdict_on(*TABLEFUZZ_MAP(SortedBySign), "fill 1 9\nwalk\nlower-bound 4"), "passed");
+  const auto by_sign = [](int left, int right) { return left - right; };
+  const auto yes_or_no = [](int left, int right) -> int { return left < right; };
+  for (const int right : {1, 2, 3}) {
+    EXPECT_EQ(detail::comes_first(by_sign, 2, right), 2 < right);
+    EXPECT_EQ(detail::comes_first(yes_or_no, 2, right), 2 < right);
+    EXPECT_EQ(detail::comes_first(std::compare_three_way(), 2, right), 2 < right);
+  }
+}
+
 TEST(MapAdapter, HoldsAMultimapToAllTheEntriesOfAKey) {
   using enum faulty::Flaw;
   const auto subject = TABLEFUZZ_MAP(faulty::Sorted<true>);
