@@ -129,7 +129,7 @@ class Program {
   // The check to run in a round in which every call replied as it did under the schedule. Empty
   // if the failure needs no check, as for a crash or a race.
   std::string final_check() {
-    if (!failure_ || failure_->rule() < Rule::linearizable) return "";
+    if (!failure_ || ends_process(failure_->rule())) return "";
     if (failure_->rule() == Rule::linearizable)
       return "assert(!\"no order of the calls gives these answers\");\n";
     Trace trace;

@@ -152,11 +152,7 @@ bool opens_report(std::string_view text) {
 
 void exit_on_blow_up() { _exit(blow_up_status); }
 
-bool is_fatal(const Failure& failure) {
-  constexpr std::array fatal{Rule::crash, Rule::hang,     Rule::memory,
-                             Rule::race,  Rule::deadlock, Rule::livelock};
-  return std::count(fatal.begin(), fatal.end(), failure.rule()) != 0;
-}
+bool is_fatal(const Failure& failure) { return ends_process(failure.rule()); }
 
 Result CrashTriage::examine(const Exit& exit, std::string_view output, const Progress& progress,
                             const Plan& plan) {

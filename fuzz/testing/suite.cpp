@@ -37,10 +37,10 @@ std::optional<std::uint64_t> work_limit_for(const Script& script) {
   return most_work_per_estimate * estimate_work(script) + spare_work;
 }
 
-std::string ask_about(const Finding& difference) {
-  return fmt::format(
-      "DIFFERS from std::unordered_map: {}\n\n{}If that is by design, add \"{}\" to .habits\n",
-      difference.difference, explain(difference), difference.habit);
+std::string ask_about(const Finding& difference, const Contract& contract) {
+  return fmt::format("DIFFERS from {}: {}\n\n{}If that is by design, add \"{}\" to .habits\n",
+                     standard_for(contract), difference.difference, explain(difference),
+                     difference.habit);
 }
 
 }  // namespace
@@ -230,7 +230,7 @@ std::optional<std::string> Suite::finish() {
 std::string Suite::differences() {
   std::string report;
   for (const Finding& finding : parts_->triage.differences.findings())
-    report += ask_about(finding) + '\n';
+    report += ask_about(finding, parts_->subject->contract()) + '\n';
   return report;
 }
 
@@ -246,7 +246,8 @@ std::optional<std::string> Suite::replay(const std::filesystem::path& file) {
     if (verdict.status == Verdict::Status::ended_early && file.has_extension())
       unchecked.push_back(fmt::format("{} ended early. {}", file.string(), verdict.reason));
     if (!verdict.result.failure) return std::nullopt;
-    if (!verdict.habit.empty()) return ask_about(finding_of(saved, verdict));
+    if (!verdict.habit.empty())
+      return ask_about(finding_of(saved, verdict), parts_->subject->contract());
     parts_->triage.causes.use(*verdict.backend);
     const Finding* cause = parts_->triage.causes.find(saved.script, *verdict.result.failure,
                                                       input_of(file, parts_->known_files));
