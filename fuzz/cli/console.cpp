@@ -23,7 +23,7 @@ std::string listing(const Script& script, std::size_t failing_step) {
   const std::size_t size = script.operations.size();
   const std::size_t end = size <= most_shown ? size : std::min(failing_step + 1, size);
   const std::size_t first = end - std::min(end, most_shown);
-  std::string text = to_text(Script{script.settings, {}});
+  std::string text = header_text(script);
   if (first > 0) text += fmt::format("# ... {} ...\n", counted(first, "operation"));
   for (std::size_t step = first; step < end; ++step) {
     text += to_text(script.operations[step]) + (step == failing_step ? "   # fails here\n" : "\n");

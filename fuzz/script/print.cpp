@@ -43,9 +43,12 @@ std::string to_text(const Operation& operation) {
   return text;
 }
 
+std::string header_text(const Script& script) {
+  return fmt::format("tablefuzz {}\n{}", version_of(script), settings_text(script.settings));
+}
+
 std::string to_text(const Script& script) {
-  std::string text =
-      fmt::format("tablefuzz {}\n{}", version_of(script), settings_text(script.settings));
+  std::string text = header_text(script);
   for (const Operation& operation : script.operations) text += to_text(operation) + '\n';
   return text;
 }

@@ -10,6 +10,8 @@ namespace tablefuzz {
 
 std::string to_text(const Operation& operation);
 std::string to_text(const Script& script);
+// The lines before the operations: the version and the settings.
+std::string header_text(const Script& script);
 
 // Throws ScriptError, as "SOURCE:LINE: cause".
 Script parse_text(std::string_view text, std::string_view source = "script");

@@ -102,6 +102,8 @@ inline constexpr bool no = false;
 inline constexpr Style finding = style::constant | style::transparent;
 inline constexpr Style inserting = style::moved | style::hinted;
 
+// The columns are VerbInfo's: verb, name, family, whether it takes a key, its numbers, whether it
+// takes a value, its style words, and then optionally usual_in, change, work, traits and made_of.
 // clang-format off
 inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::get, "get", Family::lookup, key, none, no, finding, UsualIn::all, Change::none,
@@ -359,13 +361,19 @@ struct Version {
   unsigned verbs;
   unsigned elements;
   Style styles;
-  int threads;
-  bool has_fresh_memory;
+  int threads = 0;
+  bool has_fresh_memory = false;
 };
 
-inline constexpr Version version_1{1, 53, 3, 0x3f, 0, false};
-inline constexpr Version version_2{2, 90, 7, 0x3ff, 8, false};
-inline constexpr Version version_3{3, 91, 7, 0x3ff, 8, true};
+inline constexpr Version version_1{.number = 1, .verbs = 53, .elements = 3, .styles = 0x3f};
+inline constexpr Version version_2{
+    .number = 2, .verbs = 90, .elements = 7, .styles = 0x3ff, .threads = 8};
+inline constexpr Version version_3{.number = 3,
+                                   .verbs = 91,
+                                   .elements = 7,
+                                   .styles = 0x3ff,
+                                   .threads = 8,
+                                   .has_fresh_memory = true};
 // Each holds all that those before it do.
 inline constexpr std::array versions{version_1, version_2, version_3};
 inline constexpr unsigned datum_kinds = 7;
@@ -374,7 +382,7 @@ inline constexpr unsigned hash_kind_count = 7;
 static_assert(verb_count == versions.back().verbs &&
                   1 << style::names.size() == versions.back().styles + 1 &&
                   limits::threads == versions.back().threads,
-              "an addition needs a new version, read beside these");
+              "an addition goes in an unreleased version, read beside the released ones");
 
 }  // namespace detail
 

@@ -1,5 +1,6 @@
 // The slips that can be planted in the tables of this folder. To add one: an entry here, a
-// branch in its table, a row in catalogue.cpp and a script in witnesses/.
+// branch in its table, a row in catalogue.cpp and a script in witnesses/. To run the command on
+// one: PLANTED_FAULT=NAME faulty_DESIGN --tablefuzz replay FILE.
 #pragma once
 
 #include <cstddef>

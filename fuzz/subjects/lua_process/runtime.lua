@@ -91,7 +91,7 @@ end
 local answers, count, printed, differs
 local round
 local traced, met, most_met -- `met` counts the entries that the current walk has met
-local last_beat = 0
+local beats, last_beat = false, 0 -- a traced run prints heartbeats in all its rounds
 
 local function print_answers()
   if printed == 0 and round > 1 then emit("R" .. round) end
@@ -127,6 +127,8 @@ local function say(answer)
   if traced then
     print_answers()
     if met < 1000 then send() else beat() end
+  elseif beats then
+    beat()
   end
 end
 
@@ -168,12 +170,10 @@ local function print_round()
   if round == 1 then send() end
 end
 
-local beats_each_round
-
 local function end_round()
   if differs then print_round() end
   round, count, printed, differs, traced = round + 1, 0, 0, false, false
-  if beats_each_round then beat() end
+  if beats then beat() end
 end
 
 -- Says whether a JIT may compile the code that prints. A JIT's bug in that code would belong to no
@@ -193,7 +193,7 @@ local function run(object_count, most_entries, with_trace, stresses_jit, script)
   -- Code compiled for an earlier script would not be there on a replay.
   if jit and jit.flush then jit.flush() end
   answers, count, printed, differs, round = {}, 0, 0, false, 1
-  traced, beats_each_round, met, most_met = with_trace, with_trace, 0, most_entries
+  traced, beats, met, most_met = with_trace, with_trace, 0, most_entries
   local objects = {}
   for index = 1, object_count do objects[index] = {word = "o" .. index} end
   local returned, raised = pcall(script, objects)

@@ -77,7 +77,7 @@ class MapTable final : public MapStores<A> {
 
   void adjust(const Call& call) override {
     source::begin();
-    adjust_unchecked(call, static_cast<std::size_t>(call.numbers[0]));
+    call_adjusting_member(call, static_cast<std::size_t>(call.numbers[0]));
     this->check_state();
   }
 
@@ -122,7 +122,7 @@ class MapTable final : public MapStores<A> {
   using MapStores<A>::moved_from_;
   using MapStores<A>::state_;
 
-  void adjust_unchecked(const Call& call, std::size_t amount) {
+  void call_adjusting_member(const Call& call, std::size_t amount) {
     if (call.verb == Verb::clear) return clear();
     if (call.verb == Verb::rehash) return rehash(amount);
     if (call.verb == Verb::presize) return renew(state_, &call);

@@ -331,6 +331,7 @@ bool comes_first(auto compare, const auto& left, const auto& right) {
   const auto answer = compare(left, right);
   if constexpr (std::is_signed_v<decltype(answer)> ||
                 !std::is_constructible_v<bool, decltype(answer)>) {
+    // NOLINTNEXTLINE(modernize-use-nullptr): std::strong_ordering compares only with a literal 0.
     return answer < 0 || (answer > 0 && compare(right, left) == 0);
   } else {
     return static_cast<bool>(answer);

@@ -353,7 +353,8 @@ TEST(Death, ALoopOfSlowStoresIsNoHang) {
     while (info.currentline == last_line or info.currentline == 1) and os.clock() < stop do end
   end, "", 10))";
   const auto backend = make_lua_backend("lua5.4 -e " + shell_quoted(prelude));
-  EXPECT_FALSE(backend->judge(parse_text("compare rarely\nfill 1 300"), TimeLimit::brief).failure);
+  const Result result = backend->judge(parse_text("compare rarely\nfill 1 300"), TimeLimit::brief);
+  EXPECT_FALSE(result.failure) << result.failure->identity() << "\n" << result.failure->log;
 }
 
 TEST(LuaCommand, OneThatCannotRunATrivialProgramIsRefused) {
