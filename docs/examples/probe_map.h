@@ -23,44 +23,65 @@ class probe_map {
   iterator end() { return entries_.end(); }
   std::size_t size() const { return entries_.size(); }
 
-  iterator find(const Key& key) { return slots_[slot_for(key)].value_or(end()); }
+  iterator find(const Key& key) {
+    const std::optional<Slot>& slot = slots_[index_for(key, hash_(key))];
+    return slot ? slot->entry : end();
+  }
 
   std::pair<iterator, bool> insert(const value_type& entry) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    std::optional<iterator>& slot = slots_[slot_for(entry.first)];
-    if (slot) return {*slot, false};
-    slot = entries_.insert(end(), entry);
-    return {*slot, true};
+    const std::size_t hash = hash_(entry.first);
+    std::optional<Slot>& slot = slots_[index_for(entry.first, hash)];
+    if (slot) return {slot->entry, false};
+    slot = Slot{entries_.insert(end(), entry), hash};
+    return {slot->entry, true};
   }
 
   std::size_t erase(const Key& key) {
-    std::size_t index = slot_for(key);
+    std::size_t index = index_for(key, hash_(key));
     if (!slots_[index]) return 0;
-    entries_.erase(*std::exchange(slots_[index], std::nullopt));
+    entries_.erase(std::exchange(slots_[index], std::nullopt)->entry);
     // The rest of the run may have been placed past the slot that is now free.
+    std::size_t free = index;
     for (++index; index < slots_.size() && slots_[index]; ++index) {
-      const iterator entry = *std::exchange(slots_[index], std::nullopt);
-      slots_[slot_for(entry->first)] = entry;
+      if (steps(slots_[index]->hash, index) < steps(free, index)) continue;
+      slots_[free].swap(slots_[index]);
+      free = index;
     }
     return 1;
   }
 
  private:
+  // A slot keeps its hash, so that moving it calls nothing that could throw.
+  struct Slot {
+    iterator entry;
+    std::size_t hash;
+  };
+
   std::size_t after(std::size_t index) const { return (index + 1) % slots_.size(); }
 
-  std::size_t slot_for(const Key& key) const {
-    std::size_t index = hash_(key) % slots_.size();
-    while (slots_[index] && !((*slots_[index])->first == key)) index = after(index);
+  // The count of slots is a power of two, so the subtraction may wrap.
+  std::size_t steps(std::size_t from, std::size_t to) const { return (to - from) % slots_.size(); }
+
+  std::size_t index_for(const Key& key, std::size_t hash) const {
+    std::size_t index = hash % slots_.size();
+    while (slots_[index] && !(slots_[index]->entry->first == key)) index = after(index);
     return index;
   }
 
   void grow() {
-    slots_.assign(2 * slots_.size(), std::nullopt);
-    for (auto entry = begin(); entry != end(); ++entry) slots_[slot_for(entry->first)] = entry;
+    std::vector<std::optional<Slot>> old(2 * slots_.size());
+    old.swap(slots_);
+    for (const std::optional<Slot>& slot : old) {
+      if (!slot) continue;
+      std::size_t index = slot->hash % slots_.size();
+      while (slots_[index]) index = after(index);
+      slots_[index] = slot;
+    }
   }
 
   std::list<value_type> entries_;
-  std::vector<std::optional<iterator>> slots_{8};
+  std::vector<std::optional<Slot>> slots_{8};
   Hash hash_;
 };
 

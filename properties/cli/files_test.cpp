@@ -6,6 +6,11 @@ namespace {
 
 using Replay = Session;
 
+TEST_F(Replay, AListingNamesTheVersionThatItsOperationsNeed) {
+  write("a.ops", "set 1 1\nset 1 2\nlist-assign 3 4");
+  EXPECT_TRUE(holds(run(1, "tablefuzz replay a.ops --subject tutorial").out, "tablefuzz 3\n"));
+}
+
 TEST_F(Replay, AScriptTypedOnWindowsFailsOnlyWhereTheTableIsWrong) {
   write("it's typed.ops", "\xef\xbb\xbfSET\t1 \"a\"\r\n\r\nSet 1\t\"b\"\r\n");
   EXPECT_EQ(run(0, "tablefuzz replay *.ops").out, "engine: 1 passed, 0 failed\n");

@@ -15,6 +15,15 @@ TEST_F(ProjectFile, ItsPathsHoldFromAFolderBelowAndTheCommandLineWins) {
   EXPECT_EQ(run(0, below + " --runs 5").json().at("scripts"), 5);
 }
 
+TEST_F(ProjectFile, TheStepsOfGettingStartedEndInAPass) {
+  write("include/probe_map.h", read(TABLEFUZZ_SOURCE_DIR "/docs/examples/probe_map.h"));
+  run(0, "tablefuzz init --map my::probe_map --include include/probe_map.h --known known");
+  const std::string search = "tablefuzz check --seed 1 --runs 900";
+  EXPECT_TRUE(holds(run(1, search).out, "FAILED get: missing, after erase"));
+  run(0, "cp tablefuzz-out/findings/* known/");
+  EXPECT_TRUE(holds(run(0, search).out, "known, and still failing"));
+}
+
 TEST_F(ProjectFile, SeveralSubjectsShareItAndEachFindingGoesToItsOwn) {
   write("tablefuzz.toml",
         "[subject.bad]\nsubject = 'tutorial'\n[subject.good]\nsubject = 'engine'\n");
