@@ -199,7 +199,7 @@ TEST(Habits, BreakingAfterAnExceptionIsADifferenceUnlessSafetyIsPromised) {
 }
 
 TEST(Habits, ABugBesideAnInjectedFailureIsStillABug) {
-  struct Losing : PlainTable {
+  struct LosingOne : PlainTable {
     Answer store(const Call& call) override {
       if (Environment::current().fails(Fault::allocation)) throw std::bad_alloc();
       return call.key == Datum::integer(9) && !holds(Datum::integer(1)) ? Answer{}
@@ -207,7 +207,7 @@ TEST(Habits, ABugBesideAnInjectedFailureIsStillABug) {
     }
   };
   EXPECT_EQ(
-      Probes<Losing>(with({Verb::fail_alloc})).first_verdict("fail-alloc 1\nset 1 1\nset 9 1"),
+      Probes<LosingOne>(with({Verb::fail_alloc})).first_verdict("fail-alloc 1\nset 1 1\nset 9 1"),
       "get: missing, after insert");
 }
 

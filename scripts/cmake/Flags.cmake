@@ -26,7 +26,7 @@ function(tablefuzz_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${TABLEFUZZ_WERROR}>:-Werror>)
   # GCC takes a source for a header once it is joined to its neighbours.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   # From version 19, Clang warns of what libstdc++ 12's own std::stable_sort calls.
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
