@@ -16,6 +16,7 @@
 extern "C" {
 [[gnu::weak]] void* __interceptor_mmap(void*, std::size_t, int, int, int, off_t);
 [[gnu::weak]] int __interceptor_munmap(void*, std::size_t);
+[[gnu::weak]] int __asan_report_present();
 }
 
 namespace tablefuzz::detail {
@@ -84,7 +85,11 @@ void* system_mremap(void* address, std::size_t old_bytes, std::size_t bytes, int
       syscall(SYS_mremap, address, old_bytes, bytes, long{flags}, wanted));
 }
 
-bool has_nothing_to_record() { return page_watcher == nullptr && recorded_bytes == 0; }
+bool has_nothing_to_record() {
+  // GCC's ASan maps pages to print a report, while it holds locks that a record would wait for.
+  if (__asan_report_present != nullptr && __asan_report_present() != 0) return true;
+  return page_watcher == nullptr && recorded_bytes == 0;
+}
 
 }  // namespace
 

@@ -26,7 +26,9 @@ std::string verdict_with_habit(bool accepted) {
 
 TEST(NullOffsets, OneEndsARunUnlessItIsAccepted) {
   EXPECT_EQ(verdict_with_habit<take_offset>(true), "passed");
+#ifdef __clang__  // GCC folds the expression to a constant, and checks nothing.
   EXPECT_DEATH(verdict_with_habit<take_offset>(false), "member access within null pointer");
+#endif
 }
 
 TEST(NullOffsets, AReadThroughNullEndsItEvenThen) {
