@@ -30,6 +30,9 @@
           .help = "The map's header: a path, or a name on the include path",                       \
           .paths = Paths::if_found)                                                                \
   SUBJECT(bool, move_only, false, .name = "move-only", .help = "The map takes move-only values")   \
+  SUBJECT(std::string, compile_commands, {}, .name = "compile-commands", .value = "FILE",          \
+          .help = "Take the table's compiler flags from this compile_commands.json",               \
+          .paths = Paths::always)                                                                  \
   SUBJECT(std::vector<std::string>, compiler_arguments, {}, .name = "flags",                       \
           .help = "On the command line, these follow --", .paths = Paths::in_flags)                \
                                                                                                    \
@@ -82,7 +85,13 @@
   RUN(unsigned, jobs, 1, .name = "jobs", .value = "N", .help = "Search in this many processes",    \
       .commands = "fuzz check init", .most = 256)                                                  \
   RUN(std::filesystem::path, junit, {}, .name = "junit", .value = "FILE",                          \
-      .help = "Also write the results as JUnit XML", .commands = "replay")                         \
+      .help = "Also write the results as JUnit XML", .commands = "fuzz check replay")              \
+  RUN(std::filesystem::path, sarif, {}, .name = "sarif", .value = "FILE",                          \
+      .help = "Also write the findings as SARIF, on the table's source lines",                     \
+      .commands = "fuzz check replay")                                                             \
+  RUN(bool, all, false, .name = "all",                                                             \
+      .help = "Run every subject of tablefuzz.toml; they share --time and --runs",                 \
+      .commands = "fuzz check replay")                                                             \
   RUN(std::string, show_as, "text", .name = "as", .help = "The form to print (default: text)",     \
       .commands = "show", .words = printed_forms)                                                  \
   RUN(bool, edges_only, false, .name = "edges-only",                                               \
