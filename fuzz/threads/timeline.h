@@ -70,6 +70,14 @@ struct Timeline {
     Reply reply;
   };
 
+  // What one walk or scan did with the key whose history was illegal.
+  struct Sighting {
+    std::size_t call;  // the index of its operation
+    Datum value;       // with which it met the key, or nil if it did not
+    int times;         // that it met the key
+    bool erased;
+  };
+
   // Whatever does not fit is left out.
   std::array<Turn, 2048> all_turns;
   std::array<Step, 16384> all_steps;
@@ -78,6 +86,8 @@ struct Timeline {
   // key was illegal, this holds only that key.
   std::array<LastRead, 32> last_reads;
   std::size_t last_read_count = 0;
+  std::array<Sighting, 8> sightings;
+  std::size_t sighting_count = 0;  // set whenever a history is judged
   std::size_t turn_count = 0;
   std::size_t step_count = 0;
   int own_threads = 0;  // the highest number among those that the table started, or 0

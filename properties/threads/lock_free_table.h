@@ -12,6 +12,8 @@ namespace planted {
 
 class LockFreeTable {
  public:
+  static constexpr bool concurrent_for_each = true;
+
   ~LockFreeTable() {
     for (Node* node : heads_) {
       while (node != nullptr) delete std::exchange(node, node->next);

@@ -18,6 +18,8 @@ namespace planted {
 
 class SeqlockTable {
  public:
+  static constexpr bool concurrent_for_each = false;
+
   std::optional<int> get(int key) {
     Shard& shard = shard_of(key);
     std::atomic<int>& sequence = sequence_of(shard);

@@ -17,6 +17,8 @@ class StripedTable {
  public:
   static constexpr bool concurrent_reserve = true;
   static constexpr bool concurrent_clear = true;
+  static constexpr bool concurrent_size = true;
+  static constexpr bool concurrent_for_each = false;
 
   ~StripedTable() { free_nodes(); }
 

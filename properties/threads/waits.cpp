@@ -322,6 +322,8 @@ Lock* (*make_lock)() = nullptr;
 // A key is its own index.
 class LockedTable {
  public:
+  [[maybe_unused]] static constexpr bool concurrent_for_each = false;
+
   std::optional<int> get(signed char key) {
     const std::shared_lock guard(*lock_);
     calls_.fetch_add(1, relaxed);
