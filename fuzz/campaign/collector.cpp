@@ -1,6 +1,6 @@
 #include "tablefuzz/campaign/collector.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

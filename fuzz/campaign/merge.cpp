@@ -1,6 +1,6 @@
 #include "tablefuzz/campaign/merge.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <queue>

@@ -1,6 +1,6 @@
 // The scripts that a campaign runs before it searches: the failing ones that earlier runs left in
 // its folder, and the seeds that the user named.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

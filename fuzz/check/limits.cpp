@@ -1,6 +1,6 @@
 #include "tablefuzz/check/limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>

@@ -2,7 +2,7 @@
 // that it did not get from our allocator.
 #include "tablefuzz/check/run.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/null_offsets.h"
 #include "tablefuzz/check/player.h"

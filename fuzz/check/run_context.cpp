@@ -1,7 +1,7 @@
 #include "tablefuzz/check/run_context.h"
 
 #include <cxxabi.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

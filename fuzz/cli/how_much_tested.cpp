@@ -1,6 +1,6 @@
 #include "tablefuzz/cli/how_much_tested.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

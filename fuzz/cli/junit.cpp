@@ -1,6 +1,6 @@
 #include "tablefuzz/cli/junit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

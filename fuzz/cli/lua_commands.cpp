@@ -1,6 +1,6 @@
 #include "tablefuzz/cli/lua_commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/script/load.h"
 

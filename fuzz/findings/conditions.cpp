@@ -1,6 +1,6 @@
 #include "tablefuzz/findings/conditions.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tablefuzz/reproduce/cpp_body.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

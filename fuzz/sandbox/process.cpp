@@ -1,7 +1,7 @@
 #include "tablefuzz/sandbox/process.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>

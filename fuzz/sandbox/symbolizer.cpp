@@ -1,6 +1,6 @@
 #include "tablefuzz/sandbox/symbolizer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "tablefuzz/script/datum.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

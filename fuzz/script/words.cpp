@@ -1,6 +1,6 @@
 #include "tablefuzz/script/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "tablefuzz/subject/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 // The cost rules. Each runs one workload on fresh tables at two sizes, and fails only when what it
 // counts for each operation is both large and growing with the size. Nothing is timed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -3,7 +3,7 @@
 // A border of a table is 0 or a positive key that is set, where the next key is not. A list with
 // holes has several, and Lua may take any of them as the length, a different one in each call. So a
 // call of the library passes if its results and the new contents are right for some border.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

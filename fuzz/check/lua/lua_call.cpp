@@ -1,6 +1,6 @@
 #include "tablefuzz/check/lua/lua_call.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/projection.h"
 

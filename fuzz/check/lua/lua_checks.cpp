@@ -1,7 +1,7 @@
 // Checks metatables, weak tables and loops. lists.cpp checks the table library and constructors.
 #include "tablefuzz/check/lua/lua_checks.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

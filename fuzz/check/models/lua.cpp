@@ -1,6 +1,6 @@
 // A Lua table, by the rules of Lua's manual. Keys and values are of any Kind, and an absent key has
 // the value nil. The checks of metatables, weak tables and the table library are in check/lua/.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

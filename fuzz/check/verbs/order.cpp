@@ -1,6 +1,6 @@
 // The rules on order, for a table of any kind. A table that promises an order must keep to it in a
 // traversal, and a sorted one must find bounds by it. A multimap must keep equal keys together.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/verbs/shared.h"
 

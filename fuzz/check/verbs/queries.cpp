@@ -1,5 +1,5 @@
 // The questions about a whole table: its size, its length, and what follows a key.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/check/verbs/shared.h"

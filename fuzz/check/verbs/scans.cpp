@@ -1,6 +1,6 @@
 // A scan outlives any change to its table. It may meet an entry more than once, but it must meet
 // each that is there from its start to its end, and none that is not there.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

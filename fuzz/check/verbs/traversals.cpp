@@ -1,5 +1,5 @@
 // The checks of walks and cursors. A traversal must meet each entry exactly once, and then end.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/verbs/shared.h"
 

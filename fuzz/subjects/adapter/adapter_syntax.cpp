@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/adapter/adapter_syntax.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tablefuzz::detail {
 namespace {

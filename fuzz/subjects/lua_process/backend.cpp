@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/lua_process/backend.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/lua_process/interpreter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

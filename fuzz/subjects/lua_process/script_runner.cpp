@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/lua_process/script_runner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

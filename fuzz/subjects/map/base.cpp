@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/map/base.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 // Finds keys that collide under a class's own hash, which a script cannot replace.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/map/promises.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "tablefuzz/subjects/map/reproducer_types.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tablefuzz::detail {
 

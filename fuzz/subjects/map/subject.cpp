@@ -1,5 +1,5 @@
 // The Subject for a map: its contract, and a table of the instantiation that a script asks for.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // How soon tablefuzz and its baselines find each planted fault. docs/finding-bugs.md has the
 // method.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <atomic>

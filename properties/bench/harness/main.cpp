@@ -1,6 +1,6 @@
 // How fast the harness checks, and how long a user waits for it. docs/harness-speed.md has the
 // method.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

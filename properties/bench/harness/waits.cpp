@@ -1,6 +1,6 @@
 #include "waits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <fstream>
