@@ -11,6 +11,8 @@
 
 namespace tablefuzz::check {
 
+class CacheModel;
+
 // The ways in which a call into the subject may end, other than by returning.
 struct CallPermissions {
   Rule rule = Rule::error;      // the rule that any other exception breaks
@@ -55,10 +57,8 @@ class CheckedTable {
     context.limits.growing = nullptr;
     return ending == Ending::threw ? judge_exception(call, permissions) : ending;
   }
-  // The same for a call that call_table can make.
-  Ending ask(const Call& asked, const CallPermissions& permissions, Answer& answer) {
-    return call(asked, permissions, [&] { answer = call_table(*table, asked); });
-  }
+  // The same for one of the script's calls on a key.
+  Ending ask(const Call& asked, const CallPermissions& permissions, Answer& answer);
   // A `get` that is not in the script. Gives nothing if the call did not return.
   std::optional<Answer> look_up(Datum key);
 
@@ -95,8 +95,9 @@ class CheckedTable {
   bool must_be_unchanged(Ending ending, Verb verb) const;
 
   // Compares size, traversal and lookup with the model, and runs the table's own audit. Returns
-  // whether all of them were right.
-  bool compare();
+  // whether all of them were right. A cache's entries are looked up only if it `is_last` in the
+  // run.
+  bool compare(bool is_last = false);
   void compare_if_changed() {
     if (unchecked && !context.options.compares_after) compare();
   }
@@ -111,6 +112,7 @@ class CheckedTable {
   std::unique_ptr<Table> table;
   const std::unique_ptr<Model> owned_model;
   Model& model;
+  CacheModel* const cache;  // the same model if the table is a cache, or else null
 
   std::array<Traversal, 2> cursors;
   std::array<Scan, 2> scans;
@@ -129,6 +131,7 @@ class CheckedTable {
   bool holds_key_between(std::size_t after, std::size_t last);
   void adopt_contents(bool keeps_keys);
   void compare_lookups();
+  void compare_misses();
   void expect_absent(Datum key);
 
   std::optional<Shape> shape_;

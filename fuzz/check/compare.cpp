@@ -59,6 +59,10 @@ void CheckedTable::compare_lookups() {
     if (context.recorder) look_up(stale->key);
     return wrong_lookup(stale->key, stale, stale_value);
   }
+  compare_misses();
+}
+
+void CheckedTable::compare_misses() {
   for (const Datum key : erased_keys_) expect_absent(key);
   // A miss probes further than any hit, and in a full table may never end.
   constexpr std::int64_t unlikely_key = -7654321;
@@ -80,15 +84,20 @@ void CheckedTable::check_address(Record& record, const void* address) {
   model.note_address(record, address, layout_);
 }
 
-bool CheckedTable::compare() {
+bool CheckedTable::compare(bool is_last) {
   if (moved_from) return true;
   const Comparing comparing(context);
   const std::size_t violations_before = context.violation_count();
   unchecked = false;
   work_since_comparison_ = 0;
+  if (cache != nullptr) identify_evictions(*this);
   if (context.plan.has_size) check_size(*this);
   if (context.plan.has_walk) check_whole_walk(*this, {Verb::walk});
-  compare_lookups();
+  if (cache == nullptr || is_last) {
+    compare_lookups();
+  } else {
+    compare_misses();
+  }
   std::optional<std::string> broken;
   call(
       {Verb::size}, {Rule::audit}, [&] { broken = table->audit(); }, TracedCall::Kind::audit);

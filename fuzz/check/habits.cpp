@@ -180,6 +180,13 @@ std::vector<HabitInfo> make_habit_table() {
        allowing(&Habits::deallocates_null)},
       {habit::offsetof_through_null, "it computes offsetof through a null pointer",
        allowing(&Habits::offsetof_through_null)},
+      {habit::contains_refreshes, "contains or count makes an entry the most recently used",
+       allowing(&Habits::contains_refreshes), "", binding},
+      {habit::insert_refreshes,
+       "an insertion that keeps the value of a present key makes it the most recently used",
+       allowing(&Habits::insert_refreshes), "", binding},
+      {habit::overwrite_refreshes, "an overwrite sends its entry to the back of the queue",
+       allowing(&Habits::overwrite_refreshes), "", binding},
       {habit::does_not_compile, "it declares members that do not compile once they are called: {}",
        [](Plan& plan, Value members) {
          const std::vector<std::string> names = items_in(members);
@@ -204,11 +211,12 @@ Parsed parse(const std::string& habit) {
   static const std::vector<HabitInfo> table = make_habit_table();
   const std::size_t equals = std::min(habit.find('='), habit.size());
   const std::string name = canonical_name(habit.substr(0, equals));
-  std::vector<std::string> names;
   for (const HabitInfo& row : table) {
     if (row.name == name) return {row, trimmed(habit.substr(std::min(equals + 1, habit.size())))};
-    names.push_back(row.name);
   }
+  std::vector<std::string> names;
+  names.reserve(table.size());
+  for (const HabitInfo& row : table) names.push_back(row.name);
   throw std::invalid_argument(fmt::format("no habit is called \"{}\"; the nearest are {}", habit,
                                           fmt::join(nearest_names(name, names, 3), ", ")));
 }

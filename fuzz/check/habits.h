@@ -41,6 +41,9 @@ inline constexpr const char* moves_entries = "moves-entries";
 inline constexpr const char* deallocates_null = "deallocates-null";
 inline constexpr const char* offsetof_through_null = "offsetof-through-null";
 inline constexpr const char* does_not_compile = "does-not-compile";
+inline constexpr const char* contains_refreshes = "contains-refreshes";
+inline constexpr const char* insert_refreshes = "insert-refreshes";
+inline constexpr const char* overwrite_refreshes = "overwrite-refreshes";
 
 // These two are for a verb that takes_a_setting: "reserve-throws", "rehash-takes=8..4096".
 std::string throws_in(Verb verb);

@@ -6,10 +6,12 @@
 namespace tablefuzz::check {
 
 // Each is defined by its file in models/.
+std::unique_ptr<Model> make_cache_model(const Plan& plan, Table& table, NodePool& pool);
 std::unique_ptr<Model> make_lua_model(const Plan& plan, Table& table, NodePool& pool);
 std::unique_ptr<Model> make_multimap_model(const Plan& plan, Table& table, NodePool& pool);
 
 std::unique_ptr<Model> make_model(const Plan& plan, Table& table, NodePool& pool) {
+  if (plan.kind.evicts) return make_cache_model(plan, table, pool);
   if (plan.kind.holds_any_datum) return make_lua_model(plan, table, pool);
   if (plan.kind.repeated_keys) return make_multimap_model(plan, table, pool);
   return std::make_unique<Model>(plan, table, pool);

@@ -67,6 +67,26 @@ void skip(const std::string& given, Plan& plan, Contract& contract, VerbSet& ski
                                 "\": no operation or rule has that name");
 }
 
+// Makes the plan one for a cache, and returns the verbs that a cache is not given.
+VerbSet plan_for_cache(Plan& plan, Contract& contract, Eviction evicts) {
+  if (plan.kind.holds_any_datum || contract.repeated_keys)
+    throw std::invalid_argument("--evicts: a Lua-style table or a multimap is no cache");
+  if (plan.threads > 1)
+    throw std::invalid_argument(
+        "--evicts cannot be used with --threads: calls that threads make "
+        "at once are judged key by key, and an eviction involves two keys");
+  plan.kind.evicts = evicts;
+  plan.habits.moves_entries = true;
+  contract.follows_modulus = false;
+  // These use several entries in an order of the table's own, look keys up in ways that may or may
+  // not count as a use, or pass a number that a cache may take for its capacity.
+  return {Verb::insert_list,  Verb::list_new,    Verb::list_assign, Verb::insert_range,
+          Verb::range_new,    Verb::merge,       Verb::transfer,    Verb::equal,
+          Verb::equal_range,  Verb::lower_bound, Verb::upper_bound, Verb::bucket,
+          Verb::erase_range,  Verb::buckets_new, Verb::presize,     Verb::cost_churn,
+          Verb::cost_reinsert};
+}
+
 }  // namespace
 
 bool Plan::skips_key(Verb verb, Datum key) const {
@@ -122,7 +142,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
                                 " has no calls that threads may make at once");
   }
 
-  VerbSet skipped;
+  VerbSet skipped = choices.evicts ? plan_for_cache(plan, contract, *choices.evicts) : VerbSet();
   for (const std::string& name : choices.skip) skip(name, plan, contract, skipped);
   // Under an equality with a modulus, other keys would be equal to a skipped one.
   if (!plan.skipped_keys.empty()) contract.follows_modulus = false;

@@ -18,6 +18,7 @@ inline std::string_view name_of(Exceptions promise) {
 }
 
 inline constexpr std::array<std::string_view, 3> order_names{"none", "sorted", "insertion"};
+inline constexpr std::array<std::string_view, 3> eviction_names{"any", "lru", "fifo"};
 
 // What kind of table a subject is. make_model picks the Model by it, and that has the rules.
 struct TableKind {
@@ -26,6 +27,7 @@ struct TableKind {
   // Keys and values are of any Kind, and nil is the value of an absent key. Otherwise they are
   // integers.
   bool holds_any_datum = false;
+  std::optional<Eviction> evicts = {};  // it is a cache
 };
 
 // The arguments of rehash, max-load or the like that a table does not assert against.
@@ -62,6 +64,10 @@ struct Habits {
   bool moves_entries = false;
   bool deallocates_null = false;
   bool offsetof_through_null = false;
+  // The calls that count as a use of a cache's entry, besides those that its policy names.
+  bool contains_refreshes = false;
+  bool insert_refreshes = false;
+  bool overwrite_refreshes = false;
   VerbSet throwing;  // the verbs that may throw on an argument that an empty table refuses too
   std::vector<ArgumentRange> arguments;
   VerbSet left_out;  // the verbs that a script may have, but that are passed over

@@ -177,6 +177,7 @@ class Player {
   void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
     const VerbInfo& verb = info(call.verb);
     if (target.moved_from && verb.family != Family::combine) clear_moved_from(target);
+    if (target.cache != nullptr) prepare_cache_for(target, call);
     if (context_.over()) return;
     read_only_ = verb.change == Change::none;
     if (verb.family != Family::bulk) ++context_.operations;
@@ -226,6 +227,7 @@ class Player {
         const Datum key = project_key(number, contract);
         if (context_.plan.skips_key(Verb::set, key)) continue;
         ++context_.operations;
+        if (target.cache != nullptr) prepare_cache_for(target, {verb, 0, key});
         if (info(verb).family == Family::store) {
           check_store(target, {verb, 0, key, project_value(number, contract)});
         } else {
@@ -261,7 +263,8 @@ class Player {
     for (std::optional<CheckedTable>& each : tables_) {
       if (!each || (context_.stopped_early() && !failed_in_a_call)) continue;
       if (failed_in_a_call && options().compares_after) continue;
-      if (each->unchecked || (failed_in_a_call && read_only_)) contents_right &= each->compare();
+      if (each->unchecked || each->cache != nullptr || (failed_in_a_call && read_only_))
+        contents_right &= each->compare(true);
     }
     // If a read failed but the contents are right, do not blame the last change.
     if (failed_in_a_call && read_only_ && contents_right) position_.change = Change::none;

@@ -16,6 +16,8 @@ namespace {
 
 // Enough keys for most tables to grow several times.
 constexpr int growing_keys = 70;
+// The largest max_size() that a table is filled to.
+constexpr std::size_t most_declared_keys = 1 << 20;
 
 // `lines` once for each number from 1 to `last`, which stands for "{0}".
 std::string repeated(std::string_view lines, int last) {
@@ -60,10 +62,11 @@ class Prober {
   Probed run() {
     // The only habit that Lua's manual allows a table is to break when memory runs out.
     if (!plan().kind.holds_any_datum) {
+      if (plan().kind.evicts) probe_eviction();
       probe("size\n");
       probe("set 1 1\nget 1\nwalk\nerase 1\n");
       probe_special_keys();
-      probe_capacity();
+      if (!plan().kind.evicts) probe_capacity();
       probe_insertions();
       probe_at();
       probe_arguments();
@@ -153,7 +156,6 @@ class Prober {
   // could be a bug in growth. If a table refuses keys only at a larger size than is probed, the
   // checker names that habit when a search gets there.
   void probe_capacity() {
-    constexpr std::size_t most_declared_keys = 1 << 20;
     const std::size_t declared = trials_.judge({}, assumed_).max_size;
     const bool is_small = declared != 0 && declared <= most_declared_keys;
     const std::string script =
@@ -162,6 +164,28 @@ class Prober {
     if (!failure) return;
     const bool may_be_precondition = is_small && failure->rule() == Rule::crash;
     probe(script, std::vector<HabitNames>(may_be_precondition ? 1 : 0, {habit::crashes_when_full}));
+  }
+
+  // Fills the cache, makes a call on its oldest key, and sees which key the next insertion drops.
+  void probe_eviction() {
+    const std::size_t capacity = trials_.judge({}, assumed_).max_size;
+    if (capacity == 0 || capacity > most_declared_keys) {
+      throw std::invalid_argument(
+          fmt::format("--evicts: {} must have a max_size() that gives the cache's capacity, from 1 "
+                      "to {} entries",
+                      plan().contract.name, most_declared_keys));
+    }
+    const auto when_full = [capacity](std::string_view call) {
+      return fmt::format("fill 1 {}\n{}\nset {} 1\n", capacity, call, capacity + 1);
+    };
+    const bool is_fifo = plan().kind.evicts == Eviction::fifo;
+    if (attempt(when_full("")).failure) return probe(when_full(""));
+    probe(when_full("get 1"));
+    probe(when_full("set 1 2"),
+          std::vector<HabitNames>(is_fifo ? 1 : 0, {habit::overwrite_refreshes}));
+    probe(when_full("contains 1\ncount 1"), {{habit::contains_refreshes}});
+    probe(when_full("insert 1 1\ninsert-two 1 1\nemplace 1 1\ntry-emplace 1 1"),
+          {{habit::insert_refreshes}});
   }
 
   // try_emplace is not among these: its whole purpose is to keep what is there.

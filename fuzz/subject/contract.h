@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tablefuzz/script/datum.h"
 #include "tablefuzz/script/settings.h"
 #include "tablefuzz/script/verb.h"
+#include "tablefuzz/subject/declared_roles.h"
 
 namespace tablefuzz {
 
@@ -29,6 +31,13 @@ enum class Domain : std::uint8_t {
 
 // The order in which a traversal meets the entries.
 enum class Order : std::uint8_t { none, sorted, insertion };
+
+// Which entry a full cache drops to make room for a new key.
+enum class Eviction : std::uint8_t {
+  any,
+  lru,   // the one that was least recently looked up or stored
+  fifo,  // the one that was inserted first
+};
 
 // A member that a table declares, but that does not compile once it is called.
 struct UncompiledMember {
@@ -91,6 +100,8 @@ struct Contract {
 
   std::vector<std::string> habits;  // accepted on every user's behalf, as by --habit
   std::vector<UncompiledMember> uncompiled;
+  // For a table whose writers may run at once. make_plan then works out `concurrent_verbs` from it.
+  std::optional<DeclaredRoles> roles;
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };

@@ -63,6 +63,9 @@
   CHOICE(std::vector<std::string>, habits, {}, .name = "habit", .value = "NAME",                   \
          .help = "Accept a difference from the standard's containers (repeatable)",                \
          .plural = "habits")                                                                       \
+  CHOICE(std::optional<Eviction>, evicts, {}, .name = "evicts",                                    \
+         .help = "The table is a cache of max_size() entries, which drops one to make room",       \
+         .words = eviction_names)                                                                  \
                                                                                                    \
   RUN(bool, stress_jit, false, .name = "stress-jit",                                               \
       .help = "With --lua: spend much of the search on code that a JIT compiles",                  \

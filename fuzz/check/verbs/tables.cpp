@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/check/models/cache.h"
 #include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
@@ -62,6 +63,7 @@ void update_models(CheckedTable& checked, CheckedTable& other, const Call& call)
     offered.push_back({record->key, record->value});
   }
   const std::vector<Entry> taken = take_in(checked, call.verb, std::move(offered));
+  if (checked.cache != nullptr) checked.cache->copy_order(*other.cache);
   if (verb.change == Change::move) return leave_moved_from(other);
   if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source) {
     // The table may have moved from the source's elements. Only plain ones keep their values then.
@@ -168,6 +170,7 @@ void check_adjust(CheckedTable& checked, const Call& call) {
   if (verb.is(trait::replaces)) empty_out(checked);
   if (verb.change == Change::insert) store_list(checked, call);
   if (verb.change == Change::load) checked.model.forget_addresses();
+  if (verb.change == Change::load && checked.cache != nullptr) checked.cache->forget_order();
   checked.changed();
   if (call.verb == Verb::reserve && context.contract.stable_reserve) {
     checked.expect_room_for(room);
@@ -180,6 +183,7 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   const VerbInfo& verb = info(call.verb);
   const bool replaces = verb.is(trait::replaces);
   if (other.moved_from) clear_moved_from(other);
+  if (other.cache != nullptr) prepare_cache_for(other, call);
   // A moved-from table may be assigned to as it is. But if the assignment may fail, the table is
   // cleared first, so that its contents can be checked afterwards.
   const bool assigns = verb.change == Change::copy || verb.change == Change::move;

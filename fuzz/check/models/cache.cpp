@@ -1,0 +1,82 @@
+#include "tablefuzz/check/models/cache.h"
+
+#include <utility>
+
+namespace tablefuzz::check {
+
+std::unique_ptr<Model> make_cache_model(const Plan& plan, Table& table, NodePool& pool) {
+  return std::make_unique<CacheModel>(plan, table, pool);
+}
+
+CacheModel::CacheModel(const Plan& plan, Table& table, NodePool& pool)
+    : Model(plan, table, pool), capacity_(table.max_size()) {}
+
+std::pair<Record&, bool> CacheModel::insert(Datum key, Datum value) {
+  const auto [record, is_new] = Model::insert(key, value);
+  if (is_new) {
+    places_[&record] = queue_.insert(queue_.end(), &record);
+    newest_ = &record;
+  }
+  return {record, is_new};
+}
+
+void CacheModel::erase(Record& record) {
+  queue_.erase(places_.extract(&record).mapped());
+  if (newest_ == &record) newest_ = nullptr;
+  Model::erase(record);
+  if (queue_.empty()) knows_order_ = true;
+}
+
+void CacheModel::clear() {
+  Model::clear();
+  queue_.clear();
+  places_.erase(places_.begin(), places_.end());
+  knows_order_ = true;
+  newest_ = nullptr;
+  last_evicted_ = {};
+}
+
+void CacheModel::swap(Model& other) {
+  Model::swap(other);
+  auto& cache = static_cast<CacheModel&>(other);
+  queue_.swap(cache.queue_);
+  places_.swap(cache.places_);
+  std::swap(knows_order_, cache.knows_order_);
+  std::swap(newest_, cache.newest_);
+  std::swap(last_evicted_, cache.last_evicted_);
+}
+
+bool CacheModel::is_use(Verb verb) const {
+  const Habits& habits = plan_.habits;
+  const bool overwrites = habits.overwriting.has(verb) || verb == Verb::update;
+  if (plan_.kind.evicts == Eviction::fifo) return overwrites && habits.overwrite_refreshes;
+  if (overwrites || verb == Verb::get || verb == Verb::at || verb == Verb::index) return true;
+  return info(verb).family == Family::store ? habits.insert_refreshes : habits.contains_refreshes;
+}
+
+void CacheModel::move_to_end(const Record& record) {
+  queue_.splice(queue_.end(), queue_, places_.at(&record));
+}
+
+void CacheModel::note_call(Verb verb, Datum key) {
+  if (const Record* record = is_use(verb) ? find(key) : nullptr) move_to_end(*record);
+}
+
+void CacheModel::copy_order(const CacheModel& source) {
+  for (const Record* each : source.queue_) {
+    if (const Record* copy = find(each->key)) move_to_end(*copy);
+  }
+  knows_order_ = source.knows_order_;
+}
+
+Record* CacheModel::evict() {
+  if (plan_.kind.evicts != Eviction::any && knows_order_) {
+    last_evicted_ = queue_.front()->key;
+    return queue_.front();
+  }
+  last_evicted_ = {};
+  --size_;
+  return nullptr;
+}
+
+}  // namespace tablefuzz::check
