@@ -163,6 +163,12 @@ std::vector<HabitInfo> make_habit_table() {
        "0,-1"},
       {habit::rehash_ignores, "rehash(n) leaves fewer than n buckets",
        allowing(&Habits::rehash_ignores)},
+      {habit::aborts_on_huge_counts,
+       "it ends the program when it is asked for more room than it can have",
+       allowing(&Habits::aborts_on_huge_counts)},
+      {habit::ignores_huge_counts,
+       "asked for more room than it can have, it returns without that room and does not throw",
+       allowing(&Habits::ignores_huge_counts)},
       {habit::not_exception_safe,
        "it is left broken when an allocation, a hash or an element throws",
        [](Plan& plan, Value) {

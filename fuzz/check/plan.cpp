@@ -8,6 +8,7 @@
 
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/spelling.h"
+#include "tablefuzz/subject/subject.h"
 
 namespace tablefuzz {
 namespace {
@@ -87,6 +88,21 @@ VerbSet plan_for_cache(Plan& plan, Contract& contract, Eviction evicts) {
           Verb::cost_reinsert};
 }
 
+// Injects no failure, and makes no call that the standard's map would answer by throwing.
+void plan_without_exceptions(Plan& plan, Contract& contract, const Choices& choices) {
+  if (choices.exceptions.value_or(Exceptions::none) != Exceptions::none) {
+    throw std::invalid_argument("--exceptions: " + contract.name +
+                                " is built with -fno-exceptions, so nothing may throw through it");
+  }
+  contract.exceptions = Exceptions::none;
+  plan.habits.at_absent_key = Habits::AtAbsentKey::undefined;
+  // A cache makes room for itself at its max_size().
+  plan.habits.crashes_when_full = !choices.evicts;
+  plan.habits.aborts_on_huge_counts = plan.habits.ignores_huge_counts = true;
+  contract.notes.emplace_back(
+      "built with -fno-exceptions, so not tested: injected failures, and calls that must throw");
+}
+
 }  // namespace
 
 bool Plan::skips_key(Verb verb, Datum key) const {
@@ -129,6 +145,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   if (!plan.exceptions_declared && choices.threads == 1 && has_fail_verbs(contract.verbs))
     contract.exceptions = Exceptions::basic;
   contract.exceptions = choices.exceptions.value_or(contract.exceptions);
+  if (contract.built_without_exceptions) plan_without_exceptions(plan, contract, choices);
   contract.stable_references |= choices.stable_references;
   if (contract.stable_references) contract.verbs.add(contract.stable_verbs);
   contract.stable_reserve |= choices.stable_reserve;

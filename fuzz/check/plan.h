@@ -61,6 +61,8 @@ struct Habits {
   bool crashes_when_full = false;  // so no call may need room for more than Table::max_size
   bool gives_up_on_collisions = false;
   bool rehash_ignores = false;
+  bool aborts_on_huge_counts = false;
+  bool ignores_huge_counts = false;
   bool moves_entries = false;
   bool deallocates_null = false;
   bool offsetof_through_null = false;

@@ -102,6 +102,8 @@ struct Contract {
   std::vector<UncompiledMember> uncompiled;
   // For a table whose writers may run at once. make_plan then works out `concurrent_verbs` from it.
   std::optional<DeclaredRoles> roles;
+  // It was compiled with -fno-exceptions, so where the standard's map throws, it can only abort.
+  bool built_without_exceptions = false;
 
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };

@@ -66,6 +66,8 @@
   CHOICE(std::optional<Eviction>, evicts, {}, .name = "evicts",                                    \
          .help = "The table is a cache of max_size() entries, which drops one to make room",       \
          .words = eviction_names)                                                                  \
+  CHOICE(bool, reentrant, false, .name = "reentrant",                                              \
+         .help = "A value's destructor may erase another key of the map")                          \
                                                                                                    \
   RUN(bool, stress_jit, false, .name = "stress-jit",                                               \
       .help = "With --lua: spend much of the search on code that a JIT compiles",                  \
