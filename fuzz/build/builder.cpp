@@ -38,8 +38,9 @@ void before_compiling(const BuildRequest& request) {
 // Compiles each object on a thread of its own, as many at a time as there are processors.
 class Build {
  public:
-  Build(const SubjectChoice& choice, Instrumentation instrumentation)
-      : compiler_(choice, instrumentation, before_compiling) {
+  Build(const SubjectChoice& choice, const BuildOptions& options)
+      : compiler_(choice, options.instrumentation, before_compiling) {
+    compiler_.overlay = options.overlay;
     const BuildRequest& request = compiler_.request();
     if (!request.wrapper.empty()) {
       others_.push_back(
@@ -141,7 +142,7 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
 }  // namespace
 
 fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options) {
-  Build build(choice, options.instrumentation);
+  Build build(choice, options);
   if (!build.request().is_map) return build.finish({});
 
   // There is no preview with threads: a script switches threads after a count of atomic accesses,
@@ -162,6 +163,10 @@ fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options)
 std::vector<std::string> public_members(const SubjectChoice& choice) {
   if (!toolchain().version.starts_with("Clang") || (choice.map + choice.set).empty()) return {};
   return Compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {}).public_members();
+}
+
+std::vector<Arguments> parse_commands(const SubjectChoice& choice) {
+  return Compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {}).parse_commands();
 }
 
 Reproducer build_reproducer(const SubjectChoice& choice, const std::string& source) {

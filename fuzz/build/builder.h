@@ -22,6 +22,14 @@ enum class Instrumentation : std::uint8_t {
   source_coverage,  // sanitizers, and counters for llvm-cov
 };
 
+// How `mutate` has its own copies of the table's files compiled in their place.
+struct Overlay {
+  Arguments flags;  // for each compile that reads the table's source
+  // Told of each compile that fails, before any member is left out for it. It may throw, to end the
+  // build. Several threads may call it at once.
+  std::function<void(const Arguments& command, const std::string& errors)> on_errors = {};
+};
+
 struct BuildOptions {
   Instrumentation instrumentation = Instrumentation::fuzzing;
   // A template is compiled for plain elements and for these kinds: those that a search is to cover,
@@ -32,6 +40,7 @@ struct BuildOptions {
   // lack optimisation or some of the kinds to be searched. If it returns true, that build is the
   // result.
   std::function<bool(const std::filesystem::path& program)> preview = {};
+  Overlay overlay = {};
 };
 
 // The program for a --map, --set or --adapter, or for a built-in subject from its recipe. It comes
@@ -42,6 +51,10 @@ std::filesystem::path build_subject(const SubjectChoice& choice, const BuildOpti
 // The names of the public member functions of a --map or --set. None if that cannot be told, as
 // under GCC.
 std::vector<std::string> public_members(const SubjectChoice& choice);
+
+// For each translation unit that holds the table's code, the compiler and the arguments that parse
+// it. The last argument is the source, which is /dev/null if the code is all in headers.
+std::vector<Arguments> parse_commands(const SubjectChoice& choice);
 
 struct Reproducer {
   std::filesystem::path program;  // empty if it does not build

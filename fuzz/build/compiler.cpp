@@ -183,20 +183,27 @@ Arguments Compiler::header_arguments(bool precompiled) {
   for (const std::string& header : request_.headers) {
     arguments.insert(arguments.end(), {"-include", header});
   }
-  return joined({arguments, request_.header_folders});
+  return joined({overlay.flags, arguments, request_.header_folders});
+}
+
+ToolRun Compiler::compile(const Arguments& command, const fs::path& object) const {
+  ToolRun run = tools_.compile(command, object);
+  if (!run.succeeded && overlay.on_errors) overlay.on_errors(command, run.output);
+  return run;
 }
 
 ToolRun Compiler::compile_generated(const Arguments& command, const std::string& text,
                                     const fs::path& object) const {
   write_whole(source_beside(object), text);
-  return tools_.compile(joined({command, {"-c", source_beside(object)}}), object);
+  return compile(joined({command, {"-c", source_beside(object)}}), object);
 }
 
 ObjectFile Compiler::compile_file(const fs::path& source) {
-  const Arguments command =
-      joined({compile_command(source.extension() == ".c", Effort::optimised), {"-c", source}});
+  const Arguments command = joined({compile_command(source.extension() == ".c", Effort::optimised),
+                                    overlay.flags,
+                                    {"-c", source}});
   return {cached(command, {}, [&](const fs::path& output) {
-    return inputs_or_throw(tools_.compile(command, output), source);
+    return inputs_or_throw(compile(command, output), source);
   })};
 }
 
@@ -253,6 +260,22 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
     return run.inputs;
   });
   return {std::move(object), std::move(note)};
+}
+
+std::vector<Arguments> Compiler::parse_commands() {
+  std::vector<Arguments> commands;
+  if (!request_.our_header.empty()) {
+    commands.push_back(joined({compile_command(false, Effort::optimised),
+                               header_arguments(false),
+                               {"-xc++", "/dev/null"}}));
+  }
+  for (const auto* sources : {&request_.subject_sources, &request_.sources}) {
+    for (const fs::path& source : *sources) {
+      commands.push_back(
+          joined({compile_command(source.extension() == ".c", Effort::optimised), {source}}));
+    }
+  }
+  return commands;
 }
 
 Arguments Compiler::public_members() {

@@ -42,11 +42,15 @@ class Compiler {
 
   // The names of a map's public member functions, as Clang offers them to an editor.
   Arguments public_members();
+  // See builder.h.
+  std::vector<Arguments> parse_commands();
 
   std::filesystem::path link(const Arguments& objects, bool with_harness);
 
   void cancel() { tools_.cancel(); }
   void sleep(std::chrono::milliseconds time) const { tools_.sleep(time); }
+
+  Overlay overlay;  // set it before the first compile
 
  private:
   // Builds the file that it is given the name of, and returns what that was built from.
@@ -56,6 +60,7 @@ class Compiler {
   Arguments compile_command(bool is_c, Effort effort, const Arguments& lighter = {}) const;
   std::filesystem::path precompiled_header();
   Arguments header_arguments(bool precompiled);
+  ToolRun compile(const Arguments& command, const std::filesystem::path& object) const;
   ToolRun compile_generated(const Arguments& command, const std::string& text,
                             const std::filesystem::path& object) const;
   Arguments name_code_without_tsan(const Arguments& objects, const Files& linked);

@@ -81,14 +81,15 @@
       .help = "Search on past failures, with one finding for each cause")                          \
   RUN(bool, json, false, .name = "json", .help = "Print the result as one JSON object")            \
   RUN(double, seconds, 30, .name = "time", .value = "SECONDS",                                     \
-      .help = "How long to search (default: 30)", .commands = "fuzz check init")                   \
+      .help = "How long to search (default: 30)", .commands = "fuzz check init mutate")            \
   RUN(std::optional<std::uint64_t>, runs, {}, .name = "runs", .value = "N",                        \
       .help = "Stop after this many scripts, however long they take",                              \
-      .commands = "fuzz check init")                                                               \
+      .commands = "fuzz check init mutate")                                                        \
   RUN(std::optional<std::uint64_t>, seed, {}, .name = "seed", .value = "N",                        \
-      .help = "Repeat an earlier search (default: random)", .commands = "fuzz check init")         \
+      .help = "Repeat an earlier search (default: random)",                                        \
+      .commands = "fuzz check init mutate")                                                        \
   RUN(unsigned, jobs, 1, .name = "jobs", .value = "N", .help = "Search in this many processes",    \
-      .commands = "fuzz check init", .most = 256)                                                  \
+      .commands = "fuzz check init mutate", .most = 256)                                           \
   RUN(std::filesystem::path, junit, {}, .name = "junit", .value = "FILE",                          \
       .help = "Also write the results as JUnit XML", .commands = "fuzz check replay")              \
   RUN(std::filesystem::path, sarif, {}, .name = "sarif", .value = "FILE",                          \
@@ -99,6 +100,17 @@
       .commands = "fuzz check replay")                                                             \
   RUN(std::string, show_as, "text", .name = "as", .help = "The form to print (default: text)",     \
       .commands = "show", .words = printed_forms)                                                  \
+  RUN(std::string, base, {}, .name = "base", .value = "REV",                                       \
+      .help = "Plant slips only in the lines that have changed since this Git revision",           \
+      .commands = "mutate")                                                                        \
+  RUN(std::vector<std::filesystem::path>, only, {}, .name = "only", .value = "PATH",               \
+      .help = "Plant slips in this file or folder, and no other (repeatable)",                     \
+      .commands = "mutate", .paths = Paths::always)                                                \
+  RUN(std::optional<std::uint64_t>, sample, {}, .name = "sample", .value = "N",                    \
+      .help = "Plant only this many slips, chosen by the seed", .commands = "mutate",              \
+      .most = 1000000)                                                                             \
+  RUN(std::uint64_t, runs_each, 1000, .name = "runs-each", .value = "N",                           \
+      .help = "The most new scripts for each slip (default: 1000)", .commands = "mutate")          \
   RUN(bool, edges_only, false, .name = "edges-only",                                               \
       .help = "Keep only what covers the subject's code", .commands = "merge")                     \
                                                                                                    \
