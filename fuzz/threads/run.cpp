@@ -39,7 +39,7 @@ void count_sites(StateCounters& counters) {
 // The set-up too runs under the scheduler, since it may wait for a thread of the table's own.
 Result run_controlled(const Script& script, Subject& subject, const Plan& plan,
                       const RunOptions& options) {
-  Scheduler::get().begin_run(script, *options.progress);
+  Scheduler::get().begin_run(script, plan.contract.verbs, *options.progress);
   const std::unique_ptr<Scheduler, void (*)(Scheduler*)> ending(
       &Scheduler::get(), [](Scheduler* scheduler) { scheduler->end_run(); });
   return tablefuzz::run(script, subject, plan, options);

@@ -81,6 +81,10 @@ std::string doubt_about_races() {
       fmt::join(libraries().without_sanitizer, ", "));
 }
 
+bool hooks_see_all_atomics() {
+  return libraries().without_sanitizer.empty() && libraries().shared_with_sanitizer.empty();
+}
+
 void require_sanitizer() {
   if (__tsan_acquire == nullptr || &tablefuzz_thread_hooks == nullptr) {
     throw std::runtime_error(
@@ -95,14 +99,14 @@ std::vector<std::string> warnings() {
   std::vector<std::string> lines;
   if (!libraries().without_sanitizer.empty()) {
     lines.push_back(
-        fmt::format("ThreadSanitizer cannot see into {}. Races there are not seen, and threads do "
-                    "not switch at "
-                    "the atomic operations there",
+        fmt::format("ThreadSanitizer cannot see into {}. Races there are not seen, threads do not "
+                    "switch at the atomic operations there, and no load is made stale",
                     fmt::join(libraries().without_sanitizer, ", ")));
   }
   if (!libraries().shared_with_sanitizer.empty()) {
     lines.push_back(fmt::format(
-        "threads do not switch at the atomic operations of a shared library; link statically: {}",
+        "threads do not switch at the atomic operations of a shared library, and no load is made "
+        "stale; link statically: {}",
         fmt::join(libraries().shared_with_sanitizer, ", ")));
   }
   return lines;

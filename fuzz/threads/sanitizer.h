@@ -12,6 +12,9 @@ extern "C" {
 [[gnu::weak]] void __tsan_func_exit();
 [[gnu::weak]] void __tsan_ignore_thread_begin();
 [[gnu::weak]] void __tsan_ignore_thread_end();
+[[gnu::weak]] void* __tsan_get_current_fiber();
+[[gnu::weak]] void* __tsan_create_fiber(unsigned flags);
+[[gnu::weak]] void __tsan_switch_to_fiber(void* fiber, unsigned flags);
 }
 
 namespace tablefuzz::threads {
@@ -26,5 +29,8 @@ RacePolicy& race_policy();
 // Why a report of a race cannot be believed, if this program has code that the sanitizer cannot
 // see.
 std::string doubt_about_races();
+
+// False if this program has code whose atomic operations the hooks do not see.
+bool hooks_see_all_atomics();
 
 }  // namespace tablefuzz::threads

@@ -108,7 +108,7 @@ void Scheduler::keep_to_one_core() {
   }
 }
 
-void Scheduler::begin_run(const Script& script, Progress& progress) {
+void Scheduler::begin_run(const Script& script, VerbSet /*planned*/, Progress& progress) {
   constexpr std::uint64_t runs_per_core = 8192;
   Thread& checker = all_threads_[0];
   if (checker.kernel_id == 0 || !pthread_equal(checker.handle, pthread_self())) {

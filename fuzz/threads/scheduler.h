@@ -68,8 +68,9 @@ class Scheduler {
  public:
   static Scheduler& get();
 
-  // From `begin_run` to `end_run`, the calling thread is thread 0.
-  void begin_run(const Script& script, Progress& progress);
+  // From `begin_run` to `end_run`, the calling thread is thread 0. `planned` are the verbs that the
+  // search may use.
+  void begin_run(const Script& script, VerbSet planned, Progress& progress);
   void end_run();
   // Returns once every call has. With `in_order` the switches are passed over, and the sanitizer is
   // told that each call comes after the one before.
