@@ -1,4 +1,6 @@
 # Compiling a user's table into a subject's program.
-tablefuzz_library(build USES sandbox)
+find_package(nlohmann_json REQUIRED)
+tablefuzz_library(build APART compile_entry.cpp USES sandbox)
+target_link_libraries(tablefuzz_build PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(tablefuzz_build PRIVATE ${PROJECT_BINARY_DIR}/generated)
 tablefuzz_unoptimised(tablefuzz_build)

@@ -34,25 +34,6 @@ Arguments parts_of(const std::string& word) {
   return parts;
 }
 
-// White space separates the words of a response file, except in quotes or after a backslash.
-Arguments words_of_response_file(const std::string& text) {
-  Arguments words(1);
-  char quote = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '\\') {
-      words.back() += text[++at];
-    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(letter)) == 0) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
-
 std::set<std::string> searched_folders(const Files& inputs, const Arguments& command) {
   std::set<std::string> folders{"/usr/include", "/usr/local/include", "/usr/local/lib"};
   for (const std::string& word : command) {
@@ -128,6 +109,25 @@ bool is_linked(const fs::path& file) {
 }
 
 }  // namespace
+
+Arguments words_of_response_file(const std::string& contents) {
+  const std::string text(without_byte_order_mark(contents));
+  Arguments words(1);
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '\\') {
+      words.back() += text[++at];
+    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(letter)) == 0) {
+      words.back() += letter;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
 
 Arguments with_response_files(const Arguments& command) {
   Arguments words = command;

@@ -6,6 +6,9 @@
 
 namespace tablefuzz::cli {
 
+// White space separates the words of a response file, except in quotes or after a backslash.
+Arguments words_of_response_file(const std::string& contents);
+
 // The command, with the words of each @file that it names added at its end.
 Arguments with_response_files(const Arguments& command);
 

@@ -12,6 +12,11 @@ inline bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 // Empty if the file cannot be read.
 inline std::string read_whole(const std::filesystem::path& file) {
   std::error_code missing;

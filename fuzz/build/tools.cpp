@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::chrono::milliseconds polling_time(10);
 
-// The prerequisites in a rule that a compiler wrote for make.
+}  // namespace
+
 Files parse_depfile(const std::string& text) {
   Files files;
   std::string name;
@@ -32,8 +33,6 @@ Files parse_depfile(const std::string& text) {
   }
   return files;
 }
-
-}  // namespace
 
 ToolRun Tools::run(const Arguments& command) const {
   if (!cancelled_) {

@@ -38,6 +38,9 @@ class Tools {
   std::atomic<bool> cancelled_ = false;
 };
 
+// The prerequisites in a rule that a compiler wrote for make.
+Files parse_depfile(const std::string& text);
+
 Arguments joined(std::initializer_list<Arguments> parts);
 
 }  // namespace tablefuzz::cli
