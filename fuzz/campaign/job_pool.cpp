@@ -39,7 +39,8 @@ std::optional<Suspect> JobPool::watch(Job& job, const KnownFailures& known,
                                       std::chrono::milliseconds moment) {
   const auto start = std::chrono::steady_clock::now();
   const bool has_news = job.watch(known, moment);
-  searched += std::chrono::steady_clock::now() - start;
+  // A longer wait means that the search stood still, as after Ctrl-Z.
+  searched += std::min<Seconds>(std::chrono::steady_clock::now() - start, Seconds(1));
   return has_news ? job.finish() : std::nullopt;
 }
 

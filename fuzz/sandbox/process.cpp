@@ -22,6 +22,8 @@
 #include <thread>
 #include <utility>
 
+#include "tablefuzz/sandbox/suspension.h"
+
 namespace tablefuzz {
 namespace {
 
@@ -67,6 +69,7 @@ void drain(int& pipe, std::string& text) {
   if (getppid() != parent) _exit(1);
   // Out of the terminal's group, so that Ctrl-C reaches only the parent, which ends in order.
   setpgid(0, 0);
+  forget_children();
   for (const int signal : interrupt_signals) std::signal(signal, SIG_DFL);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -131,6 +134,7 @@ Child::Child(const Body& body) {
   pid_ = checked(fork(), "fork");
   if (pid_ == 0) become_child(parent, output_write, message_write, body);
   setpgid(pid_, pid_);
+  suspend_with_us(pid_);
   close(output_write);
   close(message_write);
   output_pipe_ = output_read;
@@ -199,6 +203,7 @@ Exit Child::wait() {
 
 Exit Child::kill() {
   if (exit_) return *exit_;
+  forget_child(pid_);
   ::kill(-pid_, SIGKILL);
   ::kill(pid_, SIGKILL);
   int status = 0;
