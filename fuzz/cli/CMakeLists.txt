@@ -24,11 +24,11 @@ endif()
 
 add_executable(
   tablefuzz
-  accept_command.cpp habits_in_toml.cpp launch.cpp main.cpp project.cpp size_command.cpp
+  accept_command.cpp driver_commands.cpp habits_in_toml.cpp launch.cpp main.cpp project.cpp size_command.cpp
   subject_selection.cpp ../options/project_file.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
-target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tomlplusplus::tomlplusplus)
+target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tablefuzz_driver tomlplusplus::tomlplusplus)
 add_dependencies(tablefuzz tablefuzz_runner tablefuzz_adapter)
 set_target_properties(tablefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})

@@ -53,6 +53,7 @@ Options parsed_again(const Options& options) {
 
 std::string label_of(const SubjectChoice& subject) {
   if (!subject.lua.empty()) return "--lua " + shell_quoted(subject.lua);
+  if (!subject.driver.empty()) return "--driver " + shell_quoted(subject.driver);
   for (const std::string* name : {&subject.name, &subject.map, &subject.set, &subject.adapter}) {
     if (!name->empty()) return *name;
   }

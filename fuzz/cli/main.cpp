@@ -6,6 +6,7 @@
 
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/cli/commands.h"
+#include "tablefuzz/cli/driver_commands.h"
 #include "tablefuzz/cli/junit.h"
 #include "tablefuzz/cli/launch.h"
 #include "tablefuzz/cli/lua_commands.h"
@@ -14,6 +15,7 @@
 #include "tablefuzz/script/load.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/subjects/lua_process/backend.h"
+#include "tablefuzz/subjects/process/watched_process.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -60,6 +62,7 @@ int list_built_in(Options options, const ProjectFile& file) {
 int run_interpreter(const Options& options) {
   if (options.show_as == "cpp")
     throw std::runtime_error("an interpreter has no reproducer in C++: use --as lua");
+  const process::KeeperWait keepers;
   Replayer replayer = replayer_for(options, [&](const Choices& choices, const Checks& checks) {
     return make_lua_backend(options.subject.lua, choices, checks.contains(stress_jit_check));
   });
@@ -72,6 +75,7 @@ int run_interpreter(const Options& options) {
 int run_subject(const Options& options, const ProjectFile& file) {
   if (options.show_as == "lua" && !options.subject.given()) return show_as_lua(options, nullptr);
   if (!options.subject.lua.empty()) return run_interpreter(options);
+  if (!options.subject.driver.empty()) return run_driver(options);
   if (options.command == Command::list && !options.subject.given())
     return list_built_in(options, file);
   if (options.command == Command::report && !options.subject.given()) {
@@ -83,7 +87,8 @@ int run_subject(const Options& options, const ProjectFile& file) {
 
 int run_given(const Options& given) {
   if (given.command == Command::init) return init_command(given);
-  if (given.command == Command::show && given.show_as == "text") {
+  if (given.command == Command::show && given.show_as == "text" &&
+      (given.subject.driver.empty() || given.words.contains("as"))) {
     fmt::print("{}", to_text(load_script(given.paths.front())));
     return exit_passed;
   }

@@ -7,7 +7,7 @@ namespace tablefuzz::cli {
 namespace {
 
 constexpr const char* subject_group =
-    "Subject: one of the first five (compiler and linker arguments follow --)";
+    "Subject: one of the first six (compiler and linker arguments follow --)";
 constexpr const char* promise_group = "What the subject promises, and what is checked";
 
 // Tells CLI11 to store the option in `member`.
@@ -110,19 +110,40 @@ OptionWords words_in(const CLI::App& command, const Words& flags) {
   return words;
 }
 
+void check_driver_options(const Options& options) {
+  const Choices& choices = options.choices;
+  if (options.subject.driver.empty()) {
+    if (options.show_as == "test") throw std::runtime_error("--as test goes with --driver");
+    return;
+  }
+  if (options.show_as == "cpp")
+    throw std::runtime_error("a driver's test is in its own language: use --as test");
+  // A driver cannot show what these promise, so a pass would not mean that they hold.
+  for (const auto& [is_given, name] :
+       {std::pair(options.subject.threads, "--threads"), std::pair(choices.cost, "--cost"),
+        std::pair(choices.stable_references, "--stable-references"),
+        std::pair(choices.stable_reserve, "--stable-reserve"),
+        std::pair(choices.reentrant, "--reentrant")}) {
+    if (is_given) throw std::runtime_error(std::string(name) + " does not go with --driver");
+  }
+}
+
 }  // namespace
 
 void check_together(const Options& options) {
   const SubjectChoice& subject = options.subject;
-  const std::array names{subject.name, subject.map, subject.set, subject.adapter, subject.lua};
+  const std::array names{subject.name,    subject.map, subject.set,
+                         subject.adapter, subject.lua, subject.driver};
   if (std::count(names.begin(), names.end(), "") + 1 < std::ssize(names)) {
-    throw std::runtime_error("give only one of --subject, --map, --set, --adapter and --lua");
+    throw std::runtime_error(
+        "give only one of --subject, --map, --set, --adapter, --lua and --driver");
   }
   if (options.stress_jit && subject.lua.empty() && options.show_as != "lua") {
     throw std::runtime_error("--stress-jit goes with --lua or `show --as lua`");
   }
   if (subject.threads && !subject.lua.empty())
     throw std::runtime_error("--threads does not go with --lua");
+  check_driver_options(options);
   if (subject.needs_compiling()) return;
   if (!subject.includes.empty()) throw std::runtime_error("--include goes with --map or --set");
   if (subject.move_only) throw std::runtime_error("--move-only goes with --map");

@@ -35,7 +35,8 @@ fs::path find_file() {
   }
 }
 
-// The last word of the template's name, of the adapter's file or of the interpreter.
+// The last word of the template's name, of the adapter's or the driver's file, or of the
+// interpreter.
 std::string name_for(const SubjectChoice& subject) {
   if (!subject.name.empty()) return subject.name;
   std::string name = subject.map + subject.set;
@@ -44,6 +45,11 @@ std::string name_for(const SubjectChoice& subject) {
   if (!subject.adapter.empty()) name = fs::path(subject.adapter).stem();
   if (!subject.lua.empty())
     name = fs::path(subject.lua.substr(0, subject.lua.find(' '))).filename();
+  std::istringstream driver_words(subject.driver);
+  for (std::string word; driver_words >> word;) {
+    std::error_code unreadable;
+    if (name.empty() || fs::is_regular_file(word, unreadable)) name = fs::path(word).stem();
+  }
   std::replace_if(
       name.begin(), name.end(),
       [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
@@ -135,10 +141,11 @@ void save_project_file(const fs::path& path, const std::string& text) {
 
 int init_command(const Options& options) {
   Options checked = options;
-  const bool is_own = options.subject.needs_compiling() || !options.subject.lua.empty();
+  const bool is_own = options.subject.needs_compiling() || options.subject.is_a_command();
   if (is_own) checked.subject.name.clear();
   if (!checked.subject.given())
-    throw std::runtime_error("init needs a subject: --map, --set, --adapter, --lua or --subject");
+    throw std::runtime_error(
+        "init needs a subject: --map, --set, --adapter, --lua, --driver or --subject");
   check_together(checked);
   make_plan({}, options.choices);
   if (!options.subject.adapter.empty() && !fs::exists(options.subject.adapter))

@@ -13,6 +13,8 @@ namespace {
 report::SourceCoverage source_coverage(const Options& options, const report::Report& report,
                                        Backend* backend, Subject* subject) {
   if (backend == nullptr) return {.why_none = "It needs the campaign's subject options."};
+  if (!options.subject.driver.empty())
+    return {.why_none = "A table behind --driver is not compiled by tablefuzz."};
   if (subject == nullptr) {
     return {.why_none =
                 "An interpreter behind --lua is not compiled by tablefuzz. To cover a Lua that has "

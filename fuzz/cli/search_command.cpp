@@ -107,7 +107,7 @@ int search_command(const Options& options, Replayer& replayer) {
     campaign.runs = preview_scripts;
     campaign.jobs = 1;
   }
-  if (options.subject.needs_compiling()) {
+  if (options.subject.needs_compiling() || !options.subject.driver.empty()) {
     console.note(describe_plan(plan));
   } else {
     for (const std::string& habit : habits_in_words(plan)) console.note("habit: " + habit);

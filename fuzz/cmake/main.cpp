@@ -37,7 +37,7 @@ std::vector<OptionInfo> keywords_for(bool is_gtest) {
   if (is_gtest) keywords.push_back({.name = "regressions", .paths = Paths::always});
   for (const OptionInfo& option : all_options()) {
     const bool is_of_targets = option.row != OptionInfo::Row::run || option.name == "known";
-    if (is_of_targets && option.name != "lua") keywords.push_back(option);
+    if (is_of_targets && option.paths != Paths::in_command) keywords.push_back(option);
   }
   return keywords;
 }

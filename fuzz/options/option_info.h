@@ -26,7 +26,7 @@ using Words = std::vector<std::string>;
 using OptionWords = std::map<std::string, Words, std::less<>>;
 
 inline constexpr const char* default_out = "tablefuzz-out";
-inline constexpr std::array<std::string_view, 3> printed_forms{"text", "lua", "cpp"};
+inline constexpr std::array<std::string_view, 4> printed_forms{"text", "lua", "cpp", "test"};
 
 // Which of an option's values are paths, and so are relative to the file that gives them.
 enum class Paths : std::uint8_t {

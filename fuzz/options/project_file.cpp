@@ -149,7 +149,7 @@ OptionWords ProjectFile::merged_with(OptionWords given, const std::string& name)
   };
   // A table among the given options takes the place of the file's. It is then another subject, of
   // which the named subject's habits say nothing.
-  const bool is_replaced = is_compiled(given) || given.contains("lua");
+  const bool is_replaced = is_compiled(given) || given.contains("lua") || given.contains("driver");
   if (is_replaced) std::erase_if(saved, [](const auto& each) { return names_a_table(each.first); });
   saved["habit"] = habits_of(is_replaced ? "" : name);
   // Flags above all subjects are only for the subjects that are compiled.

@@ -10,7 +10,7 @@ namespace tablefuzz {
 inline constexpr const char* project_file_name = "tablefuzz.toml";
 
 // The options that each name a table. A subject has one of them.
-inline const Words table_options{"subject", "map", "set", "adapter", "lua"};
+inline const Words table_options{"subject", "map", "set", "adapter", "lua", "driver"};
 
 class ProjectFile {
  public:

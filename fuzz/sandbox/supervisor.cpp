@@ -75,13 +75,25 @@ Supervisor::Event Supervisor::poll(std::chrono::milliseconds timeout) {
     message = *std::move(taken);
     return Event::message;
   }
+  return end_or_hang(ended, std::chrono::steady_clock::now() - start, timeout);
+}
+
+Supervisor::Event Supervisor::poll_lines() {
+  const auto start = std::chrono::steady_clock::now();
+  const std::size_t old_bytes = child.messages.size();
+  const std::optional<Exit> ended = child.wait_for(interval);
+  if (child.messages.find('\n', old_bytes) != std::string::npos) return Event::message;
+  return end_or_hang(ended, std::chrono::steady_clock::now() - start, interval);
+}
+
+Supervisor::Event Supervisor::end_or_hang(const std::optional<Exit>& ended, Seconds elapsed,
+                                          Seconds timeout) {
   if (ended) {
     exit = *ended;
     return Event::exited;
   }
   // Time for which this process was itself held up, as by Ctrl-Z, does not count.
-  if (!is_hung(std::min<Seconds>(std::chrono::steady_clock::now() - start, 2 * timeout)))
-    return Event::none;
+  if (!is_hung(std::min(elapsed, 2 * timeout))) return Event::none;
   child.kill();
   return Event::hung;
 }

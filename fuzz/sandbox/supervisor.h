@@ -39,6 +39,9 @@ class Supervisor {
 
   // Waits for at most `timeout`. A child that is hung has been killed.
   Event poll(std::chrono::milliseconds timeout = interval);
+  // The same for a child that sends lines of text, which are left in `child.messages`. The event is
+  // `message` when a line has been finished.
+  Event poll_lines();
   // Polls until something happens. Throws Interrupted.
   Event wait();
 
@@ -63,6 +66,7 @@ class Supervisor {
   };
 
   bool is_hung(Seconds elapsed);
+  Event end_or_hang(const std::optional<Exit>& ended, Seconds elapsed, Seconds timeout);
 
   const Progress& progress_;
   CallTimes call_;

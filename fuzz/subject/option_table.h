@@ -26,6 +26,9 @@
           .help = "A table of any other shape", .paths = Paths::always)                            \
   SUBJECT(std::string, lua, {}, .name = "lua", .value = "COMMAND",                                 \
           .help = "A Lua interpreter, run in another process", .paths = Paths::in_command)         \
+  SUBJECT(std::string, driver, {}, .name = "driver", .value = "COMMAND",                           \
+          .help = "A program that makes calls on a table in any language",                         \
+          .paths = Paths::in_command)                                                              \
   SUBJECT(std::vector<std::string>, includes, {}, .name = "include", .value = "HEADER",            \
           .help = "The map's header: a path, or a name on the include path",                       \
           .paths = Paths::if_found)                                                                \

@@ -14,7 +14,7 @@ Limits BatchRunner::limits_for(std::int64_t calls, TimeLimit time_limit) const {
 // not pass its input on, or holds back the output until the process ends.
 bool BatchRunner::start_server() {
   server_ = std::make_unique<WatchedProcess>(protocol_.launch_server());
-  server_->send(protocol_.request_for(""));
+  server_->send(protocol_.request_for("") + '\n');
   const double seconds = 1 + 4 * protocol_.start_seconds;
   const auto in_time = true_for(seconds);
   const auto is_waiting = [&] { return in_time() && !server_->transcript.started; };
@@ -33,7 +33,7 @@ Outcome BatchRunner::run(const Batch& batch, const Limits& limits, bool new_proc
   Transcript& transcript = running->transcript;
   if (served) {
     transcript = {};
-    running->send(protocol_.request_for(batch.scripts));
+    running->send(protocol_.request_for(batch.scripts) + '\n');
   }
   const auto is_done = [&] { return served && transcript.ended.size() == batch.count; };
   bool wanted = true;

@@ -1,4 +1,5 @@
-// Tests a table that lives in another process. Nothing in this folder depends on its language.
+// Tests a table in a process that is given whole programs to run. Nothing in this folder depends on
+// their language. A driver, which is given single calls, needs only watched_process.h.
 //
 // Waiting for the answer to each call would make the pipe the limit, so calls are sent ahead and
 // judged afterwards:

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -66,14 +67,15 @@ int run_keeper(const std::string& command, const std::string& file, pid_t parent
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  const std::string line = command + " \"$1\"";
+  const std::string line = file.empty() ? command : command + " \"$1\"";
   const pid_t shell = getppid() == parent ? fork() : -1;
   if (shell == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // A wrapper that signals its own group must not hit the keeper.
     setpgid(0, 0);
     sigprocmask(SIG_SETMASK, &usual, nullptr);
-    execl("/bin/sh", "sh", "-c", line.c_str(), "sh", file.c_str(), nullptr);
+    execl("/bin/sh", "sh", "-c", line.c_str(), "sh", file.empty() ? nullptr : file.c_str(),
+          nullptr);
     _exit(signal_status - 1);
   }
   int status = SIGKILL;
@@ -86,11 +88,12 @@ int run_keeper(const std::string& command, const std::string& file, pid_t parent
   return shell_status(status);
 }
 
-Violation crash(Exit exit, bool finished) {
+Violation crash(Exit exit, bool finished, bool answers_calls) {
   const int signal = exit.signal != 0 ? exit.signal : exit.code - signal_status;
   const char* name = signal > 0 && signal < NSIG ? sigabbrev_np(signal) : nullptr;
   const std::string how =
       name != nullptr ? fmt::format("SIG{}", name) : fmt::format("exit status {}", exit.code);
+  if (answers_calls) return {Rule::crash, how, "an answer to each call", "the end, by " + how};
   return {Rule::crash, how, "the program to run to its end and exit with status 0",
           finished ? how + " after its last line" : how + " before its end"};
 }
@@ -103,15 +106,18 @@ std::function<bool()> true_for(double seconds) {
   };
 }
 
-WatchedProcess::WatchedProcess(const Launch& launch) : read_line_(launch.read_line) {
+WatchedProcess::WatchedProcess(const Launch& launch)
+    : read_line_(launch.read_line), separates_log_(launch.separates_log) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail("pipe");
-  file_ = write_temporary_file(launch.file_text, launch.file_suffix);
+  if (!launch.file_suffix.empty())
+    file_ = write_temporary_file(launch.file_text, launch.file_suffix);
   // The supervisor ends its child with SIGKILL, which allows no cleaning up. So the keeper is that
   // child's child.
   supervisor_ =
       std::make_unique<Supervisor>(progress_, CallLimit{.with_descendants = true}, [&](int socket) {
         if (launch.with_input) dup2(socket, STDIN_FILENO);
+        if (launch.separates_log) dup2(socket, STDOUT_FILENO);
         const pid_t parent = getpid();
         const pid_t keeper = fork();
         if (keeper == 0) _exit(run_keeper(launch.command, file_, parent));
@@ -131,10 +137,16 @@ WatchedProcess::~WatchedProcess() {
   unlink(file_.c_str());
 }
 
-// Removes them from the front of `output`. Returns whether any was part of the protocol.
-bool WatchedProcess::read_whole_lines(std::string& output) {
+std::string& WatchedProcess::unread() const {
+  return separates_log_ ? supervisor_->child.messages : supervisor_->child.output;
+}
+
+// Removes them from the front of what is unread. Returns whether any was part of the protocol.
+bool WatchedProcess::read_whole_lines() {
   constexpr std::size_t most_log_bytes = 16 << 10;
   std::string& log = transcript.log;
+  std::string& output = unread();
+  if (separates_log_) log += std::exchange(supervisor_->child.output, {});
   bool any = false;
   std::size_t start = 0;
   for (std::size_t end = 0; (end = output.find('\n', start)) != std::string::npos;
@@ -159,33 +171,46 @@ std::optional<Violation> WatchedProcess::watch(const Limits& limits, std::size_t
   progress_.running = true;
   ++progress_.beats;
   const Clock::time_point began = Clock::now();
-  for (Clock::time_point measured = began; limits.keep_waiting();) {
+  while (limits.keep_waiting()) {
     stop_if_interrupted();
     // Wake at once only for the last script. Waking for each would cost more than running it.
-    child.wakes_on_output = transcript.ended.size() + 1 >= scripts;
-    const Supervisor::Event event = supervisor_->poll();
+    child.wakes_on_output = !separates_log_ && transcript.ended.size() + 1 >= scripts;
+    const Supervisor::Event event =
+        separates_log_ ? supervisor_->poll_lines() : supervisor_->poll();
     const bool exited = event == Supervisor::Event::exited;
     if (exited && !child.output.empty() && !child.output.ends_with('\n')) child.output += '\n';
-    const bool made_progress = read_whole_lines(child.output);
+    const bool made_progress = read_whole_lines();
     if (made_progress) ++progress_.beats;
     if (exited) {
       const bool finished = transcript.ended.size() == scripts;
       if (finished && supervisor_->exit.success()) break;
-      return crash(supervisor_->exit, finished);
+      return crash(supervisor_->exit, finished, separates_log_);
     }
     if (event == Supervisor::Event::hung) {
       return Violation{Rule::hang, "no return", "each call to return",
                        fmt::format("no progress for {:.1f} s", limits.silent_seconds)};
     }
     if (made_progress && Clock::now() - began > limits.longest_wait) break;
-    if (Clock::now() < measured + memory_interval) continue;
-    measured = Clock::now();
+    if (Clock::now() < memory_measured_ + memory_interval) continue;
+    memory_measured_ = Clock::now();
     if (child.resident_bytes(true) > limits.most_bytes) {
       return Violation{Rule::memory, "blow-up", "memory in proportion to the entries",
                        fmt::format("more than {} MB", limits.most_bytes >> 20)};
     }
   }
   return std::nullopt;
+}
+
+KeeperWait::KeeperWait() {
+  if (pipe2(pipe_.data(), O_CLOEXEC) != 0) fail("pipe");
+}
+
+KeeperWait::~KeeperWait() {
+  constexpr int most_milliseconds = 5000;
+  close(pipe_[1]);
+  pollfd closed{pipe_[0], POLLIN, 0};
+  poll(&closed, 1, most_milliseconds);
+  close(pipe_[0]);
 }
 
 }  // namespace tablefuzz::process

@@ -1,6 +1,7 @@
 // One process of the user's command: starts it, reads what it prints, and tells how it died.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -29,14 +30,15 @@ struct Transcript {
   std::string log;            // the last 16 KiB of output that was no part of the protocol
 };
 
-// The shell runs `command`, with the name of a temporary file as its last argument.
 struct Launch {
-  std::string command;
-  std::string file_text;
-  std::string_view file_suffix;
-  // Adds a line of output to the transcript. Returns false if it is no part of the protocol.
-  bool (*read_line)(std::string_view line, Transcript& transcript);
-  bool with_input = false;  // WatchedProcess::send writes to its standard input
+  std::string command;  // a line for the shell
+  // If there is a suffix, the text goes into a temporary file, whose name is the last argument.
+  std::string file_text = {};
+  std::string_view file_suffix = {};
+  // Takes a line of output. Returns false if it is no part of the protocol.
+  std::function<bool(std::string_view line, Transcript& transcript)> read_line;
+  bool with_input = false;     // WatchedProcess::send writes to its standard input
+  bool separates_log = false;  // its standard error goes to the log, and never to `read_line`
 };
 
 struct Limits {
@@ -64,7 +66,11 @@ class WatchedProcess {
   WatchedProcess(const WatchedProcess&) = delete;
   WatchedProcess& operator=(const WatchedProcess&) = delete;
 
-  void send(std::string_view line) { supervisor_->child.input.append(line) += '\n'; }
+  // The text is written while `watch` waits.
+  void send(std::string_view text) { supervisor_->child.input.append(text); }
+  std::size_t unsent_bytes() const { return supervisor_->child.input.size(); }
+  // What it has printed since its last line break.
+  std::string_view unfinished_line() const { return unread(); }
 
   // Reads output into the transcript until the process exits or a limit ends the wait. Returns its
   // death, if it died: a hang, too much memory, or any exit but one with status 0 after `scripts`
@@ -74,13 +80,29 @@ class WatchedProcess {
   Transcript transcript;
 
  private:
-  bool read_whole_lines(std::string& output);
+  std::string& unread() const;
+  bool read_whole_lines();
 
   decltype(Launch::read_line) read_line_;
+  bool separates_log_;
+  std::chrono::steady_clock::time_point memory_measured_ = std::chrono::steady_clock::now();
   std::string file_;
   int keeper_pipe_ = -1;  // reading it blocks until the keeper has exited
   Progress progress_;
   std::unique_ptr<Supervisor> supervisor_;
+};
+
+// A search's process is killed when its time is up, and its keepers then need a moment to clean up.
+// Destroying this waits for every keeper that was started while it lived, in any descendant.
+class KeeperWait {
+ public:
+  KeeperWait();
+  ~KeeperWait();
+  KeeperWait(const KeeperWait&) = delete;
+  KeeperWait& operator=(const KeeperWait&) = delete;
+
+ private:
+  std::array<int, 2> pipe_{};  // each fork holds the end to write
 };
 
 }  // namespace tablefuzz::process

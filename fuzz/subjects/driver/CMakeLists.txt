@@ -1,0 +1,1 @@
+tablefuzz_library(driver USES process search)
