@@ -85,6 +85,7 @@ void CheckedTable::forget(Record& record) {
     }
   }
   erased_keys_[states.deletions++ % erased_keys_.size()] = record.key;
+  if (!context.plan.has_walk) remember_erased(record.key);
   reserved_ = 0;
   model.erase(record);
 }
@@ -93,6 +94,9 @@ void CheckedTable::forget_all() {
   auto* erased = erased_keys_.begin();
   for (auto held = model.begin(); held != model.end() && erased != erased_keys_.end(); ++held) {
     *erased++ = held->second.key;
+  }
+  if (!context.plan.has_walk) {
+    for (const auto& [key, record] : model) remember_erased(record.key);
   }
   end_traversals();
   scans = {};

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include "tablefuzz/check/run_context.h"
 
@@ -55,6 +56,7 @@ class CheckedTable {
     context.limits.growing = permissions.needs_room ? this : nullptr;
     const Ending ending = context.guard(permissions.injectable, function);
     context.limits.growing = nullptr;
+    if (ending != Ending::returned && !context.plan.has_walk) remember_offered(call);
     return ending == Ending::threw ? judge_exception(call, permissions) : ending;
   }
   // The same for one of the script's calls on a key.
@@ -133,6 +135,16 @@ class CheckedTable {
   void compare_lookups();
   void compare_misses();
   void expect_absent(Datum key);
+  void adopt_by_walk();
+
+  // without_walk.cpp. These are used only for a table that cannot walk.
+  void remember_erased(Datum key);
+  void look_for_phantoms();
+  void remember_offered(const Call& failed);
+  void adopt_by_lookups(const std::vector<Record>& former);
+  std::vector<Datum> once_held_;     // the keys that were erased last
+  std::size_t newly_erased_ = 0;     // since the last comparison
+  std::vector<Datum> offered_keys_;  // those that the last failed call may have stored
 
   std::optional<Shape> shape_;
   std::size_t most_entries_ = SIZE_MAX;  // no call that needs room for more is made

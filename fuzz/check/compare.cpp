@@ -63,7 +63,11 @@ void CheckedTable::compare_lookups() {
 }
 
 void CheckedTable::compare_misses() {
-  for (const Datum key : erased_keys_) expect_absent(key);
+  if (context.plan.has_walk) {
+    for (const Datum key : erased_keys_) expect_absent(key);
+  } else {
+    look_for_phantoms();
+  }
   // A miss probes further than any hit, and in a full table may never end.
   constexpr std::int64_t unlikely_key = -7654321;
   const Datum absent = project_key(Datum::integer(unlikely_key), context.contract);
@@ -108,17 +112,7 @@ bool CheckedTable::compare(bool is_last) {
   return context.violation_count() == violations_before;
 }
 
-// After a failed call, the table is free to choose its contents. This fills the model with what a
-// walk meets, and then checks that size and lookup agree with that.
-void CheckedTable::adopt_contents(bool keeps_keys) {
-  const Comparing comparing(context);
-  if (context.recorder) context.recorder->note_contents_chosen();
-  std::vector<Record> former;
-  for (const auto& [key, record] : model) former.push_back(record);
-  scans = {};
-  model.clear();
-  model.follow_modulus();
-
+void CheckedTable::adopt_by_walk() {
   // A multimap may show a key any number of times, so only this bound ends an endless walk.
   const std::size_t most = 2 * context.limits.most_entries();
   FunctionVisitor visitor([&](Datum key, Datum value) {
@@ -131,6 +125,24 @@ void CheckedTable::adopt_contents(bool keeps_keys) {
     return Visitor::Action::stop;
   });
   call({Verb::walk}, {Rule::walk}, [&] { table->walk({Verb::walk}, visitor); });
+}
+
+// After a failed call, the table is free to choose its contents. This fills the model with what it
+// holds, and then checks that size, walk and lookup agree.
+void CheckedTable::adopt_contents(bool keeps_keys) {
+  const Comparing comparing(context);
+  if (context.recorder) context.recorder->note_contents_chosen();
+  std::vector<Record> former;
+  for (const auto& [key, record] : model) former.push_back(record);
+  scans = {};
+  model.clear();
+  model.follow_modulus();
+
+  if (context.plan.has_walk) {
+    adopt_by_walk();
+  } else {
+    adopt_by_lookups(former);
+  }
   if (context.over()) return;
   compare();
   expect_absent(newest_key);

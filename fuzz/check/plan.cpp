@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "tablefuzz/check/habits.h"
+#include "tablefuzz/check/lacks.h"
 #include "tablefuzz/check/spelling.h"
 #include "tablefuzz/subject/subject.h"
 
@@ -20,6 +21,7 @@ bool is_built(const VerbInfo& verb, const Contract& contract, const Choices& cho
   if (verb.family == Family::cost && !choices.cost &&
       (verb.verb != Verb::cost_memory || choices.threads > 1))
     return false;
+  if (verb.verb == Verb::cost_reinsert && !contract.verbs.has(Verb::walk)) return false;
   // Only Lua lets a cursor go on after its entry was erased or overwritten by key.
   if (verb.usual_in == UsualIn::lua && !contract.lua_rules()) return false;
   return !verb.made_of.empty() && contract.verbs.has_all(verb.made_of);
@@ -141,6 +143,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   Plan plan;
   plan.has_size = contract.verbs.has(Verb::size);
   plan.has_walk = contract.verbs.has(Verb::walk);
+  note_what_it_lacks(contract);
   plan.exceptions_declared = choices.exceptions || contract.exceptions != Exceptions::none;
   if (!plan.exceptions_declared && choices.threads == 1 && has_fail_verbs(contract.verbs))
     contract.exceptions = Exceptions::basic;
@@ -175,13 +178,14 @@ Plan make_plan(Contract contract, const Choices& choices) {
   // The skipped verbs are removed twice: first so that nothing is built from one, and then because
   // a built verb may itself be skipped.
   contract.verbs.remove(skipped);
+  choose_store_verb(plan, contract);
   for (const VerbInfo& verb : all_verbs()) {
     if (is_built(verb, contract, choices)) contract.verbs.add(verb.verb);
   }
   contract.verbs.remove(skipped);
 
-  // After a failure, only a walk can tell what the table holds.
-  if (contract.exceptions == Exceptions::none || !plan.has_walk) {
+  // After a failure, only a walk can tell what a multimap holds.
+  if (contract.exceptions == Exceptions::none || (contract.repeated_keys && !plan.has_walk)) {
     for (const VerbInfo& verb : all_verbs()) {
       if (verb.family == Family::fault && contract.verbs.has(verb.verb)) {
         plan.uninjected.add(verb.verb);

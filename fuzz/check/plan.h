@@ -88,6 +88,9 @@ struct Plan {
   // What a comparison with the model can ask for, even if the operation is skipped.
   bool has_size = false;
   bool has_walk = false;
+  // The verb that carries out a `set`, and so a fill: `insert` or the like, if the table has no
+  // `set` of its own or that is skipped.
+  Verb store_verb = Verb::set;
   std::vector<Rule> skipped_rules;
   // Keys that the table keeps for itself, as to mark an empty slot. No call is given one.
   std::vector<std::int64_t> skipped_keys;

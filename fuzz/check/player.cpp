@@ -130,6 +130,7 @@ class Player {
       if (verb.verb == Verb::at && habits.at_absent_key == Habits::AtAbsentKey::undefined &&
           target.model.find(call->key) == nullptr)
         continue;
+      if (verb.verb == Verb::set) call = target.model.call_for_set(*call);
       call->value = target.model.held_as(call->value);
       calls.push_back({step, operation.thread, *call});
     }

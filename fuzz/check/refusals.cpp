@@ -48,7 +48,7 @@ std::size_t measure_capacity(CheckedTable& checked, std::size_t most) {
     for (std::int64_t number = first_key; size < most; ++number) {
       const Datum key = project_key(Datum::integer(number), context.contract);
       if (context.plan.skips_key(Verb::set, key)) continue;
-      table->store({Verb::set, 0, key, project_value(key, context.contract)});
+      table->store({context.plan.store_verb, 0, key, project_value(key, context.contract)});
       if (table->lookup({Verb::get, 0, key}).value.is_nil()) return;
       ++size;
       context.beat();

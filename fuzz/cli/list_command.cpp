@@ -34,6 +34,7 @@ VerbSet untested(const Plan& plan) {
   for (const VerbInfo& verb : all_verbs()) {
     if (is_usual(verb, plan) && !plan.contract.verbs.has(verb.verb)) verbs.add(verb.verb);
   }
+  if (plan.store_verb != Verb::set) verbs.add(Verb::set);
   return verbs;
 }
 
@@ -53,6 +54,7 @@ std::string describe_plan(const Plan& plan) {
   }
   lines.push_back(wrapped("promises", promises));
   VerbSet tested = contract.verbs;
+  if (plan.store_verb != Verb::set) tested.remove(Verb::set);
   for (const VerbInfo& verb : all_verbs()) {
     if (plan.threads > 1 && !contract.concurrent_verbs.has(verb.verb)) tested.remove(verb.verb);
   }

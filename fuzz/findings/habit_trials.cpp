@@ -25,9 +25,12 @@ Script without_struck_operations(Script script) {
 Script without_alias(Script script, std::size_t step, const VerbSet& verbs) {
   script.operations.resize(step + 1);
   Operation& operation = script.operations[step];
-  const Verb emplacing = verbs.has(Verb::try_emplace) ? Verb::try_emplace : Verb::emplace;
-  operation = {operation.verb == Verb::assign_from ? Verb::insert_or_assign : emplacing,
-               operation.table, 0, operation.key, Datum::integer(operation.numbers[0])};
+  const Verb emplacing = verbs.has(Verb::try_emplace) ? Verb::try_emplace
+                         : verbs.has(Verb::emplace)   ? Verb::emplace
+                                                      : Verb::insert;
+  const Verb assigning = verbs.has(Verb::insert_or_assign) ? Verb::insert_or_assign : Verb::set;
+  operation = {operation.verb == Verb::assign_from ? assigning : emplacing, operation.table, 0,
+               operation.key, Datum::integer(operation.numbers[0])};
   return script;
 }
 

@@ -248,6 +248,7 @@ class Prober {
       if (!plan().contract.verbs.has(verb)) continue;
       probe(elements + "set 101 7\n" +
             repeated(fmt::format("{} {{0}} 101\n", info(verb).name), growing_keys));
+      probe(fmt::format("{}set 1 7\n{} 1 1\n", elements, info(verb).name));
     }
   }
 

@@ -54,7 +54,7 @@ std::unique_ptr<Table> Workbench::new_table(int index) {
 }
 
 void Workbench::set(Table& table, std::size_t index, int loop_calls) {
-  call_on_key(table, Verb::set, index, loop_calls);
+  call_on_key(table, context.plan.store_verb, index, loop_calls);
 }
 
 void Workbench::erase(Table& table, std::size_t index, int loop_calls) {
@@ -86,9 +86,9 @@ std::vector<Datum> Workbench::keys_in_order(Table& table, std::size_t size) {
 }
 
 void Workbench::set_walked(Table& table, Datum walked) {
-  const Call call{Verb::set, 0, walked, one()};
+  const Call call{context.plan.store_verb, 0, walked, one()};
   traced(
-      {.call = {Verb::set, 0, {}, one()}, .loop_calls = 1, .keys = TracedCall::Keys::other_table},
+      {.call = {call.verb, 0, {}, one()}, .loop_calls = 1, .keys = TracedCall::Keys::other_table},
       [&] { table.store(call); });
 }
 

@@ -152,7 +152,9 @@ std::optional<std::int64_t> Model::legal_matches(Verb verb, std::size_t held) co
 }
 
 Call Model::call_for_set(const Call& set) const {
-  return set.value.is_nil() ? Call{Verb::erase, 0, set.key} : set;
+  if (set.value.is_nil()) return {Verb::erase, 0, set.key};
+  return {plan_.store_verb, static_cast<Style>(set.style & info(plan_.store_verb).styles), set.key,
+          set.value};
 }
 
 bool Model::is_strong(Verb verb, Fault fault) const {

@@ -300,9 +300,10 @@ void check_store(CheckedTable& checked, const Call& call) {
   if (call.verb == Verb::set_by && call.numbers[0] > contract.ways_to_set) return;
   if (!verb.is(trait::aliases)) return check_insertion(checked, call);
 
-  // A table serves emplace-from by try_emplace, or else by emplace. If its emplace overwrites, the
-  // result for a present key depends on which it has, so the call is not made.
-  if (call.verb == Verb::emplace_from && context.plan.habits.overwriting.has(Verb::emplace) &&
+  // A table serves emplace-from by try_emplace, or else by emplace, or in an adapter by insert. If
+  // that overwrites, the result for a present key depends on which it has, so the call is not made.
+  const Verb emplacing = contract.verbs.has(Verb::emplace) ? Verb::emplace : Verb::insert;
+  if (call.verb == Verb::emplace_from && context.plan.habits.overwriting.has(emplacing) &&
       checked.model.find(call.key) != nullptr)
     return;
   // The value to store is the one that the table holds for the key in the call's first number.
