@@ -73,12 +73,16 @@ std::string opening_comment(const TracedRun& run, std::vector<std::string> flags
   }
   if (run.plan.habits.offsetof_through_null)
     flags.insert(flags.begin(), "-fno-sanitize=null,object-size");
+  // The user's standard comes later on the line, and so would override ours.
+  const bool has_standard = std::any_of(flags.begin(), flags.end(), [](const std::string& flag) {
+    return flag.starts_with("-std=") && flag.find("++") != flag.npos;
+  });
   for (std::string& flag : flags) flag = ' ' + shell_quoted(flag);
-  return text +
-         comment(fmt::format(
-             "c++ -std=c++20 -g -D_GLIBCXX_ASSERTIONS -fsanitize={} -fno-sanitize-recover=all "
-             "repro.cpp{} && ./a.out",
-             run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
+  return text + comment(fmt::format(
+                    "c++ {}-g -D_GLIBCXX_ASSERTIONS -fsanitize={} -fno-sanitize-recover=all "
+                    "repro.cpp{} && ./a.out",
+                    has_standard ? "" : "-std=c++20 ",
+                    run.plan.threads > 1 ? "thread" : "address,undefined", fmt::join(flags, "")));
 }
 
 // A limit for one allocation: more than a correct table needs for these calls, and under half of
@@ -141,9 +145,9 @@ void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
   if (fails_by(run, Rule::hang)) includes.insert("<unistd.h>");
   declarations += sanitizer_options(run);
   if (any_call(run, [](const TracedCall& call) { return call.injected.has_value(); })) {
-    includes.insert("<string_view>");
+    includes.insert("<string>");
     declarations +=
-        "std::string_view failing;\nint countdown;\n"
+        "std::string failing;\nint countdown;\n"
         "bool fails(const char* what) { return failing == what && --countdown == 0; }\n";
   }
   if (any_call(run,
