@@ -17,8 +17,11 @@ std::optional<Rule> find_rule(std::string_view name) {
 
 std::string Failure::identity() const {
   std::string name = fmt::format("{}: {}", name_of(rule()), violations.front().symptom);
+  if (position.inside == Hook::audit) name += ", in tablefuzz_audit";
   // A block is freed wrongly long after the change that caused it, so the last change is no clue.
   if (position.change == Change::none || rule() == Rule::allocator) return name;
+  if (position.change == Change::own)
+    return fmt::format("{}, after call {}", name, name_text(position.own_operation.data()));
   return fmt::format("{}, after {}", name, name_of(position.change));
 }
 
@@ -32,6 +35,13 @@ std::string describe(const Failure& failure, const Script& script) {
     text +=
         fmt::format("  rule {} ({})\n    expected: {}\n    got:      {}\n", name_of(violation.rule),
                     violation.symptom, violation.expected, violation.got);
+  }
+  if (failure.position.inside == Hook::audit)
+    text += "  It fails inside your tablefuzz_audit, or in what that calls.\n";
+  if (failure.position.inside == Hook::operation) {
+    text +=
+        fmt::format("  It fails inside {}, of your tablefuzz_operations, or in what that calls.\n",
+                    name_text(failure.position.own_operation.data()));
   }
   if (failure.position.injected) text += "  It needs an injected failure (a fail- operation).\n";
   return text;

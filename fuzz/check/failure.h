@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tablefuzz/script/verb.h"
+#include "tablefuzz/script/script.h"
 #include "tablefuzz/subject/rule.h"
 
 namespace tablefuzz {
@@ -27,6 +27,9 @@ struct Violation {
   std::string habit = {};  // that would make it legal, if the checker can tell
 };
 
+// The user's hooks: tablefuzz_audit, and an operation of tablefuzz_operations.
+enum class Hook : std::uint8_t { none, audit, operation };
+
 // Where a run is. A tick is one change to a table, or one read; a bulk operation has many.
 struct Position {
   std::size_t step = 0;  // the operation's index, or their count once the tables are destroyed
@@ -34,6 +37,9 @@ struct Position {
   std::uint64_t compared_tick = 0;  // both tables matched their models after this tick
   Change change = Change::none;     // the last change, begun or done
   bool injected = false;            // an injected failure has happened
+  Hook inside = Hook::none;         // the hook that is running
+  // If `change` is Change::own, the name of that operation, with a NUL after it.
+  std::array<char, limits::name_bytes + 1> own_operation{};
 };
 
 struct Failure {

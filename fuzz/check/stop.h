@@ -15,6 +15,8 @@ enum class Stop : std::uint8_t {
   open_outcome,   // correct tables may hold different entries after a call
   time_limit,
   work_limit,
+  unnamed_entry,   // a user's operation stored a key or a value that no script can name
+  too_many_calls,  // some of the user's operations were passed over, though the rest of it ran
 };
 
 // A sentence for people.
@@ -27,6 +29,11 @@ constexpr std::string_view reason_for(Stop stop) {
     case Stop::open_outcome: return "Correct tables may differ after one of its calls.";
     case Stop::time_limit: return "It took too long.";
     case Stop::work_limit: return "It made the table hash and compare far more than it should.";
+    case Stop::unnamed_entry:
+      return "One of tablefuzz_operations stored a key or a value that no script can name.";
+    case Stop::too_many_calls:
+      return "It has so many calls of tablefuzz_operations on a large table that some were passed "
+             "over.";
   }
   return "";
 }

@@ -15,7 +15,8 @@ GeneratorOptions generator_options_for(const Plan& plan) {
           .unequal_allocators = contract.follows_allocators,
           .elements = contract.elements,
           .repeated_keys = contract.repeated_keys,
-          .ways_to_set = contract.ways_to_set};
+          .ways_to_set = contract.ways_to_set,
+          .own_operations = contract.own_operations};
 }
 
 bool hangs(const Result& result) { return result.failure && result.failure->rule() == Rule::hang; }

@@ -4,7 +4,7 @@
 //
 // In version 1 an operation opens with one byte for its verb and its table. In version 2 it opens
 // with a byte for the verb and one for the table and the thread, and its style is a varint. Version
-// 3 adds the byte of fresh memory to the settings.
+// 3 adds the byte of fresh memory to the settings, and `call`, whose name comes before its key.
 #include "tablefuzz/script/bytes.h"
 
 #include <algorithm>
@@ -89,6 +89,10 @@ class Writer {
       byte(static_cast<unsigned>(value.verb));
       byte(value.thread | table);
     }
+    if (verb.family == Family::own) {
+      varint(value.name.size());
+      text(value.name);
+    }
     if (verb.takes_key) datum(value.key.view());
     for (std::size_t index = 0; index < verb.numbers.size(); ++index) integer(value.numbers[index]);
     if (verb.takes_value) datum(value.value.view());
@@ -132,6 +136,7 @@ class Reader {
     value.table = (place & table_bit) != 0 ? 1 : 0;
     value.thread = (place & ~table_bit) % (version_.threads + 1);
     const VerbInfo& verb = info(value.verb);
+    if (verb.family == Family::own) value.name = text(limits::name_bytes);
     if (verb.takes_key) value.key = datum();
     for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
       value.numbers[index] = integer();
@@ -165,6 +170,13 @@ class Reader {
     return static_cast<std::int64_t>((zigzag >> 1) ^ (0 - (zigzag & 1)));
   }
 
+  std::string_view text(std::size_t most_bytes) {
+    const std::size_t size = std::min<std::uint64_t>(varint(), most_bytes);
+    const std::string_view letters = rest_.substr(0, size);
+    rest_.remove_prefix(letters.size());
+    return letters;
+  }
+
   Datum datum() {
     switch (static_cast<Kind>(byte() % detail::datum_kinds)) {
       case Kind::nil: break;
@@ -173,12 +185,7 @@ class Reader {
       case Kind::real: return spellable_real(std::bit_cast<double>(__builtin_bswap64(varint())));
       case Kind::pointer: return Datum::pointer(varint());
       case Kind::object: return Datum::object(varint());
-      case Kind::string: {
-        const std::size_t size = std::min<std::uint64_t>(varint(), limits::string_bytes);
-        const std::string_view text = rest_.substr(0, size);
-        rest_.remove_prefix(text.size());
-        return Datum::string(text);
-      }
+      case Kind::string: return Datum::string(text(limits::string_bytes));
     }
     return {};
   }

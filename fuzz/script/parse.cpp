@@ -77,6 +77,7 @@ class Line {
 
 std::string usage(const VerbInfo& verb) {
   std::string text(verb.name);
+  if (verb.family == Family::own) text += " NAME";
   if (verb.takes_key) text += " KEY";
   for (const Parameter& number : verb.numbers) {
     text += number.optional ? fmt::format(" [{}]", number.name) : fmt::format(" {}", number.name);
@@ -99,6 +100,9 @@ bool take_style(Line& line, Style allowed, Style& taken) {
 }
 
 void take_arguments(Line& line, const VerbInfo& verb, Operation& operation) {
+  if (verb.family == Family::own) operation.name = line.take("NAME").text;
+  if (operation.name.size() > limits::name_bytes)
+    throw ScriptError(fmt::format("NAME is past the limit of {} bytes", limits::name_bytes));
   if (verb.takes_key) operation.key = line.take_literal("KEY");
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
     const Parameter& number = verb.numbers[index];
@@ -209,6 +213,18 @@ class Parser {
 };
 
 }  // namespace
+
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name) {
+  const auto folded = [](unsigned char letter) {
+    return letter == '_' ? '-' : std::tolower(letter);
+  };
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (std::equal(name.begin(), name.end(), names[index].begin(), names[index].end(),
+                   [&](char left, char right) { return folded(left) == folded(right); }))
+      return index;
+  }
+  return std::nullopt;
+}
 
 Script parse_text(std::string_view text, std::string_view source) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";

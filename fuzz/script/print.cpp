@@ -25,11 +25,18 @@ std::string settings_text(const Settings& settings) {
 
 }  // namespace
 
+std::string name_text(std::string_view name) {
+  const bool is_word = !name.empty() && name.find_first_not_of(
+                                            "abcdefghijklmnopqrstuvwxyz0123456789-_") == name.npos;
+  return is_word ? std::string(name) : to_text(Datum::string(name));
+}
+
 std::string to_text(const Operation& operation) {
   const VerbInfo& verb = info(operation.verb);
   std::string text = operation.thread == 0 ? "" : fmt::format("t{}: ", operation.thread);
   if (operation.table != 0) text += "b: ";
   text += verb.name;
+  if (verb.family == Family::own) text += ' ' + name_text(operation.name);
   if (verb.takes_key) text += ' ' + to_text(operation.key.view());
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
     const Parameter& parameter = verb.numbers[index];

@@ -26,6 +26,7 @@ std::int64_t step_count(const Operation& operation) {
 
 void normalise(Operation& operation) {
   const VerbInfo& verb = info(operation.verb);
+  if (verb.family != Family::own) operation.name.clear();
   if (!verb.takes_key) operation.key = {};
   if (!verb.takes_value) operation.value = {};
   operation.style &= verb.styles;

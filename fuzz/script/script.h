@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "tablefuzz/script/datum.h"
@@ -27,6 +28,7 @@ struct Operation {
   Literal value;
   std::array<std::int64_t, 3> numbers{};
   std::uint8_t thread = 0;  // from 1; 0 in the set-up, and in a script without threads
+  std::string name = {};    // for `call`: that of the user's operation
 
   friend bool operator==(const Operation&, const Operation&) = default;
 };
@@ -48,6 +50,7 @@ namespace limits {
 inline constexpr std::int64_t steps = 1 << 24;  // in a script, with bulk operations spelled out
 inline constexpr std::size_t operations = 1 << 22;
 inline constexpr std::size_t string_bytes = 65535;
+inline constexpr std::size_t name_bytes = 64;
 inline constexpr std::size_t file_bytes = std::size_t{256} << 20;
 }  // namespace limits
 

@@ -1,6 +1,8 @@
 // The text form of a script, which people read, type and commit.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,6 +10,10 @@
 
 namespace tablefuzz {
 
+// The name of a user's operation: a bare word if it is one, and otherwise a string in quotes.
+std::string name_text(std::string_view name);
+// The index of a user's operation among `names`. As in a verb, case makes no difference and _ is -.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
 std::string to_text(const Operation& operation);
 std::string to_text(const Script& script);
 // The lines before the operations: the version and the settings.

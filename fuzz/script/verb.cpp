@@ -33,6 +33,7 @@ std::string_view name_of(Change change) {
     case Change::merge: return "merge";
     case Change::load: return "load";
     case Change::sort: return "sort";
+    case Change::own: return "call";
   }
   return "none";
 }

@@ -31,6 +31,7 @@ enum class Family : std::uint8_t {
   cost,
   schedule,
   lua,
+  own,  // one of the user's tablefuzz_operations, which the operation names
 };
 
 // Words after an operation's arguments that choose among a call's overloads. A subject without
@@ -82,6 +83,7 @@ enum class Change : std::uint8_t {
   merge,
   load,
   sort,
+  own,  // anything: the user's operation says what
 };
 
 // What one operation costs a correct table.
@@ -144,7 +146,8 @@ enum class UsualIn : std::uint8_t {
   few,  // it needs a rare member, or an option
 };
 
-// Arguments come in this order: key, numbers, value, style words.
+// Arguments come in this order: the name of an operation of Family::own, key, numbers, value, style
+// words.
 struct VerbInfo {
   Verb verb;
   std::string_view name;

@@ -31,10 +31,10 @@ enum class Verb : std::uint8_t {
   meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
   erase_if,
   // Version 3.
-  list_assign,
+  list_assign, call,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::list_assign) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::call) + 1;
 
 static_assert(verb_count <= most_verbs);
 
@@ -346,6 +346,10 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::list_assign, "list-assign", Family::adjust, key, none, value, style::repeated,
      UsualIn::maps, Change::insert, Work::whole_table,
      trait::may_throw | trait::replaces | trait::copies},
+
+    // Calls the operation that the user's tablefuzz_operations adds under Operation::name.
+    {Verb::call, "call", Family::own, key, none, value, 0, UsualIn::few, Change::own,
+     Work::whole_table},
 }};
 // clang-format on
 
@@ -369,7 +373,7 @@ inline constexpr Version version_1{.number = 1, .verbs = 53, .elements = 3, .sty
 inline constexpr Version version_2{
     .number = 2, .verbs = 90, .elements = 7, .styles = 0x3ff, .threads = 8};
 inline constexpr Version version_3{.number = 3,
-                                   .verbs = 91,
+                                   .verbs = 92,
                                    .elements = 7,
                                    .styles = 0x3ff,
                                    .threads = 8,

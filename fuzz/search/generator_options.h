@@ -26,6 +26,7 @@ struct GeneratorOptions {
   std::vector<Elements> elements{Elements::plain};
   bool repeated_keys = false;
   int ways_to_set = 1;
+  std::vector<std::string> own_operations = {};  // the names that `call` takes
 
   // The most keys or rounds in one bulk operation.
   std::int64_t most_bulk = 300'000;

@@ -32,7 +32,7 @@ double entries_after(const Operation& operation, double own, double other) {
   }
   if (verb.change == Change::load)
     return std::max(own, static_cast<double>(search::amount_of(operation)));
-  return verb.change == Change::insert ? own + steps : own;
+  return verb.change == Change::insert || verb.change == Change::own ? own + steps : own;
 }
 
 }  // namespace

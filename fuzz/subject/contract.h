@@ -105,6 +105,11 @@ struct Contract {
   // It was compiled with -fno-exceptions, so where the standard's map throws, it can only abort.
   bool built_without_exceptions = false;
 
+  // The user's hooks: the names that `call` takes (see Table::call_own), and tablefuzz_audit.
+  std::vector<std::string> own_operations;
+  bool own_audit = false;
+  bool hooks_need_plain = false;  // the tables have them only with Elements::plain
+
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };
 

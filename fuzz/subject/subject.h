@@ -155,6 +155,14 @@ class Table {
   // Nothing where the comparison would be undefined, as between hashers that differ.
   virtual std::optional<bool> equal(Table& other);
 
+  // Family::own: makes the user's operation Contract::own_operations[call.numbers[0]]. `contents`
+  // comes with what the table should hold, and is left with what it must hold afterwards; there a
+  // nil key or value stands for an object that no script can name. Returns whether the operation
+  // found the table's result right.
+  virtual bool call_own(const Call& /*call*/, std::vector<Entry>& /*contents*/) { return false; }
+  // For a contract with own_audit: what the user's tablefuzz_audit says is broken, or null.
+  virtual const char* own_audit() { return nullptr; }
+
   // The modulus of the equality that the table has now, asked after it is made, combined or
   // cleared. Only for a subject that follows_modulus.
   virtual std::uint32_t modulus() { return 0; }
@@ -177,6 +185,10 @@ class Table {
   virtual std::size_t probe_length(Datum /*key*/) { return 0; }
   // The table's slots, for the pictures in a report.
   virtual std::vector<Slot> layout() { return {}; }
+
+  // The user's own object, if its type is the one that signature_with (subjects/map/values.h) gave
+  // this text for.
+  virtual void* object(std::string_view /*signature*/) { return nullptr; }
 
   // Called before the destructor after a run that failed or stopped, when the table may be corrupt.
   // If destroying it could crash, leak it instead. The environment frees the memory that it gave.

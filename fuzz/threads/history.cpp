@@ -116,6 +116,7 @@ void History::perform(Event& event) {
       case Family::fault:
       case Family::cost:
       case Family::schedule:
+      case Family::own:
       case Family::lua: break;
     }
   } catch (const std::exception& error) {

@@ -57,6 +57,7 @@ Script any_script() {
         static_cast<Style>(any_below(1 << style::names.size())), any_literal(), any_literal()};
     if (any_below(4) == 0) operation.thread = any_below(limits::threads + 1);
     for (std::int64_t& number : operation.numbers) number = static_cast<std::int64_t>(any_bits());
+    operation.name = (*rc::gen::arbitrary<std::string>()).substr(0, limits::name_bytes);
     normalise(operation);
     script.operations.push_back(operation);
     if (!within_limits(script)) script.operations.pop_back();
@@ -215,7 +216,7 @@ TEST(Version3, TheGoldenFilesHoldOneScriptWithAllThatItAdds) {
 }
 
 TEST(Version3, IsWrittenOnlyWhereAScriptNeedsIt) {
-  for (const char* text : {"fresh-memory 0\n", "list-assign 1 2\n"}) {
+  for (const char* text : {"fresh-memory 0\n", "list-assign 1 2\n", "call trim 1 2\n"}) {
     EXPECT_TRUE(encode(parse_text(text)).starts_with(version_3)) << text;
     EXPECT_EQ(to_text(decode(encode(parse_text(text)))), "tablefuzz 3\n"s + text);
   }

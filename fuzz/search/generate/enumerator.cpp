@@ -48,6 +48,12 @@ std::vector<Operation> wide_letters(const GeneratorOptions& options) {
     if (verb.verb == Verb::rehash) letter.numbers = {0};
     if (verb.verb == Verb::max_load) letter.numbers = {100};
     if (verb.verb == Verb::erase_range) letter.numbers = {2};
+    for (std::size_t name = 0; verb.family == Family::own && name < options.own_operations.size();
+         ++name) {
+      // The last name is added below, as the letter of any verb is.
+      if (name != 0) add_letter(letters, options, letter);
+      letter.name = options.own_operations[name];
+    }
     add_letter(letters, options, letter);
     two_tables = two_tables || (verb.family == Family::combine && options.verbs.has(verb.verb));
   }

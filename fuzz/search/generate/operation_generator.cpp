@@ -13,7 +13,10 @@ namespace {
 constexpr std::int64_t to_the_end = 1'000'000;
 
 // How often a verb is used, against the others.
-std::uint32_t weight_of(const VerbInfo& verb) {
+std::uint32_t weight_of(const VerbInfo& verb, const GeneratorOptions& options) {
+  // Each of the user's operations counts as a store does, and all together as six at most.
+  if (verb.family == Family::own)
+    return 8 * std::clamp<std::uint32_t>(options.own_operations.size(), 1, 6);
   if (verb.verb == Verb::set) return 24;
   if (verb.verb == Verb::erase) return 16;
   if (verb.verb == Verb::get) return 8;
@@ -65,7 +68,7 @@ OperationGenerator::OperationGenerator(Random& source, const GeneratorOptions& g
   std::uint32_t sum = 0;
   for (const VerbInfo& verb : all_verbs()) {
     if (options.verbs.has(verb.verb) && is_generated(verb)) {
-      sum += weight_of(verb);
+      sum += weight_of(verb, options);
       two_tables_ = two_tables_ || verb.family == Family::combine;
     }
     weight_sums_[static_cast<std::size_t>(verb.verb)] = sum;
@@ -212,11 +215,15 @@ Operation OperationGenerator::make(Verb verb, std::span<const Operation> earlier
   Operation operation{.verb = verb};
   operation.table = two_tables_ && random.one_in(row.family == Family::combine ? 2 : 3) ? 1 : 0;
   operation.style = row.styles & styles_ & random.bits();
+  if (row.family == Family::own && !options.own_operations.empty())
+    operation.name = options.own_operations[random.below(options.own_operations.size())];
   if (row.takes_key) {
     const bool repeats = options.repeated_keys && random.one_in(2);
     operation.key = key(earlier, row.change == Change::insert && !repeats);
   }
   if (row.takes_value) operation.value = literals.value();
+  // A user's operation may take its value for a second key, such as the end of a range.
+  if (row.family == Family::own && random.one_in(2)) operation.value = key(earlier, false);
   if (verb == Verb::next && random.one_in(4)) operation.key = {};
   if (row.family == Family::bulk) {
     choose_range(operation, earlier);
