@@ -3,6 +3,7 @@
 
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/verbs/own.h"
 #include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
@@ -109,6 +110,8 @@ bool CheckedTable::compare(bool is_last) {
     violation(Rule::audit, broken->substr(0, broken->find(": ")), "every invariant to hold",
               *broken, {Expectation::Kind::matches});
   }
+  // On a table that is known to be wrong, a hook might crash and hide that failure.
+  if (context.contract.own_audit && !context.failed()) check_own_audit(*this);
   return context.violation_count() == violations_before;
 }
 

@@ -4,6 +4,7 @@
 
 #include "tablefuzz/check/lua/lua_checks.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/check/verbs/own.h"
 #include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
@@ -14,8 +15,8 @@ constexpr std::size_t small_table = 32;
 
 class Player {
  public:
-  Player(const Script& script, RunContext& context)
-      : script_(script), context_(context), position_(context.position) {}
+  Player(const Script& script, RunContext& context, std::unique_ptr<Table>* kept)
+      : script_(script), context_(context), position_(context.position), kept_(kept) {}
 
   Result play() {
     if (CheckedTable* first = table_at(0)) {
@@ -34,6 +35,7 @@ class Player {
     conclude();
     if (context_.recorder) context_.recorder->finish();
     result_.operations = context_.operations;
+    if (own_.passed_over_any()) context_.stop_for(Stop::too_many_calls);
     if (!result_.failure) result_.stop = context_.stop();
     result_.refused = context_.refusals.count != 0;
     return std::move(result_);
@@ -77,9 +79,11 @@ class Player {
 
   bool is_planned(const Operation& operation) {
     const Contract& contract = context_.contract;
-    const bool planned = contract.verbs.has(operation.verb) &&
-                         !(context_.environment.settings().elements == Elements::move_only &&
-                           contract.copying_verbs.has(operation.verb));
+    const Settings& settings = context_.environment.settings();
+    const bool planned =
+        contract.verbs.has(operation.verb) &&
+        !(settings.elements == Elements::move_only && contract.copying_verbs.has(operation.verb)) &&
+        (operation.verb != Verb::call || own_call_for(operation, contract, settings));
     if (!planned && !context_.plan.habits.left_out.has(operation.verb))
       result_.skipped.add(operation.verb);
     return planned;
@@ -95,7 +99,11 @@ class Player {
         info(call.verb).takes_key && call.key.is_nil() && call.verb != Verb::next;
     if ((lacks_key && !model.takes_nil_keys()) || context_.plan.skips_key(call.verb, call.key))
       return {};
-    return call;
+    if (call.verb != Verb::call) return call;
+    const std::optional<Call> own =
+        own_call_for(operation, contract, context_.environment.settings());
+    // The value may be taken for a second key.
+    return own && !context_.plan.skips_key(Verb::call, own->value) ? own : std::nullopt;
   }
 
   void perform(const Operation& operation) {
@@ -208,6 +216,7 @@ class Player {
         if (CheckedTable* other = other_table()) check_combine(target, *other, call);
         return;
       case Family::cost: return check_cost(target, call);
+      case Family::own: return own_.check(target, call, &operation == &script_.operations.back());
       case Family::fault:
       case Family::schedule:
       case Family::lua: return;
@@ -259,6 +268,8 @@ class Player {
   // Compares the tables a last time, destroys them, and looks for leaks. After a failure the
   // comparison is still made, so that the report names every rule that is broken.
   void conclude() {
+    if (kept_ != nullptr && !context_.over() && tables_[0]->moved_from)
+      clear_moved_from(*tables_[0]);
     const bool failed_in_a_call = context_.failed();
     bool contents_right = true;
     for (std::optional<CheckedTable>& each : tables_) {
@@ -271,6 +282,10 @@ class Player {
     if (failed_in_a_call && read_only_ && contents_right) position_.change = Change::none;
     result_.failure = context_.take_failure();
     if (result_.failure || context_.stopped_early() || at_stop()) return abandon();
+    if (kept_ != nullptr) {
+      *kept_ = std::move(tables_[0]->table);
+      return;
+    }
 
     if (context_.recorder) context_.recorder->finish();
     position_ = {script_.operations.size(), position_.tick + 1, position_.tick, Change::none,
@@ -304,15 +319,19 @@ class Player {
   const Script& script_;
   RunContext& context_;
   Position& position_;
+  std::unique_ptr<Table>* kept_;
   std::array<std::optional<CheckedTable>, 2> tables_;
   bool read_only_ = false;  // the operation in progress changes nothing
   LuaChecks lua_;
+  OwnCalls own_;
   bool threads_ran_ = false;
   Result result_;
 };
 
 }  // namespace
 
-Result play(const Script& script, RunContext& context) { return Player(script, context).play(); }
+Result play(const Script& script, RunContext& context, std::unique_ptr<Table>* kept) {
+  return Player(script, context, kept).play();
+}
 
 }  // namespace tablefuzz::check

@@ -6,6 +6,7 @@
 
 namespace tablefuzz::check {
 
-Result play(const Script& script, RunContext& context);
+// With `kept`, a run that passes leaves table a there, and looks for no leaks.
+Result play(const Script& script, RunContext& context, std::unique_ptr<Table>* kept = nullptr);
 
 }  // namespace tablefuzz::check

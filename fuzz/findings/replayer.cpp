@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tablefuzz/sandbox/text.h"
+#include "tablefuzz/script/text.h"
 
 namespace tablefuzz {
 namespace {
@@ -45,6 +46,9 @@ std::string why_skipped(const VerbInfo& verb, const Plan& plan) {
   const char* reason = "is left out by this subject or these options";
   if (plan.uninjected.has(verb.verb)) reason = "is turned off by --exceptions none";
   if (verb.family == Family::cost) reason = "needs --cost";
+  if (verb.family == Family::own && plan.contract.verbs.has(verb.verb))
+    reason = plan.threads > 1 ? "cannot be made under these settings, or by a thread"
+                              : "needs plain elements and no modulus";
   return fmt::format("Its operation {} {}.", verb.name, reason);
 }
 
@@ -66,6 +70,12 @@ std::string why_incomplete(const SavedScript& saved, const Result& result, const
                            const Choices& choices) {
   if (was_emptied(saved)) return "It holds no operations.";
   const Plan skipping = make_plan({}, {.skip = choices.skip});
+  for (const Operation& operation : saved.script.operations) {
+    if (operation.verb == Verb::call && !find_name(plan.contract.own_operations, operation.name)) {
+      return fmt::format("It calls {}, which tablefuzz_operations does not add.",
+                         name_text(operation.name));
+    }
+  }
   for (const Operation& operation : saved.script.operations) {
     const VerbInfo& verb = info(operation.verb);
     if (result.skipped.has(verb.verb)) return why_skipped(verb, plan);
