@@ -112,6 +112,9 @@ Compiler::Compiler(const SubjectChoice& choice, Instrumentation instrumentation,
       starting_(std::move(starting)) {
   const Toolchain& tools = toolchain();
   flags_ = joined({tools.subject_flags, threads_ ? tools.thread_flags : tools.sanitizer_flags});
+  if (threads_)
+    flags_.push_back("-isystem" +
+                     (installation_.include_folder() / "tablefuzz/threads/overlay").string());
   if (instrumentation == Instrumentation::source_coverage) {
     flags_ = joined({flags_, tools.source_coverage_flags});
     // Under ThreadSanitizer the counters would be atomic. The scheduler would count each update as

@@ -4,6 +4,11 @@ tablefuzz_library(schedules USES check search)
 # The hooks displace functions of the C library, so only a program that runs threads may link them.
 tablefuzz_library(threads SOURCES hooks/*.cpp USES schedules)
 
+# A table finds these headers before the standard library's.
+target_include_directories(tablefuzz_threads SYSTEM INTERFACE
+                           $<BUILD_INTERFACE:${TABLEFUZZ_INCLUDE_ROOT}/tablefuzz/threads/overlay>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tablefuzz/threads/overlay>)
+
 set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
             __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange
             __atomic_load_16 __atomic_store_16 __atomic_exchange_16 __atomic_compare_exchange_16)

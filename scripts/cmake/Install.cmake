@@ -34,6 +34,7 @@ if(TABLEFUZZ_HARNESS)
       list(APPEND pending ${included})
     endif()
   endwhile()
+  install(DIRECTORY fuzz/threads/overlay DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tablefuzz/threads)
 endif()
 
 if(TABLEFUZZ_CLI)

@@ -141,7 +141,7 @@ function(tablefuzz_lay_out)
   if(TARGET tablefuzz_threads)
     tablefuzz_describe_link(threads_archives threads_link_options
                             tablefuzz_threads tablefuzz_runner tablefuzz_adapters)
-    get_property(threads_options TARGET tablefuzz_threads PROPERTY INTERFACE_COMPILE_OPTIONS)
+    _tablefuzz_thread_options(threads_options)
     add_dependencies(tablefuzz tablefuzz_threads)
   endif()
 

@@ -15,6 +15,8 @@ endfunction()
 # tablefuzz_enable_threads(TARGET): builds it under ThreadSanitizer instead, with the scheduler.
 function(tablefuzz_enable_threads target)
   _tablefuzz_instrument(${target} -fsanitize=thread)
+  _tablefuzz_thread_options(options)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
   target_compile_definitions(${target} PRIVATE TABLEFUZZ_THREADS=1)
   # This leaves the target free to use either signature of target_link_libraries.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES tablefuzz::threads)
@@ -86,6 +88,15 @@ function(_tablefuzz_instrument target)
   endif()
   target_link_options(${target} PUBLIC ${ARGN})
   _tablefuzz_link_at_a_fixed_address(${target})
+endfunction()
+
+# What shows the scheduler a weak exchange and a `volatile` access. The header is in threads/overlay.
+function(_tablefuzz_thread_options result)
+  set(volatile --param=tsan-distinguish-volatile=1)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set(volatile -Wp,-mllvm,-tsan-distinguish-volatile)
+  endif()
+  set(${result} -includetablefuzz_builtins.h ${volatile} PARENT_SCOPE)
 endfunction()
 
 # Before LLVM 17, a sanitizer's memory can overlap a program that is loaded at a random address.
