@@ -103,8 +103,12 @@ bool Tools::has_atomic_instructions(const Arguments& objects) const {
   for (std::string line; std::getline(lines, line);) {
     const std::string_view text = std::string_view(line).substr(line.find('\t') + 1);
     if (text.starts_with("xchg") && text.find('(') != text.npos) return true;
-    // x86's prefix, and AArch64's exclusive loads, exchanges and comparisons.
-    for (const char* start : {"lock", "ldxr", "ldaxr", "ldxp", "ldaxp", "swp", "cas"}) {
+    // x86's prefix and fence. Then AArch64's fences, its exclusive and ordered accesses, and the
+    // read-modify-writes of its version 8.1.
+    for (const char* start :
+         {"lock",   "mfence", "dmb",   "dsb",   "ldx",   "ldax",  "ldar",  "ldapr",
+          "ldapur", "stl",    "swp",   "cas",   "ldadd", "ldclr", "ldeor", "ldset",
+          "ldsm",   "ldum",   "stadd", "stclr", "steor", "stset", "stsm",  "stum"}) {
       if (text.starts_with(start)) return true;
     }
   }

@@ -31,10 +31,10 @@ enum class Verb : std::uint8_t {
   meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
   erase_if,
   // Version 3.
-  list_assign, call,
+  list_assign, call, stale, fail_exchange,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::call) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::fail_exchange) + 1;
 
 static_assert(verb_count <= most_verbs);
 
@@ -44,6 +44,7 @@ inline constexpr std::int64_t bulk_key = std::int64_t{1} << 52;
 inline constexpr int calling_threads = 4;
 // t1 to t4 make calls; t5 to t8 are threads that the table starts.
 inline constexpr int threads = 8;
+inline constexpr int missed_stores = 8;          // by one stale load
 inline constexpr std::int64_t lua_values = 100;  // arguments or results of one call in Lua
 }  // namespace limits
 
@@ -74,6 +75,9 @@ inline constexpr Parameter way[] = {{"WAY", Role::choice, 2, 4}};
 inline constexpr Parameter source_key[] = {
     {"SOURCE", Role::key, -limits::bulk_key, limits::bulk_key}};
 inline constexpr Parameter handover[] = {{"STEPS", Role::amount, 0, 1'000'000}};
+inline constexpr Parameter stale_load[] = {
+    {"NTH", Role::amount, 1, limits::bulk_count},
+    {"STORES", Role::amount, 1, limits::missed_stores, true}};
 
 inline constexpr Parameter nesting[] = {{"COUNT", Role::amount, 1, 64}};
 inline constexpr Parameter rounds[] = {{"ROUNDS", Role::amount, 1, 100'000}};
@@ -350,6 +354,12 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // Calls the operation that the user's tablefuzz_operations adds under Operation::name.
     {Verb::call, "call", Family::own, key, none, value, 0, UsualIn::few, Change::own,
      Work::whole_table},
+
+    // Of the loads in its thread's last call that could be stale, the NTH misses the latest STORES
+    // stores, or as many as it may.
+    {Verb::stale, "stale", Family::schedule, no, stale_load, no, 0, UsualIn::few},
+    // Of the weak exchanges in its thread's last call that would succeed, the NTH fails.
+    {Verb::fail_exchange, "fail-exchange", Family::schedule, no, nth, no, 0, UsualIn::few},
 }};
 // clang-format on
 
@@ -373,7 +383,7 @@ inline constexpr Version version_1{.number = 1, .verbs = 53, .elements = 3, .sty
 inline constexpr Version version_2{
     .number = 2, .verbs = 90, .elements = 7, .styles = 0x3ff, .threads = 8};
 inline constexpr Version version_3{.number = 3,
-                                   .verbs = 92,
+                                   .verbs = 94,
                                    .elements = 7,
                                    .styles = 0x3ff,
                                    .threads = 8,
