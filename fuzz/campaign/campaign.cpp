@@ -65,6 +65,8 @@ class Campaign {
     Seconds next_save = 1s;
     while (collector_.wants_more() && jobs_.searched < limit && jobs_.has_work()) {
       watch_jobs();
+      // Most bugs have shown by now, and a long search should not keep the user waiting for these.
+      if (jobs_.searched > 2s && !options_.preview && !options_.runs) judge_closing_scripts();
       if (jobs_.searched < next_report) continue;
       next_report = jobs_.searched + 100ms;
       update_result();
@@ -87,6 +89,7 @@ class Campaign {
   }
 
   void judge_closing_scripts() {
+    if (!collector_.wants_more() || std::exchange(has_judged_closing_scripts_, true)) return;
     for (const Script& script : triage_.differences.closing_scripts()) {
       if (collector_.wants_more()) collector_.judge(script);
     }
@@ -114,6 +117,7 @@ class Campaign {
   JobPool jobs_;
   Tally earlier_;  // what earlier runs in the folder tested
   Collector collector_;
+  bool has_judged_closing_scripts_ = false;
 };
 
 }  // namespace

@@ -46,6 +46,8 @@ Ending CheckedTable::ask(const Call& asked, const CallPermissions& permissions, 
 Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& permissions) {
   if (context.thrown.is_no_answer) {
     context.stop_for(Stop::no_answer);
+  } else if (permissions.needs_room && context.limits.was_granted_huge_count()) {
+    context.stop_for(Stop::table_gave_up);
   } else if (context.limits.out_of_memory()) {
     if (context.limits.collisions_explain_growth()) {
       context.stop_for(Stop::table_gave_up);

@@ -18,6 +18,13 @@ class Injector {
     meters_.countdown[fault] = left_at_call_[fault] = nth;
     pending_ = true;
   }
+  // Notes that the current call's `nth` allocation has been refused, although none was scheduled.
+  void strike_allocation(std::int64_t nth) {
+    constexpr auto fault = static_cast<std::size_t>(Fault::allocation);
+    left_at_call_[fault] = nth;
+    meters_.countdown[fault] = 0;
+    meters_.injected = true;
+  }
   void cancel() {
     if (std::exchange(pending_, false)) meters_.countdown = left_at_call_ = {};
   }

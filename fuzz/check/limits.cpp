@@ -43,6 +43,7 @@ RunLimits::RunLimits(const Script& script, const Plan& plan, const RunOptions& o
   low_memory_limit_ = may_crowd && plan.habits.gives_up_on_collisions;
   progress_.may_crowd.store(may_crowd, std::memory_order_relaxed);
   progress_.grew_for_collisions.store(false, std::memory_order_relaxed);
+  progress_.huge_count.store(HugeCount::none, std::memory_order_relaxed);
   for (const Operation& operation : script.operations) {
     string_bytes_ +=
         string_size(operation.key, plan.contract) + string_size(operation.value, plan.contract);

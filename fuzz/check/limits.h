@@ -26,6 +26,8 @@ class RunLimits {
   bool out_of_memory() const { return meters_.cap_reached; }
   bool collisions_explain_growth() const { return progress_.grew_for_collisions; }
   Violation blow_up() const;
+  void note(HugeCount state) { progress_.huge_count = state; }
+  bool was_granted_huge_count() const { return progress_.huge_count == HugeCount::granted; }
 
   // Which of RunOptions::time_limit and work_limit the run has passed, if any.
   Stop passed_limit();

@@ -41,6 +41,10 @@ inline Answer call_table(Table& table, const Call& call) {
 
 }  // namespace check
 
+// What a run has done with a huge count (see verbs/huge_counts.cpp). Unless that is nothing, a
+// table that runs out of memory has done only what it was asked to.
+enum class HugeCount : std::uint8_t { none, in_call, granted };
+
 // How far a run has got. It may be in shared memory, where a watchdog in another process reads it,
 // also after the run has crashed.
 struct Progress {
@@ -50,6 +54,7 @@ struct Progress {
   std::atomic<bool> may_crowd = false;     // keys may collide a lot, and so calls be slow
   // A table has reached the memory limit with keys that collide.
   std::atomic<bool> grew_for_collisions = false;
+  std::atomic<HugeCount> huge_count = HugeCount::none;
   Position position;
 };
 
@@ -94,6 +99,9 @@ struct RunOptions {
   // Given every threaded operation, when the run comes to the first. Without it they run in the
   // script's order, on this thread.
   RunThreads run_threads;
+  // A correct table may answer a huge count by ending the process. Without this, such an operation
+  // is passed over.
+  bool gives_huge_counts = false;
 };
 
 struct Result {

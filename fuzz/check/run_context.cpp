@@ -50,6 +50,7 @@ Ending RunContext::note_exception() {
   } catch (const std::exception& error) {
     thrown.text += fmt::format(": {}", error.what());
     thrown.is_out_of_range = dynamic_cast<const std::out_of_range*>(&error) != nullptr;
+    thrown.is_bad_alloc = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
   } catch (...) {
   }
   return Ending::threw;

@@ -27,6 +27,7 @@ struct Thrown {
   bool is_key_refused = false;
   bool is_out_of_range = false;
   bool is_no_answer = false;
+  bool is_bad_alloc = false;
 };
 
 class RunContext {

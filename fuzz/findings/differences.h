@@ -23,7 +23,7 @@ class Differences {
   bool explains(const Finding& finding);
 
   // Scripts that must pass before the search may say that it found nothing: the probes whose
-  // failure no habit explains, and a check that memory stays bounded.
+  // failure no habit explains, a check that memory stays bounded, and the huge counts that fail.
   std::vector<Script> closing_scripts();
 
   // A minimised finding for each habit that has shown and is not accepted.

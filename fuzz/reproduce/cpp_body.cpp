@@ -103,7 +103,9 @@ class Body {
       case Expected::matches: return then_assert(finds(call, expected_.count));
       case Expected::key: return then_assert(gives(call, Line::key, expected_.key));
       case Expected::value: return then_assert(gives(call, Line::value, expected_.value));
-      case Expected::condition: return then_assert(std::string(expected_.condition));
+      case Expected::condition:
+        return then_assert(
+            replaced(std::string(expected_.condition), "$answer", reading(call, Line::matches)));
       case Expected::border: return then_assert("$is_border");
       case Expected::entry:
         return then_assert(expected_.count > 0 ? finds(call, 1) : "$is_other_entry");

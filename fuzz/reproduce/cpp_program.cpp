@@ -32,6 +32,21 @@ bool fails_by(const TracedRun& run, Rule rule) {
   return run.failure != nullptr && run.failure->rule() == rule;
 }
 
+bool has_huge_count(const TracedCall& call) { return (call.call.style & style::huge) != 0; }
+
+// Under ASan, an operator new that fails would end the program and not throw.
+constexpr const char* throwing_new = R"(void* operator new(std::size_t bytes) {
+  void* block = std::malloc(bytes);
+  return block ? block : throw std::bad_alloc();
+}
+void* operator new[](std::size_t bytes) { return operator new(bytes); }
+)";
+
+// Whether the program must let a correct table refuse a huge count by throwing.
+bool may_refuse_count(const TracedRun& run) {
+  return any_call(run, has_huge_count) && !run.plan.contract.built_without_exceptions;
+}
+
 bool leaks_pages(const TracedRun& run) {
   return fails_by(run, Rule::leak) && run.failure->violations.front().symptom == "pages";
 }
@@ -92,7 +107,7 @@ std::int64_t largest_needed_mebibytes(const TracedRun& run) {
   std::int64_t entries = 0;
   for (const TracedCall& each : run.trace.calls()) {
     entries += each.rounds;
-    if (info(each.call.verb).is(trait::makes_room))
+    if (info(each.call.verb).is(trait::makes_room) && !has_huge_count(each))
       entries += each.call.numbers[0] + each.call.numbers[1];
   }
   return 32 + entries / entries_per_mebibyte;
@@ -103,6 +118,10 @@ std::string sanitizer_options(const TracedRun& run) {
   if (fails_by(run, Rule::memory)) {
     asan.push_back(fmt::format("max_allocation_size_mb={}:hard_rss_limit_mb=2048",
                                largest_needed_mebibytes(run)));
+  }
+  if (any_call(run, has_huge_count)) {
+    asan.emplace_back(
+        "max_allocation_size_mb=64:allocator_may_return_null=1:alloc_dealloc_mismatch=0");
   }
   if (const std::optional<std::uint8_t> byte = run.script.settings.fresh_memory) {
     asan.push_back(
@@ -144,6 +163,10 @@ void add_own_needs(const TracedRun& run, std::set<std::string>& includes,
   if (expected == Expected::refuses) includes.insert("<stdexcept>");
   if (fails_by(run, Rule::hang)) includes.insert("<unistd.h>");
   declarations += sanitizer_options(run);
+  if (may_refuse_count(run)) {
+    includes.insert({"<cstdlib>", "<new>"});
+    declarations += throwing_new;
+  }
   if (any_call(run, [](const TracedCall& call) { return call.injected.has_value(); })) {
     includes.insert("<string>");
     declarations +=
@@ -278,6 +301,11 @@ std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
 std::string cpp_program(const TracedRun& run, const detail::CppSyntax& syntax,
                         const CppSources& sources) {
   std::string body = cpp_body(run, syntax);
+  const auto is_uncaught = [](const TracedCall& call) {
+    return has_huge_count(call) && !call.threw;
+  };
+  if (may_refuse_count(run) && any_call(run, is_uncaught))
+    body = "try {\n" + body + "} catch (...) {}  // a table may refuse the count\n";
   if (leaks_pages(run)) {
     body =
         "long before = 0;\nfor (int turn = 0; turn < 2; ++turn) {\n"

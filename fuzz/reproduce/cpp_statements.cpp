@@ -100,6 +100,8 @@ std::string StatementPrinter::meaning_of(std::string_view word, const TracedCall
   if (word == "second_value")
     return value(project_value(detail::ListItems(made).repeated.value().value, run_.plan.contract));
   if (word == "source_key") return key(Datum::integer(made.numbers[0]));
+  if (word == "count" && made.numbers[0] < 0 && (made.style & style::huge) != 0)
+    return fmt::format("{}U", static_cast<std::uint64_t>(made.numbers[0]));
   if (word == "count") return std::to_string(made.numbers[0]);
   if (word == "count2") return std::to_string(made.numbers[1]);
   if (word == "cursor") return cursors_[{made.verb, traced.table, made.numbers[0]}];

@@ -7,7 +7,8 @@ namespace tablefuzz {
 GeneratorOptions generator_options_for(const Plan& plan) {
   const Contract& contract = plan.contract;
   return {.verbs = contract.verbs,
-          .styles = contract.styles,
+          // Huge counts have scripts of their own.
+          .styles = static_cast<Style>(contract.styles & ~style::huge),
           .lua_values = contract.lua_rules(),
           .objects = contract.objects,
           .hashes = contract.follows_hash,

@@ -46,7 +46,8 @@ int serve(Subject& subject, const Plan& plan, int socket, SandboxState& state, T
                                     .stop_tick = request.stop_tick,
                                     .work_limit = request.work_limit,
                                     .on_blow_up = on_blow_up,
-                                    .trace = trace});
+                                    .trace = trace,
+                                    .gives_huge_counts = true});
     save_counters();
     wire::send(socket, wire::pack(result));
   }
@@ -200,7 +201,8 @@ void LinkedBackend::record(const Script& script, const std::optional<Failure>& f
     Sandbox(*this, false, &trace).ask(request, is_hang ? TimeLimit::brief : TimeLimit::full);
   } else if (!failure || !is_fatal(*failure)) {
     // Only a fork shares a trace's memory, and only this process has the subject's threads.
-    run(script, subject_, plan_, {.stop_tick = request.stop_tick, .trace = &trace});
+    run(script, subject_, plan_,
+        {.stop_tick = request.stop_tick, .trace = &trace, .gives_huge_counts = true});
   }
 }
 

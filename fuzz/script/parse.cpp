@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <set>
 
+#include "tablefuzz/script/huge_counts.h"
 #include "tablefuzz/script/text.h"
 #include "tablefuzz/script/words.h"
 
@@ -59,6 +61,18 @@ class Line {
     return static_cast<std::int64_t>(number);
   }
 
+  // Takes the next word if it is a huge count, and gives its index.
+  std::optional<std::int64_t> take_huge_count() {
+    const std::string_view text =
+        done() || words_[taken_].quoted ? "" : std::string_view(words_[taken_].text);
+    std::uint64_t count = 0;
+    const char* last = text.data() + text.size();
+    if (std::from_chars(text.data(), last, count).ptr != last) return std::nullopt;
+    const std::optional<std::int64_t> index = huge_index(count);
+    if (index) ++taken_;
+    return index;
+  }
+
   std::size_t take_choice(std::string_view what, std::span<const std::string_view> names) {
     for (std::size_t index = 0; index < names.size(); ++index) {
       if (take_if(names[index])) return index;
@@ -84,8 +98,11 @@ std::string usage(const VerbInfo& verb) {
   }
   if (verb.takes_value) text += " VALUE";
   for (std::size_t bit = 0; bit < style::names.size(); ++bit) {
-    if ((verb.styles >> bit & 1) != 0) text += fmt::format(" [{}]", style::names[bit]);
+    if (((verb.styles & ~style::huge) >> bit & 1) != 0)
+      text += fmt::format(" [{}]", style::names[bit]);
   }
+  if ((verb.styles & style::huge) != 0)
+    text += ", where COUNT may also be within 1 of a power of two from 2^31";
   return text;
 }
 
@@ -104,6 +121,11 @@ void take_arguments(Line& line, const VerbInfo& verb, Operation& operation) {
   if (operation.name.size() > limits::name_bytes)
     throw ScriptError(fmt::format("NAME is past the limit of {} bytes", limits::name_bytes));
   if (verb.takes_key) operation.key = line.take_literal("KEY");
+  if (const auto index = (verb.styles & style::huge) != 0 ? line.take_huge_count() : std::nullopt) {
+    operation.style = style::huge;
+    operation.numbers[0] = *index;
+    return line.expect_end();
+  }
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
     const Parameter& number = verb.numbers[index];
     operation.numbers[index] = number.optional && line.done()
@@ -111,7 +133,7 @@ void take_arguments(Line& line, const VerbInfo& verb, Operation& operation) {
                                    : line.take_number(number.name, number.least, number.most);
   }
   if (verb.takes_value) operation.value = line.take_literal("VALUE");
-  while (take_style(line, verb.styles, operation.style)) continue;
+  while (take_style(line, verb.styles & ~style::huge, operation.style)) continue;
   line.expect_end();
 }
 

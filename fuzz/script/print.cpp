@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "tablefuzz/script/huge_counts.h"
 #include "tablefuzz/script/text.h"
 
 namespace tablefuzz {
@@ -38,6 +39,9 @@ std::string to_text(const Operation& operation) {
   text += verb.name;
   if (verb.family == Family::own) text += ' ' + name_text(operation.name);
   if (verb.takes_key) text += ' ' + to_text(operation.key.view());
+  // The count stands for the style word too.
+  if ((operation.style & style::huge) != 0)
+    return text + ' ' + std::to_string(huge_count(operation.numbers[0]));
   for (std::size_t index = 0; index < verb.numbers.size(); ++index) {
     const Parameter& parameter = verb.numbers[index];
     if (parameter.optional && operation.numbers[index] == parameter.least) continue;

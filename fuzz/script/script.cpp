@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "tablefuzz/script/huge_counts.h"
+
 namespace tablefuzz {
 
 KeyRange key_range(const Operation& operation) {
@@ -36,6 +38,7 @@ void normalise(Operation& operation) {
                  ? std::clamp(number, verb.numbers[index].least, verb.numbers[index].most)
                  : 0;
   }
+  if ((operation.style & style::huge) != 0) operation.numbers[0] %= last_huge_index + 1;
   if (operation.verb == Verb::fill || operation.verb == Verb::drain) {
     const KeyRange keys = key_range(operation);
     if (keys.count > limits::bulk_count) operation.numbers[1] = keys[limits::bulk_count - 1];

@@ -50,10 +50,20 @@ inline constexpr Style backward = 128;   // from the last entry to the first
 inline constexpr Style repeated = 256;  // the list ends with its first key again, and another value
 // A Lua traversal runs in a coroutine, which yields to a collection on its way.
 inline constexpr Style suspended = 512;
+// The first number is an index into the counts of huge_counts.h. A subject is handed the count.
+inline constexpr Style huge = 1 << 10;
+inline constexpr Style jumping = 1 << 11;  // a random-access iterator's arithmetic is checked too
+inline constexpr Style free = 1 << 12;     // the function that is no member, as swap(a, b)
+inline constexpr Style ranged = 1 << 13;   // the overload that takes a range and not two iterators
+// As `transparent`, where the standard allows that from C++23 or C++26. The table may make its own
+// key of the argument.
+inline constexpr Style heterogeneous = 1 << 14;
+inline constexpr Style reentrant = 1 << 15;  // the destructor of the entry's value erases KEY ^ 1
 // Indexed by bit.
-inline constexpr std::array<std::string_view, 10> names{
-    "const",     "moved",   "hinted",   "transparent", "aliased",
-    "allocator", "postfix", "backward", "repeated",    "suspended"};
+inline constexpr std::array<std::string_view, 16> names{
+    "const",   "moved",    "hinted",        "transparent", "aliased", "allocator",
+    "postfix", "backward", "repeated",      "suspended",   "huge",    "jumping",
+    "free",    "ranged",   "heterogeneous", "reentrant"};
 }  // namespace style
 
 // What a whole-number argument means, which tells the generator and the shrinker how to treat it.

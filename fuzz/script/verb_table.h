@@ -105,6 +105,7 @@ inline constexpr bool value = true;
 inline constexpr bool no = false;
 inline constexpr Style finding = style::constant | style::transparent;
 inline constexpr Style inserting = style::moved | style::hinted;
+inline constexpr Style any_key = style::heterogeneous;
 
 // The columns are VerbInfo's: verb, name, family, whether it takes a key, its numbers, whether it
 // takes a value, its style words, and then optionally usual_in, change, work, traits and made_of.
@@ -112,8 +113,8 @@ inline constexpr Style inserting = style::moved | style::hinted;
 inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::get, "get", Family::lookup, key, none, no, finding, UsualIn::all, Change::none,
      Work::one_call, trait::may_throw},
-    {Verb::at, "at", Family::lookup, key, none, no, style::constant, UsualIn::maps, Change::none,
-     Work::one_call, trait::may_throw},
+    {Verb::at, "at", Family::lookup, key, none, no, style::constant | any_key, UsualIn::maps,
+     Change::none, Work::one_call, trait::may_throw},
     {Verb::count, "count", Family::lookup, key, none, no, style::transparent, UsualIn::maps,
      Change::none, Work::one_call, trait::may_throw},
     {Verb::contains, "contains", Family::lookup, key, none, no, style::transparent, UsualIn::maps,
@@ -124,29 +125,30 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // Inserts or overwrites. A nil value erases.
     {Verb::set, "set", Family::store, key, none, value, style::moved, UsualIn::all, Change::insert,
      Work::one_call, trait::may_throw},
-    {Verb::insert, "insert", Family::store, key, none, value, inserting, UsualIn::maps,
+    {Verb::insert, "insert", Family::store, key, none, value, inserting | any_key, UsualIn::maps,
      Change::insert, Work::one_call, trait::may_throw},
     {Verb::emplace, "emplace", Family::store, key, none, value, inserting, UsualIn::maps,
      Change::insert, Work::one_call, trait::may_throw},
-    {Verb::try_emplace, "try-emplace", Family::store, key, none, value, inserting, UsualIn::maps,
-     Change::insert, Work::one_call, trait::may_throw},
-    {Verb::insert_or_assign, "insert-or-assign", Family::store, key, none, value, inserting,
+    {Verb::try_emplace, "try-emplace", Family::store, key, none, value, inserting | any_key,
      UsualIn::maps, Change::insert, Work::one_call, trait::may_throw},
+    {Verb::insert_or_assign, "insert-or-assign", Family::store, key, none, value,
+     inserting | any_key, UsualIn::maps, Change::insert, Work::one_call, trait::may_throw},
     // Reads through operator[], which inserts the value 0 for an absent key.
-    {Verb::index, "index", Family::store, key, none, no, style::moved, UsualIn::maps,
+    {Verb::index, "index", Family::store, key, none, no, style::moved | any_key, UsualIn::maps,
      Change::insert, Work::one_call, trait::may_throw},
     // Inserts KEY and KEY ^ 1, both with VALUE, from one initializer list.
     {Verb::insert_list, "insert-list", Family::store, key, none, value, style::repeated,
      UsualIn::maps, Change::insert, Work::one_call, trait::may_throw | trait::copies},
 
-    {Verb::erase, "erase", Family::remove, key, none, no, style::transparent | style::aliased,
-     UsualIn::all, Change::erase, Work::one_call, trait::may_throw},
+    {Verb::erase, "erase", Family::remove, key, none, no,
+     style::transparent | style::aliased | style::reentrant, UsualIn::all, Change::erase,
+     Work::one_call, trait::may_throw},
     // Erases through the iterator that find gives, if it gives one.
-    {Verb::erase_at, "erase-at", Family::remove, key, none, no, style::constant, UsualIn::maps,
-     Change::erase},
+    {Verb::erase_at, "erase-at", Family::remove, key, none, no, style::constant | style::reentrant,
+     UsualIn::maps, Change::erase},
     // Takes the entry out as a node: by key, or with `const` by iterator.
-    {Verb::extract, "extract", Family::remove, key, none, no, style::constant, UsualIn::maps,
-     Change::erase},
+    {Verb::extract, "extract", Family::remove, key, none, no, style::constant | any_key,
+     UsualIn::maps, Change::erase},
     // Erases up to COUNT entries, from KEY or, if that is absent, from the first.
     {Verb::erase_range, "erase-range", Family::remove, key, amount, no, 0, UsualIn::maps,
      Change::erase_range},
@@ -156,8 +158,8 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::next, "next", Family::query, key, none, no, 0, UsualIn::lua},
 
     {Verb::walk, "walk", Family::traverse, no, none, no,
-     style::constant | style::postfix | style::backward | style::suspended, UsualIn::all,
-     Change::none, Work::whole_table},
+     style::constant | style::postfix | style::backward | style::suspended | style::jumping,
+     UsualIn::all, Change::none, Work::whole_table},
     // Walks, changing the FIRST entry that it meets and every EVERY-th after it (0: no other).
     {Verb::walk_erase, "walk-erase", Family::traverse, no, visits, no,
      style::constant | style::suspended, UsualIn::all, Change::erase, Work::whole_table},
@@ -181,12 +183,12 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::churn, "churn", Family::bulk, no, window, no, 0, UsualIn::maps, Change::insert,
      Work::per_step, trait::may_throw, {Verb::set, Verb::erase}},
 
-    {Verb::clear, "clear", Family::adjust, no, none, no, 0, UsualIn::maps, Change::clear,
-     Work::whole_table, trait::replaces},
-    {Verb::reserve, "reserve", Family::adjust, no, amount, no, 0, UsualIn::maps, Change::resize,
-     Work::whole_table, trait::may_throw | trait::makes_room},
-    {Verb::rehash, "rehash", Family::adjust, no, amount, no, 0, UsualIn::maps, Change::resize,
-     Work::whole_table, trait::may_throw | trait::makes_room},
+    {Verb::clear, "clear", Family::adjust, no, none, no, style::reentrant, UsualIn::maps,
+     Change::clear, Work::whole_table, trait::replaces},
+    {Verb::reserve, "reserve", Family::adjust, no, amount, no, style::huge, UsualIn::maps,
+     Change::resize, Work::whole_table, trait::may_throw | trait::makes_room},
+    {Verb::rehash, "rehash", Family::adjust, no, amount, no, style::huge, UsualIn::maps,
+     Change::resize, Work::whole_table, trait::may_throw | trait::makes_room},
     {Verb::max_load, "max-load", Family::adjust, no, percent, no, 0, UsualIn::maps, Change::resize,
      Work::whole_table},
     // Replaces the table with an empty one made with room in each part.
@@ -209,17 +211,17 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
      Work::whole_table, trait::replaces},
     {Verb::move_new, "move-new", Family::combine, no, none, no, style::allocator, UsualIn::maps,
      Change::move, Work::whole_table, trait::replaces},
-    {Verb::swap, "swap", Family::combine, no, none, no, 0, UsualIn::maps, Change::swap,
+    {Verb::swap, "swap", Family::combine, no, none, no, style::free, UsualIn::maps, Change::swap,
      Work::whole_table},
     {Verb::merge, "merge", Family::combine, no, none, no, style::moved, UsualIn::maps,
      Change::merge, Work::whole_table, trait::may_throw},
     // Extracts KEY's node from the other table and inserts it; a refused node goes back.
     {Verb::transfer, "transfer", Family::combine, key, none, no, style::hinted, UsualIn::maps,
      Change::merge},
-    {Verb::insert_range, "insert-range", Family::combine, no, none, no, 0, UsualIn::maps,
+    {Verb::insert_range, "insert-range", Family::combine, no, none, no, style::ranged, UsualIn::maps,
      Change::insert, Work::whole_table, trait::may_throw | trait::copies},
-    {Verb::range_new, "range-new", Family::combine, no, none, no, 0, UsualIn::maps, Change::insert,
-     Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
+    {Verb::range_new, "range-new", Family::combine, no, none, no, style::ranged, UsualIn::maps,
+     Change::insert, Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
     {Verb::equal, "equal", Family::combine, no, none, no, 0, UsualIn::maps, Change::none,
      Work::whole_table},
 
@@ -243,7 +245,7 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::upper_bound, "upper-bound", Family::lookup, key, none, no, finding,
      UsualIn::sorted_maps},
     // Looks KEY up among the entries of its bucket, through the bucket interface.
-    {Verb::bucket, "bucket", Family::lookup, key, none, no, 0, UsualIn::maps},
+    {Verb::bucket, "bucket", Family::lookup, key, none, no, any_key, UsualIn::maps},
 
     // insert(key, value), which no standard defines: it may keep or overwrite, as a habit.
     {Verb::insert_two, "insert-two", Family::store, key, none, value, 0, UsualIn::few,
@@ -270,7 +272,7 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
      Work::whole_table},
     // Replaces the table with one constructed from a bucket count alone; from the list of
     // insert-list.
-    {Verb::buckets_new, "buckets-new", Family::adjust, no, amount, no, 0, UsualIn::maps,
+    {Verb::buckets_new, "buckets-new", Family::adjust, no, amount, no, style::huge, UsualIn::maps,
      Change::clear, Work::whole_table, trait::may_throw | trait::replaces | trait::makes_room},
     {Verb::list_new, "list-new", Family::adjust, key, none, value, style::repeated, UsualIn::maps,
      Change::insert, Work::whole_table, trait::may_throw | trait::replaces | trait::copies},
@@ -385,7 +387,7 @@ inline constexpr Version version_2{
 inline constexpr Version version_3{.number = 3,
                                    .verbs = 94,
                                    .elements = 7,
-                                   .styles = 0x3ff,
+                                   .styles = 0xffff,
                                    .threads = 8,
                                    .has_fresh_memory = true};
 // Each holds all that those before it do.

@@ -102,6 +102,10 @@ struct Contract {
   std::vector<UncompiledMember> uncompiled;
   // For a table whose writers may run at once. make_plan then works out `concurrent_verbs` from it.
   std::optional<DeclaredRoles> roles;
+  // The largest count that its reserve, rehash and constructor take as it is. With 0, it is given
+  // no huge count. A subject that has one must allocate in this process, and cast Call::numbers to
+  // std::size_t.
+  std::uint64_t largest_count = 0;
   // It was compiled with -fno-exceptions, so where the standard's map throws, it can only abort.
   bool built_without_exceptions = false;
 

@@ -50,7 +50,7 @@ void* Environment::try_allocate(std::size_t bytes, std::size_t alignment, int ar
     const detail::SpinLock lock(ledger_in_use);
     const std::size_t held = ledger_.bytes() - reservations_.bytes();
     return bytes > meters_.byte_cap - std::min(held, meters_.byte_cap) &&
-           !reservations_.would_take(bytes);
+           !(meters_.takes_reservations && reservations_.would_take(bytes));
   };
   while (passes_cap()) {
     if (meters_.lift_cap && meters_.lift_cap()) continue;

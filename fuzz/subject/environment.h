@@ -88,6 +88,7 @@ class Environment {
     std::uint64_t allocated_bytes = 0;
     std::size_t byte_cap = SIZE_MAX;
     bool cap_reached = false;
+    bool takes_reservations = true;  // which do not count towards the cap
     // While `armed`, the call that takes its fault's countdown to zero fails.
     std::array<std::int64_t, 4> countdown{};
     bool armed = false;
