@@ -193,6 +193,11 @@ std::vector<HabitInfo> make_habit_table() {
        allowing(&Habits::insert_refreshes), "", binding},
       {habit::overwrite_refreshes, "an overwrite sends its entry to the back of the queue",
        allowing(&Habits::overwrite_refreshes), "", binding},
+      {habit::unsafe_beside_writers, "{} is not safe beside writers",
+       [](Plan& plan, Value members) {
+         for (const std::string& member : items_in(members)) excuse_member(plan, member);
+       },
+       "size"},
       {habit::does_not_compile, "it declares members that do not compile once they are called: {}",
        [](Plan& plan, Value members) {
          const std::vector<std::string> names = items_in(members);
@@ -235,6 +240,10 @@ std::string habit::takes_only(const ArgumentRange& range) {
   return fmt::format("{}-takes={}..{}{}", call_name(range.verb), range.least,
                      range.most == INT64_MAX ? "" : std::to_string(range.most),
                      range.powers_of_two ? powers_of_two_suffix : "");
+}
+
+bool habit::names_unsafe_member(const std::string& habit) {
+  return parse(habit).row.name == unsafe_beside_writers;
 }
 
 void assume(Plan& plan, const std::string& habit) {

@@ -43,6 +43,13 @@ inline constexpr const char* moves_entries = "moves-entries";
 inline constexpr const char* deallocates_null = "deallocates-null";
 inline constexpr const char* offsetof_through_null = "offsetof-through-null";
 inline constexpr const char* does_not_compile = "does-not-compile";
+inline constexpr const char* unsafe_beside_writers = "unsafe-beside-writers";
+
+inline std::string unsafe_member(const std::string& name) {
+  return unsafe_beside_writers + ('=' + name);
+}
+// Whether the habit is one of those, for any member.
+bool names_unsafe_member(const std::string& habit);
 inline constexpr const char* contains_refreshes = "contains-refreshes";
 inline constexpr const char* insert_refreshes = "insert-refreshes";
 inline constexpr const char* overwrite_refreshes = "overwrite-refreshes";

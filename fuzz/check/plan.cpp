@@ -157,7 +157,9 @@ Plan make_plan(Contract contract, const Choices& choices) {
   plan.kind = {.order = contract.order, .holds_any_datum = contract.lua_rules()};
   plan.skipped_keys = contract.reserved_keys;
   plan.threads = choices.threads;
-  if (choices.threads > 1 && !contract.verbs.empty() && contract.concurrent_verbs.empty()) {
+  if (choices.threads > 1) plan.roles = roles_of(contract);
+  if (choices.threads > 1 && !contract.verbs.empty() && contract.concurrent_verbs.empty() &&
+      !contract.roles) {
     throw std::invalid_argument("--threads: " + contract.name +
                                 " has no calls that threads may make at once");
   }
@@ -195,6 +197,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   }
   plan.contract = std::move(contract);
   if (plan.contract.repeated_keys) let_keys_repeat(plan);
+  apply_roles(plan);
   for (const std::string& habit : choices.strict ? HabitNames() : plan.contract.habits)
     assume(plan, habit);
   for (const std::string& habit : choices.habits) assume(plan, habit);

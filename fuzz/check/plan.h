@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tablefuzz/check/failure.h"
+#include "tablefuzz/check/roles.h"
 #include "tablefuzz/script/datum.h"
 #include "tablefuzz/subject/choices.h"
 
@@ -97,6 +98,7 @@ struct Plan {
 
   TableKind kind;
   int threads = 1;
+  Roles roles;
   Habits habits;
 
   bool checks(Rule rule) const;

@@ -123,11 +123,14 @@ class Player {
   std::vector<ThreadCall> thread_calls(CheckedTable& target) {
     const Habits& habits = context_.plan.habits;
     std::vector<ThreadCall> calls;
+    Writers writers(context_.plan.roles);
     for (std::size_t step = position_.step; step < script_.operations.size(); ++step) {
       const Operation& operation = script_.operations[step];
       if (operation.thread == 0 || !is_planned(operation)) continue;
       const VerbInfo& verb = info(operation.verb);
-      if (verb.family != Family::schedule && !context_.contract.concurrent_verbs.has(verb.verb)) {
+      const Standing standing = standing_of(context_.plan, operation);
+      if (standing == Standing::excused) continue;
+      if (standing == Standing::alone || !writers.admit(operation)) {
         result_.skipped.add(verb.verb);
         continue;
       }

@@ -152,7 +152,8 @@ std::string toml_string(const std::string& text) {
 bool replaces(const std::string& habit, const std::string& older) {
   const std::string name = canonical_name(habit.substr(0, habit.find('=')));
   if (name != canonical_name(older.substr(0, older.find('=')))) return false;
-  const bool adds_up = name == habit::does_not_compile || name == habit::refuses_keys;
+  const bool adds_up = name == habit::does_not_compile || name == habit::refuses_keys ||
+                       name == habit::unsafe_beside_writers;
   return !adds_up || covers({habit}, older);
 }
 

@@ -9,6 +9,10 @@ namespace tablefuzz {
 
 Differences::Differences(Replayer& replayer, bool probes)
     : replayer_(replayer), trials_(replayer.trials()), probes_(probes) {
+  // Such a call may end the process or hang, and no probe makes it, so the search never does.
+  for (const std::string& habit : replayer.accepted_habits()) {
+    if (habit::names_unsafe_member(habit)) assumed_.push_back(habit);
+  }
   try {
     if (probes) {
       for (const Difference& difference : trials_.probed().differences) assume(difference);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tablefuzz/findings/beside_writers.h"
 #include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
@@ -106,7 +107,7 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
   if (unstruck != script && !plan.exceptions_declared && explains(habit::not_exception_safe) &&
       !fails_alike(unstruck))
     return habit::not_exception_safe;
-  return std::nullopt;
+  return unsafe_member_habit(*this, script, failure, assumed);
 }
 
 std::optional<std::string> HabitTrials::habit_of(const Script& script, const Failure& failure,
@@ -119,6 +120,7 @@ std::optional<std::string> HabitTrials::habit_of(const Script& script, const Fai
     const bool needs_control = covers(
         {habit::not_exception_safe, habit::no_aliased_arguments, habit::gives_up_on_collisions},
         habit);
+    if (habit::names_unsafe_member(habit)) continue;
     if (!needs_control && gets_further(script, failure, assumed, habit)) return habit;
   }
   return evident_habit_of(script, failure, assumed);

@@ -47,15 +47,6 @@ struct CppSources {
 std::string cpp_program(const TracedRun& run, const detail::CppSyntax& syntax,
                         const CppSources& sources);
 
-// One call on its own, for a program that arranges the calls itself, such as one with threads.
-struct CppCall {
-  std::string statements;
-  std::string matches;  // expressions for what it answered; empty where it says nothing
-  std::string value;
-};
-// One for each of the trace's calls. The answers are read only of the steps from `first_read` on.
-std::vector<CppCall> cpp_each_call(const TracedRun& run, const detail::CppSyntax& syntax,
-                                   std::size_t first_read);
 // All that comes before `main`.
 std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
                          const CppSources& sources);

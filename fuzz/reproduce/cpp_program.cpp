@@ -246,26 +246,6 @@ std::string cpp_calls(const Subject& subject, const TracedRun& run) {
   return syntaxes.empty() ? "" : indented(cpp_body(run, syntaxes.front()), 0);
 }
 
-std::vector<CppCall> cpp_each_call(const TracedRun& run, const detail::CppSyntax& syntax,
-                                   std::size_t first_read) {
-  StatementPrinter printer(run, syntax);
-  const std::span<const TracedCall> calls = run.trace.calls();
-  std::vector<CppCall> printed(calls.size());
-  for (std::size_t index = 0; index < calls.size(); index += calls[index].loop_calls) {
-    const TracedCall& call = calls[index];
-    std::array answers{reading(call, detail::Line::matches), reading(call, detail::Line::value)};
-    if (call.rounds > 1) {
-      printed[index].statements = printer.loop(calls.subspan(index, call.loop_calls));
-    } else if (call.step < first_read) {
-      printed[index].statements = printer.call(call);
-    } else {
-      const std::string statements = printer.call_reading(call, answers);
-      printed[index] = {statements, answers[0], answers[1]};
-    }
-  }
-  return printed;
-}
-
 std::string cpp_preamble(const TracedRun& run, const detail::CppSyntax& syntax,
                          const CppSources& sources) {
   std::set<std::string> includes(syntax.includes.begin(), syntax.includes.end());

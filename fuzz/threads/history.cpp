@@ -4,153 +4,92 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
 #include "tablefuzz/check/refusals.h"
+#include "tablefuzz/script/text.h"
 #include "tablefuzz/threads/linearizability.h"
 
 namespace tablefuzz::threads {
 namespace {
 
-// Counts and hashes the entries of a walk, and stops one that meets too many.
-class WalkDigest final : public Visitor {
- public:
-  explicit WalkDigest(std::size_t most_entries) : most_entries_(most_entries) {}
-
-  Action visit(Datum key, Datum value) override {
-    digest += mix(mix(fingerprint(key)) + fingerprint(value));
-    return static_cast<std::size_t>(++entries) > most_entries_ ? Action::stop : Action::keep;
-  }
-
-  std::int64_t entries = 0;
-  std::uint64_t digest = 0;
-
- private:
-  std::size_t most_entries_;
-};
-
-// A string that a table hands back lives only until its next call, so a reply keeps its hash.
-Reply reply_of(const Answer& answer) {
-  const bool is_text = answer.value.kind() == Kind::string;
-  return {answer.matches,
-          is_text ? Datum::pointer(static_cast<std::uint32_t>(fingerprint(answer.value)))
-                  : answer.value};
-}
-
-std::string text_of(const History::Event& event) {
-  const Call& call = *event.call;
-  const VerbInfo& verb = info(call.verb);
-  std::string text(verb.name);
-  if (verb.takes_key) text += " " + to_text(call.key);
-  if (verb.takes_value) text += " " + to_text(call.value);
-  const std::string reply = to_text(event.reply, call.verb);
-  return fmt::format("{}{}{}{}",
-                     event.thread == 0 ? "at the end, " : fmt::format("t{}: ", event.thread), text,
-                     reply.empty() ? "" : " -> ", reply);
-}
+bool is_of(const Event& event, Family family) { return info(event.call->verb).family == family; }
 
 // What is wrong with the reply of a call, if the history is legal without it.
-std::string symptom_of(const History::Event& event) {
+std::string symptom_of(const Event& event) {
   const Reply& reply = event.reply;
   const bool absent = reply.matches == 0;
   if (event.thread == 0) return absent ? "a key is lost" : "a key is left wrong";
+  if (!reply.matches) return "no order fits";
   const std::string_view name = info(event.call->verb).name;
   if (absent) return fmt::format("{} misses a key", name);
   return fmt::format("{} finds what is not there", name);
 }
 
-}  // namespace
-
-std::string to_text(const Reply& reply, Verb verb) {
-  if (reply.threw) return "an exception";
-  if (!reply.value.is_nil()) return "found " + to_text(reply.value);
-  if (!reply.matches) return "";
-  if (!info(verb).takes_key || *reply.matches > 1) return std::to_string(*reply.matches);
-  return *reply.matches == 0 ? "absent" : "present";
+// Whether a user's operation left an entry in its model that no script can name.
+bool has_unnamed_entry(const Event& event, const check::Model& model) {
+  return std::any_of(event.contents.begin(), event.contents.end(), [&model](const Entry& each) {
+    return each.key.is_nil() || each.value.is_nil() || model.canonical_key(each.key) != each.key ||
+           model.held_as(each.value) != each.value;
+  });
 }
+
+}  // namespace
 
 History::History(Table& table, std::span<const ThreadCall> lines, check::Model& model,
                  const Plan& plan, Progress& progress)
     : table_(table), model_(model), plan_(plan), progress_(progress), events_(lines.size()) {
   for (std::size_t line = 0; line < lines.size(); ++line) {
-    events_[line].thread = lines[line].thread;
-    events_[line].step = lines[line].step;
+    Event& event = events_[line];
     const Call& call = lines[line].call;
-    if (info(call.verb).family != Family::schedule) events_[line].call = &call;
-    events_[line].key = model.canonical_key(call.key);
+    if (info(call.verb).family == Family::schedule) continue;
+    event.call = &call;
+    event.thread = lines[line].thread;
+    event.step = lines[line].step;
+    event.key = model.canonical_key(call.key);
+    if (writes(call.verb)) ++writing_calls_;
+    if (!is_of(event, Family::own)) continue;
+    event.contents = model.entries();
+    has_own_operation_ = true;
   }
 }
 
 Reply History::make_call(std::size_t line) {
-  perform(events_[line]);
+  perform_now(events_[line]);
   return events_[line].reply;
 }
 
-void History::perform(Event& event) {
-  Call call = *event.call;
-  if (info(call.verb).change == Change::none) call.style |= style::constant;
+void History::perform_now(Event& event) {
+  // Each write may make a walk start again. A scan may meet an entry many times anyway, and a
+  // user's operation may store many.
+  constexpr std::size_t spare_entries = 1 << 16;
+  const bool is_bounded = event.call->verb != Verb::scan && !has_own_operation_;
+  const std::size_t most_entries =
+      (1 + writing_calls_) * (model_.size() + writing_calls_) + (is_bounded ? 0 : spare_entries);
   event.began = ++clock_;
-  try {
-    switch (info(call.verb).family) {
-      case Family::lookup:
-      case Family::store:
-      case Family::remove:
-      case Family::adjust: event.reply = reply_of(check::call_table(table_, call)); break;
-      case Family::query:
-        if (call.verb == Verb::next) {
-          event.walked = fingerprint(table_.next(call.key).key);
-        } else {
-          event.reply.matches = call.verb == Verb::size ? table_.size() : table_.length();
-        }
-        break;
-      case Family::traverse: {
-        WalkDigest walked(model_.size());
-        table_.walk(call, walked);
-        event.reply.matches = walked.entries;
-        event.walked = walked.digest;
-        break;
-      }
-      // No contract lets threads make these at once.
-      case Family::bulk:
-      case Family::combine:
-      case Family::fault:
-      case Family::cost:
-      case Family::schedule:
-      case Family::own:
-      case Family::lua: break;
-    }
-  } catch (const std::exception& error) {
-    event.reply.threw = true;
-    event.error = error.what();
-  } catch (...) {
-    event.reply.threw = true;
-    event.error = "an exception that is no std::exception";
-  }
+  perform(event, table_, most_entries,
+          writing_calls_ != 0 || plan_.contract.concurrent_verbs.has(Verb::scan));
   event.ended = ++clock_;
+}
+
+Event& History::add_event(const Call& call, const Event& times) {
+  auto& [kept_call, event] = added_events_.emplace_back(call, Event());
+  return event = {&kept_call, call.key, times.thread, times.step, times.began, times.ended};
+}
+
+KeyHistory& History::history_of(Datum key) {
+  const auto [found, is_new] = keys_.try_emplace(fingerprint(key), KeyHistory{key});
+  if (const check::Record* record = is_new ? model_.find(key) : nullptr)
+    found->second.before = record->value;
+  return found->second;
 }
 
 ThreadsOutcome History::judge() {
   std::erase_if(events_, [](const Event& event) { return event.call == nullptr; });
-  const auto changes = [](const Event& event) {
-    return info(event.call->verb).change != Change::none;
-  };
-  const bool only_reads = std::none_of(events_.begin(), events_.end(), changes);
-  const auto threw = std::find_if(events_.begin(), events_.end(),
-                                  [](const Event& event) { return event.reply.threw; });
-  // A read may throw, as `at` does. After a refusal, what the table holds is unknown.
-  const bool has_error = !only_reads && threw != events_.end();
-  if (check::may_have_refused(plan_, table_, model_.size() + events_.size(), has_error))
-    return {.stop = Stop::table_gave_up};
-  std::optional<Violation> violation;
-  if (only_reads) {
-    violation = judge_reads();
-  } else if (has_error) {
-    violation = error_in(*threw);
-  } else {
-    violation = judge_keys();
-  }
-  if (violation && !plan_.checks(violation->rule)) return {.stop = Stop::skipped_rule};
-  return {std::move(violation), Stop::none, std::move(last_values_)};
+  timeline().sighting_count = 0;
+  ThreadsOutcome outcome = writing_calls_ == 0 ? ThreadsOutcome{judge_reads()} : judge_writes();
+  if (outcome.violation && !plan_.checks(outcome.violation->rule))
+    return {.stop = Stop::skipped_rule};
+  return outcome;
 }
 
 Violation History::error_in(const Event& event) {
@@ -164,74 +103,202 @@ Violation History::error_in(const Event& event) {
 std::optional<Violation> History::judge_reads() {
   for (const Event& event : events_) {
     Event alone{event.call};
-    perform(alone);
+    perform_now(alone);
+    // An adapter's reads may move entries, so two scans may repeat different ones.
+    if (event.call->verb == Verb::scan && !event.reply.threw) continue;
     if (alone.reply == event.reply && alone.walked == event.walked) continue;
     progress_.position.step = event.step;
     return Violation{Rule::linearizable,
                      fmt::format("{} differs beside other reads", info(event.call->verb).name),
-                     "the same answer as " + text_of(alone), text_of(event)};
+                     "the same answer as " + to_text(alone), to_text(event)};
+  }
+  return plan_.contract.concurrent_verbs.has(Verb::scan) ? judge_whole_table() : std::nullopt;
+}
+
+ThreadsOutcome History::judge_writes() {
+  const auto own = std::find_if(events_.begin(), events_.end(),
+                                [](const Event& event) { return is_of(event, Family::own); });
+  // A user's operation edits a model that knows nothing of the other writers. Beside one, it may
+  // rightly find the table's result wrong, or throw.
+  const bool has_stale_model = own != events_.end() && writing_calls_ > 1;
+  std::size_t most_entries = model_.size();
+  const Event* threw = nullptr;
+  for (const Event& event : events_) {
+    if (has_unnamed_entry(event, model_)) return {.stop = Stop::unnamed_entry};
+    if (info(event.call->verb).change == Change::insert || is_of(event, Family::own))
+      ++most_entries;
+    most_entries += event.contents.size() - std::min(event.contents.size(), model_.size());
+    if (event.reply.threw && threw == nullptr && !(has_stale_model && is_of(event, Family::own)))
+      threw = &event;
+  }
+  // After a refusal, what the table holds is unknown.
+  if (check::may_have_refused(plan_, table_, most_entries, threw != nullptr))
+    return {.stop = Stop::table_gave_up};
+  if (threw != nullptr) return {error_in(*threw)};
+  if (has_stale_model) return adopt_contents();
+  if (auto violation = own != events_.end() ? follow_own_operation(*own) : std::nullopt)
+    return {std::move(violation)};
+
+  sort_by_key();
+  for (auto& [place, history] : keys_) {
+    if (auto violation = history.is_open ? std::nullopt : judge_key(history))
+      return {std::move(violation)};
+  }
+  return {judge_whole_table(), Stop::none, std::move(last_values_)};
+}
+
+// The only call that writes is a user's operation, so its model is right. It may make several
+// calls, so readers may see anything of its own key and of those that it changes.
+std::optional<Violation> History::follow_own_operation(const Event& event) {
+  if (event.reply.matches == 0) {
+    progress_.position.step = event.step;
+    const std::string& name = plan_.contract.own_operations[event.call->numbers[0]];
+    return Violation{Rule::linearizable,
+                     fmt::format("call {} is wrong beside readers", name_text(name)),
+                     "true, since no other call writes", "false"};
+  }
+  history_of(event.key).is_open = true;
+  // It may take its value for a second key.
+  history_of(model_.canonical_key(event.call->value)).is_open = true;
+  std::map<std::uint64_t, Entry> left;
+  for (const auto& [place, record] : model_) {
+    const Datum key = model_.canonical_key(record.key);
+    left[fingerprint(key)] = {key, {}};
+  }
+  for (const Entry& entry : event.contents) {
+    const Datum key = model_.canonical_key(entry.key);
+    left[fingerprint(key)] = {key, entry.value};
+  }
+  for (const auto& [place, entry] : left) {
+    const check::Record* record = model_.find(entry.key);
+    if (record != nullptr && record->value == entry.value) continue;
+    history_of(entry.key).is_open = true;
+    last_values_.push_back(entry);
   }
   return std::nullopt;
 }
 
-// A map's keys are independent, so a history is legal if that of each key is. `clear` counts as an
-// erasure of each key at some moment of its own.
-std::optional<Violation> History::judge_keys() {
+// Nothing says what the table should hold, so the model takes what a walk meets. The checker then
+// still holds `get`, `size` and the audit to that.
+ThreadsOutcome History::adopt_contents() {
+  // A user's operation may have stored objects that no number stands for.
+  if (!plan_.has_walk || plan_.contract.own_types) return {.stop = Stop::open_outcome};
+  const Call call{Verb::walk};
+  Event walk{&call};
+  perform_now(walk);
+  if (walk.reply.threw || walk.is_endless || Environment::current().meters().complaint)
+    return {.stop = Stop::open_outcome};
+  for (const auto& [place, record] : model_) last_values_.push_back({record.key, {}});
+  last_values_.insert(last_values_.end(), walk.met.begin(), walk.met.end());
+  return {.last_values = std::move(last_values_)};
+}
+
+// A map's keys are independent, so a history is legal if that of each key is. `clear`, and a walk
+// that erases, count as an erasure of each of their keys at some moment of its own.
+void History::sort_by_key() {
   std::vector<const Event*> clears;
-  std::map<std::uint64_t, std::pair<Datum, std::vector<const Event*>>> keys;  // by fingerprint
-  const auto events_of = [&keys](Datum key) -> std::vector<const Event*>& {
-    return keys.try_emplace(fingerprint(key), key, std::vector<const Event*>())
-        .first->second.second;
-  };
   for (const Event& event : events_) {
     const VerbInfo& verb = info(event.call->verb);
-    if (verb.takes_key) events_of(event.key).push_back(&event);
+    if (verb.takes_key) history_of(event.key).events.push_back(&event);
     if (verb.change == Change::clear) clears.push_back(&event);
+    for (const Datum erased : event.erased) {
+      Event& erasure = add_event({Verb::erase, 0, model_.canonical_key(erased)}, event);
+      // A walk may leave an entry that another call has changed since it was chosen.
+      erasure.may_do_nothing = std::any_of(events_.begin(), events_.end(), [&](const Event& other) {
+        const VerbInfo& other_verb = info(other.call->verb);
+        return &other != &event && other.overlaps(event) && writes(other_verb.verb) &&
+               other_verb.takes_key && other.key == erasure.key;
+      });
+      history_of(erasure.key).events.push_back(&erasure);
+    }
   }
   if (!clears.empty()) {
-    for (const auto& [place, record] : model_) events_of(model_.canonical_key(record.key));
+    for (const auto& [place, record] : model_) history_of(model_.canonical_key(record.key));
   }
-  for (auto& [place, history] : keys) {
-    auto& [key, events] = history;
+  for (auto& [place, history] : keys_) {
+    std::vector<const Event*>& events = history.events;
     events.insert(events.begin(), clears.begin(), clears.end());
-    if (auto violation = judge_key(key, events)) return violation;
+    std::sort(events.begin(), events.end(),
+              [](const Event* left, const Event* right) { return left->began < right->began; });
   }
-  return std::nullopt;
 }
 
 // Several last values may be legal, so the table is asked which it chose, as one more call.
-std::optional<Violation> History::judge_key(Datum key, std::vector<const Event*>& events) {
-  const check::Record* before = model_.find(key);
-  const Datum value = before != nullptr ? before->value : Datum{};
-  const Call read{Verb::get, 0, key};
-  Event last{.call = &read, .step = events.back()->step};
-  perform(last);
+std::optional<Violation> History::judge_key(KeyHistory& history) {
+  auto& [key, before, events, is_open] = history;
+  Event& last = add_event({Verb::get, 0, key}, {.step = events.back()->step});
+  perform_now(last);
   if (last.reply.threw) return error_in(last);
-  std::sort(events.begin(), events.end(),
-            [](const Event* left, const Event* right) { return left->began < right->began; });
   events.push_back(&last);
-  const bool legal = is_linearizable(events, value, model_);
-  Timeline& record = timeline();
-  if (!legal) record.last_read_count = 0;
-  if (record.last_read_count < record.last_reads.size())
-    record.last_reads[record.last_read_count++] = {key, last.reply};
-  if (legal) {
+  if (is_linearizable(events, before, model_)) {
+    Timeline& record = timeline();
+    if (record.last_read_count < record.last_reads.size())
+      record.last_reads[record.last_read_count++] = {key, last.reply};
     last_values_.push_back({key, last.reply.value});
     return std::nullopt;
   }
 
+  show_only(key);
   const auto culprit = std::find_if(events.rbegin(), events.rend(), [&](const Event* event) {
-    return is_linearizable(events, value, model_, event);
+    return is_linearizable(history.events, history.before, model_, event);
   });
   progress_.position.step = (culprit != events.rend() ? **culprit : last).step;
   std::vector<std::string> calls;
   calls.reserve(events.size());
-  for (const Event* event : events) calls.push_back(text_of(*event));
+  for (const Event* event : events) calls.push_back(to_text(*event));
   return Violation{
       Rule::linearizable, culprit != events.rend() ? symptom_of(**culprit) : "no order fits",
       fmt::format("the answers of some order of the calls on key {}, which {} before them",
-                  to_text(key), value.is_nil() ? "was absent" : "held " + to_text(value)),
+                  to_text(key), before.is_nil() ? "was absent" : "held " + to_text(before)),
       fmt::format("{}", fmt::join(calls, "; "))};
+}
+
+std::optional<Violation> History::judge_whole_table() {
+  // Only a map with unique integer keys has rules for these calls beside writers.
+  if (plan_.kind.holds_any_datum || plan_.kind.repeated_keys) return std::nullopt;
+  for (const Event& event : events_) {
+    std::optional<Violation> violation;
+    if (event.call->verb == Verb::size) {
+      violation = judge_size(event, keys_, model_);
+    } else if (is_of(event, Family::traverse)) {
+      const bool beside_writers =
+          std::any_of(events_.begin(), events_.end(), [&event](const Event& other) {
+            return &other != &event && other.overlaps(event) && writes(other.call->verb);
+          });
+      if (const auto wrong = judge_traversal(event, beside_writers, keys_, model_)) {
+        if (!wrong->entry.key.is_nil()) show_only(wrong->entry.key, &event, wrong->entry.value);
+        violation = wrong->violation;
+      }
+    }
+    if (!violation) continue;
+    progress_.position.step = event.step;
+    return violation;
+  }
+  return std::nullopt;
+}
+
+// Leaves in the timeline, for a reproducer, what was seen of the key whose history is illegal.
+void History::show_only(Datum key, const Event* wrong_traversal, Datum wrong_value) {
+  Timeline& record = timeline();
+  const Call get{Verb::get, 0, key};
+  Event last{&get};
+  const std::vector<const Event*>& events = history_of(key).events;
+  if (events.empty() || events.back()->thread != 0) perform_now(last);
+  record.last_reads[0] = {key, last.ended != 0 ? last.reply : events.back()->reply};
+  record.last_read_count = 1;
+  for (const Event& event : events_) {
+    if (!is_of(event, Family::traverse) || record.sighting_count == record.sightings.size())
+      continue;
+    Timeline::Sighting& sighting = record.sightings[record.sighting_count++] = {event.step};
+    if (&event == wrong_traversal) sighting.value = wrong_value;
+    for (const Entry& entry : event.met) {
+      if (!model_.same_key(entry.key, key)) continue;
+      if (sighting.value.is_nil()) sighting.value = entry.value;
+      if (entry.value == sighting.value) ++sighting.times;
+    }
+    sighting.erased = std::any_of(event.erased.begin(), event.erased.end(),
+                                  [&](Datum each) { return model_.same_key(each, key); });
+  }
 }
 
 }  // namespace tablefuzz::threads

@@ -5,12 +5,12 @@
 #pragma once
 
 #include <atomic>
-#include <string>
+#include <deque>
 #include <vector>
 
 #include "tablefuzz/check/model.h"
 #include "tablefuzz/check/run.h"
-#include "tablefuzz/threads/timeline.h"
+#include "tablefuzz/threads/whole_table.h"
 
 namespace tablefuzz::threads {
 
@@ -26,23 +26,20 @@ class History {
   // Call it once every call has returned.
   ThreadsOutcome judge();
 
-  struct Event {
-    const Call* call = nullptr;  // null for a line that is no call
-    Datum key;                   // the call's, as Model::canonical_key gives it
-    int thread = 0;
-    std::size_t step = 0;
-    std::uint64_t began = 0;
-    std::uint64_t ended = 0;
-    Reply reply;
-    std::uint64_t walked = 0;  // a digest of the entries that a walk met, whatever their order
-    std::string error;
-  };
-
  private:
-  void perform(Event& event);
+  void perform_now(Event& event);
+  // An event that no line of the script has: a last read, or one erasure by a walk.
+  Event& add_event(const Call& call, const Event& times);
+  KeyHistory& history_of(Datum key);
+
   std::optional<Violation> judge_reads();
-  std::optional<Violation> judge_key(Datum key, std::vector<const Event*>& events);
-  std::optional<Violation> judge_keys();
+  ThreadsOutcome judge_writes();
+  std::optional<Violation> follow_own_operation(const Event& event);
+  ThreadsOutcome adopt_contents();
+  void sort_by_key();
+  std::optional<Violation> judge_key(KeyHistory& history);
+  std::optional<Violation> judge_whole_table();
+  void show_only(Datum key, const Event* wrong_traversal = nullptr, Datum wrong_value = {});
   Violation error_in(const Event& event);
 
   Table& table_;
@@ -50,11 +47,12 @@ class History {
   const Plan& plan_;
   Progress& progress_;
   std::vector<Event> events_;
+  std::size_t writing_calls_ = 0;
+  bool has_own_operation_ = false;
+  std::deque<std::pair<Call, Event>> added_events_;
+  KeyHistories keys_;
   std::vector<Entry> last_values_;
   std::atomic<std::uint64_t> clock_ = 0;
 };
-
-// A reply as the picture and the messages show it: "absent", "present", "found 7", or "".
-std::string to_text(const Reply& reply, Verb verb);
 
 }  // namespace tablefuzz::threads

@@ -15,30 +15,68 @@ constexpr std::size_t most_extended_lines = 16;
 
 }  // namespace
 
-Scenarios::Scenarios(const Plan& plan, std::uint64_t seed) : plan_(plan), random_(seed) {
+Scenarios::Scenarios(const Plan& plan, int threads, std::uint64_t seed)
+    : plan_(plan), threads_(threads), random_(seed) {
   const Contract& contract = plan.contract;
-  for (std::size_t index = 0; index < verb_count; ++index) {
-    const VerbInfo& verb = info(static_cast<Verb>(index));
-    if (!contract.verbs.has(verb.verb)) continue;
-    const bool stores = verb.family == Family::store;
-    // A call on the whole table hides what the others did, so those are fewer.
-    const std::size_t weight = verb.verb == Verb::set || verb.verb == Verb::get ? 4
-                               : verb.takes_key                                 ? 3
-                                                                                : 1;
-    if (contract.concurrent_verbs.has(verb.verb))
-      thread_verbs_.insert(thread_verbs_.end(), weight, verb.verb);
-    if (stores || verb.family == Family::remove || verb.family == Family::adjust)
-      set_up_verbs_.insert(set_up_verbs_.end(), stores ? 1 : weight, verb.verb);
+  for (const VerbInfo& verb : all_verbs()) {
+    if (!contract.verbs.has(verb.verb) || verb.family == Family::schedule) continue;
+    if (verb.family == Family::own) {
+      for (const std::string& name : contract.own_operations)
+        offer({.verb = verb.verb, .name = name});
+    } else if (verb.verb == Verb::set_by) {
+      for (int way = 2; way <= contract.ways_to_set; ++way)
+        offer({.verb = verb.verb, .numbers = {way}});
+    } else {
+      offer({verb.verb});
+    }
   }
-  if (thread_verbs_.empty())
+  if (promised_calls_.empty()) promised_calls_.swap(tried_calls_);
+  if (promised_calls_.empty())
     throw std::runtime_error("every call that threads may make at once is skipped");
 }
 
-Script Scenarios::growth_probe() {
+void Scenarios::offer(const Operation& call) {
+  const VerbInfo& verb = info(call.verb);
+  const bool stores = verb.family == Family::store;
+  const bool is_own = verb.family == Family::own;
+  // A call on the whole table hides what the others did, so those are fewer.
+  const std::size_t weight = verb.verb == Verb::set || verb.verb == Verb::get ? 4
+                             : verb.takes_key && !is_own                      ? 3
+                                                                              : 1;
+  if (stores || is_own || verb.family == Family::remove || verb.family == Family::adjust)
+    set_up_calls_.insert(set_up_calls_.end(), stores ? 1 : weight, call);
+  const Standing standing = standing_of(plan_, call);
+  if (standing == Standing::tried) tried_calls_.push_back(call);
+  if (standing != Standing::promised) return;
+  promised_calls_.insert(promised_calls_.end(), weight, call);
+  if (!inserting_verb_ && (call.verb == Verb::set || call.verb == Verb::insert))
+    inserting_verb_ = call.verb;
+}
+
+// The promised calls, and in some scenarios one member that is only tried. If two such members fail
+// together, either may be to blame. So they meet only after each has had its turns without the
+// other.
+void Scenarios::choose_menu(const Script& script) {
+  constexpr std::size_t scenarios_per_member = 200;
+  menu_ = promised_calls_;
+  if (tried_calls_.empty()) return;
+  std::vector<std::string> members = tried_members(plan_, script);
+  const bool may_mix = ++scenarios_ > scenarios_per_member * tried_calls_.size();
+  for (std::size_t count = members.size(); count < (may_mix ? 2 : 1) && random_.one_in(3); ++count)
+    members.push_back(member_of(plan_, random_.pick(tried_calls_))->name);
+  for (const Operation& call : tried_calls_) {
+    if (std::count(members.begin(), members.end(), member_of(plan_, call)->name) != 0)
+      menu_.insert(menu_.end(), 1 + promised_calls_.size() / 3, call);
+  }
+}
+
+Script Scenarios::growth_probe() const {
   Script script{{.compare_rarely = true}, {}};
   for (std::int64_t key = 1; key <= probed_keys; ++key) {
-    script.operations.push_back(
-        {.verb = Verb::set, .key = Datum::integer(key), .value = Datum::integer(1), .thread = 1});
+    script.operations.push_back({.verb = inserting_verb_.value(),
+                                 .key = Datum::integer(key),
+                                 .value = Datum::integer(1),
+                                 .thread = 1});
   }
   return script;
 }
@@ -66,17 +104,37 @@ std::int64_t Scenarios::pick_growth_size() {
   return growth_sizes_[index];
 }
 
-Operation Scenarios::pick_call(const std::vector<Verb>& verbs, int thread) {
-  Operation call{.verb = random_.pick(verbs),
-                 .key = Datum::integer(random_.pick(keys_)),
-                 .value = Datum::integer(++last_value_),
-                 .thread = static_cast<std::uint8_t>(thread)};
+Operation Scenarios::with_arguments(Operation call) {
+  call.key = Datum::integer(random_.pick(keys_));
+  call.value = Datum::integer(++last_value_);
   // Some tables may do anything on `at` of an absent key.
   if (call.verb == Verb::at)
     call.key = Datum::integer(random_.between(1, std::max<std::int64_t>(size_, 1)));
   if (call.verb == Verb::at && size_ == 0) call.verb = Verb::get;
-  for (std::int64_t& number : call.numbers) number = random_.magnitude(4 * size_ + 32);
+  if (info(call.verb).family == Family::traverse) {
+    // A walk that erases does so from one of its first entries on.
+    call.numbers = {random_.between(1, 2), random_.between(0, 2)};
+  } else if (call.verb != Verb::set_by) {
+    for (std::int64_t& number : call.numbers) number = random_.magnitude(4 * size_ + 32);
+  }
   normalise(call);
+  return call;
+}
+
+// Where only some threads may write, those mostly do, and the others read.
+Operation Scenarios::pick_thread_call(int thread, Writers& writers) {
+  Menu menu;
+  if (plan_.roles.writers < threads_) {
+    const bool must_write =
+        writers.has_room_for(thread) && (writers.lacks(thread) || !random_.one_in(4));
+    std::copy_if(menu_.begin(), menu_.end(), std::back_inserter(menu),
+                 [must_write](const Operation& each) { return writes(each.verb) == must_write; });
+  }
+  Operation call = with_arguments(random_.pick(menu.empty() ? menu_ : menu));
+  call.thread = static_cast<std::uint8_t>(thread);
+  // If nothing may be read, the call goes to a thread that may write.
+  for (std::uint8_t other = 1; !writers.admit(call) && other <= limits::calling_threads; ++other)
+    call.thread = other;
   return call;
 }
 
@@ -107,20 +165,25 @@ Script Scenarios::generate() {
       keys_.push_back(collides ? keys_.back() + random_.pick({8, 16, 64}) : ++fresh);
     }
   }
-  while (!set_up_verbs_.empty() && random_.one_in(threads_insert() ? 6 : 2))
-    script.operations.push_back(pick_call(set_up_verbs_, 0));
+  // What threads may not do must happen in the set-up, such as an erasure that leaves a tombstone.
+  const bool needs_set_up = !threads_insert() || (contract.verbs.has(Verb::erase) &&
+                                                  !contract.concurrent_verbs.has(Verb::erase));
+  while (!set_up_calls_.empty() && random_.one_in(needs_set_up ? 2 : 6))
+    script.operations.push_back(with_arguments(random_.pick(set_up_calls_)));
 
-  const std::int64_t threads =
-      random_.one_in(3) ? random_.between(2, plan_.threads) : plan_.threads;
-  const std::int64_t calls = threads + random_.pick({0, 0, 1, 1, 2, 3, 4});
+  choose_menu(script);
+  Writers writers(plan_.roles);
+  const std::int64_t calls = threads_ + random_.pick({0, 0, 1, 1, 2, 3, 4});
   for (std::int64_t index = 0; index < calls; ++index) {
-    const std::int64_t thread = index < threads ? index + 1 : random_.between(1, threads);
-    script.operations.push_back(pick_call(thread_verbs_, static_cast<int>(thread)));
+    const std::int64_t thread = index < threads_ ? index + 1 : random_.between(1, threads_);
+    script.operations.push_back(pick_thread_call(static_cast<int>(thread), writers));
   }
   if (grows) {
     // The very call that made the table grow in the probe.
-    Operation& call = *(script.operations.end() - random_.between(1, calls));
-    call = {.verb = Verb::set,
+    auto place = script.operations.end() - random_.between(1, calls);
+    if (!writers.has_room_for(place->thread)) place = script.operations.end() - calls;
+    Operation& call = *place;
+    call = {.verb = inserting_verb_.value(),
             .key = Datum::integer(size_ + 1),
             .value = Datum::integer(++last_value_),
             .thread = call.thread};
@@ -133,13 +196,14 @@ Script Scenarios::mutate(const Script& original) {
   Script script = extends ? original : without_switches(original);
   std::vector<Operation>& operations = script.operations;
   std::vector<std::size_t> calls;
+  Writers writers(plan_.roles);
   size_ = 0;
   last_value_ = first_value;
   keys_.clear();
   for (std::size_t index = 0; index < operations.size(); ++index) {
     const Operation& operation = operations[index];
     if (operation.verb == Verb::fill) size_ = std::min(step_count(operation), probed_keys);
-    if (operation.thread != 0) calls.push_back(index);
+    if (operation.thread != 0 && writers.admit(operation)) calls.push_back(index);
     if (const Datum key = operation.key.view(); key.kind() == Kind::integer)
       keys_.push_back(key.as_integer());
     if (const Datum value = operation.value.view(); value.kind() == Kind::integer)
@@ -148,8 +212,8 @@ Script Scenarios::mutate(const Script& original) {
   if (calls.empty()) return generate();
   keys_.push_back(random_.between(1, size_ + 3));
   if (random_.one_in(3)) keys_ = {size_ + random_.between(1, 8)};
-  const Operation call =
-      pick_call(thread_verbs_, static_cast<int>(random_.between(1, plan_.threads)));
+  choose_menu(script);
+  const Operation call = pick_thread_call(static_cast<int>(random_.between(1, threads_)), writers);
   const std::size_t place = random_.pick(calls);
   if (extends) {
     // The thread that was stopped last may go on first, so that the new call can interrupt it

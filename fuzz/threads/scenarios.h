@@ -12,15 +12,14 @@ namespace tablefuzz::threads {
 
 class Scenarios {
  public:
-  Scenarios(const Plan& plan, std::uint64_t seed);
+  // Each scenario has this many `threads`.
+  Scenarios(const Plan& plan, int threads, std::uint64_t seed);
 
   // Most races need a resize, so an early script inserts many keys on one thread, and its timeline
   // tells at which sizes the table does more than usual.
   static constexpr std::int64_t probed_keys = 1100;
-  static Script growth_probe();
-  bool threads_insert() const {
-    return plan_.contract.verbs.has(Verb::set) && plan_.contract.concurrent_verbs.has(Verb::set);
-  }
+  bool threads_insert() const { return inserting_verb_.has_value(); }
+  Script growth_probe() const;
   void learn_growth(const Timeline& timeline);
 
   Script generate();
@@ -28,16 +27,27 @@ class Scenarios {
   Script mutate(const Script& script);
 
  private:
+  // Operations that lack their arguments. One that is listed twice is picked twice as often.
+  using Menu = std::vector<Operation>;
+
+  void offer(const Operation& call);
+  void choose_menu(const Script& script);
   std::int64_t pick_growth_size();
-  Operation pick_call(const std::vector<Verb>& verbs, int thread);
+  Operation with_arguments(Operation call);
+  Operation pick_thread_call(int thread, Writers& writers);
 
   const Plan& plan_;
+  int threads_;
   search::Random random_;
-  std::vector<Verb> set_up_verbs_;
-  std::vector<Verb> thread_verbs_;
+  Menu set_up_calls_;
+  Menu promised_calls_;
+  Menu tried_calls_;
+  std::optional<Verb> inserting_verb_;
   std::vector<std::int64_t> growth_sizes_;  // at these, one more key makes the table grow
+  std::size_t scenarios_ = 0;
 
   // These describe the scenario that is being made.
+  Menu menu_;
   std::int64_t size_ = 0;
   std::vector<std::int64_t> keys_;
   std::int64_t last_value_ = 0;

@@ -39,6 +39,9 @@ Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions 
 // because it could not be judged.
 std::optional<Violation> violation_of_exit(int code, std::string_view output);
 
+// If a process ended on a report of a data race that may be false: why it may be.
+std::optional<std::string> doubt_of_exit(int code, std::string_view output);
+
 // An endless source of scripts with threads. Run each, here or in a fork, before asking for the
 // next: what its threads did decides what is tried after it.
 class Explorer final : public ScriptSource {
@@ -53,8 +56,17 @@ class Explorer final : public ScriptSource {
   Script& next() override;
 
  private:
+  struct Campaign {
+    bool is_joined = false;
+    std::filesystem::path corpus_folder;
+    std::size_t features = 0;
+    std::size_t kept = 0;  // scripts
+  };
   class Exploration;
-  std::unique_ptr<Exploration> exploration_;
+
+  Campaign campaign_;
+  std::vector<std::unique_ptr<Exploration>> explorations_;  // for 2 threads, for 3, and so on
+  std::size_t turn_ = 0;
 };
 
 // As tablefuzz::shrink. If a call can be removed only by moving the switches, it moves them.

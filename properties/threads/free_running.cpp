@@ -75,7 +75,7 @@ int run_until_failure(Subject& subject, const Plan& plan, std::uint64_t seed, Pr
         pool.run(lines, history);
         return history.judge();
       }};
-  for (threads::Scenarios scenarios(plan, seed);;) {
+  for (threads::Scenarios scenarios(plan, plan.threads, seed);;) {
     const Script script = scenarios.generate();
     for (int runs = 0; runs < runs_per_scenario; ++runs) {
       if (run(script, subject, plan, options).failure) return 1;

@@ -180,12 +180,12 @@ struct Span {
 
 bool is_legal(const std::vector<Span>& spans, const Plan& plan = {}) {
   std::vector<Call> calls(spans.size());
-  std::vector<threads::History::Event> events(spans.size());
-  std::vector<const threads::History::Event*> history;
+  std::vector<threads::Event> events(spans.size());
+  std::vector<const threads::Event*> history;
   for (std::size_t index = 0; index < spans.size(); ++index) {
     const Span& span = spans[index];
     calls[index] = {span.verb, 0, Datum::integer(1), Datum::integer(span.value)};
-    threads::History::Event& event = events[index] = {
+    threads::Event& event = events[index] = {
         .call = &calls[index], .thread = span.thread, .began = span.began, .ended = span.ended};
     if (span.said >= 0) event.reply.matches = span.said > 0 ? 1 : 0;
     if (span.said > 0 && span.verb == Verb::get) event.reply.value = Datum::integer(span.said);

@@ -28,6 +28,8 @@ void check_size(CheckedTable& checked);
 
 // traversals.cpp. Makes and checks a call of Table::walk.
 void check_whole_walk(CheckedTable& checked, const Call& call);
+// Whether a walk that edits changes the entry that it meets `visit`-th.
+bool is_chosen(const Call& call, std::int64_t visit);
 
 // scans.cpp
 void check_scan(CheckedTable& checked, const Call& call);

@@ -6,13 +6,6 @@
 namespace tablefuzz::check {
 namespace {
 
-// Whether a walk that edits changes the entry that it meets `visit`-th.
-bool is_chosen(const Call& call, std::int64_t visit) {
-  const std::int64_t first = call.numbers[0];
-  const std::int64_t every = call.numbers[1];
-  return visit == first || (every != 0 && visit > first && (visit - first) % every == 0);
-}
-
 std::uint32_t copies_met(const Record& record, const Traversal& traversal, int lane) {
   return record.met_by[lane] == traversal.number ? record.met_copies[lane] : 0;
 }
@@ -134,6 +127,12 @@ void check_walk(CheckedTable& checked, Call call) {
 }
 
 }  // namespace
+
+bool is_chosen(const Call& call, std::int64_t visit) {
+  const std::int64_t first = call.numbers[0];
+  const std::int64_t every = call.numbers[1];
+  return visit == first || (every != 0 && visit > first && (visit - first) % every == 0);
+}
 
 void check_whole_walk(CheckedTable& checked, const Call& call) {
   RunContext& context = checked.context;
