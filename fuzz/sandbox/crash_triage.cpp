@@ -167,6 +167,10 @@ Result CrashTriage::examine(const Exit& exit, std::string_view output, const Pro
   }
   LastWords words = last_words_in(output);
   words.report = symbolizer.name_frames(words.report);
+  if (const auto doubt = threads::doubt_of_exit(exit.code, output)) {
+    throw std::runtime_error(
+        fmt::format("{}:\n\n{}\n\n{}", race_in(words.report).symptom, log_of(words), *doubt));
+  }
   return result_of(violation_for(exit, words), progress, plan, log_of(words));
 }
 

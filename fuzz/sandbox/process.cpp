@@ -104,6 +104,8 @@ void prepare_for_subjects() {
       fmt::format("{}:detect_leaks=0:handle_abort=1:handle_sigill=1:handle_sigtrap=1:"
                   "print_legend=0:max_allocation_size_mb=4096",
                   reports));
+  add_sanitizer_options("TSAN_OPTIONS",
+                        fmt::format("{}:report_bugs=1:report_atomic_races=1", reports));
   // Tables that seed a hash from an address then do the same in every run. A container may forbid
   // it.
   personality(ADDR_NO_RANDOMIZE);

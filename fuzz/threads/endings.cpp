@@ -13,6 +13,8 @@ namespace {
 
 constexpr int violation_status = 87;
 constexpr int unable_status = 88;
+constexpr int doubt_status = 89;
+constexpr int report_status = 66;  // the sanitizer's own
 constexpr std::string_view ending_marker = "\nthe scheduler ends the run:\n";
 
 // The sanitizer's own `write` and `_exit` take locks that a stuck thread may hold.
@@ -31,6 +33,17 @@ void exit_with(const Violation& violation) {
 }
 
 void exit_unable(std::string_view reason) { exit_saying(reason, unable_status); }
+
+void exit_after_report(std::string_view doubt) {
+  if (!doubt.empty()) exit_saying(doubt, doubt_status);
+  while (true) syscall(SYS_exit_group, report_status);
+}
+
+std::optional<std::string> doubt_of_exit(int code, std::string_view output) {
+  const std::size_t marker = output.rfind(ending_marker);
+  if (marker == output.npos || code != doubt_status) return std::nullopt;
+  return std::string(output.substr(marker + ending_marker.size()));
+}
 
 std::optional<Violation> violation_of_exit(int code, std::string_view output) {
   const std::size_t marker = output.rfind(ending_marker);

@@ -12,5 +12,8 @@ namespace tablefuzz::threads {
 // Ends the process because the run cannot be judged. This does not allocate, so it may be called
 // from within the sanitizer.
 [[noreturn]] void exit_unable(std::string_view reason);
+// Ends the process once the sanitizer has printed a report. `doubt` says why the report may be
+// false, or is empty.
+[[noreturn]] void exit_after_report(std::string_view doubt);
 
 }  // namespace tablefuzz::threads

@@ -67,11 +67,13 @@ bool has_threads(const Script& script) {
 }
 
 Result run(const Script& script, Subject& subject, const Plan& plan, RunOptions options) {
-  [[maybe_unused]] static const bool prepared = [] {
+  static const std::string doubt = [] {
     require_sanitizer();
-    race_policy().doubt = doubt_about_races();
-    return true;
+    return doubt_about_races();
   }();
+  // A race that needs a call which is only tried is put to the user as a question anyway. If it
+  // does not need that call, it shows again, and is doubted, once the call is left out.
+  race_policy().doubt = doubt.empty() || !tried_members(plan, script).empty() ? "" : doubt;
   race_policy().skipped = !plan.checks(Rule::race);
   Progress own_progress;
   if (options.progress == nullptr) options.progress = &own_progress;

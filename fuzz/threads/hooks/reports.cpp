@@ -4,6 +4,24 @@
 #include "tablefuzz/threads/endings.h"
 #include "tablefuzz/threads/sanitizer.h"
 
+extern "C" int __tsan_get_report_data(const void* report, const char** kind, int* count,
+                                      int* stacks, int* accesses, int* locations, int* mutexes,
+                                      int* threads, int* thread_ids, void** sleep_trace,
+                                      std::size_t trace_size);
+
+namespace {
+
+bool is_of_a_data_race(const void* report) {
+  const char* kind = "";
+  int unused = 0;
+  void* no_trace = nullptr;
+  __tsan_get_report_data(report, &kind, &unused, &unused, &unused, &unused, &unused, &unused,
+                         &unused, &no_trace, 1);
+  return std::string_view(kind).starts_with("data-race");
+}
+
+}  // namespace
+
 extern "C" {
 
 // The linker is told to find this symbol, which makes it take all the hooks from their archive.
@@ -18,9 +36,12 @@ const char* __tsan_default_options() {
          "handle_abort=1:handle_sigill=1:allocator_may_return_null=1";
 }
 
-int __tsan_get_report_data(const void* report, const char** kind, int* count, int* stacks,
-                           int* accesses, int* locations, int* mutexes, int* threads,
-                           int* thread_ids, void** sleep_trace, std::size_t trace_size);
+// The runtime calls this after it has printed a report. The process ends here, so that
+// halt_on_error=0 in a user's TSAN_OPTIONS cannot let the script pass.
+void __tsan_on_report(const void* report) {
+  using namespace tablefuzz::threads;
+  exit_after_report(is_of_a_data_race(report) ? std::string_view(race_policy().doubt) : "");
+}
 
 }  // extern "C"
 
@@ -30,16 +51,7 @@ class ReportDesc;
 
 // The runtime calls this before it prints a report, and drops the report if it returns true.
 bool OnReport(const ReportDesc* report, bool suppressed) {
-  using namespace tablefuzz::threads;
-  const char* kind = "";
-  int unused = 0;
-  void* no_trace = nullptr;
-  __tsan_get_report_data(report, &kind, &unused, &unused, &unused, &unused, &unused, &unused,
-                         &unused, &no_trace, 1);
-  if (suppressed || !std::string_view(kind).starts_with("data-race")) return suppressed;
-  const RacePolicy& policy = race_policy();
-  if (!policy.skipped && !policy.doubt.empty()) exit_unable(policy.doubt);
-  return policy.skipped;
+  return suppressed || (tablefuzz::threads::race_policy().skipped && is_of_a_data_race(report));
 }
 
 }  // namespace __tsan
