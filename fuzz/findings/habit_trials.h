@@ -21,6 +21,7 @@ struct Difference {
 struct Probed {
   std::vector<Difference> differences;
   std::vector<Script> failing;  // the probes whose failure no habit explains
+  std::vector<Script> scripts;  // all that were run
 };
 
 class HabitTrials {

@@ -96,7 +96,7 @@ class Prober {
   // Runs the script, and notes each habit that its failures point to, until it passes or fails for
   // no evident habit.
   Result attempt(const std::string& text) {
-    const Script script = parse_text(text);
+    const Script script = probed_.scripts.emplace_back(parse_text(text));
     while (true) {
       Result result = trials_.judge(script, assumed_);
       const std::optional<std::string> habit =

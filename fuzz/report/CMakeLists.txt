@@ -7,6 +7,6 @@ inline constexpr char page_style[] = R"css(@style@)css";
 }
 ]])
 
-tablefuzz_library(report USES campaign)
+tablefuzz_library(report USES campaign mutate)
 target_include_directories(tablefuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 tablefuzz_unoptimised(tablefuzz_report)

@@ -140,6 +140,8 @@ Report read_report(const fs::path& folder, const std::string& subject) {
     if (!fs::exists(inputs)) continue;
     for (fs::path& file : list_inputs(inputs)) report.corpus.push_back(std::move(file));
   }
+  report.slips = mutate::load_slips(mutate::results_file(folder));
+  if (report.slips && report.slips->subject != subject) report.slips.reset();
   return report;
 }
 

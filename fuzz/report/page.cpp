@@ -38,6 +38,10 @@ Html figures(const Report& report) {
     tile(percent_text(header.covered(), header.runs.size()),
          "of the lines of " + header.path.filename().string());
   }
+  if (report.slips && report.slips->judged() != 0) {
+    tile(percent_text(report.slips->count(mutate::Fate::caught), report.slips->judged()),
+         "of planted slips caught");
+  }
   if (tally.scripts != 0) {
     tile(duration_text(tally.search_seconds), "of search");
     tile(grouped(tally.scripts), "scripts run");
@@ -83,6 +87,7 @@ std::string render_page(const Report& report) {
   };
   section("findings", "Findings", findings_section(report));
   if (report.sample) section("slots", "Slots and chains", sample_section(*report.sample));
+  if (report.slips) section("slips", "Slips", slips_section(*report.slips));
   section("timeline", "Coverage over time", timeline_section(report.tally));
   section("states", "Table states", grid_section(report));
   section("source", "Source coverage", source_section(report.sources));

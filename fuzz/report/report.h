@@ -9,6 +9,7 @@
 
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/findings/replayer.h"
+#include "tablefuzz/mutate/slip.h"
 #include "tablefuzz/report/html.h"
 #include "tablefuzz/report/sources.h"
 
@@ -62,6 +63,7 @@ struct Report {
   std::optional<Contract> contract;  // once the subject has been run
   std::optional<Pictured> sample;    // from the corpus, where no finding has pictures
   SourceCoverage sources;
+  std::optional<mutate::Slips> slips;     // of the latest `mutate`, if it was on this subject
   std::vector<std::string> never_called;  // of the table's public members
 
   std::size_t count(Status status) const;

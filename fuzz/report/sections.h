@@ -10,6 +10,7 @@ Html sample_section(const Pictured& sample);
 Html timeline_section(const Tally& tally);
 Html grid_section(const Report& report);
 Html source_section(const SourceCoverage& coverage);
+Html slips_section(const mutate::Slips& slips);
 
 // In place of what a section would have shown.
 inline Html nothing_to_show(const Html& reason) {

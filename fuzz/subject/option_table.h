@@ -122,6 +122,8 @@
   RUN(std::vector<std::string>, from_file, {}, .name = "from-file",                                \
       .help = "An option that tablefuzz.toml gave; \"flags\" and \"habit\" once for each value",   \
       .is_internal = true)                                                                         \
+  RUN(std::filesystem::path, planted, {}, .name = "planted",                                       \
+      .help = "The list of the slips that this program has", .is_internal = true)                  \
   RUN(bool, preview, false, .name = "preview",                                                     \
       .help = "This is a quick build, which says nothing unless a script fails",                   \
       .is_internal = true)
