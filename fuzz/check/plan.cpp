@@ -133,6 +133,7 @@ void let_keys_repeat(Plan& plan) {
   // insertion. Nor does it know which of several equivalent keys an entry has.
   if (contract.order == Order::insertion) plan.kind.order = contract.order = Order::none;
   contract.follows_modulus = false;
+  contract.styles &= ~style::reentrant;
   // These do not say which of a key's entries they are about.
   contract.verbs.remove({Verb::at, Verb::index, Verb::try_emplace, Verb::insert_or_assign,
                          Verb::update, Verb::emplace_from, Verb::assign_from, Verb::transfer,
@@ -152,6 +153,15 @@ Plan make_plan(Contract contract, const Choices& choices) {
   contract.stable_references |= choices.stable_references;
   if (contract.stable_references) contract.verbs.add(contract.stable_verbs);
   contract.stable_reserve |= choices.stable_reserve;
+  if (contract.largest_count != 0 && choices.threads == 1) contract.styles |= style::huge;
+  if (!choices.reentrant) {
+    contract.styles &= ~style::reentrant;
+  } else if (!contract.verbs.empty() &&
+             ((contract.styles & style::reentrant) == 0 || choices.threads > 1 || choices.evicts)) {
+    throw std::invalid_argument(
+        "--reentrant needs a map template with unique keys and an erase, which can be given our "
+        "values; it cannot be used with --threads or --evicts");
+  }
 
   contract.order = choices.order.value_or(contract.order);
   plan.kind = {.order = contract.order, .holds_any_datum = contract.lua_rules()};

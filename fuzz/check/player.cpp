@@ -197,7 +197,13 @@ class Player {
     // contents, `pinpoint` will show it.
     const Change last_change = position_.change;
     if (read_only_) position_.change = Change::none;
-    check(target, operation, call);
+    if ((call.style & style::huge) != 0) {
+      check_huge_count(target, call);
+    } else if ((call.style & style::reentrant) == 0) {
+      check(target, operation, call);
+    } else if (const Call prepared = prepare_reentry(target, call); !context_.over()) {
+      check(target, operation, prepared);
+    }
     context_.loop_calls = 0;
     if (position_.change == Change::none) position_.change = last_change;
   }

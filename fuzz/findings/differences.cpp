@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "tablefuzz/findings/huge_counts.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/text.h"
 
@@ -61,6 +62,7 @@ std::vector<Script> Differences::closing_scripts() {
   std::vector<Script> scripts = trials_.probed().failing;
   if (backend().plan().contract.verbs.has(Verb::cost_memory))
     scripts.push_back(parse_text("cost-memory 256"));
+  for (Script& script : failing_huge_counts(backend())) scripts.push_back(std::move(script));
   return scripts;
 }
 

@@ -12,12 +12,13 @@ bool computes_offsetof(const Failure& failure) {
   return has(failure.violations.front().got, "member access within null pointer");
 }
 
-// The script without its fail- operations and the operations that they strike in.
+// The script without its fail- operations and the operations that they strike in. An allocation
+// for a huge count fails too.
 Script without_struck_operations(Script script) {
   bool is_struck = false;
   std::erase_if(script.operations, [&is_struck](const Operation& operation) {
     const bool injects = info(operation.verb).family == Family::fault;
-    return std::exchange(is_struck, injects) || injects;
+    return std::exchange(is_struck, injects) || injects || (operation.style & style::huge) != 0;
   });
   return script;
 }

@@ -10,6 +10,7 @@
 #include <set>
 #include <span>
 
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/sandbox/assertion.h"
 #include "tablefuzz/sandbox/stop_report.h"
 #include "tablefuzz/sandbox/text.h"
@@ -124,7 +125,8 @@ Violation violation_for(const Exit& exit, const LastWords& words) {
   std::string kind = between(*headline, "Sanitizer: ", " ");
   if (kind == "attempting") kind = has(*headline, "double-free") ? "double-free" : "bad-free";
   if (kind == "ABRT") return stop_in(words, "abort");
-  if (kind == "requested" || kind == "allocator" || kind == "out") {
+  if (kind == "requested" || kind == "allocator" || kind == "out" || kind == "calloc" ||
+      kind == "reallocarray") {
     return {Rule::memory, "blow-up", "memory in proportion to the entries",
             between(*headline, "Sanitizer: ", "\n")};
   }
@@ -136,12 +138,32 @@ Violation violation_for(const Exit& exit, const LastWords& words) {
 Result result_of(Violation violation, const Progress& progress, const Plan& plan,
                  std::string log = "") {
   // A table may legally run out of memory as it grows to separate keys that all collide.
+  // So may one that was asked for a huge count.
   if (!plan.checks(violation.rule) ||
-      (violation.rule == Rule::memory && progress.grew_for_collisions)) {
+      (violation.rule == Rule::memory &&
+       (progress.grew_for_collisions || progress.huge_count != HugeCount::none))) {
     return {.stop = plan.checks(violation.rule) ? Stop::table_gave_up : Stop::skipped_rule};
   }
   return {.failure = Failure{{std::move(violation)}, progress.position, std::move(log)},
           .operations = progress.position.step + 1};
+}
+
+// Whether the table ended the process on purpose. The standard library's own assertions, which
+// quote as in "Assertion '__n < size()' failed", catch slips.
+bool is_deliberate(const Violation& violation, std::string_view output) {
+  const std::string& how = violation.symptom;
+  return (how.starts_with("abort") || how.starts_with("exit") || how.starts_with("ILL") ||
+          how.starts_with("TRAP") || how.starts_with("signal 6,")) &&
+         !has(output, "Assertion '");
+}
+
+// Whether the process died in a way that is the legal end of a call with a huge count.
+bool gives_up_on_huge_count(const Violation& violation, std::string_view output, const Plan& plan) {
+  // The standard defines reserve(n) as rehash(ceil(n / max_load_factor())), so its own containers
+  // make this conversion.
+  return violation.rule == Rule::memory ||
+         has(violation.got, "outside the range of representable values of type 'unsigned long") ||
+         (plan.habits.aborts_on_huge_counts && is_deliberate(violation, output));
 }
 
 }  // namespace
@@ -166,12 +188,19 @@ Result CrashTriage::examine(const Exit& exit, std::string_view output, const Pro
         progress, plan);
   }
   LastWords words = last_words_in(output);
+  // Before the frames are named, which takes far longer than the script did.
+  const bool in_huge_call = progress.huge_count == HugeCount::in_call;
+  if (in_huge_call && gives_up_on_huge_count(violation_for(exit, words), output, plan))
+    return {.stop = Stop::table_gave_up};
   words.report = symbolizer.name_frames(words.report);
   if (const auto doubt = threads::doubt_of_exit(exit.code, output)) {
     throw std::runtime_error(
         fmt::format("{}:\n\n{}\n\n{}", race_in(words.report).symptom, log_of(words), *doubt));
   }
-  return result_of(violation_for(exit, words), progress, plan, log_of(words));
+  Violation violation = violation_for(exit, words);
+  if (in_huge_call && is_deliberate(violation, output))
+    violation.habit = habit::aborts_on_huge_counts;
+  return result_of(std::move(violation), progress, plan, log_of(words));
 }
 
 Result CrashTriage::hang(const Progress& progress, double seconds, const Plan& plan) {

@@ -23,6 +23,13 @@ void note_use(CheckedTable& checked, const Call& call);
 // What to add to a report of wrong contents: the last eviction, or that the table may be a cache.
 std::string note_on_eviction(CheckedTable& checked);
 
+// huge_counts.cpp. For a call with the style `huge`.
+void check_huge_count(CheckedTable& checked, Call call);
+
+// reentry.cpp. Readies the table and the model for a call with the style `reentrant`, and returns
+// the call to make: its numbers are the key that is erased from within, and the value that does so.
+Call prepare_reentry(CheckedTable& checked, Call call);
+
 // queries.cpp
 void check_size(CheckedTable& checked);
 
