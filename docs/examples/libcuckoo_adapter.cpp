@@ -3,6 +3,9 @@
 #include <libcuckoo/cuckoohash_map.hh>
 
 struct Adapter {
+  // size() adds up plain counters without their locks. lock_table() takes every lock.
+  static constexpr bool concurrent_size = false, concurrent_for_each = true;
+
   libcuckoo::cuckoohash_map<int, int> map{4};  // small, so that a few keys make it grow
 
   bool get(int key, int& value) { return map.find(key, value); }

@@ -2,6 +2,9 @@
 #include <tbb/concurrent_hash_map.h>
 
 struct Adapter {
+  // TBB does not let a traversal run beside other calls.
+  static constexpr bool concurrent_for_each = false, concurrent_size = true;
+
   // TBB's own allocator reuses memory where ThreadSanitizer cannot see it.
   using Map = tbb::concurrent_hash_map<int, int, tbb::tbb_hash_compare<int>,
                                        std::allocator<std::pair<const int, int>>>;

@@ -15,7 +15,7 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
   const std::string faulty = "FAULT=value_read_after_unlock tablefuzz ";
   const std::string search = "check --seed 1 --runs 2000 --skip erase,clear" + table;
   const Said found = run(1, faulty + search + " --out out");
-  EXPECT_TRUE(holds(found.err, "will test, from 2 threads at once: get, set, insert, reserve"));
+  EXPECT_TRUE(holds(found.err, "will test, from 2 threads at once: get, set, insert, "));
   EXPECT_TRUE(holds(found.out, "FAILED race: data race at striped_table.h:"));
   EXPECT_TRUE(holds(found.out, "  | t1 "));
 
