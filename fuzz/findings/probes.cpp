@@ -217,6 +217,17 @@ class Prober {
     probe(all, std::vector<HabitNames>(never_throws ? 1 : 0, {habit::at_needs_key}));
   }
 
+  // Whether the script's one call asserts. An assertion in the reads that follow it shows that the
+  // call took its argument and broke the table, which is a bug.
+  bool asserts_in_call(const std::string& text) {
+    const Result result = attempt(text);
+    if (!asserts_at_once(result)) return false;
+    Trace trace;
+    return !record_failure(trials_.backend_under(assumed_), parse_text(text),
+                           result.failure.value(), trace) ||
+           !trace.calls().back().comparison;
+  }
+
   // A table may refuse an argument by throwing, which the checker judges by itself. If it asserts,
   // this finds the range that it takes, so that scripts can stay within it.
   void probe_arguments() {
@@ -229,8 +240,7 @@ class Prober {
       std::vector<std::int64_t> taken;
       std::vector<std::int64_t> asserting;
       for (const std::int64_t number : tried_arguments(verb.verb))
-        (asserts_at_once(attempt(argument_probe(verb, number))) ? asserting : taken)
-            .push_back(number);
+        (asserts_in_call(argument_probe(verb, number)) ? asserting : taken).push_back(number);
       if (!asserting.empty() && !taken.empty()) {
         ArgumentRange range{verb.verb};
         if (asserting.front() < taken.front()) range.least = taken.front();
