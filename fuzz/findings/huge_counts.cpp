@@ -24,23 +24,30 @@ Script script_for(const Plan& plan, Verb verb, std::uint64_t count) {
   return parse_text(
       fmt::format("{} 128\nfill 1 3\n{} {}\nfill 4 40\nerase 1\n", roomy, info(verb).name, count));
 }
+constexpr std::size_t huge_step = 2;  // of that script
 
 }  // namespace
 
-std::vector<Script> failing_huge_counts(Backend& backend) {
-  const Plan& plan = backend.plan();
-  std::vector<Script> failing;
-  if ((plan.contract.styles & style::huge) == 0) return failing;
+std::vector<Script> huge_count_scripts(const Plan& plan) {
+  std::vector<Script> scripts;
+  if ((plan.contract.styles & style::huge) == 0) return scripts;
   for (const VerbInfo& verb : all_verbs()) {
     if ((verb.styles & style::huge) == 0 || !plan.contract.verbs.has(verb.verb)) continue;
-    std::set<std::string> identities;
     for (const std::uint64_t count : tried_counts) {
-      if (count > plan.contract.largest_count) continue;
-      Script script = script_for(plan, verb.verb, count);
-      const std::optional<Failure> failure = backend.judge(script, TimeLimit::brief).failure;
-      if (failure && identities.insert(failure->identity()).second)
-        failing.push_back(std::move(script));
+      if (count <= plan.contract.largest_count)
+        scripts.push_back(script_for(plan, verb.verb, count));
     }
+  }
+  return scripts;
+}
+
+std::vector<Script> failing_huge_counts(Backend& backend) {
+  std::vector<Script> failing;
+  std::set<std::pair<Verb, std::string>> seen;
+  for (Script& script : huge_count_scripts(backend.plan())) {
+    const std::optional<Failure> failure = backend.judge(script, TimeLimit::brief).failure;
+    if (failure && seen.emplace(script.operations[huge_step].verb, failure->identity()).second)
+      failing.push_back(std::move(script));
   }
   return failing;
 }

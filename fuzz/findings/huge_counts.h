@@ -6,6 +6,8 @@
 
 namespace tablefuzz {
 
+std::vector<Script> huge_count_scripts(const Plan& plan);
+
 // Runs the scripts under the brief time limit, and returns one for each way in which a verb fails.
 std::vector<Script> failing_huge_counts(Backend& backend);
 

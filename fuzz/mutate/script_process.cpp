@@ -23,7 +23,8 @@ Result ScriptProcess::Runner::run(const Script& script) const {
   Result result = tablefuzz::run(script, subject, plan,
                                  {.progress = &state.progress,
                                   .time_limit = std::chrono::seconds(1),
-                                  .on_blow_up = exit_on_blow_up});
+                                  .on_blow_up = exit_on_blow_up,
+                                  .gives_huge_counts = true});
   if (!result.failure) return result;
   wire::send(socket, failure_mark + wire::pack(result));
   _exit(0);

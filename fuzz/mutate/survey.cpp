@@ -18,6 +18,12 @@ constexpr std::uint64_t survey_share = 4;
 constexpr std::size_t enough_scripts = 32;
 constexpr std::uint64_t kept_long_scripts = 8;
 
+// A search makes no script with a huge count, since a correct table may end the process for it.
+bool has_huge_count(const Script& script) {
+  return std::any_of(script.operations.begin(), script.operations.end(),
+                     [](const Operation& each) { return (each.style & style::huge) != 0; });
+}
+
 // The child keeps one of these as it goes, and its parent another from what the child sends.
 class Surveyor {
  public:
@@ -28,43 +34,44 @@ class Surveyor {
         reaching_(bench.slips),
         changing_(bench.slips) {}
 
-  // In the child. A message is the script's work, then the marks, then the script.
+  // In the child.
   void run(const ScriptProcess::Runner& runner) {
     std::uint64_t& turn = runner.state.turn;
     const GeneratorOptions allowed = generator_options_for(runner.plan);
     Mutator mutator(allowed);
     LongScripts long_scripts(allowed, bench_.seed + turn);
     KnownFailureFilter filter = bench_.known.filter();
-    std::vector<std::uint8_t> marks(bench_.slips);
-    mark_slips_in(marks);
-    for (std::uint64_t long_ones = 0; turn < given_.size() + survey_share * bench_.runs_each;) {
+    mark_slips_in(marks_);
+    std::uint64_t long_ones = 0;
+    while (turn < given_.size() + survey_share * bench_.runs_each) {
       const std::uint64_t index = turn++;
       const std::uint64_t seed = mix(mix(bench_.seed) + index);
-      bool is_kept = index < given_.size();
-      Script script;
-      if (is_kept) {
-        script = given_[index];
-      } else if (const Script* long_script =
-                     long_ones < kept_long_scripts ? long_scripts.next() : nullptr) {
-        script = *long_script;
-        is_kept = true;
+      const bool is_given = index < given_.size();
+      const Script* long_script =
+          !is_given && long_ones < kept_long_scripts ? long_scripts.next() : nullptr;
+      Script script = is_given                 ? given_[index]
+                      : long_script != nullptr ? *long_script
+                                               : parent_for(seed);
+      if (long_script != nullptr) {
         ++long_ones;
-      } else {
-        if (!survey.scripts.empty())
-          script = decode(survey.scripts[seed % survey.scripts.size()].bytes);
+      } else if (!is_given) {
         mutator.mutate(script, seed);
         long_scripts.keep_up_with(script);
       }
       filter.choose(seed);
       filter.apply(script);
-      std::memset(marks.data(), 0, marks.size());
-      const std::int64_t work = work_of(script, runner.run(script));
-      if (!is_kept && !is_news(marks)) continue;
-      std::string message(reinterpret_cast<const char*>(&work), sizeof work);
-      message.append(marks.begin(), marks.end()).append(encode(script));
+      std::memset(marks_.data(), 0, marks_.size());
+      const Result result = runner.run(script);
+      if (!is_given && long_script == nullptr && !is_news()) continue;
+      const std::string message = message_for(script, result);
       runner.send(message);
       add(message);
     }
+  }
+
+  // In the parent, if the table has legally ended the child's process in this script.
+  void add_last(const Script& script) {
+    if (is_news()) add(message_for(script, {}));
   }
 
   void add(std::string_view message) {
@@ -72,6 +79,7 @@ class Surveyor {
                           .reaches = std::vector<bool>(bench_.slips),
                           .changes = std::vector<bool>(bench_.slips)};
     std::memcpy(&script.work, message.data(), sizeof script.work);
+    script.is_parent = !has_huge_count(decode(script.bytes));
     for (std::size_t slip = 0; slip < bench_.slips; ++slip) {
       const std::uint8_t mark = message[sizeof script.work + slip];
       if (mark == 0) continue;
@@ -88,9 +96,23 @@ class Surveyor {
   Survey survey;
 
  private:
-  bool is_news(const std::vector<std::uint8_t>& marks) const {
-    for (std::size_t slip = 0; slip < marks.size(); ++slip) {
-      const std::uint8_t mark = marks[slip];
+  // The script's work, then the marks that it left, then the script.
+  std::string message_for(const Script& script, const Result& result) const {
+    const std::int64_t work = work_of(script, result);
+    std::string message(reinterpret_cast<const char*>(&work), sizeof work);
+    return message.append(marks_.begin(), marks_.end()).append(encode(script));
+  }
+
+  // Of an empty script, the mutator makes a fresh one.
+  Script parent_for(std::uint64_t seed) const {
+    if (survey.scripts.empty()) return {};
+    const SurveyedScript& parent = survey.scripts[seed % survey.scripts.size()];
+    return parent.is_parent ? decode(parent.bytes) : Script();
+  }
+
+  bool is_news() const {
+    for (std::size_t slip = 0; slip < marks_.size(); ++slip) {
+      const std::uint8_t mark = marks_[slip];
       if (mark != 0 && (reaching_[slip] < enough_scripts || (mark & ~survey.marks[slip]) != 0 ||
                         ((mark & gave_other_value) != 0 && changing_[slip] < enough_scripts)))
         return true;
@@ -103,6 +125,9 @@ class Surveyor {
   // For each slip, how many of the kept scripts do so.
   std::vector<std::size_t> reaching_;
   std::vector<std::size_t> changing_;
+  // Those of the child's latest script.
+  SharedBytes shared_{bench_.slips + 1};
+  std::span<std::uint8_t> marks_{static_cast<std::uint8_t*>(shared_.address()), bench_.slips};
 };
 
 }  // namespace
@@ -140,7 +165,11 @@ Survey take_survey(Bench& bench, const std::vector<Script>& given,
     const ScriptProcess::News news = process.poll();
     kind = news.kind;
     if (kind == Kind::message) surveyor.add(news.message);
-    if (news.failure) bench.fails_without_slips(process.latest_script(), *news.failure);
+    if (news.failure) {
+      bench.fails_without_slips(process.latest_script(), *news.failure);
+    } else if (kind == Kind::ended) {
+      surveyor.add_last(process.latest_script());
+    }
     progress(process.state().turn);
   }
   std::vector<SurveyedScript>& scripts = surveyor.survey.scripts;

@@ -25,6 +25,7 @@ struct Bench {
 struct SurveyedScript {
   std::string bytes;
   std::int64_t work = 0;
+  bool is_parent = true;  // new scripts may be made from it
   // For each slip: whether the script runs it, and whether the slip would change a value there.
   std::vector<bool> reaches;
   std::vector<bool> changes;

@@ -52,7 +52,7 @@ void search_with_slip(std::size_t slip, const Survey& survey, const Bench& bench
 
   std::vector<std::string> parents;
   for (const SurveyedScript& script : survey.scripts) {
-    if (surveyed.empty() ? script.reaches[slip] : script.changes[slip])
+    if (script.is_parent && (surveyed.empty() ? script.reaches[slip] : script.changes[slip]))
       parents.push_back(script.bytes);
   }
   Mutator mutator(generator_options_for(runner.plan));
@@ -62,7 +62,7 @@ void search_with_slip(std::size_t slip, const Survey& survey, const Bench& bench
   const std::int64_t budget = work_per_script * static_cast<std::int64_t>(bench.runs_each);
   for (std::int64_t work = 0; turn < surveyed.size() + bench.runs_each && work < budget;) {
     const std::uint64_t seed = mix(mix(mix(bench.seed) + slip) + turn++);
-    Script script = decode(parents[seed % parents.size()]);
+    Script script = parents.empty() ? Script() : decode(parents[seed % parents.size()]);
     mutator.mutate(script, seed);
     filter.choose(seed);
     filter.apply(script);
