@@ -6,12 +6,13 @@ set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 # The commands that run a subject, for the command itself and for each subject's program.
 tablefuzz_library(
   commands
-  SOURCES command_line.cpp commands.cpp console.cpp how_much_tested.cpp json_output.cpp junit.cpp
-          list_command.cpp lua_commands.cpp options.cpp replay_commands.cpp report_command.cpp
-          search_command.cpp
+  SOURCES command_line.cpp commands.cpp console.cpp how_much_tested.cpp json_output.cpp
+          list_command.cpp lua_commands.cpp options.cpp record.cpp replay_commands.cpp
+          report_command.cpp search_command.cpp source_places.cpp
   USES options campaign build report lua_source)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
-target_compile_definitions(tablefuzz_commands PRIVATE TABLEFUZZ_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tablefuzz_commands PUBLIC
+                           $<BUILD_INTERFACE:TABLEFUZZ_VERSION="${PROJECT_VERSION}">)
 tablefuzz_unoptimised(tablefuzz_commands)
 
 # With objects that define tablefuzz::make_subject(), this makes a subject's program.
@@ -24,8 +25,9 @@ endif()
 
 add_executable(
   tablefuzz
-  accept_command.cpp driver_commands.cpp habits_in_toml.cpp launch.cpp main.cpp project.cpp size_command.cpp
-  subject_selection.cpp ../options/project_file.cpp)
+  accept_command.cpp driver_commands.cpp gate.cpp habits_in_toml.cpp input_checks.cpp junit.cpp
+  launch.cpp main.cpp project.cpp result_files.cpp sarif.cpp size_command.cpp subject_selection.cpp
+  ../options/project_file.cpp)
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tablefuzz_driver tomlplusplus::tomlplusplus)

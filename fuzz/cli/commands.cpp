@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "tablefuzz/script/load.h"
@@ -56,7 +57,15 @@ std::vector<std::filesystem::path> inputs_of(const Options& options) {
 }
 
 std::vector<std::filesystem::path> known_of(const Options& options) {
-  return inputs_of({.command = Command::fuzz, .paths = options.known});
+  const bool is_from_file =
+      std::count(options.from_file.begin(), options.from_file.end(), "known") != 0;
+  std::vector<std::filesystem::path> known;
+  for (const std::filesystem::path& path : options.known) {
+    const std::vector<std::filesystem::path> files =
+        is_from_file ? list_known(path) : list_inputs(path);
+    known.insert(known.end(), files.begin(), files.end());
+  }
+  return known;
 }
 
 int guarded(const std::function<int()>& body) {

@@ -7,10 +7,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-void print(const Json& object) {
+std::string text_of(const Json& object) {
   // Paths and what a subject wrote may hold any bytes.
-  std::puts(object.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
+
+void print(const Json& object) { std::puts(text_of(object).c_str()); }
 
 Json json_of(const Finding& finding, const std::string& replay) {
   const Failure& failure = finding.failure;
@@ -45,7 +47,7 @@ Json json_of(const Finding& finding, const std::string& replay) {
 
 }  // namespace
 
-void print_json(const Summary& summary, const Options& options) {
+std::string json_text(const Summary& summary, const Options& options) {
   Json findings = Json::array();
   for (const Finding& finding : summary.findings)
     findings.push_back(json_of(finding, command_line_for(options, "replay", finding.file)));
@@ -77,7 +79,11 @@ void print_json(const Summary& summary, const Options& options) {
     object["header"] = {
         {"path", header->path.string()}, {"lines", header->lines}, {"covered", header->covered}};
   }
-  print(object);
+  return text_of(object);
+}
+
+void print_json(const Summary& summary, const Options& options) {
+  std::puts(json_text(summary, options).c_str());
 }
 
 void print_json(const Merged& merged) {

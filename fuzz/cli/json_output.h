@@ -6,6 +6,7 @@
 
 namespace tablefuzz::cli {
 
+std::string json_text(const Summary& summary, const Options& options);
 void print_json(const Summary& summary, const Options& options);
 void print_json(const Merged& merged);
 void print_json(const Plan& plan);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "tablefuzz/campaign/files.h"
 
@@ -31,9 +30,7 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-}  // namespace
-
-std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases) {
+std::string suite_xml(std::string_view suite, const std::vector<TestCase>& cases) {
   const auto failures = std::count_if(cases.begin(), cases.end(),
                                       [](const TestCase& each) { return !each.failure.empty(); });
   const auto skipped = std::count_if(cases.begin(), cases.end(),
@@ -41,7 +38,6 @@ std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases
   const auto errors = std::count_if(cases.begin(), cases.end(),
                                     [](const TestCase& each) { return !each.error.empty(); });
   std::string xml = fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
       escaped(suite), cases.size(), failures, errors, skipped);
   for (const TestCase& each : cases) {
@@ -60,24 +56,15 @@ std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases
       xml += fmt::format(R"(<skipped message="{}"/>)", escaped(each.skipped));
     xml += "</testcase>\n";
   }
-  return xml + "  </testsuite>\n</testsuites>\n";
+  return xml + "  </testsuite>\n";
 }
 
-void check_junit_path(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file) || std::filesystem::is_empty(file)) return;
-  if (file.extension() == ".xml" || std::ifstream(file).peek() == '<') return;
-  throw std::runtime_error(
-      fmt::format("--junit would write over {}, which is no XML file", file.string()));
-}
+}  // namespace
 
-void write_junit_error(const std::filesystem::path& file, const std::string& error) {
-  try {
-    write_file(file, junit_xml("tablefuzz", {{.name = "replay", .error = error}}));
-  } catch (const std::system_error&) {
-    std::error_code ignored;
-    if (std::filesystem::is_regular_file(std::filesystem::symlink_status(file, ignored)))
-      std::filesystem::remove(file, ignored);
-  }
+std::string junit_xml(const std::vector<TestSuite>& suites) {
+  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+  for (const auto& [name, cases] : suites) xml += suite_xml(name, cases);
+  return xml + "</testsuites>\n";
 }
 
 }  // namespace tablefuzz::cli

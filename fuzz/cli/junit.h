@@ -1,7 +1,6 @@
-// What `replay --junit` writes.
+// What --junit writes.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -18,15 +17,12 @@ struct TestCase {
   std::string error;  // why it could not be run, in place of a failure
 };
 
+struct TestSuite {
+  std::string name;
+  std::vector<TestCase> cases;
+};
+
 // Any bytes may be in the texts.
-std::string junit_xml(std::string_view suite, const std::vector<TestCase>& cases);
-
-// Throws if the file exists and is not XML. Otherwise `replay --junit a.ops b.ops`, where the user
-// forgot the option's value, would write over a script.
-void check_junit_path(const std::filesystem::path& file);
-
-// Writes a report of one error, so that an earlier run's results are not taken for this one's. If
-// that cannot be done, it removes the file.
-void write_junit_error(const std::filesystem::path& file, const std::string& error);
+std::string junit_xml(const std::vector<TestSuite>& suites);
 
 }  // namespace tablefuzz::cli

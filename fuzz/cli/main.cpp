@@ -7,9 +7,11 @@
 #include "tablefuzz/build/installation.h"
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/cli/driver_commands.h"
-#include "tablefuzz/cli/junit.h"
+#include "tablefuzz/cli/gate.h"
+#include "tablefuzz/cli/input_checks.h"
 #include "tablefuzz/cli/launch.h"
 #include "tablefuzz/cli/lua_commands.h"
+#include "tablefuzz/cli/result_files.h"
 #include "tablefuzz/cli/size_command.h"
 #include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/script/load.h"
@@ -19,28 +21,6 @@
 
 namespace tablefuzz::cli {
 namespace {
-
-// Before anything is built or run, so that a mistake is refused at once.
-void check_inputs(const Options& options) {
-  check_together(options);
-  make_plan({}, options.choices);
-  std::vector<std::filesystem::path> files = known_of(options);
-  // A merge goes on past what it cannot read.
-  for (const std::filesystem::path& file : inputs_of(options)) {
-    if (options.command != Command::merge) files.push_back(file);
-  }
-  std::vector<std::string> errors;
-  for (const std::filesystem::path& file : files) {
-    try {
-      // A pipe can be read only once.
-      if (!std::filesystem::is_fifo(file)) load_script(file);
-    } catch (const ScriptError& error) {
-      errors.emplace_back(error.what());
-    }
-  }
-  if (!errors.empty())
-    throw std::runtime_error(fmt::format("{}", fmt::join(errors, "\ntablefuzz: ")));
-}
 
 int list_built_in(Options options, const ProjectFile& file) {
   std::vector<std::string> entries;
@@ -82,10 +62,11 @@ int run_subject(const Options& options, const ProjectFile& file) {
     std::fputs("give the campaign's subject options to have its findings run again\n", stderr);
     return report_command(options, nullptr, nullptr);
   }
-  return launch_subject(options);
+  return launch_subject(with_project_flags(options));
 }
 
 int run_given(const Options& given) {
+  check_slashes(given);
   if (given.command == Command::init) return init_command(given);
   if (given.command == Command::show && given.show_as == "text" &&
       (given.subject.driver.empty() || given.words.contains("as"))) {
@@ -94,8 +75,12 @@ int run_given(const Options& given) {
   }
   const ProjectFile file = find_project_file();
   if (given.command == Command::accept) return accept_command(given, file);
-  const std::vector<Options> runs = select_subjects(given, file);
+  const std::vector<Options> runs =
+      given.all ? all_subjects(given, file) : select_subjects(given, file);
   for (const Options& options : runs) check_inputs(options);
+  if (given.all || !given.junit.empty() || !given.sarif.empty())
+    return run_gate(given, file, runs,
+                    [&](const Options& each) { return run_subject(each, file); });
   if (runs.size() == 1) return run_subject(runs.front(), file);
 
   int status = exit_passed;
@@ -108,19 +93,15 @@ int run_given(const Options& given) {
 }
 
 int run(const std::vector<std::string>& arguments) {
-  const std::optional<Options> given = parse_command_line(arguments, add_size_command);
-  if (!given) return exit_passed;
-  if (given->junit.empty()) return run_given(*given);
-
-  // However this run ends, even by a kill, the results of an earlier one must be gone.
-  check_junit_path(given->junit);
-  if (std::filesystem::is_regular_file(given->junit) && !std::filesystem::is_empty(given->junit))
-    write_junit_error(given->junit, "the replay did not finish; see its output");
+  ResultFiles files = ResultFiles::named_in(arguments);
   try {
+    const std::optional<Options> given = parse_command_line(arguments, add_size_command);
+    if (!given) return exit_passed;
+    files = {given->junit, given->sarif};
+    files.begin();
     return run_given(*given);
   } catch (const std::exception& error) {
-    // In `replay --junit a.ops`, the user forgot the file's name. Do not write over their script.
-    if (given->junit.extension() != ".ops") write_junit_error(given->junit, error.what());
+    files.write_error(error.what());
     throw;
   }
 }

@@ -65,11 +65,17 @@ void add_options(CLI::App& command, Options& options) {
 #undef RUN
 }
 
-void add_commands(CLI::App& app, Options& options) {
+// Adding a command's options is slow, so only a command that is among the arguments gets them.
+void add_commands(CLI::App& app, Options& options, const Words& arguments) {
+  const auto is_typed = [&arguments](std::string_view name) {
+    return std::any_of(arguments.begin(), arguments.end(), [name](const std::string& word) {
+      return word == name || (word == "minimize" && name == "minimise");
+    });
+  };
   const auto add = [&](Command command, const char* name, const char* summary) -> CLI::App& {
     CLI::App& subcommand = *app.add_subcommand(name, summary);
     subcommand.callback([&options, command] { options.command = command; });
-    add_options(subcommand, options);
+    if (is_typed(name)) add_options(subcommand, options);
     return subcommand;
   };
   const auto with_paths = [&](CLI::App& command) -> CLI::App& {
@@ -146,6 +152,8 @@ void check_together(const Options& options) {
   check_driver_options(options);
   if (subject.needs_compiling()) return;
   if (!subject.includes.empty()) throw std::runtime_error("--include goes with --map or --set");
+  if (!subject.compile_commands.empty())
+    throw std::runtime_error("--compile-commands goes with --map, --set or --adapter");
   if (subject.move_only) throw std::runtime_error("--move-only goes with --map");
   if (!subject.compiler_arguments.empty()) {
     throw std::runtime_error("compiler arguments after -- go with --map, --set or --adapter");
@@ -165,7 +173,7 @@ std::optional<Options> parse_command_line(std::vector<std::string> arguments,
   app.footer("Exit status: 0 nothing found, 1 a finding, 2 the command could not do its job.");
   app.set_version_flag("--version", "tablefuzz " TABLEFUZZ_VERSION);
   app.require_subcommand(0, 1);
-  add_commands(app, options);
+  add_commands(app, options, arguments);
   if (extend != nullptr) extend(app);
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));

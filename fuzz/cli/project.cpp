@@ -7,10 +7,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <sstream>
 #include <tuple>
 
+#include "tablefuzz/build/text_files.h"
 #include "tablefuzz/campaign/files.h"
+#include "tablefuzz/check/spelling.h"
 #include "tablefuzz/cli/habits_in_toml.h"
 #include "tablefuzz/cli/subject_selection.h"
 #include "tablefuzz/sandbox/process.h"
@@ -74,12 +77,19 @@ std::string toml_line(const OptionInfo& option, const Words& values) {
 
 // Each value must pass as it would on the command line.
 void check_keys(const ProjectFile& file, const ProjectFile::Section& section) {
+  const auto check = [](OptionWords words) {
+    make_plan({}, parsed_again({.command_word = "init", .words = std::move(words)}).choices);
+  };
+  try {
+    return check(section.words);
+  } catch (const std::exception&) {
+    // Taking the keys one at a time is slower, and finds the line.
+  }
   for (const OptionInfo& option : all_options()) {
     const std::string name(option.name);
     if (!section.lines.contains(name)) continue;
     try {
-      const Options alone{.command_word = "init", .words = {{name, section.words.at(name)}}};
-      make_plan({}, parsed_again(alone).choices);
+      check({{name, section.words.at(name)}});
     } catch (const std::exception& wrong) {
       throw file.error(section.lines.at(name),
                        fmt::format("\"{}\": {}", option.key(), wrong.what()));
@@ -100,6 +110,28 @@ void check_subject(const ProjectFile& file, const std::string& name) {
   } catch (const std::runtime_error& wrong) {
     throw file.error(section.heading_line, fmt::format("in [subject.{}], {}", name, wrong.what()));
   }
+}
+
+// Adds the campaign's folder to the .gitignore of the working folder, if it lies below that.
+void keep_out_of_git(const fs::path& out) {
+  const std::string folder =
+      (fs::absolute(out) / "").lexically_normal().lexically_relative(fs::current_path());
+  if (folder.starts_with("..") || folder == "." || holds(folder, "\n")) return;
+  std::string pattern = "/";
+  for (const char letter : folder)
+    pattern += std::string(holds("*?[\\", {&letter, 1}) ? "\\" : "") + letter;
+
+  const std::string text = read_whole(".gitignore");
+  std::istringstream lines{std::string(without_byte_order_mark(text))};
+  for (std::string line; std::getline(lines, line);) {
+    line = trimmed(line);
+    if (!line.starts_with('/')) line.insert(0, "/");
+    if (line == pattern || line + '/' == pattern) return;
+  }
+  const char* const line_end = holds(text, "\r\n") ? "\r\n" : "\n";
+  std::ofstream file(".gitignore", std::ios::app | std::ios::binary);
+  file << (text.empty() || text.ends_with('\n') ? "" : line_end) << pattern << line_end;
+  if (!file.flush()) fmt::print(stderr, "warning: cannot add {} to .gitignore\n", pattern);
 }
 
 }  // namespace
@@ -151,6 +183,8 @@ int init_command(const Options& options) {
   if (!options.subject.adapter.empty() && !fs::exists(options.subject.adapter))
     throw std::runtime_error(options.subject.adapter + ": no such file");
 
+  with_project_flags(options);
+
   const std::string name = name_for(options.subject);
   std::ostringstream text;
   const ProjectFile before = fs::exists(project_file_name) ? find_project_file() : ProjectFile();
@@ -176,8 +210,10 @@ int init_command(const Options& options) {
   }
   save_project_file(project_file_name, text.str());
   for (const fs::path& known : options.known) {
-    if (!fs::exists(known) && !known.has_extension()) make_folder(known);
+    // Git keeps no empty folder.
+    if (!fs::exists(known) && !known.has_extension()) write_file(known / ".gitkeep", "");
   }
+  keep_out_of_git(with_file(options, before).out);
   fmt::print(options.json ? stderr : stdout,
              "wrote [subject.{}] to {}; now run: tablefuzz fuzz{}\n", name, project_file_name,
              before.names().empty() ? "" : " --subject " + shell_quoted(name));

@@ -2,15 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
-#include "tablefuzz/campaign/files.h"
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/cli/console.h"
 #include "tablefuzz/cli/json_output.h"
-#include "tablefuzz/cli/junit.h"
+#include "tablefuzz/cli/record.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -91,6 +89,7 @@ class Replay {
       if (verb.family == Family::cost && !options_.choices.cost)
         console.say(fmt::format("  {} needs --cost.", verb.name));
     }
+    save_record(summary, options_, replayer_, cases);
     return console.conclude(summary);
   }
 
@@ -193,8 +192,6 @@ int replay_command(const Options& options, Replayer& replayer) {
     if (const Finding* shown = replay.add(group, finding))
       replay.console.show(*shown, group.verdict.backend->plan());
   }
-  if (!options.junit.empty())
-    write_file(options.junit, junit_xml(replayer.subject(), replay.cases));
   return replay.conclude();
 }
 

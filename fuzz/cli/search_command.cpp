@@ -8,6 +8,7 @@
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/cli/console.h"
 #include "tablefuzz/cli/how_much_tested.h"
+#include "tablefuzz/cli/record.h"
 #include "tablefuzz/search/generate/enumerator.h"
 
 namespace tablefuzz::cli {
@@ -138,6 +139,7 @@ int search_command(const Options& options, Replayer& replayer) {
   if (!stopped_at_a_bug(options, result))
     add_how_much_tested(options, replayer.backend(), result, summary);
   summarise(console, options, plan, result, summary);
+  save_record(summary, options, replayer);
   return console.conclude(summary);
 }
 

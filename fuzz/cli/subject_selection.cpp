@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tablefuzz/build/installation.h"
+#include "tablefuzz/build/project_flags.h"
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/report/report.h"
@@ -108,20 +109,31 @@ std::vector<Options> for_scripts(const Options& options, const ProjectFile& file
           group.files.front().string(), needs.subject));
     }
   }
-  if (chosen.size() > 1 && (options.json || !options.junit.empty())) {
+  if (chosen.size() > 1 && options.json && !options.all) {
     std::vector<std::string> names;
     names.reserve(chosen.size());
     for (const Options& each : chosen)
       names.push_back(subject_names(each).front() +
                       (each.subject.threads ? " with --threads" : ""));
-    throw std::runtime_error(
-        fmt::format("--json and --junit describe one subject, and these scripts are for {}",
-                    fmt::join(names, ", ")));
+    throw std::runtime_error(fmt::format(
+        "--json describes one subject, and these scripts are for {}", fmt::join(names, ", ")));
   }
   return chosen;
 }
 
 }  // namespace
+
+Options with_project_flags(Options options) {
+  if (options.subject.compile_commands.empty()) return options;
+  const ProjectFlags taken = project_flags(options.subject);
+  fmt::print(stderr, "{}", taken.note);
+  Words& flags = options.words["flags"];
+  flags.insert(flags.begin(), taken.flags.begin(), taken.flags.end());
+  // A finding's replay command then leaves them out, as it does those of tablefuzz.toml.
+  Words& from_file = options.words["from-file"];
+  from_file.insert(from_file.end(), taken.flags.size(), "flags");
+  return parsed_again(options);
+}
 
 bool is_built_in(const std::string& name) {
   const std::vector<std::string> names = Installation::of_this_command().subject_names();

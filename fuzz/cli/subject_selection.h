@@ -16,6 +16,10 @@ std::vector<Options> select_subjects(const Options& options, const ProjectFile& 
 std::optional<Options> by_saved_name(const Options& options, const ProjectFile& file,
                                      const std::string& name);
 
+// The options with the flags of --compile-commands before the user's own. It says on standard error
+// where they come from.
+Options with_project_flags(Options options);
+
 bool is_built_in(const std::string& name);
 
 }  // namespace tablefuzz::cli

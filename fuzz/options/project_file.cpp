@@ -81,7 +81,10 @@ ProjectFile::ProjectFile(std::filesystem::path path) : path_(std::move(path)) {
   try {
     root = toml::parse(text_);
   } catch (const toml::parse_error& wrong) {
-    throw error(wrong.source().begin.line, std::string(wrong.description()));
+    std::string cause(wrong.description());
+    if (cause.find("escape sequence") != cause.npos)
+      cause += "; write a path with / in place of \\";
+    throw error(wrong.source().begin.line, cause);
   }
 
   const auto misplaced = [this](const toml::key& key) {
@@ -153,7 +156,9 @@ OptionWords ProjectFile::merged_with(OptionWords given, const std::string& name)
   if (is_replaced) std::erase_if(saved, [](const auto& each) { return names_a_table(each.first); });
   saved["habit"] = habits_of(is_replaced ? "" : name);
   // Flags above all subjects are only for the subjects that are compiled.
-  if (shared.contains("flags") && !is_compiled(given) && !is_compiled(saved)) saved.erase("flags");
+  for (const char* option : {"flags", "compile-commands"}) {
+    if (shared.contains(option) && !is_compiled(given) && !is_compiled(saved)) saved.erase(option);
+  }
   if (!name.empty()) given.erase("subject");
   if (!name.empty() && !is_replaced) given["name-in-file"] = {name};
 

@@ -194,6 +194,18 @@ class Reader {
   std::string_view rest_;
 };
 
+Reader reader_for(std::string_view input) {
+  if (!is_byte_form(input) || input.size() == magic.size()) {
+    throw ScriptError("the magic number or the version is missing");
+  }
+  const int number = static_cast<unsigned char>(input[magic.size()]);
+  if (number < 1 || number > std::ssize(detail::versions)) {
+    throw ScriptError("this release reads versions 1 to 3 of the byte form, not version " +
+                      std::to_string(number));
+  }
+  return {detail::versions[number - 1], input.substr(magic.size() + 1)};
+}
+
 }  // namespace
 
 bool is_byte_form(std::string_view input) { return input.starts_with(magic); }
@@ -215,16 +227,8 @@ std::string encode(const Script& script, std::size_t most_bytes) {
 }
 
 Script decode(std::string_view input) {
-  if (!is_byte_form(input) || input.size() == magic.size()) {
-    throw ScriptError("the magic number or the version is missing");
-  }
-  const int number = static_cast<unsigned char>(input[magic.size()]);
-  if (number < 1 || number > std::ssize(detail::versions)) {
-    throw ScriptError("this release reads versions 1 to 3 of the byte form, not version " +
-                      std::to_string(number));
-  }
   constexpr std::size_t short_operation_bytes = 4;
-  Reader reader(detail::versions[number - 1], input.substr(magic.size() + 1));
+  Reader reader = reader_for(input);
   Script script{reader.settings(), {}};
   script.operations.reserve(std::min(input.size() / short_operation_bytes, limits::operations));
   // One past the limit is enough for the caller to refuse the script.
@@ -232,6 +236,19 @@ Script decode(std::string_view input) {
     reader.operation(script.operations.emplace_back());
   }
   return script;
+}
+
+bool decodes_within_limits(std::string_view input) {
+  Reader reader = reader_for(input);
+  reader.settings();
+  std::int64_t steps = 0;
+  for (std::size_t count = 1; !reader.done(); ++count) {
+    Operation operation;
+    reader.operation(operation);
+    steps += step_count(operation);
+    if (count > limits::operations || steps > limits::steps) return false;
+  }
+  return true;
 }
 
 }  // namespace tablefuzz

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include "tablefuzz/script/bytes.h"
 #include "tablefuzz/script/text.h"
@@ -34,11 +36,20 @@ std::string read_file(const fs::path& file) {
   return input;
 }
 
+// A file of any other name is taken for a script, since one that is passed over would seem to pass.
 bool is_input(const fs::path& file) {
-  constexpr std::array<std::string_view, 7> companions{".md",  ".json", ".html", ".xml",
-                                                       ".log", ".cpp",  ".lua"};
-  return std::count(companions.begin(), companions.end(), file.extension().string()) == 0 &&
-         file.stem() != "README";
+  static const std::set<std::string> other_extensions{
+      ".md",    ".markdown", ".rst", ".adoc", ".pdf", ".png",   ".svg",   ".html",  ".json", ".xml",
+      ".sarif", ".toml",     ".yml", ".yaml", ".log", ".c",     ".cc",    ".cpp",   ".h",    ".hpp",
+      ".lua",   ".py",       ".rs",  ".go",   ".sh",  ".cmake", ".bazel", ".build", ".ini",  ".db"};
+  static const std::set<std::string> other_stems{"readme",     "license",  "licence",   "copying",
+                                                 "cmakelists", "makefile", "codeowners"};
+  std::string name = file.filename();
+  for (char& letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const fs::path lower = name;
+  return lower.extension() == ".ops" ||
+         (!other_extensions.contains(lower.extension()) && !other_stems.contains(lower.stem()));
 }
 
 }  // namespace
@@ -46,8 +57,7 @@ bool is_input(const fs::path& file) {
 Script read_script(std::string_view input, std::string_view source) {
   if (!is_byte_form(input)) return parse_text(input, source);
   try {
-    Script script = decode(input);
-    if (within_limits(script)) return script;
+    if (decodes_within_limits(input)) return decode(input);
     throw ScriptError(fmt::format("the script is past the limit of {} operations or {} steps",
                                   limits::operations, limits::steps));
   } catch (const ScriptError& error) {
@@ -58,7 +68,7 @@ Script read_script(std::string_view input, std::string_view source) {
 Script load_script(const fs::path& file) { return read_script(read_file(file), file.string()); }
 
 std::vector<fs::path> list_inputs(const fs::path& path) {
-  if (!fs::exists(path)) throw ScriptError(path.string() + ": no such file or folder");
+  if (!fs::exists(path)) throw ScriptError(no_such_path(path));
   if (!fs::is_directory(path)) return {path};
   std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(path), end; entry != end; ++entry) {
@@ -72,6 +82,19 @@ std::vector<fs::path> list_inputs(const fs::path& path) {
   }
   std::sort(files.begin(), files.end());
   return files;
+}
+
+std::vector<fs::path> list_known(const fs::path& path) {
+  return fs::exists(path) || path.has_extension() ? list_inputs(path) : std::vector<fs::path>();
+}
+
+std::string no_such_path(const std::string& path) {
+  std::string slashed = path;
+  std::replace(slashed.begin(), slashed.end(), '\\', '/');
+  const std::string cause = path + ": no such file or folder";
+  return slashed == path
+             ? cause
+             : fmt::format("{}; write / in place of each backslash, as in {}", cause, slashed);
 }
 
 }  // namespace tablefuzz

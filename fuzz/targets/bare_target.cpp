@@ -31,7 +31,7 @@ BareTarget::BareTarget()
   for (const std::string& habit : plan().habits.names)
     std::fprintf(stderr, "tablefuzz: habit: %s\n", habit.c_str());
   for (const std::string& path : default_known()) {
-    for (const std::string& warning : add_known(list_inputs(path), replayer_, triage_.causes, true))
+    for (const std::string& warning : add_known(list_known(path), replayer_, triage_.causes, true))
       std::fprintf(stderr, "tablefuzz: warning: %s\n", warning.c_str());
   }
 }
