@@ -199,6 +199,17 @@ TEST(FlatTable, BothMatchersAgreeWithAPlainLoop) {
   }
 }
 
+TEST(FlatTable, ARehashInBatchesKeepsEveryEntryAndBothZeros) {
+  FlatTable table(SeededHash(1));
+  table.set(num(0.0), yes);
+  for (int key = 1; key < 1000; ++key) table.set(num(-key), num(key));
+  table.reserve(Capacity{0, 100'000});
+  ASSERT_GE(table.hash_capacity(), 4096 * detail::Group::width);
+  EXPECT_EQ(broken_invariant(table), "");
+  EXPECT_EQ(table.get(num(-0.0)), yes);
+  for (int key = 1; key < 1000; ++key) EXPECT_EQ(table.get(num(-key)), num(key));
+}
+
 TEST(Audit, NoticesKeysThatTheHashNoLongerFinds) {
   std::uint64_t hash = 0;
   BasicLua51Table<FickleHash> chained(Capacity{0, 40}, FickleHash{&hash});

@@ -3,6 +3,10 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+set(BENCH_PREFIX "" CACHE PATH "Where the engine's benchmark finds a newer Boost and Abseil")
+if(BENCH_PREFIX)
+  set(absl_DIR ${BENCH_PREFIX}/lib/cmake/absl)
+endif()
 find_package(absl QUIET)
 find_package(Boost 1.81 QUIET)
 find_library(BENCH_LUA51_ARCHIVE liblua5.1.a)
@@ -29,6 +33,9 @@ target_link_libraries(bench_engine PRIVATE
   luatable benchmark::benchmark CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   absl::flat_hash_map Boost::headers ${BENCH_LUA51_ARCHIVE} ${CMAKE_DL_LIBS})
 target_include_directories(bench_engine SYSTEM PRIVATE ${BENCH_lua5.1_HEADERS})
+if(BENCH_PREFIX)
+  set_property(SOURCE map_peers.cpp PROPERTY COMPILE_OPTIONS -isystem${BENCH_PREFIX}/include)
+endif()
 optimise(bench_engine)
 
 # The three Luas define the same symbols, so two of them are loaded as modules.

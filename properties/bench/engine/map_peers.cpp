@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/version.hpp>
 #include <unordered_map>
 
 #include "luatable/hash.h"
@@ -85,6 +86,8 @@ struct MapPeer : ValuePeer<MapOf<Map>> {
 };
 
 }  // namespace
+
+const PeerVersions peer_versions{BOOST_LIB_VERSION, ABSL_LTS_RELEASE_VERSION};
 
 Trial* make_boost(const Workload& workload) {
   return new PeerTrial<MapPeer<boost::unordered_flat_map>>(workload);

@@ -85,14 +85,14 @@ void print_table(const std::vector<Cell>& cells) {
       fmt::print("{:>11.1f}", measured.bytes_per_entry);
     fmt::print("\n");
   }
-  fmt::print("\n");
+  fmt::print("\nBoost {}, Abseil {}\n", peer_versions.boost, peer_versions.abseil);
   for (const Ratio& ratio : ratios(cells)) {
     fmt::print("{:<21}{:>5.2f}   {}\n", ratio.name, ratio.value, ratio.meaning);
   }
 }
 
 void print_json(const std::vector<Cell>& cells) {
-  nlohmann::ordered_json report;
+  nlohmann::ordered_json report{{"boost", peer_versions.boost}, {"abseil", peer_versions.abseil}};
   for (const Ratio& ratio : ratios(cells)) report[ratio.name] = ratio.value;
   for (const Cell& cell : cells) {
     nlohmann::ordered_json row{{"row", name_of(cell.row)}, {"entries", cell.size}};

@@ -48,6 +48,12 @@ class Trial {
   virtual std::size_t table_bytes() = 0;
 };
 
+struct PeerVersions {
+  std::string_view boost;
+  long abseil;
+};
+extern const PeerVersions peer_versions;
+
 using MakeTrial = Trial*(const Workload&);
 
 MakeTrial make_lua51_table, make_flat_table, make_lua_core, make_boost, make_absl, make_std;

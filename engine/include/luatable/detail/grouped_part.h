@@ -128,12 +128,47 @@ class GroupedPart {
   // The key must be absent, and there must be room.
   [[gnu::always_inline]] void insert(Entry added) noexcept { insert(added, hash_(added.key)); }
 
+  // Whether it is too large for the processor's cache: at 4,096 groups, it takes 1 MiB.
+  bool is_large() const noexcept { return mask_ >= 4095; }
+
+  // As `insert` for each entry of `from`, but quicker if `to` is large. Each entry goes to a random
+  // place, so entries are taken in batches, and one pass over a batch fetches the memory that the
+  // next pass needs. The parts are passed by value, so that the caller's can stay in registers.
+  [[gnu::noinline]] static GroupedPart insert_all(GroupedPart from, GroupedPart to) noexcept {
+    struct Move {
+      Entry moved;
+      std::uint64_t hash;
+      Entry* target;
+    };
+    constexpr std::size_t groups_per_batch = 4;
+    std::array<Move, groups_per_batch * Group::width> batch;
+    for (std::size_t group = 0; group < from.group_count();) {
+      Move* end = batch.data();
+      for (const std::size_t last = std::min(group + groups_per_batch, from.group_count());
+           group < last; ++group) {
+        for (Lanes lanes = from.live_lanes(group); lanes != 0; ++end) {
+          end->moved = from.entry({group, take_lane(lanes)});
+          end->hash = to.hash_(end->moved.key);
+          __builtin_prefetch(&to.groups_[end->hash & to.mask_]);
+        }
+      }
+      for (Move* each = batch.data(); each != end; ++each) {
+        if (each->moved.key.is_zero()) to.note_zero();
+        each->target = to.claim(each->moved.key, each->hash);
+        __builtin_prefetch(each->target);
+      }
+      for (Move* each = batch.data(); each != end; ++each)
+        std::construct_at(each->target, each->moved);
+    }
+    return to;
+  }
+
   // False if the key is neither live nor cleared.
   [[gnu::always_inline]] bool seek_after(Value key, Cursor& cursor) const noexcept {
     key = stored_form(key);
     const std::uint64_t hash = hash_(key);
     Place place = search(key, hash, fingerprint_of(hash).pattern());
-    // Of several cleared slots with this key the first is the latest, as `add` takes the first.
+    // Of several cleared slots with this key the first is the latest, as `claim` takes the first.
     if (!place.found) [[unlikely]]
       place = search(key, hash, pattern_of(Tag::cleared));
     cursor = {place.group + 1, live_lanes(place.group) & ~Lanes{1} << place.lane};
@@ -319,15 +354,20 @@ class GroupedPart {
 
   [[gnu::always_inline]] void insert(Entry added, std::uint64_t hash) noexcept {
     if (added.key.is_zero()) [[unlikely]] {
-      const std::uint64_t other_hash = hash_(minus_zero);
-      groups_[other_hash & mask_].set_overflowed(other_hash);
+      note_zero();
       added.key = Value::integer(0);
       hash = hash_(added.key);
     }
-    add(added, hash);
+    std::construct_at(claim(added.key, hash), added);
   }
 
-  [[gnu::always_inline]] void add(Entry added, std::uint64_t hash) noexcept {
+  [[gnu::always_inline]] void note_zero() noexcept {
+    const std::uint64_t hash = hash_(minus_zero);
+    groups_[hash & mask_].set_overflowed(hash);
+  }
+
+  // Takes a slot for an absent key in its stored form. The caller must then write the entry.
+  [[gnu::always_inline]] Entry* claim(Value key, std::uint64_t hash) noexcept {
     std::size_t group = hash & mask_;
     Lanes lanes = Matcher::available(groups_[group]);
     for (std::size_t step = 1; lanes == 0; ++step) [[unlikely]] {
@@ -337,9 +377,9 @@ class GroupedPart {
       }
     const Place place{group, take_lane(lanes)};
     Matcher::set(groups_[group], place.lane, fingerprint_of(hash).pattern());
-    std::construct_at(&entry(place), added);
     --room_;
-    least_key_ = std::min(least_key_, added.key.bits());
+    least_key_ = std::min(least_key_, key.bits());
+    return &entry(place);
   }
 
   Group* groups_ = const_cast<Group*>(&empty_group);

@@ -169,11 +169,24 @@ class Storage {
     for (std::size_t index = array_capacity; index < old_array.capacity(); ++index) {
       if (!old_array[index].is_nil()) new_hash.insert({key_of_index(index), old_array[index]});
     }
-    old_hash.for_each([&](Entry entry)
-                          __attribute__((always_inline)) { place(entry, new_array, new_hash); });
+    if (array_changes || !insert_in_batches(old_hash, new_hash)) {
+      old_hash.for_each([&](Entry entry)
+                            __attribute__((always_inline)) { place(entry, new_array, new_hash); });
+    }
     hash = new_hash;
     if (array_changes) free(old_array);
     free(old_hash);
+  }
+
+  // False if the hash part has no such way, or is too small to gain by it.
+  [[gnu::always_inline]] static bool insert_in_batches(const HashPart& from,
+                                                       HashPart& to) noexcept {
+    if constexpr (requires { HashPart::insert_all(from, to); }) {
+      if (!to.is_large()) return false;
+      to = HashPart::insert_all(from, to);
+      return true;
+    }
+    return false;
   }
 
   [[gnu::always_inline]] static void place(Entry entry, const ArrayPart& slots,
