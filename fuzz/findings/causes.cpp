@@ -50,8 +50,9 @@ Finding* Causes::find(Symptom& symptom, Input input) {
 }
 
 Finding* Causes::find(const Script& script, const Failure& failure, Input input) {
-  Symptom symptom{script, failure};
-  return find(symptom, input);
+  if (!latest_ || latest_->script != script || latest_->failure.identity() != failure.identity())
+    latest_ = Symptom{script, failure};
+  return find(*latest_, input);
 }
 
 Finding Causes::minimise(const Script& script, const Failure& failure, Seconds budget) {

@@ -20,7 +20,10 @@ class Causes {
  public:
   explicit Causes(Backend& backend) : backend_(&backend), gatherer_(backend) {}
   // From now on, scripts run on this backend.
-  void use(Backend& backend) { gatherer_.use(*(backend_ = &backend)); }
+  void use(Backend& backend) {
+    if (&backend != backend_) latest_.reset();
+    gatherer_.use(*(backend_ = &backend));
+  }
 
   // The earlier finding of the same bug, or null. That has failed with this identity, and neither
   // the code that the scripts run nor their Conditions tell the two apart. This runs scripts, and
@@ -74,6 +77,8 @@ class Causes {
   RepeatSampler sampler_;
   std::deque<Finding> findings_;
   std::vector<Symptom> symptoms_;
+  // What `find` was last asked about. `minimise` asks again, and need not reduce the script twice.
+  std::optional<Symptom> latest_;
 };
 
 }  // namespace tablefuzz

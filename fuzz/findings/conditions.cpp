@@ -6,6 +6,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "tablefuzz/check/model.h"
 #include "tablefuzz/search/random.h"
 #include "tablefuzz/search/work.h"
 
@@ -152,9 +153,9 @@ class Reduction {
     if (!has_work_left() || (is_started_ && candidate == best_)) return false;
     std::optional<Failure> seen = failure_of(candidate);
     if (!seen) return false;
-    const std::size_t kept = std::min(candidate.operations.size(), seen->position.step + 1);
-    if (candidate.operations.size() - kept > slack) return false;
-    candidate.operations.resize(kept);
+    const std::size_t whole = candidate.operations.size();
+    cut_after_failure(candidate, *seen);
+    if (whole - candidate.operations.size() > slack) return false;
     best_ = std::move(candidate);
     failure_ = *std::move(seen);
     is_started_ = true;
@@ -272,14 +273,17 @@ void count_stores(Conditions& conditions) {
     const VerbInfo& verb = info(operation.verb);
     stores += verb.family == Family::store ? 1 : 0;
     resizes |= verb.change == Change::resize || verb.is(trait::makes_room);
-    const bool changes_one_key = verb.takes_key && verb.change != Change::erase_range &&
-                                 verb.verb != Verb::insert_list && verb.verb != Verb::insert_two;
-    conditions.changes_one_key_at_a_time &= verb.change == Change::none || changes_one_key;
+    conditions.changes_one_key_at_a_time &= verb.change == Change::none || changes_one_key(verb);
   }
   if (!resizes) conditions.stores = stores;
 }
 
 }  // namespace
+
+bool changes_one_key(const VerbInfo& verb) {
+  return verb.takes_key && verb.change != Change::erase_range && verb.family != Family::own &&
+         !check::takes_list(verb.verb);
+}
 
 Conditions conditions_of(Backend& backend, const Script& script, const Failure& failure) {
   // A longer script may not be minimised, and then nothing in it is sure to be needed.

@@ -33,4 +33,7 @@ Conditions conditions_of(Backend& backend, const Script& script, const Failure& 
 // differ, or if a script changes many keys in one call.
 bool meets(const Conditions& later, const Conditions& earlier, bool same_identity = true);
 
+// Whether a call of the verb changes no entry but that of its key.
+bool changes_one_key(const VerbInfo& verb);
+
 }  // namespace tablefuzz

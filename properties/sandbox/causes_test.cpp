@@ -164,6 +164,13 @@ TEST(KnownBug, DoesNotHideASecondFromGoogleTest) {
   std::filesystem::remove(known);
 }
 
+TEST(Conditions, AListIsNoChangeOfOneKey) {
+  for (const Verb verb : {Verb::set, Verb::insert_two, Verb::erase})
+    EXPECT_TRUE(changes_one_key(info(verb))) << info(verb).name;
+  for (const Verb verb : {Verb::insert_list, Verb::list_new, Verb::list_assign, Verb::call})
+    EXPECT_FALSE(changes_one_key(info(verb))) << info(verb).name;
+}
+
 TEST(RepeatSampler, ChoosesEachNewSizeAndFewOfTheRest) {
   RepeatSampler sampler;
   const Failure failure{{{Rule::get, "missing"}}, {.step = 1, .tick = 100}};
