@@ -28,14 +28,23 @@ TEST_P(PlantedFault, BreaksItsRuleOnAScriptThatOtherwisePasses) {
   EXPECT_EQ(with.rule, fault.rule) << with.output;
 }
 
-// A run of 2^15 colliding keys takes quadratic time, so that witness waits for
-// --gtest_also_run_disabled_tests.
 std::string test_name(const testing::TestParamInfo<std::size_t>& row) {
-  const FaultInfo& fault = catalogue()[row.param];
-  return (fault.fault == Fault::distance_in_16_bits ? "DISABLED_" : "") + std::string(fault.name);
+  return std::string(catalogue()[row.param].name);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, PlantedFault, testing::Range<std::size_t>(0, catalogue().size()),
+// A run of 2^15 colliding keys takes quadratic time, so that witness waits for
+// --gtest_also_run_disabled_tests.
+std::vector<std::size_t> rows_of_catalogue(bool slow) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < catalogue().size(); ++row) {
+    if ((catalogue()[row].fault == Fault::distance_in_16_bits) == slow) rows.push_back(row);
+  }
+  return rows;
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, PlantedFault, testing::ValuesIn(rows_of_catalogue(false)),
+                         test_name);
+INSTANTIATE_TEST_SUITE_P(DISABLED_Slow, PlantedFault, testing::ValuesIn(rows_of_catalogue(true)),
                          test_name);
 
 TEST(PlantedFaults, CoverEveryRuleAndEveryKind) {
