@@ -31,10 +31,10 @@ enum class Verb : std::uint8_t {
   meta_index, meta_newindex, meta_len, meta_remove, weak, garbage,
   erase_if,
   // Version 3.
-  list_assign, call, stale, fail_exchange,
+  list_assign, call, stale, fail_exchange, walk_hot, alias_newindex,
 };
 // clang-format on
-inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::fail_exchange) + 1;
+inline constexpr std::size_t verb_count = static_cast<std::size_t>(Verb::alias_newindex) + 1;
 
 static_assert(verb_count <= most_verbs);
 
@@ -362,6 +362,14 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     {Verb::stale, "stale", Family::schedule, no, stale_load, no, 0, UsualIn::few},
     // Of the weak exchanges in its thread's last call that would succeed, the NTH fails.
     {Verb::fail_exchange, "fail-exchange", Family::schedule, no, nth, no, 0, UsualIn::few},
+
+    // Up to 100,000 rounds of a loop over pairs that has another inside it.
+    {Verb::walk_hot, "walk-hot", Family::lua, no, none, no, 0, UsualIn::lua, Change::none,
+     Work::whole_table},
+    // Each round sets KEY, erases it through a second name, and sets it again, which must call
+    // __newindex. The table has that handler only meanwhile, and lacks KEY afterwards.
+    {Verb::alias_newindex, "alias-newindex", Family::lua, key, rounds, no, 0, UsualIn::lua,
+     Change::erase},
 }};
 // clang-format on
 
@@ -385,7 +393,7 @@ inline constexpr Version version_1{.number = 1, .verbs = 53, .elements = 3, .sty
 inline constexpr Version version_2{
     .number = 2, .verbs = 90, .elements = 7, .styles = 0x3ff, .threads = 8};
 inline constexpr Version version_3{.number = 3,
-                                   .verbs = 94,
+                                   .verbs = 96,
                                    .elements = 7,
                                    .styles = 0xffff,
                                    .threads = 8,

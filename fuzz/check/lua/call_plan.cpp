@@ -40,6 +40,10 @@ bool if_key_can_be_stored(const Situation& now) {
   return if_no_handler(now) && !is_forbidden(now.call.key);
 }
 
+bool if_it_can_take_a_metatable(const Situation& now) {
+  return !now.own.present && !is_forbidden(now.call.key);
+}
+
 bool if_garbage_can_be_stored(const Situation& now) {
   const auto shape = static_cast<Garbage>(now.call.numbers[0]);
   const bool uses_key = shape == Garbage::value || shape == Garbage::chain;
@@ -110,6 +114,8 @@ constexpr LuaVerb lua_verbs[] = {
     {Verb::raw_length, always, check_raw_length},
     {Verb::ipairs, if_no_handler, check_ipairs, Rule::library},
     {Verb::walk_nested, always, check_nested_walk},
+    {Verb::walk_hot, always, check_hot_walk},
+    {Verb::alias_newindex, if_it_can_take_a_metatable, check_alias_newindex, Rule::metatable},
     {Verb::alias_erase, if_key_can_be_stored, check_alias},
     {Verb::alias_clear, if_key_can_be_stored, check_alias},
     {Verb::list_append, if_no_handler, check_list_change, Rule::library, plan_append},

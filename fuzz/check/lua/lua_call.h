@@ -52,7 +52,9 @@ void put(CheckedTable& checked, Datum key, Datum value);
 
 // In lua_checks.cpp.
 void check_nested_walk(const LuaCall& made);
+void check_hot_walk(const LuaCall& made);
 void check_alias(const LuaCall& made);
+void check_alias_newindex(const LuaCall& made);
 void check_garbage(const LuaCall& made);
 // For a call with no result, which sets a metatable or replaces the table with an empty one.
 void check_setup(const LuaCall& made);

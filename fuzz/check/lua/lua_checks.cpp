@@ -56,6 +56,20 @@ void check_nested_walk(const LuaCall& made) {
               {made.number(size), made.number(size * std::min(size, made.call.numbers[0]))});
 }
 
+void check_hot_walk(const LuaCall& made) {
+  made.expect(Rule::walk, "a hot loop miscounts", "the entries, and the rounds that miss some:",
+              {made.number(std::ssize(made.target.model)), made.number(0)});
+}
+
+void check_alias_newindex(const LuaCall& made) {
+  if (!made.expect(Rule::metatable, "__newindex skipped after an erasure",
+                   "calls of __newindex:", {made.number(made.call.numbers[0])})) {
+    return;
+  }
+  put(made.target, made.call.key, {});
+  made.target.changed();
+}
+
 void check_alias(const LuaCall& made) {
   if (!made.expect(Rule::get, "stale through a second name",
                    "reads that still find the key:", {made.number(0)})) {

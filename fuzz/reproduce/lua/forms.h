@@ -46,6 +46,29 @@ for _ in pairs($t) do
   if outer <= $first then for _ in pairs($t) do inner = inner + 1 end end
 end)";
 
+// A JIT may give up on a loop that it has often failed to compile, and change the loop's code. That
+// takes tens of thousands of rounds. A call of `pause` makes it leave compiled code in each.
+inline constexpr std::string_view hot_walk_form =
+    R"(local function pause(...) for _ = 1, 16 do end end
+local few, size, miscounts = {1, 2, 3}, 0, 0
+for _ in pairs($t) do size = size + 1 end
+for round = 1, 100000 do
+  local met = 0 pause()
+  for _ in pairs($t) do for _ in pairs(few) do end met = met + 1 end
+  if met ~= size then miscounts = miscounts + 1 end
+  if round * size > 800000 then break end $visit
+end)";
+
+// The stores are first compiled for two tables, and then given one table under both names.
+inline constexpr std::string_view alias_newindex_form = R"(local handled
+local meta = {__newindex = function(self, key, value) handled = handled + 1 rawset(self, key, value) end}
+local function store(one, other, key)
+  one[key] = 0 handled = 0 setmetatable(one, meta) setmetatable(other, meta)
+  for _ = 1, $first do one[$key] = 1 other[key] = nil one[$key] = 2 other[key] = 3 end
+end
+store({}, {}, $key) store($t, $t, $key)
+setmetatable($t, nil)[$key] = nil)";
+
 inline constexpr std::string_view memory_form = R"(local window, start, early = {}, $kilobytes(), 0
 for key = 1, $memory_rounds do
   window[-key], window[100 - key] = true, nil
@@ -76,6 +99,8 @@ inline constexpr Form forms[] = {
     {{Verb::walk_set}, walk_form, "", Gives::entries},
     {{Verb::ipairs}, "for key, value in ipairs($t) do\n  $visit\nend", "", Gives::entries},
     {{Verb::walk_nested}, nested_walk_form, "outer, inner"},
+    {{Verb::walk_hot}, hot_walk_form, "size, miscounts"},
+    {{Verb::alias_newindex}, alias_newindex_form, "handled"},
     {{Verb::alias_erase}, "$alias_loop\n  alias[$key] = nil\n$count_stale", "stale"},
     {{Verb::alias_clear}, "$alias_loop\n  $clear(alias)\n$count_stale", "stale"},
 

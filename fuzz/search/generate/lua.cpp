@@ -28,7 +28,8 @@ const std::vector<Theme>& themes() {
        {garbage, garbage, garbage, set, set, set, erase, collect, step, erase_cursor, walk}},
       {{construct}, {construct, get, set, erase, length, walk, list_append}},
       {{set, fill},
-       {set, set, set, erase, walk_nested, walk, walk_erase, alias_erase, alias_clear, clear}},
+       {set, set, set, erase, walk_nested, walk, walk_erase, alias_erase, alias_clear,
+        alias_newindex, clear}},
       {{set}, {set, set, set, get}}};
   return all;
 }

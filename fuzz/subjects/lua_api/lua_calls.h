@@ -17,8 +17,9 @@ struct LuaCalls {
                                          Verb::list_move,   Verb::list_copy,   Verb::list_sort,
                                          Verb::list_concat, Verb::list_unpack, Verb::list_pack};
   // The C API has no loops or constructors to test, and `presize` already calls lua_createtable.
-  static constexpr VerbSet other_verbs{Verb::ipairs,      Verb::walk_nested, Verb::alias_erase,
-                                       Verb::alias_clear, Verb::create,      Verb::construct};
+  static constexpr VerbSet other_verbs{Verb::ipairs,      Verb::walk_nested,   Verb::alias_erase,
+                                       Verb::alias_clear, Verb::create,        Verb::construct,
+                                       Verb::walk_hot,    Verb::alias_newindex};
 
   static constexpr VerbSet verbs(bool with_library) {
     VerbSet served = core_verbs;

@@ -15,13 +15,15 @@ Item take_first(std::deque<Item>& items) {
 
 GeneratorOptions for_small_scripts(GeneratorOptions options) {
   options.most_bulk = std::min<std::int64_t>(options.most_bulk, 24);
-  options.verbs.remove(Verb::cost_memory);
+  options.verbs.remove({Verb::cost_memory, Verb::walk_hot});
   return options;
 }
 
 // One seed script runs `cost-memory`. More runs would differ only in length, so they need --cost.
+// The same goes for `walk-hot` and --stress-jit.
 GeneratorOptions for_large_scripts(GeneratorOptions options, Emphasis emphasis) {
   if (!emphasis.memory) options.verbs.remove(Verb::cost_memory);
+  if (!emphasis.jit) options.verbs.remove(Verb::walk_hot);
   return options;
 }
 

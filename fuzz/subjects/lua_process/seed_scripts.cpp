@@ -72,6 +72,7 @@ constexpr std::string_view single_features[] = {
     "fill 1 3\nset \"a\" 1\nclear\nlength\nset \"b\" 1\nset 1 1\nwalk",
     "create 4 4\nlength\nfill 1 5\nset \"a\" 1\nlength",
     "alias-erase \"a\" 200\nalias-erase 1 200",
+    "alias-newindex \"a\" 200\nalias-newindex 10 200\nalias-newindex 1 200",
     "alias-clear \"a\" 200\nalias-clear 1 200",
     "set {1} 1\nset {2} 2\nset \"a\" 3\nwalk-set 1 1 5 suspended\nwalk-erase 1 1 suspended",
     "set {1} 1\nset {2} 2\nset {3} 3\nwalk suspended\nwalk-erase 1 1 const suspended",
@@ -161,6 +162,8 @@ Seeds seed_scripts(const GeneratorOptions& options) {
   add(seeds.large, "construct nil 30000 0 0 2");
   add(seeds.large, "construct nil 13000 1000 2 2");
   add_filled(5'000);
+  add(seeds.large, "construct nil 0 3 0 1\nwalk-hot");
+  add(seeds.large, "fill 1 3\nwalk-hot");
   return seeds;
 }
 

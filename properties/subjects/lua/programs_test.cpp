@@ -104,6 +104,8 @@ const Planted planted_faults[] = {
     {"collection_breaks_suspended_walk", Rule::walk, 2},
     {"hot_clear_keeps_fields", Rule::get, 1},
     {"hot_pairs_shares_its_place", Rule::walk, 2},
+    {"hot_pairs_ends_early", Rule::walk, 2},
+    {"hot_store_skips_handler", Rule::metatable, 1},
     {"overwrite_keeps_type", Rule::get, 2},
     {"memory_is_never_returned", Rule::cost_memory, 1},
 };
@@ -388,11 +390,15 @@ TEST(LuaReproducer, WithoutASubjectItPassesWhereCorrectLuasDiffer) {
   }
 }
 
-// LuaJIT is sound but for its compiled store, which takes the key NaN: see docs/found-bugs.md.
+// LuaJIT is sound but for the bugs in its compiler that docs/found-bugs.md lists.
 class SoundLua : public testing::TestWithParam<std::string> {};
 
+Choices without_known_bugs(const std::string& lua) {
+  return lua == "luajit" ? Choices{.skip = {"walk-hot", "alias-newindex"}} : Choices{};
+}
+
 TEST_P(SoundLua, ASearchFindsNothing) {
-  const auto backend = make_lua_backend(GetParam());
+  const auto backend = make_lua_backend(GetParam(), without_known_bugs(GetParam()));
   EXPECT_EQ(backend->plan().contract.domain,
             GetParam() == "lua5.3" || GetParam() == "lua5.4" ? Domain::lua54 : Domain::lua51);
   BoundedWorker worker(*backend, 400, 100);
@@ -404,7 +410,9 @@ TEST_P(SoundLua, ASearchFindsNothing) {
 }
 
 TEST_P(SoundLua, ReproducersPass) {
-  GeneratorOptions allowed = generator_options_for(make_lua_backend(GetParam())->plan());
+  GeneratorOptions allowed =
+      generator_options_for(make_lua_backend(GetParam(), without_known_bugs(GetParam()))->plan());
+  allowed.verbs.remove(Verb::walk_hot);  // in a reproducer's own loop, it would take minutes
   allowed.most_bulk = 100;
   Mutator mutator(allowed);
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
