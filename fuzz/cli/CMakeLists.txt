@@ -7,7 +7,7 @@ set(plumbing CLI11::CLI11 nlohmann_json::nlohmann_json)
 tablefuzz_library(
   commands
   SOURCES command_line.cpp commands.cpp console.cpp how_much_tested.cpp json_output.cpp
-          list_command.cpp lua_commands.cpp options.cpp record.cpp replay_commands.cpp
+          list_command.cpp lua_commands.cpp mutate_command.cpp options.cpp record.cpp replay_commands.cpp
           report_command.cpp search_command.cpp source_places.cpp
   USES options campaign build report lua_source)
 target_link_libraries(tablefuzz_commands PRIVATE "$<BUILD_INTERFACE:${plumbing}>")
@@ -31,6 +31,7 @@ add_executable(
 target_link_libraries(tablefuzz PRIVATE tablefuzz_commands tablefuzz_build
                                         tablefuzz_engine_adapter fmt::fmt-header-only ${plumbing})
 target_link_libraries(tablefuzz PRIVATE tablefuzz_lua_programs tablefuzz_driver tomlplusplus::tomlplusplus)
+target_link_libraries(tablefuzz PRIVATE tablefuzz_planting)
 add_dependencies(tablefuzz tablefuzz_runner tablefuzz_adapter)
 set_target_properties(tablefuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})

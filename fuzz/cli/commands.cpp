@@ -38,6 +38,9 @@ int run_command(const Options& options, Replayer& replayer, Subject* subject) {
     case Command::minimise: return minimise_command(options, replayer);
     case Command::merge: return merge_command(options, replayer.backend());
     case Command::report: return report_command(options, &replayer, subject);
+    case Command::mutate:
+      if (subject == nullptr) break;
+      return mutate_command(options, replayer, *subject);
     case Command::show:
     case Command::init:
     case Command::accept: break;

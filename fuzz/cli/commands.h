@@ -23,11 +23,13 @@ int search_command(const Options& options, Replayer& replayer);  // fuzz and che
 int replay_command(const Options& options, Replayer& replayer);
 int minimise_command(const Options& options, Replayer& replayer);
 int merge_command(const Options& options, Backend& backend);
+int mutate_command(const Options& options, Replayer& replayer, Subject& subject);
 // `replayer` is null if there is nothing to run.
 int report_command(const Options& options, Replayer* replayer, Subject* subject);
 
 inline bool searches(const Options& options) {
-  return options.command == Command::fuzz || options.command == Command::check;
+  return options.command == Command::fuzz || options.command == Command::check ||
+         options.command == Command::mutate;
 }
 
 // What the subject takes and promises, and what will and will not be tested.

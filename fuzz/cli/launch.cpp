@@ -14,6 +14,7 @@
 #include "tablefuzz/campaign/folder.h"
 #include "tablefuzz/cli/commands.h"
 #include "tablefuzz/cli/subject_selection.h"
+#include "tablefuzz/mutate/planting.h"
 #include "tablefuzz/report/sources.h"
 #include "tablefuzz/script/load.h"
 
@@ -142,6 +143,18 @@ fs::path reporting_program(const Options& options, const BuildOptions& plain) {
   }
 }
 
+int become_subject_with_slips(Options options, const BuildOptions& build) {
+  SubjectChoice subject = options.subject;
+  if (!subject.needs_compiling()) {
+    built_in_program(options);  // throws for a wrong name
+    subject.name = label_of(subject);
+  }
+  const mutate::Planted planted = mutate::build_with_slips(
+      subject, build, {options.only, options.base, options.sample, options.seed.value_or(1)});
+  options.words["planted"] = {planted.slips};
+  return become_subject(planted.program, options);
+}
+
 }  // namespace
 
 Attached run_attached(const std::function<int()>& body) {
@@ -174,6 +187,7 @@ int launch_subject(const Options& options) {
   BuildOptions build;
   if (options.subject.needs_compiling()) build.needed = needed_elements(options);
   if (!replays) build.searched = default_elements(options.subject, options.choices.skip);
+  if (options.command == Command::mutate) return become_subject_with_slips(options, build);
   if (options.command == Command::report)
     return become_subject(reporting_program(options, build), options);
 

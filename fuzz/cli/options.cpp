@@ -84,7 +84,9 @@ void add_commands(CLI::App& app, Options& options, const Words& arguments) {
   };
   for (CLI::App* search :
        {&add(Command::fuzz, "fuzz", "Search for bugs, guided by coverage, and minimise them"),
-        &add(Command::check, "check", "Search at random and exhaustively; needs no libFuzzer")}) {
+        &add(Command::check, "check", "Search at random and exhaustively; needs no libFuzzer"),
+        &add(Command::mutate, "mutate",
+             "Plant slips in the table's source, and count those caught")}) {
     search->add_option("PATH", options.paths,
                        "Scripts, or folders of them, to replay first and to start from");
   }
@@ -149,6 +151,12 @@ void check_together(const Options& options) {
   }
   if (subject.threads && !subject.lua.empty())
     throw std::runtime_error("--threads does not go with --lua");
+  if (options.command == Command::mutate &&
+      (subject.threads || !subject.lua.empty() || !subject.driver.empty())) {
+    throw std::runtime_error("`mutate` does not go with --threads, --lua or --driver");
+  }
+  if (options.words.contains("base") && options.base.empty())
+    throw std::runtime_error("--base needs a Git revision");
   check_driver_options(options);
   if (subject.needs_compiling()) return;
   if (!subject.includes.empty()) throw std::runtime_error("--include goes with --map or --set");

@@ -27,6 +27,7 @@ enum class Command : std::uint8_t {
   show,
   merge,
   report,
+  mutate,
   init,
   accept
 };

@@ -16,7 +16,7 @@ target_link_libraries(tablefuzz_mutate_cold PRIVATE nlohmann_json::nlohmann_json
 
 # In the command: finding the places for slips, and building that program.
 tablefuzz_library(planting SOURCES changed_lines.cpp libclang.cpp own_source.cpp places.cpp planting.cpp
-                  USES build mutate)
+                  USES build mutate options)
 target_include_directories(tablefuzz_planting PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tablefuzz_planting PRIVATE ${CMAKE_DL_LIBS})
 tablefuzz_unoptimised(tablefuzz_planting)
