@@ -137,9 +137,11 @@ Script Mutator::next_cost_trial() {
 }
 
 Script Mutator::generate(std::uint64_t seed) {
-  if (is_cost_trial_due()) return next_cost_trial();
+  return is_cost_trial_due() ? next_cost_trial() : generate(seed, affordable_class());
+}
+
+Script Mutator::generate(std::uint64_t seed, std::size_t size_class) {
   Random random(seed);
-  const std::size_t size_class = affordable_class();
   if (options_.lua_values && size_class == 0 && random.one_in(3)) {
     if (std::optional<Script> script = search::lua_scenario(random, options_)) {
       fit_to_class(*script, size_class);

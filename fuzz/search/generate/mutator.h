@@ -15,6 +15,8 @@ class Mutator {
   explicit Mutator(GeneratorOptions options);
 
   Script generate(std::uint64_t seed);
+  // A script of this class, from 0 for small to 2 for large, whatever its share is.
+  Script generate(std::uint64_t seed, std::size_t size_class);
   void mutate(Script& script, std::uint64_t seed);
   Script cross_over(const Script& first, const Script& second, std::uint64_t seed);
 

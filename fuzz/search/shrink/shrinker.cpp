@@ -94,6 +94,13 @@ void try_variations(Gate& gate, const ShrinkOptions& options) {
 
 }  // namespace
 
+void propose_simpler(Script script, const GeneratorOptions& generator_options,
+                     const ShrinkOptions& options) {
+  Gate gate(std::move(script), generator_options, options);
+  shorten_all_bulk(gate);
+  run_passes(gate);
+}
+
 Script shrink(Script script, const GeneratorOptions& generator_options,
               const ShrinkOptions& options) {
   Gate gate(std::move(script), generator_options, options);

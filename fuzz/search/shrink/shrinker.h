@@ -24,4 +24,9 @@ struct ShrinkOptions {
 Script shrink(Script script, const GeneratorOptions& generator_options,
               const ShrinkOptions& options);
 
+// The passes alone, for a caller that does its own search: `fails_at` is given only scripts that
+// are simpler than this one, the boldest cuts first.
+void propose_simpler(Script script, const GeneratorOptions& generator_options,
+                     const ShrinkOptions& options);
+
 }  // namespace tablefuzz
