@@ -21,6 +21,9 @@ std::string errors_as_header(const std::string& output);
 // The outermost namespaces of the symbols that the linker did not find.
 std::set<std::string> missing_namespaces(const std::string& output);
 
+// A few lines on a tablefuzz_audit or a tablefuzz_operations that has the wrong signature or does
+// not compile. Empty if the errors are about something else.
+std::string explain_hook_error(const std::string& title, const std::string& output);
 // One line on the cause, then the start of the output.
 std::string explain_compile_error(const std::string& title, const std::string& output);
 // The same for a --map or a --set, whose source is `generated`. One that lacks a member is offered
