@@ -8,6 +8,7 @@
 #include <map>
 
 #include "tablefuzz/build/compiler.h"
+#include "tablefuzz/sandbox/symbolizer.h"
 
 namespace tablefuzz::cli {
 
@@ -43,8 +44,9 @@ class Build {
     compiler_.overlay = options.overlay;
     const BuildRequest& request = compiler_.request();
     if (!request.wrapper.empty()) {
-      others_.push_back(
-          start([&] { return compiler_.compile_text(request.wrapper, Effort::optimised, true); }));
+      others_.push_back(start([this] { return compile_adapter(); }));
+      if (options.instrumentation == Instrumentation::fuzzing && options.overlay.flags.empty())
+        member_warnings_ = start([this] { return warn_of_misspelt_members(); });
     }
     for (const auto* sources : {&request.subject_sources, &request.sources}) {
       for (const fs::path& source : *sources) {
@@ -88,6 +90,7 @@ class Build {
       maps.push_back(object.path);
       (is_left_out(object) ? left_out : compiled).push_back(kind);
     }
+    if (member_warnings_.valid()) fmt::print(stderr, "{}", member_warnings_.get().note);
     Arguments others;
     for (const Pending& object : others_) others.push_back(object.get().path);
     try {
@@ -102,6 +105,29 @@ class Build {
 
  private:
   using Pending = std::shared_future<ObjectFile>;
+
+  ObjectFile compile_adapter() {
+    try {
+      return compiler_.compile_text(request().wrapper, Effort::optimised, true);
+    } catch (const std::runtime_error& error) {
+      // Our own lines fail only if there is no Adapter, or if make_subject() is defined already.
+      const std::string_view text = error.what();
+      if (!holds(text.substr(0, text.find('\n')), std::string(generated_source) + ':')) throw;
+    }
+    return compiler_.compile_file(request().headers.back());
+  }
+
+  // Makes no object, but only its note.
+  ObjectFile warn_of_misspelt_members() {
+    ObjectFile result;
+    try {
+      for (const std::string& warning : misspelt_members(compiler_.adapter_members()))
+        result.note += "warning: " + warning + '\n';
+    } catch (const std::runtime_error&) {
+      return {};  // the adapter's own compile reports the same error
+    }
+    return result;
+  }
 
   // Each compile waits for the one that is as many places before it as there are processors.
   Pending start(const std::function<ObjectFile()>& compile) {
@@ -120,6 +146,7 @@ class Build {
   // Last, since destroying these waits for threads that use the rest.
   std::vector<Pending> started_;
   std::vector<Pending> others_;
+  Pending member_warnings_;
   std::map<std::pair<Elements, Effort>, Pending> maps_;
 };
 

@@ -298,15 +298,21 @@ Arguments Compiler::public_members() {
         write_whole(file, run.succeeded ? run.output : "");
         return run.inputs;
       });
-  // As in "COMPLETION: find (InBase) : [#iterator#]find(<#const Key &key#>)".
-  std::set<std::string> names;
-  std::istringstream lines(read_whole(offers));
-  for (std::string word, name, rest; lines >> word >> name && std::getline(lines, rest);) {
-    if (holds(rest, ']' + name + '(') && !name.starts_with('~') && !holds(rest, "Inaccessible") &&
-        !holds(rest, "Hidden"))
-      names.insert(name);
-  }
-  return {names.begin(), names.end()};
+  return offered_members(read_whole(offers)).functions;
+}
+
+PublicMembers Compiler::adapter_members() {
+  if (!toolchain().version.starts_with("Clang")) return {};
+  const Arguments command = joined(
+      {compile_command(false, Effort::optimised), header_arguments(true), {"-fsyntax-only"}});
+  const fs::path offers = cached(command, {}, [&](const fs::path& file) {
+    const std::string place = "-code-completion-at=" + source_beside(file).string() + ":2:7";
+    const ToolRun run = compile_generated(joined({command, {"-w", "-Xclang", place}}),
+                                          "void tablefuzz_use(::Adapter& table) {\ntable.\n", file);
+    write_whole(file, run.output);
+    return inputs_or_throw(run, request_.title);
+  });
+  return offered_members(read_whole(offers));
 }
 
 // Returns an object that names the inline assembly and prebuilt libraries in the program, if it has

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "tablefuzz/build/builder.h"
+#include "tablefuzz/build/members.h"
 #include "tablefuzz/build/request.h"
 #include "tablefuzz/build/tools.h"
 
@@ -42,6 +43,8 @@ class Compiler {
 
   // The names of a map's public member functions, as Clang offers them to an editor.
   Arguments public_members();
+  // The same for a struct Adapter. None under GCC.
+  PublicMembers adapter_members();
   // See builder.h.
   std::vector<Arguments> parse_commands();
 

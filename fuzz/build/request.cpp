@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "tablefuzz/build/text_files.h"
 #include "tablefuzz/check/spelling.h"
@@ -30,10 +31,34 @@ std::string stripped(const std::string& text, const char* edges) {
 
 bool is_name_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
 
+// The length of the comment or the literal in quotes that begins at this place, or 0.
+std::size_t comment_or_literal_at(std::string_view text, std::size_t at) {
+  const std::string_view rest = text.substr(at);
+  const auto through = [rest](std::string_view end, std::size_t from) {
+    return std::min(rest.find(end, from), rest.size()) + end.size();
+  };
+  if (rest.starts_with("//")) return through("\n", 2);
+  if (rest.starts_with("/*")) return through("*/", 2);
+  const char before = at == 0 ? ' ' : text[at - 1];
+  if (rest[0] == '"' && before == 'R')
+    return through(')' + std::string(rest.substr(1, rest.find('(') - 1)) + '"', 1);
+  // An apostrophe within a number only separates its digits.
+  if (rest[0] != '"' && (rest[0] != '\'' || is_name_letter(before))) return 0;
+  std::size_t end = 1;
+  while (end < rest.size() && rest[end] != rest[0] && rest[end] != '\n')
+    end += rest[end] == '\\' ? 2 : 1;
+  return end + 1;
+}
+
 // Splits C++ roughly into tokens, and puts one space around each: "f(x1)" gives " f ( x1 ) ".
+// Comments and literals in quotes are left out.
 std::string tokens_of(std::string_view text) {
   std::string tokens = " ";
   for (std::size_t at = 0; at < text.size(); ++at) {
+    if (const std::size_t length = comment_or_literal_at(text, at)) {
+      at += length - 1;
+      continue;
+    }
     if (std::isspace(static_cast<unsigned char>(text[at])) != 0) continue;
     tokens += text[at];
     if (!is_name_letter(text[at]) || at + 1 == text.size() || !is_name_letter(text[at + 1]))
@@ -71,10 +96,28 @@ void sort_arguments(const Arguments& arguments, BuildRequest& request) {
       sort->push_back(*at);
     }
   }
-  // Our headers need C++20, which serves code written for an earlier standard.
-  std::erase_if(request.cxx_arguments, [](const std::string& word) {
-    return !among(word.substr(word.size() - 2), {"20", "2a", "2b", "23", "2c", "26"});
-  });
+}
+
+// Whether the argument is -std= with one of these years.
+bool is_standard_of(const std::string& word, std::initializer_list<std::string_view> years) {
+  return word.starts_with("-std=") && among(word.substr(word.size() - 2), years);
+}
+
+// An adapter is compiled under the user's standard. Our other headers need C++20, which serves most
+// code that was written for an earlier one.
+void choose_standard(BuildRequest& request) {
+  if (request.wrapper.empty()) {
+    std::erase_if(request.cxx_arguments, [](const std::string& word) {
+      return is_standard_of(word, {"98", "03", "0x", "11", "1y", "14", "1z", "17"});
+    });
+    return;
+  }
+  for (std::string& word : request.cxx_arguments) {
+    if (!is_standard_of(word, {"98", "03", "0x", "11"})) continue;
+    const std::string given = word;
+    word.replace(word.size() - 2, 2, "14");
+    request.notes.push_back("an adapter needs C++14, so " + word + " takes the place of " + given);
+  }
 }
 
 // The harness is built beforehand, and shares standard containers with the code under test.
@@ -169,20 +212,43 @@ void add_map(const SubjectChoice& choice, BuildRequest& request) {
   for (const std::string& header : choice.includes) add_header(header, request);
 }
 
+// Whether the file implements a Subject itself. One that only includes other files is taken for an
+// Adapter's.
+bool is_own_subject(const std::string& text, const std::string& tokens) {
+  if (holds(tokens, " make_subject ( ) { ")) return true;
+  if (holds(tokens, " struct Adapter ") || holds(tokens, " class Adapter ") ||
+      holds(tokens, " using Adapter "))
+    return false;
+  return holds(tokens, " make_subject ( ") || holds(text, "tablefuzz/subject/subject.h");
+}
+
+// The names like concurrent_erase_below that the file gives a value, each of which may declare the
+// role of an operation of its own.
+std::set<std::string> role_names(const std::string& tokens) {
+  std::set<std::string> names;
+  for (std::size_t at = 0; (at = tokens.find(" concurrent_", at)) != tokens.npos;) {
+    const std::size_t end = tokens.find(' ', ++at);
+    if (among(tokens.substr(end, 3), {" = ", " { "})) names.insert(tokens.substr(at, end - at));
+  }
+  return names;
+}
+
 void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
   request.title = choice.adapter;
   const fs::path file = existing_file(choice.adapter);
-  const std::string tokens = tokens_of(read_whole(file));
-  const bool has_struct = holds(tokens, " struct Adapter ") || holds(tokens, " class Adapter ") ||
-                          holds(tokens, " using Adapter ");
-  if (!has_struct || holds(tokens, " make_subject ( ) { ")) {
-    request.subject_sources.push_back(file);
-    return;
-  }
+  const std::string text = read_whole(file);
+  const std::string tokens = tokens_of(text);
+  if (is_own_subject(text, tokens)) return request.subject_sources.push_back(file);
   request.our_header = "tablefuzz/adapter.h";
   for (const std::string& header : choice.includes) add_header(header, request);
   add_header(file.string(), request);
-  request.wrapper = make_subject_source("adapter_subject<::Adapter>", safe_in_quotes(file.stem()));
+  std::string roles;
+  for (const std::string& name : role_names(tokens)) {
+    request.wrapper += "namespace tablefuzz_roles { TABLEFUZZ_DETAIL_CONSTANT(" + name + ") }\n";
+    roles += ", tablefuzz_roles::constant_" + name;
+  }
+  request.wrapper +=
+      make_subject_source("adapter_subject<::Adapter" + roles + ">", safe_in_quotes(file.stem()));
 }
 
 }  // namespace
@@ -252,6 +318,7 @@ BuildRequest make_request(const SubjectChoice& choice, Recipe built_in) {
     request.link_arguments = std::move(built_in.link_arguments);
   }
   sort_arguments(choice.compiler_arguments, request);
+  choose_standard(request);
   keep_library_layout(request);
   return request;
 }

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "tablefuzz/build/request.h"
 #include "tablefuzz/build/text_files.h"
@@ -267,6 +268,11 @@ void print_variables(const BuildRequest& request, OptionWords& words) {
   set_variable("notes", request.notes);
 }
 
+// Writing the same text again would make the target compile again.
+void write_if_changed(const fs::path& file, const std::string& text) {
+  if (read_whole(file) != text) write_whole(file, text);
+}
+
 void describe_target(bool is_gtest, const std::string& suite, const fs::path& output,
                      const fs::path& top, const Words& arguments) {
   const std::vector<OptionInfo> keywords = keywords_for(is_gtest);
@@ -283,12 +289,19 @@ void describe_target(bool is_gtest, const std::string& suite, const fs::path& ou
 
   const SubjectChoice subject = subject_of(words);
   const BuildRequest request = make_request(subject);
-  const std::string source = (is_gtest ? "#include \"tablefuzz/gtest.h\"\n"
-                                       : "#include \"tablefuzz/subject/choices.h\"\n") +
-                             subject_source(request, default_elements(subject, words["skip"])) +
-                             (is_gtest ? gtest_source(words, suite) : fuzzer_source(words));
-  // Writing the same text again would make the target compile again.
-  if (read_whole(output) != source) write_whole(output, source);
+  std::string table = subject_source(request, default_elements(subject, words["skip"]));
+  // An adapter has a source of its own, so that the user's standard and flags apply to it alone.
+  const bool is_apart = !request.wrapper.empty();
+  set_variable("adapter_is_apart", {is_apart ? "ON" : "OFF"});
+  if (is_apart) {
+    const fs::path apart = fs::path(output).replace_extension("adapter.cpp");
+    write_if_changed(apart, std::exchange(table, "#include \"tablefuzz/subject/subject.h\"\n"));
+    words["sources"].push_back(apart);
+  }
+  write_if_changed(output, (is_gtest ? "#include \"tablefuzz/gtest.h\"\n"
+                                     : "#include \"tablefuzz/subject/choices.h\"\n") +
+                               table +
+                               (is_gtest ? gtest_source(words, suite) : fuzzer_source(words)));
   print_variables(request, words);
 }
 

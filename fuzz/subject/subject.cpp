@@ -14,6 +14,7 @@ Answer Table::remove(const Call& /*call*/) { unserved("remove"); }
 void Table::erase_range(const Call& /*call*/, std::vector<Entry>& /*erased*/) {
   unserved("erase_range");
 }
+void Table::walk(const Call& /*call*/, Visitor& /*visitor*/) { unserved("walk"); }
 Entry Table::next(Datum /*key*/) { unserved("next"); }
 Entry Table::step(int /*cursor*/, bool /*restart*/) { unserved("step"); }
 std::uint64_t Table::scan(std::uint64_t /*cursor*/, Visitor& /*visitor*/) { unserved("scan"); }

@@ -4,13 +4,14 @@
 // To write a subject yourself:
 //
 // 1. Derive from Table. Each member gets a Call, makes that call on your table, and reports what
-//    the table said. It judges nothing: the checker does, against its own model. `lookup`, `store`
-//    and `walk` are required. Override the others for the verbs that your contract lists.
-// 2. Derive from Subject. `contract` says which verbs the table serves and what it promises (see
-//    contract.h), and `make_table` returns a new, empty table.
+//    the table said. It judges nothing: the checker does, against its own model. `lookup` and
+//    `store` are required. Override the others for the verbs that your contract lists.
+// 2. Derive from Subject (subject_class.h). `contract` says which verbs the table serves and what
+// it
+//    promises (see contract.h), and `make_table` returns a new, empty table.
 // 3. Define make_subject() to return your Subject.
 //
-// A contract with only Verb::get, Verb::set and Verb::walk is enough to start. Keys and values are
+// A contract with only Verb::get and Verb::set is enough to start. Keys and values are
 // then integers. To have hashes forced to collide, or allocations fail, take them from the
 // Environment that `make_table` is given (see environment.h), and say so in the contract.
 #pragma once
@@ -26,6 +27,7 @@
 #include "tablefuzz/subject/contract.h"
 #include "tablefuzz/subject/environment.h"
 #include "tablefuzz/subject/source.h"
+#include "tablefuzz/subject/subject_class.h"
 
 namespace tablefuzz {
 
@@ -130,7 +132,7 @@ class Table {
 
   // A walk of any kind, or erase-if: shows each entry to the visitor and does what it answers.
   // Where keys may repeat, also equal-range: shows the entries of that range.
-  virtual void walk(const Call& call, Visitor& visitor) = 0;
+  virtual void walk(const Call& call, Visitor& visitor);
   virtual Entry next(Datum key);
   // Moves cursor 0 or 1 to the first entry if `restart`, else to the next. The checker restarts a
   // cursor that has ended or that the table was free to invalidate.
@@ -194,26 +196,5 @@ class Table {
   // If destroying it could crash, leak it instead. The environment frees the memory that it gave.
   virtual void abandon() {}
 };
-
-class Subject {
- public:
-  virtual ~Subject() = default;
-  virtual Contract contract() const = 0;
-  // An empty table: `index` is 0 for a script's table a and 1 for b. All of a run's tables are
-  // destroyed before its environment.
-  virtual std::unique_ptr<Table> make_table(Environment& environment, int index) = 0;
-
-  // The table's member functions that have been called, in this process or one forked from it.
-  virtual std::vector<std::string> members_called() const { return {}; }
-
-  // The ways to declare the table in a C++ reproducer, the simplest first. None if it has no
-  // reproducer.
-  virtual std::vector<detail::CppSyntax> cpp_syntaxes(const detail::CppNeeds& /*needs*/) const {
-    return {};
-  }
-};
-
-// The subject of a fuzz target. Each target defines it once.
-std::unique_ptr<Subject> make_subject();
 
 }  // namespace tablefuzz

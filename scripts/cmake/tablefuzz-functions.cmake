@@ -135,6 +135,13 @@ function(_tablefuzz_add_program kind name harness)
   endif()
 
   add_executable(${name} "${generated}" ${sources})
+  if(adapter_is_apart)
+    # A source's options come after the target's, and after the C++20 that our libraries ask for.
+    set(is_ours "$<AND:$<STREQUAL:$<TARGET_PROPERTY:NAME>,${name}>,$<COMPILE_LANGUAGE:CXX>>")
+    list(TRANSFORM cxx_flags REPLACE ".+" "$<${is_ours}:\\0>" OUTPUT_VARIABLE standard)
+    set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_OPTIONS ${standard})
+    set_property(SOURCE "${generated}" PROPERTY COMPILE_OPTIONS -std=c++20 -fexceptions -frtti)
+  endif()
   target_include_directories(${name} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(${name} PRIVATE ${header_flags} ${common_flags}
                          "$<$<COMPILE_LANGUAGE:C>:${c_flags}>"

@@ -26,9 +26,9 @@ constexpr const char* any_bits = R"(  std::uint64_t bits = 0;
   }
 )";
 
-std::string hash_hook(const AdapterTraits& traits, const CppNeeds& needs) {
+std::string hash_hook(const AdapterCalls& calls, const CppNeeds& needs) {
   const HashBehaviour hash = needs.settings.hash;
-  const char* bits = traits.key.type->form == Form::integer ? integer_bits : any_bits;
+  const char* bits = calls.key.type->form == Form::integer ? integer_bits : any_bits;
   return fmt::format(
       "extern \"C\" std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes) "
       "{{\n{}{}{}}}\n",
@@ -44,6 +44,16 @@ extern "C" void* tablefuzz_realloc(void* block, std::size_t bytes) {{ return {0}
 extern "C" void tablefuzz_free(void* block) {{ std::free(block); }}
 )",
       needs.injected.empty() ? "" : "fails(\"alloc\") ? nullptr : ");
+}
+
+// What is passed to get(key, value_out).
+std::string blank_value(const AdapterType& value) {
+  if (value.is_c_string) return "(const char*)nullptr";
+  const std::string name = type_name(value.declared);
+  // "unsigned long{}" and "void*{}" are not expressions.
+  return fmt::format(
+      fmt::runtime(name.find_first_of(" *") == name.npos ? "{}{{}}" : "std::decay_t<{}>{{}}"),
+      name);
 }
 
 }  // namespace
@@ -65,33 +75,37 @@ std::string plain_text(std::int64_t number) { TABLEFUZZ_PLAIN_TEXT }
 const std::string_view plain_text_source =
     "std::string text(long number) {\n  " TABLEFUZZ_SOURCE_OF(TABLEFUZZ_PLAIN_TEXT) "\n}\n";
 
-CppSyntax adapter_syntax(const AdapterTraits& traits, UsedHooks hooks, const CppNeeds& needs) {
+CppSyntax adapter_syntax(const AdapterCalls& calls, UsedHooks hooks, const CppNeeds& needs) {
   const bool plain = needs.settings.elements == Elements::plain;
   const auto spelled_type = [plain](const AdapterType& part) -> const ValueType& {
     return part.is_text && plain ? Values<int>::type : *part.type;
   };
   CppSyntax syntax;
-  spell_values(syntax, spelled_type(traits.key), spelled_type(traits.value), needs);
+  spell_values(syntax, spelled_type(calls.key), spelled_type(calls.value), needs);
   const auto spell_text = [&](const AdapterType& part, std::function<std::string(Datum)>& literal,
                               std::string& from_number) {
     if (!part.is_text || !plain) return;
     literal = [](Datum number) { return string_literal(plain_text(number.as_integer())); };
-    from_number = part.is_c_string ? "text({}).data()" : "text({})";
+    from_number = !part.is_c_string ? "text({})"
+                  : calls.is_cxx14  ? "&text({})[0]"
+                                    : "text({}).data()";
   };
-  spell_text(traits.key, syntax.key, syntax.key_of);
-  spell_text(traits.value, syntax.value, syntax.value_of);
-  if (traits.key.is_text || traits.value.is_text) {
+  spell_text(calls.key, syntax.key, syntax.key_of);
+  spell_text(calls.value, syntax.value, syntax.value_of);
+  if (calls.key.is_text || calls.value.is_text) {
     syntax.includes.emplace_back("<string>");
     if (plain && needs.loops) syntax.declarations += plain_text_source;
   }
-  syntax.words = {
-      {"blank_value", traits.value.is_c_string ? "(const char*)nullptr"
-                                               : type_name(traits.value.type->signature) + "{}"},
-      {"met_key", traits.key.is_c_string ? "std::string_view(key)" : "key"},
-      {"met_value", traits.value.is_c_string ? "std::string_view(value)" : "value"}};
+  syntax.words = {{"blank_value", blank_value(calls.value)},
+                  {"as_text", calls.is_cxx14 ? "std::string" : "std::string_view"},
+                  {"met_key", calls.key.is_c_string ? "$as_text(key)" : "key"},
+                  {"met_value", calls.value.is_c_string ? "$as_text(value)" : "value"}};
+  if (needs.source.find("$blank_value") != std::string_view::npos &&
+      syntax.words.front().second.starts_with("std::decay_t"))
+    syntax.includes.emplace_back("<type_traits>");
   if (hooks.hash) {
     syntax.includes.insert(syntax.includes.end(), {"<cstdint>", "<cstring>"});
-    syntax.hooks += hash_hook(traits, needs);
+    syntax.hooks += hash_hook(calls, needs);
   }
   if (hooks.memory) {
     syntax.includes.emplace_back("<cstdlib>");

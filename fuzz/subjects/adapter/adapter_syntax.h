@@ -1,7 +1,8 @@
 // How an adapter's keys, values and hooks are written in a C++ reproducer.
 #pragma once
 
-#include "tablefuzz/subjects/adapter/adapter_table.h"
+#include "tablefuzz/subject/source.h"
+#include "tablefuzz/subjects/adapter/calls.h"
 
 namespace tablefuzz::detail {
 
@@ -10,7 +11,7 @@ struct UsedHooks {
   bool memory;
 };
 
-CppSyntax adapter_syntax(const AdapterTraits& traits, UsedHooks hooks, const CppNeeds& needs);
+CppSyntax adapter_syntax(const AdapterCalls& calls, UsedHooks hooks, const CppNeeds& needs);
 
 // The string that stands for a number under `elements plain`, and that function's source.
 std::string plain_text(std::int64_t number);

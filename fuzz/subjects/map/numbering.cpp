@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "tablefuzz/script/settings.h"
 #include "tablefuzz/subjects/map/mapped_memory.h"
 #include "tablefuzz/subjects/map/values.h"
 
@@ -26,7 +27,19 @@ std::int64_t number_of_text(std::string_view text, char nul) {
   return text_of(number, nul) == text ? number : damaged;
 }
 
-std::string_view kept_text(std::int64_t number, char nul) {
+std::int64_t number_of_letters(Letters text, char nul) {
+  return number_of_text({text.data, text.size}, nul);
+}
+
+std::uint64_t add_to_digest(std::uint64_t digest, std::int64_t number) {
+  return mix(digest + 1) + static_cast<std::uint64_t>(number);
+}
+
+std::uint64_t digest_of_bytes(Letters bytes) {
+  return std::hash<std::string_view>()({bytes.data, bytes.size});
+}
+
+Letters kept_text(std::int64_t number, char nul) {
   struct Kept {
     char letters[63];
     std::uint8_t size;

@@ -227,7 +227,7 @@ void spell_values(CppSyntax& syntax, const ValueType& key, const ValueType& valu
       "<set>");
   define_if_used("text_of", text_of_source, "<string>");
   define_if_used("first",
-                 "auto& first(const auto& field) { return field; }\n"
+                 "template <class T>\nauto& first(const T& field) { return field; }\n"
                  "template <class T, unsigned long size>\n"
                  "auto& first(const T (&field)[size]) { return first(field[0]); }\n",
                  nullptr);

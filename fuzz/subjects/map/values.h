@@ -3,16 +3,21 @@
 //
 // Scalars and strings hold their number. For any other type, and for keys under an equality of the
 // user's, a Numbering remembers which numbers gave equal objects.
+//
+// An adapter includes this file, so it keeps to the language of cxx14.h.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
-#include "tablefuzz/subject/source.h"
+#include "tablefuzz/subject/cxx14.h"
+
+TABLEFUZZ_DETAIL_BEGIN_CXX14
 
 // What the user's `T tablefuzz_make(std::int64_t number, T*)` is called with. Since it is global,
 // the function may stand in the global namespace as well as in that of T.
@@ -23,8 +28,13 @@ struct TablefuzzNull {
 
 namespace tablefuzz::detail {
 
+struct CppNeeds;
+struct CppSyntax;
+
 template <class T>
-using Tag = std::type_identity<T>;
+struct Tag {
+  using type = T;
+};
 
 template <class... Types>
 struct List {};
@@ -39,10 +49,12 @@ constexpr const char* signature_with() {
 }
 
 // An enumerator is printed by its name, and any other value as a number.
-template <auto value>
+template <class T, T value>
 constexpr bool is_enumerator() {
-  const std::string_view text = __PRETTY_FUNCTION__;
-  const char first = text[text.find_last_of(" :)") + 1];
+  char first = 0;  // of the last word
+  for (const char* at = __PRETTY_FUNCTION__; *at != 0; ++at) {
+    if (*at == ' ' || *at == ':' || *at == ')') first = at[1];
+  }
   return first < '0' || first > '9';
 }
 
@@ -84,12 +96,28 @@ struct ValueType {
 // The number that is reported for an object which was not made from any number.
 inline constexpr std::int64_t damaged = -7'777'777'777'777'777'776;
 
+// As std::string_view, which C++14 lacks.
+struct Letters {
+  const char* data;
+  std::size_t size;
+};
+
+template <class T>
+constexpr bool is_string_view = false;
+#if __cplusplus >= 201703L
+template <>
+inline constexpr bool is_string_view<std::string_view> = true;
+#endif
+
 // A different string for each number: empty, on both sides of the limits of short strings, with a
 // long shared start or end, not ASCII, or with a NUL (in whose place stands `nul`).
 std::string text_of(std::int64_t number, char nul = '\0');
-std::int64_t number_of_text(std::string_view text, char nul = '\0');
+std::int64_t number_of_letters(Letters text, char nul = '\0');
 // The same string for the low 16 bits of the number. It ends with a NUL, and is never freed.
-std::string_view kept_text(std::int64_t number, char nul);
+Letters kept_text(std::int64_t number, char nul);
+
+std::uint64_t add_to_digest(std::uint64_t digest, std::int64_t number);
+std::uint64_t digest_of_bytes(Letters bytes);
 
 // The object for this number, as a C++ expression of exactly that type.
 std::string cpp_literal(const ValueType& type, std::int64_t number);
@@ -137,44 +165,52 @@ class Numbering {
   void* samples_[samples] = {};
 };
 
+// Whether an aggregate can be made from so many {}.
+template <class T, int count, class = void>
+struct Fits : std::false_type {};
+#define TABLEFUZZ_FITS(count, ...) \
+  template <class T>               \
+  struct Fits<T, count, decltype(void(T{__VA_ARGS__}))> : std::true_type {}
+#define TABLEFUZZ_FITS_FOUR(count, ...)             \
+  TABLEFUZZ_FITS(count, __VA_ARGS__);               \
+  TABLEFUZZ_FITS((count) + 1, __VA_ARGS__, {});     \
+  TABLEFUZZ_FITS((count) + 2, __VA_ARGS__, {}, {}); \
+  TABLEFUZZ_FITS((count) + 3, __VA_ARGS__, {}, {}, {})
+TABLEFUZZ_FITS_FOUR(1, {});
+TABLEFUZZ_FITS_FOUR(5, {}, {}, {}, {}, {});
+TABLEFUZZ_FITS_FOUR(9, {}, {}, {}, {}, {}, {}, {}, {}, {});
+TABLEFUZZ_FITS_FOUR(13, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
+#undef TABLEFUZZ_FITS_FOUR
+#undef TABLEFUZZ_FITS
+
+template <class T, int... index>
+constexpr int count_fits(std::integer_sequence<int, index...> /*indices*/) {
+  return (0 + ... + int{Fits<T, index + 1>::value});
+}
+
 // How many fields an aggregate has, as far as each can be set from {}; 0 if it has too many.
 template <class T>
 constexpr int field_count() {
-  int count = 0;
-#define TABLEFUZZ_FITS(...) \
-  count += requires { T{__VA_ARGS__}; }
-#define TABLEFUZZ_FITS_FOUR(...)       \
-  TABLEFUZZ_FITS(__VA_ARGS__);         \
-  TABLEFUZZ_FITS(__VA_ARGS__, {});     \
-  TABLEFUZZ_FITS(__VA_ARGS__, {}, {}); \
-  TABLEFUZZ_FITS(__VA_ARGS__, {}, {}, {})
-  TABLEFUZZ_FITS_FOUR({});
-  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {});
-  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {}, {}, {}, {}, {});
-  TABLEFUZZ_FITS_FOUR({}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {});
-#undef TABLEFUZZ_FITS_FOUR
-#undef TABLEFUZZ_FITS
-  return count < 16 ? count : 0;
+  return count_fits<T>(std::make_integer_sequence<int, 16>()) % 16;
 }
 
 template <class T>
 struct ConvertsToBase {
-  template <class Base,
-            class = std::enable_if_t<std::is_base_of_v<Base, T> && !std::is_same_v<Base, T>>>
+  template <class Base, class = std::enable_if_t<std::is_base_of<Base, T>::value &&
+                                                 !std::is_same<Base, T>::value>>
   operator Base() const;
 };
 template <class T>
-concept has_base = requires {
-  T{ConvertsToBase<T>()};
-};
+using MadeFromBase = decltype(T{ConvertsToBase<T>()});
 
 template <class T>
-concept tuple_like = requires {
-  std::tuple_size<T>::value;
-};
+using TupleSize = decltype(std::tuple_size<T>::value);
+template <class T>
+constexpr bool tuple_like = compiles<TupleSize, T>;
 
 template <class T, class Use, std::size_t... index>
 auto with_elements(const T& tuple, Use use, std::index_sequence<index...> /*indices*/) {
+  using std::get;
   return use(get<index>(tuple)...);
 }
 
@@ -187,7 +223,7 @@ auto with_fields(const T& object, Use use) {
     return use(__VA_ARGS__);                   \
   }
   if constexpr (tuple_like<T>) {
-    return with_elements(object, use, std::make_index_sequence<std::tuple_size_v<T>>());
+    return with_elements(object, use, std::make_index_sequence<std::tuple_size<T>::value>());
   } else {
     TABLEFUZZ_FIELDS(1, a)
     TABLEFUZZ_FIELDS(2, a, b)
@@ -218,50 +254,57 @@ struct ListFields {
 
 struct FindArrays {
   template <class... Fields>
-  std::disjunction<std::is_array<Fields>...> operator()(const Fields&... /*fields*/) const {
-    return {};
+  auto operator()(const Fields&... /*fields*/) const {
+    return std::integral_constant<bool, (std::is_array<Fields>::value || ...)>();
   }
 };
 
 template <class T>
-concept owns_one = requires(T owner, typename T::element_type* owned) {
-  T(owned);
-  owner.reset(owned);
-};
+using TakesOwnership = decltype(T(lvalue<typename T::element_type*>()),
+                                lvalue<T>().reset(lvalue<typename T::element_type*>()));
 
 template <class T>
-concept holds_some = requires(T holder, const typename T::value_type& element) {
-  requires std::is_copy_constructible_v<typename T::value_type>;
-  T{element};
-  requires requires { holder.has_value(); } || requires {
-    holder.clear();
-  };
-};
+using MadeFromElement = std::enable_if_t<std::is_copy_constructible<typename T::value_type>::value,
+                                         decltype(T{lvalue<const typename T::value_type>()})>;
+template <class T>
+using HasValue = decltype(lvalue<T>().has_value());
+template <class T>
+using Clears = decltype(lvalue<T>().clear());
+template <class T>
+using Begins = decltype(lvalue<const T>().begin());
+template <class T>
+using MadeFromZero = decltype(T{0});
+template <class T>
+using MadeByUser =
+    std::enable_if_t<std::is_same<decltype(tablefuzz_make(0, TablefuzzNull<T>())), T>::value>;
+template <class T>
+using Equals = decltype(lvalue<const T>() == lvalue<const T>());
+template <class T>
+using IsLess = decltype(lvalue<const T>() < lvalue<const T>());
 
 // The form that T would have if all its parts can be made.
 template <class T>
 constexpr Form outer_form() {
   using Pointee = std::remove_cv_t<std::remove_pointer_t<T>>;
-  if constexpr (requires {
-                  requires std::is_same_v<decltype(tablefuzz_make(0, TablefuzzNull<T>())), T>;
-                }) {
+  if constexpr (compiles<MadeByUser, T>) {
     return Form::user;
-  } else if constexpr (std::is_integral_v<T>) {
-    return std::is_same_v<T, bool> ? Form::boolean : Form::integer;
-  } else if constexpr (std::is_enum_v<T> || std::is_floating_point_v<T>) {
-    return std::is_enum_v<T> ? Form::enumeration : Form::real;
-  } else if constexpr (std::is_pointer_v<T>) {
-    return std::is_same_v<Pointee, char> ? Form::c_string : Form::pointer;
-  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, std::string_view>) {
-    return std::is_same_v<T, std::string> ? Form::string : Form::string_view;
+  } else if constexpr (std::is_integral<T>::value) {
+    return std::is_same<T, bool>::value ? Form::boolean : Form::integer;
+  } else if constexpr (std::is_enum<T>::value || std::is_floating_point<T>::value) {
+    return std::is_enum<T>::value ? Form::enumeration : Form::real;
+  } else if constexpr (std::is_pointer<T>::value) {
+    return std::is_same<Pointee, char>::value ? Form::c_string : Form::pointer;
+  } else if constexpr (std::is_same<T, std::string>::value || is_string_view<T>) {
+    return std::is_same<T, std::string>::value ? Form::string : Form::string_view;
   } else if constexpr (tuple_like<T>) {
     return Form::tuple;
-  } else if constexpr (std::is_aggregate_v<T>) {
-    return !std::is_union_v<T> && !has_base<T> && field_count<T>() != 0 ? Form::aggregate
-                                                                        : Form::unknown;
-  } else if constexpr (owns_one<T>) {
+  } else if constexpr (__is_aggregate(T)) {
+    const bool is_plain = !std::is_union<T>::value && !compiles<MadeFromBase, T>;
+    return is_plain && field_count<T>() != 0 ? Form::aggregate : Form::unknown;
+  } else if constexpr (compiles<TakesOwnership, T>) {
     return Form::owner;
-  } else if constexpr (holds_some<T>) {
+  } else if constexpr (compiles<MadeFromElement, T> &&
+                       (compiles<HasValue, T> || compiles<Clears, T>)) {
     return Form::holder;
   } else {
     return Form::unknown;
@@ -300,13 +343,14 @@ constexpr bool can_make(List<Parts...> /*parts*/) {
   }
 }
 template <class T>
-concept makeable = can_make<T, 6>(decltype(parts_of<T>()){});
+constexpr bool makeable = can_make<T, 6>(decltype(parts_of<T>()){});
 
 // An enumeration without a fixed type holds only as many bits as its enumerators need.
 template <class T, unsigned... value>
 constexpr int enumeration_bits(std::integer_sequence<unsigned, value...> /*values*/) {
   using Underlying = std::underlying_type_t<T>;
-  const unsigned used = ((is_enumerator<__builtin_bit_cast(T, Underlying{value})>() * value) | ...);
+  const unsigned used =
+      ((is_enumerator<T, __builtin_bit_cast(T, Underlying{value})>() * value) | ...);
   return 32 - __builtin_clz(used | 1);
 }
 
@@ -319,18 +363,25 @@ struct KeyRules {
 };
 
 struct EqualOperator {
-  bool operator()(const auto& left, const auto& right) const { return left == right; }
+  template <class T>
+  bool operator()(const T& left, const T& right) const {
+    return left == right;
+  }
 };
 struct LessOperator {
-  bool operator()(const auto& left, const auto& right) const { return left < right; }
+  template <class T>
+  bool operator()(const T& left, const T& right) const {
+    return left < right;
+  }
 };
 
 // Whether a sorted table's comparator puts `left` first. The comparator may answer yes or no, or
 // with a sign as strcmp does. A positive answer is a yes only if the reverse question gets zero.
-bool comes_first(auto compare, const auto& left, const auto& right) {
+template <class Compare, class Left, class Right>
+bool comes_first(Compare compare, const Left& left, const Right& right) {
   const auto answer = compare(left, right);
-  if constexpr (std::is_signed_v<decltype(answer)> ||
-                !std::is_constructible_v<bool, decltype(answer)>) {
+  if constexpr (std::is_signed<decltype(answer)>::value ||
+                !std::is_constructible<bool, decltype(answer)>::value) {
     // NOLINTNEXTLINE(modernize-use-nullptr): std::strong_ordering compares only with a literal 0.
     return answer < 0 || (answer > 0 && compare(right, left) == 0);
   } else {
@@ -339,14 +390,10 @@ bool comes_first(auto compare, const auto& left, const auto& right) {
 }
 template <class Compare>
 struct ComesFirst {
-  bool operator()(const auto& left, const auto& right) const {
+  template <class T>
+  bool operator()(const T& left, const T& right) const {
     return comes_first(Compare(), left, right);
   }
-};
-
-template <class T>
-concept equality_declared = requires(const T& one, const T& other) {
-  one == other;
 };
 
 // The KeyRules that follow from a type's own ==, < and std::hash.
@@ -355,9 +402,9 @@ auto own_rules() {
   if constexpr (outer_form<T>() < Form::tuple) {
     return KeyRules<>{};
   } else {
-    constexpr bool same = equality_declared<T>;
-    constexpr bool less = requires(const T& one, const T& other) { one < other; };
-    constexpr bool hash = std::is_default_constructible_v<std::hash<T>>;
+    constexpr bool same = compiles<Equals, T>;
+    constexpr bool less = compiles<IsLess, T>;
+    constexpr bool hash = std::is_default_constructible<std::hash<T>>::value;
     constexpr bool indexed = (same && hash) || (same && outer_form<T>() != Form::user);
     return KeyRules<std::conditional_t<same, EqualOperator, void>,
                     std::conditional_t<same && hash, std::hash<T>, void>,
@@ -385,15 +432,16 @@ class Values<T, Rules, List<Parts...>> {
   using Hash = typename Rules::Hash;
   using Less = typename Rules::Less;
   static constexpr Form form = outer_form<T>();
-  static constexpr bool has_rules = !std::is_void_v<Same> || !std::is_void_v<Less>;
+  static constexpr bool has_rules = !std::is_void<Same>::value || !std::is_void<Less>::value;
   static constexpr bool numbered = form >= Form::tuple || has_rules;
   static constexpr bool by_bytes =
-      form == Form::user && !has_rules && std::has_unique_object_representations_v<T>;
-  static constexpr bool has_digest = !std::is_void_v<Hash> || form != Form::user || by_bytes;
+      form == Form::user && !has_rules && __has_unique_object_representations(T);
+  static constexpr bool has_digest = !std::is_void<Hash>::value || form != Form::user || by_bytes;
 
   static constexpr int own_bits() {
-    // NOLINTNEXTLINE(bugprone-string-constructor): it is not evaluated.
-    if constexpr (form == Form::enumeration && !requires { T{0}; }) {
+    // Before C++17, only a scoped enumeration can be seen to have a fixed type.
+    if constexpr (form == Form::enumeration && std::is_convertible<T, int>::value &&
+                  !compiles<MadeFromZero, T>) {
       return enumeration_bits<T>(std::make_integer_sequence<unsigned, 128>());
     } else if constexpr (form == Form::integer || form == Form::enumeration) {
       return sizeof(T) < 8 ? 8 * sizeof(T) : 64;
@@ -407,8 +455,8 @@ class Values<T, Rules, List<Parts...>> {
     }
   }
   // Objects that have only == are found by trying each.
-  static constexpr int numbered_bits = has_digest || !std::is_void_v<Less> ? 16 : 8;
-  static constexpr const ValueType* parts[] = {&Values<Parts>::type..., nullptr};
+  static constexpr int numbered_bits = has_digest || !std::is_void<Less>::value ? 16 : 8;
+  static inline constexpr const ValueType* parts[] = {&Values<Parts>::type..., nullptr};
 
  public:
   // Only a number's low `bits` matter, and `number` gives one that fits that many, with a sign.
@@ -417,14 +465,18 @@ class Values<T, Rules, List<Parts...>> {
   static constexpr bool comparable = has_digest || has_rules;
   // A container says that it can be copied even if its elements cannot.
   static constexpr bool copyable =
-      (std::is_copy_constructible_v<T> && ... && Values<Parts>::copyable);
+      (std::is_copy_constructible<T>::value && ... && Values<Parts>::copyable);
   // An aggregate's own == may leave a field out, and that of a smart pointer compares addresses.
   static constexpr bool has_plain_equality =
       ((form <= Form::tuple || form == Form::holder) && ... && Values<Parts>::has_plain_equality);
   static constexpr bool zero_is_default = !numbered && form != Form::c_string;
-  static constexpr ValueType type{
-      form, signature_with<T>(), bits, std::is_signed_v<T>, has_arrays<T>(), equality_declared<T>,
-      parts};
+  static inline constexpr ValueType type{form,
+                                         signature_with<T>(),
+                                         bits,
+                                         std::is_signed<T>::value,
+                                         has_arrays<T>(),
+                                         compiles<Equals, T>,
+                                         parts};
 
   static T make(std::int64_t number) {
     if constexpr (numbered) numbering.class_of(number);
@@ -469,9 +521,10 @@ class Values<T, Rules, List<Parts...>> {
     } else if constexpr (form == Form::string) {
       return text_of(number);
     } else if constexpr (form == Form::string_view) {
-      return kept_text(number, '\0');
+      const Letters text = kept_text(number, '\0');
+      return T(text.data, text.size);
     } else if constexpr (form == Form::c_string) {
-      return const_cast<T>(kept_text(number, '_').data());
+      return const_cast<T>(kept_text(number, '_').data);
     } else if constexpr (form == Form::user) {
       return tablefuzz_make(natural, TablefuzzNull<T>());
     } else if constexpr (form == Form::owner) {
@@ -511,9 +564,10 @@ class Values<T, Rules, List<Parts...>> {
       const auto address = reinterpret_cast<std::uintptr_t>(object);
       return address % 64 == 0 && address / 64 <= mask ? with_sign(address / 64) : damaged;
     } else if constexpr (form == Form::c_string) {
-      return object != nullptr ? number_of_text(object, '_') : damaged;
+      return object != nullptr ? number_of_letters({object, __builtin_strlen(object)}, '_')
+                               : damaged;
     } else if constexpr (form == Form::string || form == Form::string_view) {
-      return number_of_text(object);
+      return number_of_letters({object.data(), object.size()});
     } else {
       return with_sign(static_cast<std::uint64_t>(object));
     }
@@ -521,41 +575,43 @@ class Values<T, Rules, List<Parts...>> {
 
   template <class Part>
   static std::uint64_t add_part(std::uint64_t digest, const Part& part) {
-    if constexpr (std::is_array_v<Part>) {
+    if constexpr (std::is_array<Part>::value) {
       return add_part(digest, part[0]);
     } else {
-      return mix(digest + 1) + static_cast<std::uint64_t>(Values<Part>::number(part));
+      return add_to_digest(digest, Values<Part>::number(part));
     }
   }
 
   static std::uint64_t digest(const void* address) {
     const T& object = *static_cast<const T*>(address);
     std::uint64_t sum = 0;
-    if constexpr (!std::is_void_v<Hash>) {
+    if constexpr (!std::is_void<Hash>::value) {
       static Hash hash{};
       sum = static_cast<std::uint64_t>(hash(object));
     } else if constexpr (form < Form::tuple) {
       sum = static_cast<std::uint64_t>(read(object));
     } else if constexpr (form == Form::tuple || form == Form::aggregate) {
       with_fields(object, [&sum](const auto&... fields) { ((sum = add_part(sum, fields)), ...); });
-    } else if constexpr (form == Form::holder && requires { object.begin(); }) {
+    } else if constexpr (form == Form::holder && compiles<Begins, T>) {
       for (const auto& element : object) sum = add_part<Parts...>(sum, element);
     } else if constexpr (form != Form::user) {
       if (object) sum = add_part(sum, *object);
     } else if constexpr (by_bytes) {
-      sum = std::hash<std::string_view>()({static_cast<const char*>(address), sizeof(T)});
+      sum = digest_of_bytes({static_cast<const char*>(address), sizeof(T)});
     }
     return sum;
   }
 
   template <class Relation>
+  static bool related(const void* left, const void* right) {
+    return Relation()(*static_cast<const T*>(left), *static_cast<const T*>(right));
+  }
+  template <class Relation>
   static constexpr auto relation() -> bool (*)(const void*, const void*) {
-    if constexpr (std::is_void_v<Relation>) {
+    if constexpr (std::is_void<Relation>::value) {
       return nullptr;
     } else {
-      return [](const void* left, const void* right) -> bool {
-        return Relation()(*static_cast<const T*>(left), *static_cast<const T*>(right));
-      };
+      return related<Relation>;
     }
   }
   static void* create(std::int64_t number) { return new T(build(number)); }
@@ -570,3 +626,5 @@ template <class T, class Rules = decltype(own_rules<T>())>
 using Keys = Values<T, Rules>;
 
 }  // namespace tablefuzz::detail
+
+TABLEFUZZ_DETAIL_END_CXX14

@@ -9,6 +9,9 @@
 #include "../../../docs/examples/uthash_adapter.cpp"  // NOLINT(bugprone-suspicious-include)
 #endif
 
+std::unique_ptr<tablefuzz::Subject> cxx14_records_subject();
+std::unique_ptr<tablefuzz::Subject> cxx14_texts_subject();
+
 namespace tablefuzz {
 namespace {
 
@@ -195,6 +198,91 @@ TEST(Adapters, TakeTheUsersOwnTypesWithKeysThatDifferInOneField) {
   slip = Slip::insert;
   EXPECT_NE(verdict_on(*subject, "fill 1 16"), "passed");
   slip = Slip::none;
+}
+
+struct OnlyInserts {
+  std::map<int, int> entries;
+
+  bool insert(int key, int value) {
+    if (slip == Slip::insert && entries.size() == 20) entries.erase(entries.begin());
+    return entries.emplace(key, value).second;
+  }
+  int* get(int key) { return entries.contains(key) ? &entries[key] : nullptr; }
+};
+
+TEST(Adapters, NeedOnlyGetAndInsert) {
+  const auto subject = adapter_subject<OnlyInserts>("inserts");
+  EXPECT_EQ(verbs_served(*subject), "get insert");
+  expect_random_scripts_pass(*subject);
+  slip = Slip::insert;
+  EXPECT_EQ(verdict_on(*subject, "fill 1 30"), "get: missing");
+  slip = Slip::none;
+}
+
+// All but its first two members have the right name and cannot be called.
+class Mistyped {
+ public:
+  void set(int /*key*/, int /*value*/) {}
+  int* get(int /*key*/) { return nullptr; }
+  void set_3(int /*key*/, int /*value*/) {}
+  void erase(int /*key*/, int /*value*/) {}
+  void for_each(void (*)(int, int)) {}
+  void scan(auto /*visit*/) {}
+  static constexpr int max_size = 4;
+  int capacity = 0;  // a field, and no attempt at the member
+
+ private:
+  void clear() { size = 0; }
+  int size = 0;
+};
+
+TEST(Adapters, NameAMemberThatCannotBeCalled) {
+  const auto subject = adapter_subject<Mistyped>("mistyped");
+  EXPECT_EQ(verbs_served(*subject), "get set");
+  std::string named;
+  constexpr std::string_view start = "not tested: its member ";
+  for (const std::string& note : subject->contract().notes) {
+    if (note.starts_with(start))
+      named += note.substr(start.size(), note.find(',') - start.size() + 1);
+  }
+  EXPECT_EQ(named, "set_3,erase,for_each,scan,max_size,clear,");
+}
+
+// With `slip`, it wipes the old value before it reads the new one.
+struct ByReference {
+  std::map<int, long> entries;
+
+  void set(int key, const long& value) {
+    if (slip == Slip::second_set) entries[key] = 0;
+    entries[key] = value;
+  }
+  bool insert(int key, const long& value) { return entries.emplace(key, value).second; }
+  const long* get(int key) { return entries.contains(key) ? &entries[key] : nullptr; }
+};
+
+TEST(Adapters, PassAValueThatLiesInTheTable) {
+  const auto subject = adapter_subject<ByReference>("reference");
+  EXPECT_EQ(verbs_served(*subject), "get set insert emplace-from assign-from");
+  expect_random_scripts_pass(*subject);
+  slip = Slip::second_set;
+  EXPECT_EQ(verdict_on(*subject, "set 1 5\nset 1 6\nassign-from 2 1\nemplace-from 3 1"), "passed");
+  EXPECT_EQ(verdict_on(*subject, "set 1 5\nassign-from 1 1"), "get: stale");
+  slip = Slip::none;
+}
+
+// The adapters of cxx14_adapters.cpp.
+TEST(Adapters, RunAsCxx14WithoutExceptionsOrRtti) {
+  for (const auto make : {cxx14_records_subject, cxx14_texts_subject}) {
+    const auto subject = make();
+    EXPECT_TRUE(subject->contract().built_without_exceptions);
+    expect_random_scripts_pass(*subject);
+  }
+  EXPECT_EQ(verbs_served(*cxx14_texts_subject()), "get set erase walk assign-from");
+  const DeclaredRoles roles = cxx14_records_subject()->contract().roles.value_or(DeclaredRoles{});
+  EXPECT_EQ(roles.writers, 1);
+  ASSERT_EQ(roles.members.size(), 1);
+  EXPECT_EQ(roles.members.front().name, "for_each");
+  EXPECT_FALSE(roles.members.front().concurrent);
 }
 
 }  // namespace

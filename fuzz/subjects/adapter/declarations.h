@@ -1,0 +1,120 @@
+// Reads what an Adapter declares: the types that it stores, the names that it has, its constants.
+#pragma once
+
+#include "tablefuzz/subjects/adapter/calls.h"
+
+TABLEFUZZ_DETAIL_BEGIN_CXX14
+namespace tablefuzz::detail {
+
+template <class K, class V, bool set>
+struct Signature {
+  using Key = std::decay_t<K>;
+  using Value = std::decay_t<V>;
+  static constexpr bool is_set = set;
+  static constexpr bool takes_reference = std::is_lvalue_reference<V>::value;
+};
+template <class Result, class Adapter, class Key, class Value>
+Signature<Key, Value, false> signature(Result (Adapter::*store)(Key, Value));
+template <class Result, class Adapter, class Key>
+Signature<Key, Key, true> signature(Result (Adapter::*store)(Key));
+
+template <class Adapter>
+using SetSignature = decltype(signature(&Adapter::set));
+template <class Adapter>
+using InsertSignature = decltype(signature(&Adapter::insert));
+
+// That of `set`, or else of `insert`.
+template <class Adapter>
+auto store_signature() {
+  if constexpr (compiles<SetSignature, Adapter>) {
+    return SetSignature<Adapter>();
+  } else {
+    return InsertSignature<Adapter>();
+  }
+}
+
+// A name is ambiguous in this class just if the adapter has it too, even as a template, as several
+// overloads or in private.
+template <class Adapter, class Name>
+struct Beside : Adapter, Name {};
+
+enum class NameKind : std::uint8_t { action, noun, limit };
+
+template <class Name, class Adapter>
+constexpr bool declares() {
+  if constexpr (compiles<Name::template Address, Adapter>) {
+    using Address = typename Name::template Address<Adapter>;
+    return Name::kind == NameKind::limit || std::is_member_function_pointer<Address>::value ||
+           std::is_function<std::remove_pointer_t<Address>>::value;
+  } else if constexpr (Name::kind != NameKind::action || std::is_final<Adapter>::value ||
+                       compiles<Name::template Type, Adapter>) {
+    return false;
+  } else {
+    return !compiles<Name::template Address, Beside<Adapter, typename Name::Holder>>;
+  }
+}
+
+// What read_constant makes of a member that is not `static constexpr`.
+enum class IfNotConstant : std::uint8_t { ignore, refuse };
+
+template <class Constant, class Adapter, IfNotConstant otherwise>
+AdapterConstant read_constant() {
+  if constexpr (compiles<Constant::template Value, Adapter>) {
+    return {Constant::text(), true, Constant::template Value<Adapter>::value};
+  } else {
+    static_assert(
+        otherwise == IfNotConstant::ignore || !compiles<Constant::template Address, Adapter>,
+        "tablefuzz: declare each concurrent_NAME as a static constexpr bool");
+    return {Constant::text(), false, 0};
+  }
+}
+
+// Defines constant_NAME, with which read_constant reads Adapter::NAME.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
+#define TABLEFUZZ_DETAIL_CONSTANT(name)                                                           \
+  struct constant_##name {                                                                        \
+    static const char* text() { return #name; }                                                   \
+    template <class Adapter>                                                                      \
+    using Address = decltype(&Adapter::name);                                                     \
+    template <class Adapter>                                                                      \
+    using Value = std::integral_constant<std::int64_t, static_cast<std::int64_t>(Adapter::name)>; \
+  };
+
+namespace adapter_names {
+
+#define TABLEFUZZ_MEMBER(name, usage, name_kind)          \
+  struct member_##name {                                  \
+    static constexpr NameKind kind = NameKind::name_kind; \
+    struct Holder {                                       \
+      int name;                                           \
+    };                                                    \
+    template <class Adapter>                              \
+    using Address = decltype(&Adapter::name);             \
+    template <class Adapter>                              \
+    using Type = typename Adapter::name;                  \
+  };                                                      \
+  TABLEFUZZ_DETAIL_CONSTANT(concurrent_##name)
+#include "tablefuzz/subjects/adapter/members.inc"
+#undef TABLEFUZZ_MEMBER
+// NOLINTEND(bugprone-macro-parentheses)
+
+TABLEFUZZ_DETAIL_CONSTANT(concurrent_operations)
+TABLEFUZZ_DETAIL_CONSTANT(writers)
+
+}  // namespace adapter_names
+
+template <class Adapter>
+void read_declarations(AdapterCalls& calls) {
+  using namespace adapter_names;
+#define TABLEFUZZ_MEMBER(name, usage, kind)              \
+  calls.names[static_cast<int>(AdapterMember::name)] = { \
+      declares<member_##name, Adapter>(),                \
+      read_constant<constant_concurrent_##name, Adapter, IfNotConstant::refuse>()};
+#include "tablefuzz/subjects/adapter/members.inc"
+#undef TABLEFUZZ_MEMBER
+  // A field of this name may be a lock's counter.
+  calls.writers = read_constant<constant_writers, Adapter, IfNotConstant::ignore>();
+}
+
+}  // namespace tablefuzz::detail
+TABLEFUZZ_DETAIL_END_CXX14

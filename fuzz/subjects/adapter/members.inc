@@ -1,0 +1,25 @@
+// The members that an Adapter may have: TABLEFUZZ_MEMBER(name, how it is called, kind).
+//
+// A `noun` is also a likely name for a private field, so only a public function of that name counts
+// as an attempt at the member. So does a public field for a `limit`. `audit` stays last.
+TABLEFUZZ_MEMBER(get, "get(key), for a pointer or an optional, or get(key, value_out)", action)
+TABLEFUZZ_MEMBER(set, "set(key, value)", action)
+TABLEFUZZ_MEMBER(set_2, "set_2(key, value)", action)
+TABLEFUZZ_MEMBER(set_3, "set_3(key, value), beside set_2", action)
+TABLEFUZZ_MEMBER(set_4, "set_4(key, value), beside set_2 and set_3", action)
+TABLEFUZZ_MEMBER(insert, "insert(key, value)", action)
+TABLEFUZZ_MEMBER(update, "update(key, amount), for integer values", action)
+TABLEFUZZ_MEMBER(erase, "erase(key)", action)
+TABLEFUZZ_MEMBER(for_each, "for_each(visit), where visit may be of any type", action)
+TABLEFUZZ_MEMBER(erase_if, "erase_if(chosen), where chosen may be of any type", action)
+TABLEFUZZ_MEMBER(scan, "scan(cursor, visit), where visit may be of any type", action)
+TABLEFUZZ_MEMBER(size, "size()", noun)
+TABLEFUZZ_MEMBER(max_size, "max_size()", limit)
+TABLEFUZZ_MEMBER(capacity, "capacity()", noun)
+TABLEFUZZ_MEMBER(clear, "clear()", action)
+TABLEFUZZ_MEMBER(reserve, "reserve(count)", noun)
+TABLEFUZZ_MEMBER(maintain, "maintain(steps)", action)
+TABLEFUZZ_MEMBER(copy_from, "copy_from(other)", action)
+TABLEFUZZ_MEMBER(save, "save()", action)
+TABLEFUZZ_MEMBER(load, "load(bytes), beside save()", noun)
+TABLEFUZZ_MEMBER(audit, "audit()", action)
