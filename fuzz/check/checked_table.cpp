@@ -1,6 +1,6 @@
 #include "tablefuzz/check/checked_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

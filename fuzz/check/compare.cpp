@@ -1,5 +1,5 @@
 // Comparing a whole table with its model.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"

@@ -1,6 +1,6 @@
 #include "tablefuzz/check/failure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tablefuzz/check/player.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/lua/lua_checks.h"
 #include "tablefuzz/check/projection.h"

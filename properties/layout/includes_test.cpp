@@ -71,7 +71,8 @@ std::vector<std::string> forbidden_includes(const fs::path& path, std::istream& 
     const std::string name = line.substr(start, line.find_first_of("\">", start) - start);
     const bool is_of_engine = name.starts_with("luatable/");
     // The model must share no code with the engine, or one bug could pass on both sides.
-    if (name.starts_with("..") ||
+    // From fmt 12.2, core.h lacks fmt::format, which a precompiled format.h would hide.
+    if (name.starts_with("..") || name == "fmt/core.h" ||
         (is_of_engine && !allowed.contains("subjects/engine") && folder_of(path) != "targets") ||
         (name.starts_with(root) && !allowed.contains(folder_of(name.substr(root.size())))))
       forbidden.push_back(line);

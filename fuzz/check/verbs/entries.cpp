@@ -1,5 +1,5 @@
 // The checks of the verbs that look up, store or remove one key.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 // use, by putting the entry where it should have been. So until a run's last comparison, the
 // checker looks up only keys that must be absent, and otherwise walks. The exception is a table
 // that may have dropped any entry, whose order is not judged.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/check/models/cache.h"
 #include "tablefuzz/check/verbs/shared.h"

@@ -1,5 +1,5 @@
 // The checks of the verbs that change a whole table (Family::adjust), or use two (Family::combine).
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Writes the objects that Values makes as C++ expressions, for reproducers and messages.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tablefuzz/subjects/map/reproducer_types.h"
 #include "tablefuzz/subjects/map/values.h"
