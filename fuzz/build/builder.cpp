@@ -33,7 +33,6 @@ std::size_t processor_count() {
 void before_compiling(const BuildRequest& request) {
   remove_unused_from_cache();
   fmt::print(stderr, "compiling {}\n", request.title);
-  for (const std::string& note : request.notes) fmt::print(stderr, "{}\n", note);
 }
 
 // Compiles each object on a thread of its own, as many at a time as there are processors.
@@ -43,6 +42,7 @@ class Build {
       : compiler_(choice, options.instrumentation, before_compiling) {
     compiler_.overlay = options.overlay;
     const BuildRequest& request = compiler_.request();
+    for (const std::string& note : request.notes) fmt::print(stderr, "{}\n", note);
     if (!request.wrapper.empty()) {
       others_.push_back(start([this] { return compile_adapter(); }));
       if (options.instrumentation == Instrumentation::fuzzing && options.overlay.flags.empty())
@@ -166,12 +166,7 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
   return stages;
 }
 
-}  // namespace
-
-fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options) {
-  Build build(choice, options);
-  if (!build.request().is_map) return build.finish({});
-
+fs::path build_map(Build& build, const SubjectChoice& choice, const BuildOptions& options) {
   // There is no preview with threads: a script switches threads after a count of atomic accesses,
   // and optimisation may change that count.
   const std::vector<Stage> stages = stages_for(options, options.preview && !choice.threads);
@@ -184,6 +179,24 @@ fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options)
       for (const Stage& stage : stages) build.begin(stage);
     }
     if (options.preview(program)) return program;
+  }
+}
+
+}  // namespace
+
+fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options) {
+  Build build(choice, options);
+  if (!build.request().is_map) return build.finish({});
+  try {
+    return build_map(build, choice, options);
+  } catch (const std::runtime_error& error) {
+    const std::string& standard = build.request().replaced_standard;
+    if (standard.empty() || !holds(error.what(), " does not compile: ")) throw;
+    throw std::runtime_error(
+        fmt::format("{0}\nThis was compiled as C++20, and not with {1}. If the table needs {1}, "
+                    "write an adapter "
+                    "for it and give --adapter, which keeps your standard from C++14 on.",
+                    error.what(), standard));
   }
 }
 

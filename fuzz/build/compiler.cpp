@@ -84,7 +84,8 @@ ToolRun omit_members(ToolRun run, Omissions& omitted,
 std::vector<Omissions> other_instantiations(const std::string& errors, bool may_keep_integer_keys) {
   std::vector<Omissions> ways;
   if (holds(errors, "ArenaAllocator")) ways.push_back({"const_key"});
-  if (!ways.empty() || holds(errors, "PlainHash") || holds(errors, "OwningHash")) {
+  if (!ways.empty() || holds(errors, "PlainHash") || holds(errors, "OwningHash") ||
+      holds(errors, "OwningLess")) {
     ways.push_back({"parameters"});
   }
   if (may_keep_integer_keys) ways.push_back({"integer_keys"});
@@ -345,7 +346,8 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
   const Arguments all = joined({request_.link_arguments, harness});
   // Linkers differ in what --wrap redirects.
   const bool wraps = holds(fmt::to_string(fmt::join(all, " ")), "--wrap");
-  // Before LLVM 17, a sanitizer's memory can overlap a program that is loaded at a random address.
+  // Before LLVM 18.1, a sanitizer's memory can overlap a program that is loaded at a random
+  // address.
   const Arguments start =
       joined({{toolchain().cxx_compiler, "-no-pie"},
               wraps || toolchain().lld.empty() ? Arguments{} : Arguments{"-fuse-ld=lld"},

@@ -106,18 +106,23 @@ bool is_standard_of(const std::string& word, std::initializer_list<std::string_v
 // An adapter is compiled under the user's standard. Our other headers need C++20, which serves most
 // code that was written for an earlier one.
 void choose_standard(BuildRequest& request) {
-  if (request.wrapper.empty()) {
-    std::erase_if(request.cxx_arguments, [](const std::string& word) {
-      return is_standard_of(word, {"98", "03", "0x", "11", "1y", "14", "1z", "17"});
-    });
+  if (request.cxx_arguments.empty()) return;
+  // As for a compiler, the last one counts.
+  const std::string given = request.cxx_arguments.back();
+  const bool is_adapter = !request.wrapper.empty();
+  const std::string year = is_adapter ? "14" : "20";
+  request.cxx_arguments = {given};
+  if (!is_standard_of(given, {"98", "03", "0x", "11"}) &&
+      (is_adapter || !is_standard_of(given, {"1y", "14", "1z", "17"})))
     return;
-  }
-  for (std::string& word : request.cxx_arguments) {
-    if (!is_standard_of(word, {"98", "03", "0x", "11"})) continue;
-    const std::string given = word;
-    word.replace(word.size() - 2, 2, "14");
-    request.notes.push_back("an adapter needs C++14, so " + word + " takes the place of " + given);
-  }
+  request.replaced_standard = given;
+  request.cxx_arguments = {given.substr(0, given.size() - 2) + year};
+  const std::string who = is_adapter       ? "an adapter"
+                          : request.is_set ? "--set"
+                          : request.is_map ? "--map"
+                                           : "a Subject";
+  request.notes.push_back(who + " needs C++" + year + ", so " + request.cxx_arguments.back() +
+                          " takes the place of " + given);
 }
 
 // The harness is built beforehand, and shares standard containers with the code under test.

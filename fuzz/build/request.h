@@ -32,6 +32,7 @@ struct BuildRequest {
   Arguments c_arguments;
   Arguments link_arguments;
 
+  std::string replaced_standard;   // the user's -std=, if it is too old
   std::vector<std::string> notes;  // on what was changed in the user's arguments
 
   // The source that instantiates a map for `kinds` of elements, and records that `failed` do not

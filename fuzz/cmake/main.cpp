@@ -38,7 +38,8 @@ std::vector<OptionInfo> keywords_for(bool is_gtest) {
   if (is_gtest) keywords.push_back({.name = "regressions", .paths = Paths::always});
   for (const OptionInfo& option : all_options()) {
     const bool is_of_targets = option.row != OptionInfo::Row::run || option.name == "known";
-    if (is_of_targets && option.paths != Paths::in_command) keywords.push_back(option);
+    if (is_of_targets && option.paths != Paths::in_command && option.name != "compile-commands")
+      keywords.push_back(option);
   }
   return keywords;
 }
@@ -288,7 +289,11 @@ void describe_target(bool is_gtest, const std::string& suite, const fs::path& ou
   check_values(words, keywords);
 
   const SubjectChoice subject = subject_of(words);
-  const BuildRequest request = make_request(subject);
+  BuildRequest request = make_request(subject);
+  if (!subject.compile_commands.empty()) {
+    request.notes.emplace_back(
+        "compile-commands is not read here; name the table's own target under LIBRARIES");
+  }
   std::string table = subject_source(request, default_elements(subject, words["skip"]));
   // An adapter has a source of its own, so that the user's standard and flags apply to it alone.
   const bool is_apart = !request.wrapper.empty();

@@ -99,7 +99,7 @@ function(_tablefuzz_thread_options result)
   set(${result} -includetablefuzz_builtins.h ${volatile} PARENT_SCOPE)
 endfunction()
 
-# Before LLVM 17, a sanitizer's memory can overlap a program that is loaded at a random address.
+# Before LLVM 18.1, a sanitizer's memory can overlap a program that is loaded at a random address.
 function(_tablefuzz_link_at_a_fixed_address target)
   target_link_options(${target} PUBLIC "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>")
 endfunction()
