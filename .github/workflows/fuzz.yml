@@ -28,3 +28,19 @@ jobs:
           github-token: ${{ secrets.GITHUB_TOKEN }}
           mode: ${{ github.event_name == 'schedule' && 'batch' || 'code-change' }}
           fuzz-seconds: ${{ github.event_name == 'schedule' && 3600 || 300 }}
+  # Without this, the corpus that the nights leave would only grow.
+  prune:
+    needs: fuzz
+    if: ${{ !cancelled() && github.event_name == 'schedule' }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
+        with:
+          language: c++
+          github-token: ${{ secrets.GITHUB_TOKEN }}
+      - uses: google/clusterfuzzlite/actions/run_fuzzers@v1
+        with:
+          github-token: ${{ secrets.GITHUB_TOKEN }}
+          mode: prune
+          fuzz-seconds: 600
