@@ -68,13 +68,14 @@ std::string adapter_to_start_from(const BuildRequest& request) {
       "  struct Adapter {{\n"
       "    {} table;{}\n"
       "    void set(int key, int value) {{ table[key] = value; }}\n"
-      "    std::optional<int> get(int key) {{\n"
+      "    bool get(int key, int& value) {{\n"
       "      auto found = table.find(key);\n"
-      "      return found == table.end() ? std::nullopt : std::optional(found->second);\n"
+      "      if (found != table.end()) value = found->second;\n"
+      "      return found != table.end();\n"
       "    }}\n"
       "    void erase(int key) {{ table.erase(key); }}  // if it can\n"
-      "    void for_each(auto visit) {{\n"
-      "      for (auto& [key, value] : table) visit(key, value);\n"
+      "    template <class F> void for_each(F visit) {{  // if it can\n"
+      "      for (const auto& entry : table) visit(entry.first, entry.second);\n"
       "    }}\n"
       "  }};",
       request.is_set ? "--set" : "--map", request.title,
@@ -149,8 +150,14 @@ std::string explain_compile_error(const std::string& title, const std::string& o
     return fmt::format("cannot test {}: {}", title, fmt::join(refusals_in(output), "; and "));
   }
   constexpr std::size_t most_columns = 400;
-  return with_output(clipped(fmt::format("{} does not compile: {}", title, error), most_columns),
-                     output);
+  std::string cause = clipped(fmt::format("{} does not compile: {}", title, error), most_columns);
+  if (holds(error, "not allowed in function prototype") ||
+      holds(error, "in parameter declaration only available with")) {
+    cause +=
+        "\nAn auto parameter needs C++20, and the flags ask for an earlier standard. Write "
+        "template <class F> void for_each(F visit), or add -std=c++20 after --.";
+  }
+  return with_output(cause, output);
 }
 
 std::string explain_map_error(const BuildRequest& request, const std::filesystem::path& generated,

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "tablefuzz/build/builder.h"
+#include "tablefuzz/build/request.h"
 #include "tablefuzz/cli/threads_reproducer.h"
 #include "tablefuzz/findings/finding.h"
 #include "tablefuzz/reproduce/cpp.h"
@@ -37,10 +38,10 @@ struct Attempt {
 CppSources sources_of(const SubjectChoice& choice, const Plan& plan) {
   CppSources sources{choice.includes, "", choice.compiler_arguments};
   if (choice.adapter.empty()) return sources;
+  if (make_request(choice).wrapper.empty()) refuse_subject(plan);
   std::ifstream file(choice.adapter);
   bool includes_hooks = false;
   for (std::string line; std::getline(file, line);) {
-    if (line.find("make_subject") != line.npos) refuse_subject(plan);
     const bool is_hooks =
         line.find("include") != line.npos && line.find("tablefuzz/hooks.h") != line.npos;
     includes_hooks |= is_hooks;
