@@ -7,6 +7,33 @@
 namespace tablefuzz::driver {
 namespace {
 
+// The scripts of an unguided search, changed for a table whose every call costs a line of text.
+class DriverScripts final : public ScriptSource {
+ public:
+  DriverScripts(const Worker& worker, std::uint64_t* enumerated)
+      : small_(with_small_bulk(worker.allowed()), ~worker.seed(), nullptr),
+        any_(worker.allowed(), worker.seed(), enumerated) {}
+
+  Script& next() override {
+    // Small scripts come first, so that even a slow driver has many in its first second.
+    constexpr std::uint64_t opening_scripts = 128;
+    Script& script = ++count_ <= opening_scripts ? small_.next() : any_.next();
+    // Comparisons are most of the calls, so seven scripts in eight make few.
+    if (count_ % 8 != 0 && script.operations.size() > 4) script.settings.compare_rarely = true;
+    return script;
+  }
+
+ private:
+  static GeneratorOptions with_small_bulk(GeneratorOptions options) {
+    options.most_bulk = 40;
+    return options;
+  }
+
+  UnguidedScripts small_;
+  UnguidedScripts any_;
+  std::uint64_t count_ = 0;
+};
+
 Result converse_and_pinpoint(Connection& connection, const Script& script, const Plan& plan,
                              RunOptions options, TimeLimit time_limit) {
   Result result = converse(connection, script, plan, options, time_limit);
@@ -58,8 +85,7 @@ void DriverBackend::search(Worker& worker) {
   if (setup.only_script) return loop.step(*setup.only_script, {});
   loop.add_long_scripts();
   // A driver gives no coverage, so `fuzz` differs from `check` only in that it does not enumerate.
-  UnguidedScripts scripts(worker.allowed(), worker.seed(),
-                          setup.corpus_folders.empty() ? setup.enumerated : nullptr);
+  DriverScripts scripts(worker, setup.corpus_folders.empty() ? setup.enumerated : nullptr);
   loop.run(scripts);
 }
 

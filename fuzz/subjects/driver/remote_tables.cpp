@@ -268,7 +268,13 @@ void blame_death(Failure death, const Position& position, const Plan& plan, Resu
 
 std::string name_of_error(std::string_view text) {
   constexpr std::size_t most_letters = 60;
-  if (const std::optional<std::string> place = place_in(text)) return "at " + *place;
+  if (const std::optional<std::string> place = place_in(text)) {
+    // All the exceptions of a table in C may have the one place from which the driver calls it.
+    const std::string_view type = text.substr(0, text.find(" at "));
+    const bool has_type = !type.empty() && std::isupper(static_cast<unsigned char>(type[0])) != 0 &&
+                          std::all_of(type.begin(), type.end(), detail::is_name_letter);
+    return (has_type ? std::string(type) + " at " : "at ") + *place;
+  }
   // A word with a digit or in quotes may be a key, a size or an address.
   std::string name;
   while (!text.empty() && name.size() < most_letters) {

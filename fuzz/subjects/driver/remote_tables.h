@@ -24,8 +24,8 @@ class Responder {
 Result play(const Script& script, const Plan& plan, const Protocol& protocol, Responder& responder,
             RunOptions options);
 
-// What tells one error of a table from another, whatever its keys: "at FILE:LINE" if the text names
-// a place, and otherwise its words.
+// What tells one error of a table from another, whatever its keys: "TYPE at FILE:LINE" if the text
+// names a place, and otherwise its words.
 std::string name_of_error(std::string_view text);
 
 }  // namespace tablefuzz::driver

@@ -11,6 +11,7 @@ namespace {
 // The forms that are not a call's, and what each is if the driver does not give it. Null is for one
 // that differs in every language.
 const std::map<std::string_view, const char*> other_forms{
+    {"method", "$table.$name($arguments)"},
     {"do", "$call"},
     {"expect", nullptr},
     {"attempt", nullptr},
@@ -28,14 +29,17 @@ const std::map<std::string_view, const char*> other_forms{
     {"hash", "force_hash(\"$kind\", $amount)"},
     {"copy", "$table.copy_from($other)"}};
 
-// A call is that of a method with the request's name, unless the driver says otherwise.
-std::string method_call(const WordInfo& word) {
-  return fmt::format("$table.{}({})", word.text,
-                     word.takes == WordInfo::Takes::key      ? "$key"
-                     : word.takes == WordInfo::Takes::entry  ? "$key, $value"
-                     : word.takes == WordInfo::Takes::keys   ? "[$keys]"
-                     : word.takes == WordInfo::Takes::number ? "$count"
-                                                             : "");
+// For a call that is written by the form `method`.
+std::string_view arguments_of(const WordInfo& word) {
+  switch (word.takes) {
+    case WordInfo::Takes::key: return "$key";
+    case WordInfo::Takes::entry: return "$key, $value";
+    case WordInfo::Takes::keys: return "[$keys]";
+    case WordInfo::Takes::number: return "$count";
+    case WordInfo::Takes::nothing:
+    case WordInfo::Takes::hash: break;
+  }
+  return "";
 }
 
 std::string table_name(std::uint64_t table) { return table == 0 ? "a" : "b"; }
@@ -68,7 +72,9 @@ std::string SourceForms::filled(std::string_view name, const Values& values) con
   if (const auto given = forms_.find(name); given != forms_.end()) {
     form = given->second;
   } else if (const auto usual = other_forms.find(name); usual == other_forms.end()) {
-    form = method_call(about(find_word(name).value()));
+    form = filled("method",
+                  {{"$name", std::string(name)},
+                   {"$arguments", std::string(arguments_of(about(find_word(name).value())))}});
   } else if (usual->second != nullptr) {
     form = usual->second;
   } else {
