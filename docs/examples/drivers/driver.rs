@@ -21,9 +21,9 @@ impl Table {
         self.0.get(&key).copied()
     }
     pub fn insert(&mut self, key: i64, value: i64) -> bool {
-        let before = self.0.len();
+        let is_new = !self.0.contains_key(&key);
         self.0.entry(key).or_insert(value);
-        self.0.len() > before
+        is_new
     }
     pub fn erase(&mut self, key: i64) -> bool {
         self.0.remove(&key).is_some()
