@@ -17,13 +17,24 @@ class DriverScripts final : public ScriptSource {
   Script& next() override {
     // Small scripts come first, so that even a slow driver has many in its first second.
     constexpr std::uint64_t opening_scripts = 128;
-    Script& script = ++count_ <= opening_scripts ? small_.next() : any_.next();
+    Script& script =
+        ++count_ <= opening_scripts ? next_within(small_, 1 << 12) : next_within(any_, 1 << 20);
     // Comparisons are most of the calls, so seven scripts in eight make few.
     if (count_ % 8 != 0 && script.operations.size() > 4) script.settings.compare_rarely = true;
     return script;
   }
 
  private:
+  // A drain of the span of a few scattered keys may have millions of steps.
+  static Script& next_within(ScriptSource& source, std::int64_t most_steps) {
+    while (true) {
+      Script& script = source.next();
+      std::int64_t steps = 0;
+      for (const Operation& operation : script.operations) steps += step_count(operation);
+      if (steps <= most_steps) return script;
+    }
+  }
+
   static GeneratorOptions with_small_bulk(GeneratorOptions options) {
     options.most_bulk = 40;
     return options;
