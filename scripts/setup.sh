@@ -24,6 +24,8 @@ declare -A evidence=(
   [libclang-dev]='tidy_header clang/AST/Decl.h' [llvm-dev]='tidy_header llvm/ADT/StringRef.h'
   [shellcheck]='program shellcheck' [git]='program git' [file]='program file'
   [dpkg-dev]='program dpkg-shlibdeps' [zip]='program zip' [pkgconf]='program pkg-config'
+  [python3]='program python3' [mypy]='program mypy' [flake8]='program flake8'
+  [rust-clippy]='program clippy-driver' [rustfmt]='program rustfmt'
   [golang-go]='program go' [golang-github-yuin-gopher-lua-dev]='go_source github.com/yuin/gopher-lua'
 )
 
@@ -52,10 +54,11 @@ dev_packages=("${command_packages[@]}" "${linker[@]}" "${lua_packages[@]}" libgt
   libbenchmark-dev libabsl-dev libboost-dev robin-map-dev uthash-dev libcuckoo-dev libtbb-dev pkgconf
   lua5.1 lua5.2 lua5.3 lua5.4 luajit)
 # shellcheck disable=SC2034
-test_packages=(clang libclang-rt-dev g++ git file dpkg-dev zip golang-go
+test_packages=(clang libclang-rt-dev g++ git file dpkg-dev zip python3 golang-go
   golang-github-yuin-gopher-lua-dev)
 # shellcheck disable=SC2034
-lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck)
+lint_packages=(clang-format clang-tidy libclang-dev llvm-dev shellcheck mypy flake8
+  golang-go rust-clippy rustfmt)
 
 say() { printf 'tablefuzz: %s\n' "$*" >&2; }
 give_up() {

@@ -19,8 +19,12 @@ constexpr const char* death_text = "the driver died";
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-// The first FILE.EXTENSION:LINE in the text, without its folders.
-std::optional<std::string> place_in(std::string_view text) {
+// The first FILE.EXTENSION:LINE in the text, without its folders. Of a traceback of Python's, which
+// writes `File "FILE", line LINE`, it is the last.
+std::optional<std::string> place_in(std::string_view whole) {
+  if (const std::size_t frame = whole.rfind("File \""); frame != whole.npos)
+    whole.remove_prefix(frame);
+  const std::string text = detail::replaced(std::string(whole), "\", line ", ":");
   const auto is_of_name = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '_' || letter == '-' || letter == '.';
   };
@@ -32,7 +36,7 @@ std::optional<std::string> place_in(std::string_view text) {
     const std::size_t dot = text.rfind('.', colon);
     if (end > colon + 1 && dot != text.npos && dot > start && dot + 1 < colon &&
         !is_digit(text[dot + 1]))
-      return std::string(text.substr(start, end - start));
+      return text.substr(start, end - start);
   }
   return std::nullopt;
 }

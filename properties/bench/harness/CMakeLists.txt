@@ -2,7 +2,7 @@ if(NOT TARGET bench_contenders)
   return()
 endif()
 
-add_executable(bench_harness main.cpp waits.cpp)
+add_executable(bench_harness driven.cpp main.cpp waits.cpp)
 target_link_libraries(bench_harness PRIVATE bench_contenders)
 target_compile_definitions(bench_harness PRIVATE TABLEFUZZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            TABLEFUZZ_COMMAND="$<TARGET_FILE:tablefuzz>"

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "contenders.h"
+#include "driven.h"
 #include "tablefuzz/sandbox/process.h"
 #include "waits.h"
 
@@ -79,6 +80,21 @@ void add_rates(nlohmann::ordered_json& summary, const Rates& rates) {
     summary["ratios"][ratio.name] = spread_of(rates[ratio.over], rates[ratio.under]);
 }
 
+void add_driver(nlohmann::ordered_json& summary, unsigned rounds, double seconds) {
+  const DrivenTable table;
+  Series in_process;
+  Series driven;
+  for (unsigned round = 1; round <= rounds; ++round) {
+    in_process.push_back(table.in_process(round, seconds));
+    driven.push_back(table.behind_driver(round, seconds));
+    fmt::print(stderr, "[{}/{}] uthash: {:.0f} a second in process, {:.0f} behind a driver\n",
+               round, rounds, in_process.back(), driven.back());
+  }
+  summary["operations_per_second"]["adapter"] = spread_of(in_process);
+  summary["operations_per_second"]["driver"] = spread_of(driven);
+  summary["ratios"]["driver_vs_adapter"] = spread_of(driven, in_process);
+}
+
 void add_schedules(nlohmann::ordered_json& summary, unsigned rounds) {
   Series rates;
   for (unsigned round = 1; round <= rounds; ++round) {
@@ -130,7 +146,8 @@ int run_benchmark(int count, char** arguments) {
   unsigned rounds = 5;
   double seconds = 10;
   bool json = false;
-  const std::vector<std::string> all_parts{"operations", "schedules", "edit", "first-run"};
+  const std::vector<std::string> all_parts{"operations", "driver", "schedules", "edit",
+                                           "first-run"};
   std::vector<std::string> parts = all_parts;
   std::string commit;
   CLI::App app("How fast the harness checks, and how long a user waits for it.",
@@ -152,6 +169,7 @@ int run_benchmark(int count, char** arguments) {
   nlohmann::ordered_json summary;
   for (const std::string& part : parts) {
     if (part == "operations") add_rates(summary, measure(rounds, seconds));
+    if (part == "driver") add_driver(summary, rounds, seconds);
     if (part == "schedules") add_schedules(summary, rounds);
     if (part == "edit") add_edits(summary, rounds);
     if (part == "first-run") add_first_run(summary, commit);

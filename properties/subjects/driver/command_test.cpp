@@ -96,6 +96,8 @@ TEST_F(Driver, ThatDiesOrFallsSilentIsBlamedAtThatCallAlthoughEarlierAnswersAreL
   const nlohmann::json crash = first_finding("tablefuzz replay a.ops" + with("dies"));
   EXPECT_EQ(crash["identity"], "crash: SIGSEGV, after erase");
   EXPECT_EQ(crash["step"], 3);
+  EXPECT_TRUE(holds(first_finding("tablefuzz replay a.ops" + with("raises"))["identity"],
+                    "crash: exit status 1 at flawed.py:16"));
   const nlohmann::json hang = first_finding("tablefuzz replay a.ops" + with("sleeps"));
   EXPECT_EQ(hang["rule"], "hang");
   EXPECT_EQ(hang["step"], 3);

@@ -12,6 +12,8 @@ table: dict[int, int] = {}
 def misbehave() -> None:
     if "dies" in flaws:
         os.kill(os.getpid(), signal.SIGSEGV)
+    if "raises" in flaws:
+        raise KeyError(5)
     if "sleeps" in flaws:
         time.sleep(600)
     if "chatters" in flaws:
@@ -32,7 +34,7 @@ def store(key: int, value: int) -> str:
     if "cache" in flaws:
         table.pop(key, None)
         if len(table) == 4:
-            del table[(max if "any" in flaws else next)(iter(table))]
+            del table[max(table) if "any" in flaws else next(iter(table))]
     table[key] = value
     return "ok"
 
