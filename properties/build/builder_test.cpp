@@ -206,9 +206,9 @@ template <class K, class V> struct Table : std::list<std::pair<K, V>> {
 
 TEST_F(Builder, SaysWhyATemplateCannotBeTested) {
   write("m.h",
-        "template <class K> struct Set { K* begin(); K* end(); K* find(K); void insert(K); };");
+        "template <class K> struct Set { K* begin(); K* end(); K* find(K); void erase(K); };");
   EXPECT_TRUE(
-      expect_refusal({"--set", "Set", "--include", "m.h"}, "cannot test Set: it has no erase")
+      expect_refusal({"--set", "Set", "--include", "m.h"}, "cannot test Set: it has no insert")
           .says("struct Adapter {"));
   expect_refusal({"--map", "Map", "--include", "m.h"}, "no template or class named Map");
   expect_refusal({"--map", "Map", "--include", "n.h"}, "cannot find the header n.h");

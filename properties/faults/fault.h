@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 
 namespace faults {
 
@@ -124,6 +125,11 @@ inline bool planted(Fault fault) { return fault == planted_fault; }
 template <class Narrow>
 std::size_t narrowed(Fault fault, std::size_t number) {
   return planted(fault) ? static_cast<Narrow>(number) : number;
+}
+
+// Refuses a count of entries or slots that would overflow as it is rounded up.
+inline void refuse_if_huge(std::size_t count) {
+  if (count > SIZE_MAX / 64) throw std::length_error("too many slots");
 }
 
 }  // namespace faults

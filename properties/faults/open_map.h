@@ -30,6 +30,7 @@ class OpenMap {
                    const Allocator& allocator = Allocator())
       : hash_(hash), equal_(equal), allocator_(allocator) {
     if (slots == 0) return;
+    refuse_if_huge(slots);
     capacity_ = std::bit_ceil(std::max(slots, least_capacity));
     slots_ = SlotAllocator(allocator_).allocate(capacity_);
     std::uninitialized_default_construct_n(slots_, capacity_);
@@ -167,6 +168,7 @@ class OpenMap {
   }
 
   void reserve(std::size_t count) {
+    refuse_if_huge(count);
     if (count > limit(capacity_)) rebuild(capacity_for(count));
   }
   void rehash(std::size_t slots) {

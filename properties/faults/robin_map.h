@@ -123,9 +123,11 @@ class RobinMap {
   }
 
   void reserve(std::size_t count) {
+    refuse_if_huge(count);
     if (2 * count > capacity_) rehash(2 * count);
   }
   void rehash(std::size_t slots) {
+    refuse_if_huge(slots);
     rebuild(std::bit_ceil(std::max({slots, 2 * size_, least_capacity})));
   }
 

@@ -114,6 +114,7 @@ class AdapterSubject final : public Subject {
     for (const AdapterStore* way : {&calls_.set_2, &calls_.set_3, &calls_.set_4})
       contract.ways_to_set += way->call != nullptr ? 1 : 0;
     contract.built_without_exceptions = !calls_.has_exceptions;
+    contract.largest_count = calls_.largest_count;
     contract.roles = roles_;
     // A string with a NUL in it cannot be handed over as a pointer.
     if ((key.is_text || value.is_text) && !key.is_c_string && !value.is_c_string)

@@ -6,6 +6,7 @@
 
 #include "tablefuzz/subjects/adapter/converted.h"
 #include "tablefuzz/subjects/adapter/declarations.h"
+#include "tablefuzz/subjects/map/counts.h"
 
 TABLEFUZZ_DETAIL_BEGIN_CXX14
 namespace tablefuzz::detail {
@@ -97,6 +98,10 @@ class AdapterBinding {
   using HasCapacity = decltype(static_cast<std::size_t>(lvalue<A>().capacity()));
   template <class A>
   using Reserves = decltype(lvalue<A>().reserve(std::size_t{}));
+  template <class A, class Count>
+  using ReservesCount = decltype(lvalue<A>().reserve(Count()));
+  template <class Count>
+  using ReservesAny = std::integral_constant<bool, compiles<ReservesCount, Adapter, Count>>;
   template <class A>
   using Maintains = decltype(lvalue<A>().maintain(std::size_t{}));
   template <class A>
@@ -304,6 +309,7 @@ class AdapterBinding {
       calls.clear = [](void* adapter) { table(adapter).clear(); };
     if constexpr (compiles<Reserves, Adapter>)
       calls.reserve = [](void* adapter, size_t count) { table(adapter).reserve(count); };
+    calls.largest_count = largest_count<ReservesAny>();
     if constexpr (compiles<Maintains, Adapter>)
       calls.maintain = [](void* adapter, size_t count) { table(adapter).maintain(count); };
     if constexpr (compiles<Copies, Adapter>)

@@ -115,6 +115,7 @@ struct AdapterCalls {
   std::size_t (*capacity)(void* adapter);
   void (*clear)(void* adapter);
   void (*reserve)(void* adapter, std::size_t count);
+  std::uint64_t largest_count;  // that the parameter of its reserve holds
   void (*maintain)(void* adapter, std::size_t count);
   void (*copy_from)(void* adapter, void* other);
   // Saves the adapter, constructs another in `loaded`, and has that one load.

@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "tablefuzz/subject/subject.h"
+#include "tablefuzz/subjects/map/arithmetic.h"
 #include "tablefuzz/subjects/map/types.h"
 
 namespace tablefuzz::detail {
@@ -80,6 +81,19 @@ constexpr Constructor best_constructor() {
   return {true, false, false, false, std::is_constructible_v<Map, Count>};
 }
 
+// For a map that was given our comparator. Its state is passed only if key_comp() shows which
+// comparator a table ends up with.
+template <class Map, SuppliedTypes supplied, class Less, class Allocator>
+constexpr std::optional<Constructor> ordering_constructor() {
+  if constexpr (supplied.compare && !supplied.hash && !std::is_aggregate_v<Map>) {
+    if (!std::is_same_v<std::remove_cvref_t<Returned<member::key_comp, Map>>, Less>) return {};
+    if (supplied.allocator && std::is_constructible_v<Map, const Less&, const Allocator&>)
+      return Constructor{.allocator = true, .compare = true};
+    if (std::is_constructible_v<Map, const Less&>) return Constructor{.compare = true};
+  }
+  return {};
+}
+
 // An argument that converts to T but is not a T. It tells insert(key, value) from insert(first,
 // last), which takes any two arguments of one type.
 template <class T>
@@ -120,7 +134,8 @@ struct Abilities : T {
   using Item = typename decltype(item_type<T, Map>())::type;
   using Items = std::initializer_list<Item>;
   using Allocator = typename decltype(allocator_type<T, Map, supplied_types.allocator>())::type;
-  using Iterator = decltype(std::declval<Map&>().begin());
+  static constexpr bool walks = Parts<T, Map, BeginOf<Map>>::shows_entry;
+  using Iterator = std::conditional_t<walks, BeginOf<Map>, Unknown>;
   using ConstIterator = Returned<member::begin_const, const Map>;
   using Found = Returned<member::find, Map, const Key>;
   using Node = Returned<member::extract, Map, const Key>;
@@ -131,7 +146,8 @@ struct Abilities : T {
 
   static constexpr SuppliedTypes supplied = supplied_types;
   static constexpr Constructor constructor =
-      best_constructor<Map, supplied, const Hash&, const Equal&, const Allocator&>();
+      ordering_constructor<Map, supplied, typename T::Less, Allocator>().value_or(
+          best_constructor<Map, supplied, const Hash&, const Equal&, const Allocator&>());
 
   template <class Member, class... Arguments>
   static constexpr bool has = can<Member, Map, Arguments...>;
@@ -143,10 +159,19 @@ struct Abilities : T {
     requires copyable;
     requires can<Member, Map, Arguments...>;
   };
+  static constexpr bool transparent =
+      !T::plain && (supplied.hash ? supplied.equal : supplied.compare);
   template <class Member>
   static constexpr bool has_transparent = requires {
-    requires !T::plain && supplied.hash && supplied.equal;
+    requires transparent;
     requires can<Member, Map, const KeyView>;
+  };
+  // These overloads are compiled with one kind of elements, since each repeats much of a map's
+  // code.
+  template <class Member, class... Arguments>
+  static constexpr bool has_heterogeneous = requires {
+    requires transparent && T::elements == Elements::owning&& std::is_same_v<Key, Owning>;
+    requires can<Member, Map, const KeySource, Arguments...>;
   };
   template <class Family, class... Arguments>
   static constexpr bool has_either = has_copying<typename Family::Copied, Arguments...> ||
@@ -166,35 +191,44 @@ struct Abilities : T {
   static constexpr bool contains = std::is_integral_v<Returned<member::contains, Map, const Key>>;
   static constexpr bool finds = is_set ? PartsOf<Found>::shows_key || std::is_same_v<Found, bool>
                                        : PartsOf<Found>::shows_value;
-  static constexpr bool finds_iterators = std::is_convertible_v<Found, Iterator>;
+  static constexpr bool finds_iterators = walks && std::is_convertible_v<Found, Iterator>;
   static constexpr bool finds_const =
-      finds && has_const<member::find_const, const Key> && has_const<member::begin_const>;
+      finds && has_const<member::find_const, const Key> &&
+      (has_const<member::begin_const> || !compares_with_end<Found, Map>);
   static constexpr bool has_at = !is_set && has<member::at, const Key> &&
                                  reads_as<Returned<member::at, Map, const Key>, Value>;
   static constexpr bool has_ranges = requires(Returned<member::equal_range, Map, const Key> range) {
-    requires iterates<decltype(range.first), Map>;
+    requires walks && iterates<decltype(range.first), Map>;
   };
   static constexpr bool sorted = requires { typename Map::key_compare; };
   static constexpr bool has_bounds = requires {
-    requires iterates<Returned<member::lower_bound, Map, const Key>, Map>;
+    requires walks && iterates<Returned<member::lower_bound, Map, const Key>, Map>;
     requires iterates<Returned<member::upper_bound, Map, const Key>, Map>;
   };
   static constexpr bool counts_buckets = has<member::bucket_count>;
-  static constexpr bool has_load = counts_buckets && has<member::size> &&
-                                   std::is_floating_point_v<Returned<member::load_factor, Map>>;
+  static constexpr bool has_load =
+      has<member::size> && std::is_floating_point_v<Returned<member::load_factor, Map>>;
   static constexpr bool has_buckets =
       counts_buckets && std::is_integral_v<Returned<member::bucket, Map, const Key>>;
   static constexpr bool sizes_buckets = has<member::bucket_size, std::size_t>;
   static constexpr bool walks_buckets =
-      has<member::bucket_begin, std::size_t> && has<member::bucket_end, std::size_t>;
+      walks && has<member::bucket_begin, std::size_t> && has<member::bucket_end, std::size_t>;
 
-  static constexpr bool walks_const = iterates<ConstIterator, const Map>;
+  // A map without iterators of its own may list its entries through items().
+  static constexpr bool lists_items = requires {
+    requires !walks;
+    requires PartsOf<ItemsIterator<Map>>::shows_entry;
+  };
+  static constexpr bool walks_const = walks && iterates<ConstIterator, const Map>;
   static constexpr bool walks_postfix =
+      walks &&
       std::is_same_v<std::remove_cvref_t<Returned<member::postfix, Map, Iterator>>, Iterator>;
   static constexpr bool decrements =
       has<member::decrement, Iterator> &&
       std::is_convertible_v<Returned<member::locate_end, Map>, Iterator>;
-  static constexpr bool reverses = has<member::rbegin> && has<member::rend>;
+  static constexpr bool reverses = walks && has<member::rbegin> && has<member::rend>;
+  // An iterator's arithmetic is the same whatever the elements.
+  static constexpr bool jumps = T::elements == Elements::plain && declares_random_access<Iterator>;
   static constexpr bool assigns = PartsOf<Iterator>::assigns;
 
   static constexpr bool inserts = has_either<Insert, Item>;
@@ -236,8 +270,9 @@ struct Abilities : T {
                                    member::remove, member::erase>;
   static constexpr bool erases_keys = has<Erase, const Key>;
   static constexpr bool erases_iterators = finds_iterators && has<member::erase_at, Iterator>;
+  static constexpr bool erases = erases_keys || erases_iterators;
   static constexpr bool erase_returns_next =
-      std::is_convertible_v<Returned<member::erase_at, Map, Iterator>, Iterator>;
+      walks && std::is_convertible_v<Returned<member::erase_at, Map, Iterator>, Iterator>;
   static constexpr bool erases_ranges =
       finds_iterators && has<member::erase_range, Iterator, Iterator>;
   using Predicate = EntryPredicate<T>;
@@ -247,6 +282,11 @@ struct Abilities : T {
   static constexpr bool extracts = requires(Node node) {
     node.empty();
     requires(is_set && requires { node.value(); }) || requires { node.mapped(); };
+  };
+
+  static constexpr bool swaps_freely = requires {
+    requires free_swap::is_declared<Map>;
+    requires can<member::swap_free, Map, Map>;
   };
 
   static constexpr bool shows_hash =
@@ -275,11 +315,16 @@ constexpr Style styles_of() {
   if (A::template has_hinted<member::insert_hinted_moved, typename A::Item>)
     styles |= style::hinted;
   // Only some kinds of elements have transparent functors.
-  if (A::supplied.hash && A::supplied.equal) styles |= style::transparent;
+  if ((A::supplied.hash && A::supplied.equal) || (A::sorted && !A::is_class))
+    styles |= style::transparent | style::heterogeneous;
   if (A::erases_keys && A::finds_iterators) styles |= style::aliased;
   if (A::shows_allocator) styles |= style::allocator;
   if (A::walks_postfix) styles |= style::postfix;
   if (A::decrements || A::reverses) styles |= style::backward;
+  if (A::jumps) styles |= style::jumping;
+  if (A::swaps_freely) styles |= style::free;
+  if (A::template has_copying<member::insert_ranged, typename A::Map>) styles |= style::ranged;
+  if (A::erases && !A::is_class && !A::is_set && !A::repeats_keys) styles |= style::reentrant;
   return styles;
 }
 

@@ -15,6 +15,13 @@ namespace {
 
 int live_tables = 0;
 
+// The erasure that release_watched makes.
+struct Reentry {
+  Table* table = nullptr;
+  Datum key;
+};
+Reentry reentry;
+
 std::optional<std::string> show_element(Elements elements, bool is_integer, std::int64_t number) {
   if (elements == Elements::plain || is_integer) return std::nullopt;
   if (elements == Elements::strings) return show_value(Values<std::string>::type, number);
@@ -24,6 +31,12 @@ std::optional<std::string> show_element(Elements elements, bool is_integer, std:
 }
 
 }  // namespace
+
+void release_watched() noexcept {
+  if (std::exchange(watched_number, nothing_watched) == nothing_watched) return;
+  const source::Paused paused;
+  reentry.table->remove({Verb::erase, 0, reentry.key});
+}
 
 UncountedCalls::UncountedCalls()
     : calls_(Environment::current().meters().calls),
@@ -45,7 +58,9 @@ MapBase::MapBase(const MapInstantiation& map, int index) : instantiation_(map) {
   const int by_default = map.default_salt();
   functor_state = {&instantiation_, by_default};
   const int arena = Environment::current().settings().unequal_allocators ? index + 1 : 0;
-  first_state_ = {takes.hash ? index : by_default, takes.equal ? index : by_default, 0, arena};
+  first_state_ = takes.compare ? MapState{index, 0, 0, arena}
+                               : MapState{takes.hash ? index : by_default,
+                                          takes.equal ? index : by_default, 0, arena};
   state_ = first_state_;
 }
 
@@ -107,8 +122,8 @@ void MapBase::let_functors(const MapState& state, std::size_t buckets) {
 }
 
 std::size_t MapBase::usual_capacity(std::size_t count) {
-  const std::size_t usual = std::bit_ceil(std::max<std::size_t>(count, 16));
-  source::let("count", std::to_string(usual).c_str());
+  const std::size_t usual = std::bit_ceil(std::clamp<std::size_t>(count, 16, SIZE_MAX / 2 + 1));
+  source::let("count", fmt::format("{}{}", usual, usual > INT64_MAX ? "U" : "").c_str());
   return usual;
 }
 
@@ -147,9 +162,30 @@ int MapBase::remaining_keys_to_check(std::size_t buckets) {
   constexpr int all_keys = 1 << 24;
   constexpr int few_keys = 64;
   constexpr std::size_t few_buckets = 4096;
+  // A re-entrant erasure takes a second entry with it.
+  if (watched_number != nothing_watched) return 0;
   if (++iterator_erasures_ <= first_erasures || std::has_single_bit(iterator_erasures_))
     return all_keys;
   return buckets <= few_buckets ? few_keys : 0;
+}
+
+Answer MapBase::call_with_reentry(Call call) {
+  // The table may keep the value for later, and only our own elements can tell when it goes. The
+  // second key is erased in any case.
+  struct Watch {
+    ~Watch() { watched_number = nothing_watched; }
+  } const watch;
+  source::begin();
+  source::let("key", "$source_key");
+  source::line(Line::call,
+               fmt::format("watch_value($count2, [&] {{ {}; }});", instantiation_.erasure).c_str());
+  reentry = {this, Datum::integer(call.numbers[0])};
+  watched_number = call.numbers[1];
+  call.style &= ~style::reentrant;
+  const Answer answer = call.verb == Verb::clear ? (adjust(call), Answer{}) : remove(call);
+  source::line(Line::call, "release_watched();");
+  release_watched();
+  return answer;
 }
 
 void MapBase::cancel_copy_failure() {

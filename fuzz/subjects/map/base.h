@@ -68,7 +68,7 @@ class MapBase : public Table {
   static void record_construction(const MapState& state, std::size_t buckets, bool from_call);
   // Gives `hash`, `equal`, `allocator` and `count` their meanings for a recorded call.
   static void let_functors(const MapState& state, std::size_t buckets);
-  // Rounds up to a power of two of at least 16, and records the result as `count`.
+  // Rounds up to a power of two from 16 to 2^63, and records the result as `count`.
   static std::size_t usual_capacity(std::size_t count);
   // These record a declaration of `item`, the call's entry, or of `items`, the call's list.
   void declare_item() const;
@@ -80,6 +80,10 @@ class MapBase : public Table {
   // Counts one erasure that returns an iterator, and says how many entries may be walked to check
   // that iterator. 0 if it is not to be checked.
   int remaining_keys_to_check(std::size_t buckets);
+
+  // Makes an erasure or a `clear` that has the style `reentrant`. When the value that is its
+  // second number is released, the key that is its first is erased.
+  Answer call_with_reentry(Call call);
 
   // Cancels a fail-copy for the rest of the script's current operation.
   static void cancel_copy_failure();

@@ -131,6 +131,19 @@ concept allocates = requires(T& allocator, typename T::value_type* block) {
   allocator.deallocate(block, 1);
 };
 
+// Whether the parameter that follows these arguments is a sorted map's comparator, which defaults
+// to the ascending order.
+template <class Default, class NameLambda, class... Arguments>
+concept sorts_ascending = requires {
+  requires std::is_same_v<Default, std::less<std::int64_t>> || std::is_same_v<Default, std::less<>>;
+  typename Applied<NameLambda, Arguments...>::key_compare;
+};
+
+constexpr SuppliedTypes with(SuppliedTypes supplied, bool SuppliedTypes::*type) {
+  supplied.*type = true;
+  return supplied;
+}
+
 // The result: the map type, the arguments that it was given, and which of those are ours.
 template <class Finished, SuppliedTypes supplied_types, class ReplacedHash, class... Given>
 struct Bound {
@@ -154,18 +167,21 @@ auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
   if constexpr (finished && lists(TABLEFUZZ_OMIT, "parameters")) {
     return Bound<Applied<NameLambda, Real...>, supplied, DefaultHash, Real...>{};
   } else if constexpr (!supplied.hash && (by_position || hashes_integers<Default>)) {
-    return bind_rest<NameLambda, T, SuppliedTypes{true, supplied.equal, supplied.allocator},
-                     Default>(List<Plain..., typename Integers::Hash>{},
-                              List<Real..., typename T::Hash>{});
+    return bind_rest<NameLambda, T, with(supplied, &SuppliedTypes::hash), Default>(
+        List<Plain..., typename Integers::Hash>{}, List<Real..., typename T::Hash>{});
   } else if constexpr (!supplied.equal &&
                        (by_position || std::is_same_v<Default, std::equal_to<std::int64_t>> ||
                         (supplied.hash && compares_integers<Default>))) {
-    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, true, supplied.allocator},
-                     DefaultHash>(List<Plain..., typename Integers::Equal>{},
-                                  List<Real..., typename T::Equal>{});
+    return bind_rest<NameLambda, T, with(supplied, &SuppliedTypes::equal), DefaultHash>(
+        List<Plain..., typename Integers::Equal>{}, List<Real..., typename T::Equal>{});
+  } else if constexpr (requires {
+                         requires T::takes_our_order && !supplied.hash && !supplied.compare;
+                         requires sorts_ascending<Default, NameLambda, Real...>;
+                       }) {
+    return bind_rest<NameLambda, T, with(supplied, &SuppliedTypes::compare), DefaultHash>(
+        List<Plain..., Default>{}, List<Real..., typename T::Less>{});
   } else if constexpr (!supplied.allocator && allocates<Default> && allocates<RealDefault>) {
-    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, supplied.equal, true},
-                     DefaultHash>(
+    return bind_rest<NameLambda, T, with(supplied, &SuppliedTypes::allocator), DefaultHash>(
         List<Plain..., Default>{},
         List<Real..., typename T::template Allocator<typename RealDefault::value_type>>{});
   } else if constexpr (!supplied.allocator && by_position) {
@@ -173,8 +189,8 @@ auto bind_rest(List<Plain...> /*plain*/, List<Real...> /*real*/) {
                                    const typename T::Key>;
     using Item = std::conditional_t<T::is_set, typename T::Key, std::pair<Key, typename T::Value>>;
     using Allocator = typename T::template Allocator<Item>;
-    return bind_rest<NameLambda, T, SuppliedTypes{supplied.hash, supplied.equal, true},
-                     DefaultHash>(List<Plain..., Allocator>{}, List<Real..., Allocator>{});
+    return bind_rest<NameLambda, T, with(supplied, &SuppliedTypes::allocator), DefaultHash>(
+        List<Plain..., Allocator>{}, List<Real..., Allocator>{});
   } else if constexpr (!std::is_same_v<Default, Unknown> && !std::is_same_v<RealDefault, Unknown>) {
     return bind_rest<NameLambda, T, supplied, DefaultHash>(List<Plain..., Default>{},
                                                            List<Real..., RealDefault>{});

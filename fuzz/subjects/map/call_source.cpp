@@ -203,6 +203,17 @@ void search_bucket(const EntryExpressions& expressions, bool has_key_eq) {
   entry(expressions, "it", false);
 }
 
+void all_distances(std::span<const char* const> conditions) {
+  if (!recording()) return;
+  std::string text =
+      "auto agrees = [&] {\nfor (auto from = map.begin(); from != map.end(); ++from) {\n"
+      "long steps = 0;\nfor (auto to = from;; ++to, ++steps) {\nauto it = from;\n";
+  for (const char* condition : conditions) {
+    if (condition != nullptr) text.append("if (!(").append(condition).append(")) return false;\n");
+  }
+  line(Line::call, (text + "if (to == map.end()) break;\n}\n}\nreturn true;\n}();").c_str());
+}
+
 std::string spelled(const char* text) { return recording() ? spell(text) : ""; }
 
 Paused::Paused() : recorder_(std::exchange(source_recorder, nullptr)) {}

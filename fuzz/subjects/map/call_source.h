@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -73,6 +74,9 @@ struct Stepping {
 void forward_loop(Verb verb, const EntryExpressions& expressions, Stepping stepping);
 // Records a loop that advances `it` to the call's key, within the bucket `slot`.
 void search_bucket(const EntryExpressions& expressions, bool has_key_eq);
+// Records a statement that declares `agrees`: whether these conditions on `it`, `to` and `steps`
+// hold for every two positions of the map. Null ones are left out.
+void all_distances(std::span<const char* const> conditions);
 // `text` with its names replaced; empty unless the run is traced.
 std::string spelled(const char* text);
 

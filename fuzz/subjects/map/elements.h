@@ -30,6 +30,12 @@ std::size_t own_hash(std::int64_t key);
 // The number that a string key stands for.
 std::int64_t number_of_text(std::string_view text, char nul);
 
+// For a map that is re-entrant. When an element gives up this number, as it is destroyed or
+// assigned to, it calls release_watched(). That erases another key of the map, and ends the watch.
+inline constexpr std::int64_t nothing_watched = -7'777'777'777'777'777'775;
+inline std::int64_t watched_number = nothing_watched;
+void release_watched() noexcept;
+
 // Behaves as a type that owns a resource, such as std::string. Its members are compiled with the
 // map, so that sanitizers watch them, and not inlined, so that the map compiles quickly.
 class Owning {
@@ -41,20 +47,23 @@ class Owning {
       : number_(number), ticket_(begin_life(this)) {}
   [[gnu::noinline]] Owning(const Owning& other) : Owning((before_copy(), other.number())) {}
   [[gnu::noinline]] Owning(Owning&& other) noexcept : Owning(other.take()) {}
-  [[gnu::noinline]] ~Owning() { end_life(this, ticket_); }
+  [[gnu::noinline]] ~Owning() {
+    if (number_ == watched_number) release_watched();
+    end_life(this, ticket_);
+  }
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns a number to itself.
   [[gnu::noinline]] Owning& operator=(const Owning& other) {
     check_life(this, ticket_);
     before_copy();
-    number_ = other.number();
+    replace(other.number());
     return *this;
   }
   // Moving an element onto itself loses its contents, as it does a std::vector's.
   [[gnu::noinline]] Owning& operator=(Owning&& other) noexcept {
     check_life(this, ticket_);
-    number_ = other.take();
-    other.number_ = moved_from;
+    replace(other.take());
+    if (&other == this) number_ = moved_from;
     return *this;
   }
 
@@ -78,6 +87,13 @@ class Owning {
     const std::int64_t taken = number();
     number_ = moved_from;
     return taken;
+  }
+
+  // As std::unique_ptr does, it takes the new contents before it releases the old.
+  void replace(std::int64_t number) noexcept {
+    const std::int64_t old = number_;
+    number_ = number;
+    if (old == watched_number && old != number) release_watched();
   }
 
   std::int64_t number_;
@@ -135,6 +151,11 @@ struct alignas(128) Large {
 // A key of another type, for transparent lookup. No element can be made from it.
 struct KeyView {
   std::int64_t number;
+};
+
+// The same, for the calls that may make a key of it, as try_emplace may from C++26.
+struct KeySource : KeyView {
+  operator Owning() const { return Owning(number); }
 };
 
 inline std::int64_t number_of(std::int64_t number) { return number; }

@@ -55,7 +55,9 @@ concept gives = requires(Pointer& at) {
 template <class Key, bool is_set, class Pointer>
 auto key_part() {
   if constexpr (is_set) {
-    return std::conditional_t<gives<part::whole, Key, Pointer>, part::whole, part::none>{};
+    return std::conditional_t<gives<part::whole, Key, Pointer>, part::whole,
+                              std::conditional_t<gives<part::key_of_iterator, Key, Pointer>,
+                                                 part::key_of_iterator, part::none>>{};
   } else if constexpr (gives<part::key_of_iterator, Key, Pointer>) {
     return part::key_of_iterator{};
   } else if constexpr (gives<part::first, Key, Pointer>) {
@@ -98,6 +100,30 @@ concept iterates = requires(Pointer& at, Map& map) {
   ++at;
 };
 
+template <class Range>
+auto begin_type() {
+  if constexpr (requires(Range & range) { requires iterates<decltype(range.begin()), Range>; }) {
+    return Tag<decltype(std::declval<Range&>().begin())>{};
+  } else {
+    return Tag<Unknown>{};
+  }
+}
+// The iterator that goes from the range's begin() to its end(), or Unknown.
+template <class Range>
+using BeginOf = typename decltype(begin_type<Range>())::type;
+
+template <class Map>
+auto items_iterator() {
+  if constexpr (can<member::items, Map>) {
+    return Tag<BeginOf<decltype(std::declval<Map&>().items())>>{};
+  } else {
+    return Tag<Unknown>{};
+  }
+}
+// The iterator of the range that items() returns, or Unknown.
+template <class Map>
+using ItemsIterator = typename decltype(items_iterator<Map>())::type;
+
 // In some maps, find returns an iterator that compares with end() but has no operator++.
 template <class Pointer, class Map>
 concept compares_with_end = iterates<Pointer, Map> || requires(Pointer& at, Map& map) {
@@ -139,6 +165,7 @@ struct Parts {
       std::conditional_t<to_value, part::whole, ValuePart<typename T::Value, Pointer>>>;
   static constexpr bool shows_key = !std::is_same_v<Key, part::none>;
   static constexpr bool shows_value = !std::is_same_v<Value, part::none>;
+  static constexpr bool shows_entry = shows_key && (T::is_set || shows_value);
 
   // The part whose address is the entry's. An optional holds only a copy.
   using Held = std::conditional_t<T::is_set, Key, Value>;

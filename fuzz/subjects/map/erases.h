@@ -27,17 +27,18 @@ class MapErases : public MapReads<A> {
       std::is_lvalue_reference_v<PartType<typename EntryParts::Key, Iterator>>;
 
   static constexpr VerbSupport erase_verbs[] = {
-      {Verb::erase, true},
+      {Verb::erase, A::erases},
       {Verb::erase_at, A::erases_iterators},
       {Verb::extract, A::extracts},
       {Verb::erase_range, A::erases_ranges},
-      {Verb::walk, true, A::walks_const},
+      {Verb::walk, A::walks || A::lists_items, A::walks_const},
       {Verb::walk_erase, A::erase_returns_next},
       {Verb::erase_if, A::erases_if},
       {Verb::walk_set, A::assigns},
   };
 
   Answer remove(const Call& call) final {
+    if (styled(call, style::reentrant)) return this->call_with_reentry(call);
     source::begin();
     // An erasure that moves entries has no way to survive a move that fails.
     if constexpr (!std::is_nothrow_move_constructible_v<typename A::Value>)
@@ -91,10 +92,12 @@ class MapErases : public MapReads<A> {
       if constexpr (A::has_ranges) this->equal_range(call, this->key_of(call.key), &visitor);
     } else if (call.verb == Verb::erase_if) {
       if constexpr (A::erases_if) erase_chosen(visitor);
-    } else if (call.verb == Verb::walk && styled(call, style::backward)) {
-      walk_backward(call, visitor);
-    } else if (call.verb != Verb::walk || !walk_const(call, visitor)) {
-      walk_forward(call, visitor);
+    } else if constexpr (A::walks) {
+      walk_by_style(call, visitor);
+    } else if constexpr (A::lists_items) {
+      auto&& entries = member::items::on(*map_);
+      visit_all("for (auto it = entries.begin(); it != entries.end(); ++it) {", entries.begin(),
+                entries.end(), visitor);
     }
   }
 
@@ -106,10 +109,10 @@ class MapErases : public MapReads<A> {
     return member::locate::on(*map_, key);
   }
 
-  Answer erase_key(const Key& key) {
+  Answer erase_key([[maybe_unused]] const Key& key) {
     if constexpr (A::erases_keys) {
       return erase_by<typename A::Erase>(key);
-    } else {
+    } else if constexpr (A::erases_iterators) {
       Iterator at = member::find::on(*map_, key);
       source::copy_of_entry(EntryParts::expressions, "it");
       if (!is_entry(at, *map_)) return {0};
@@ -117,6 +120,8 @@ class MapErases : public MapReads<A> {
       const UncountedCalls uncounted;
       member::erase_at::on(*map_, at);
       return {1};
+    } else {
+      this->throw_unsupported({Verb::erase});
     }
   }
 
@@ -202,6 +207,13 @@ class MapErases : public MapReads<A> {
         return answer_from_node(node);
       }
     }
+    if constexpr (A::template has_heterogeneous<member::extract_heterogeneous>) {
+      if (styled(call, style::heterogeneous)) {
+        const KeySource other = this->heterogeneous_key(call);
+        auto node = member::extract_heterogeneous::on(*map_, other);
+        return answer_from_node(node);
+      }
+    }
     auto node = member::extract::on(*map_, key);
     return answer_from_node(node);
   }
@@ -231,6 +243,33 @@ class MapErases : public MapReads<A> {
   static void visit_all(const char* head, Pointer at, const End& end, Visitor& visitor) {
     source::loop(head, A::template PartsOf<Pointer>::expressions);
     while (at != end && visit_entry(at, visitor) != Visitor::Action::stop) ++at;
+  }
+
+  void walk_by_style(const Call& call, Visitor& visitor) {
+    if (call.verb == Verb::walk) {
+      if constexpr (A::jumps) {
+        if (styled(call, style::jumping) && !styled(call, style::backward))
+          return walk_jumping(visitor);
+      }
+      if (styled(call, style::backward)) return walk_backward(call, visitor);
+      if (walk_const(call, visitor)) return;
+    }
+    walk_forward(call, visitor);
+  }
+
+  // A second iterator follows at half the speed, and at each step the two must be as far apart by
+  // arithmetic as they are by ++.
+  void walk_jumping(Visitor& visitor) {
+    Arithmetic<Map, Iterator>::record();
+    source::loop("for (auto it = map.begin(); it != map.end(); ++it) {", EntryParts::expressions);
+    Iterator follower = map_->begin();
+    std::ptrdiff_t passed = 0;
+    bool agrees = true;
+    for (Iterator at = follower;; ++at) {
+      agrees = agrees && Arithmetic<Map, Iterator>::hold(*map_, follower, at, passed - passed / 2);
+      if (at == map_->end() || visit_entry(at, visitor) == Visitor::Action::stop) return;
+      if (++passed % 2 == 0) ++follower;
+    }
   }
 
   // Walks through a const map. False if the call does not ask for that, or the map cannot do it.

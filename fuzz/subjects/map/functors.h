@@ -1,5 +1,5 @@
-// The hashers, equalities and allocators that tablefuzz gives a map template. As with elements.h,
-// reproducers hold a copy of this whole file.
+// The hashers, equalities, comparators and allocators that tablefuzz gives a map template. As with
+// elements.h, reproducers hold a copy of this whole file.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 
 namespace tablefuzz::detail {
 
-// A hasher or an equality has one integer of state, its salt, so that a map which loses its functor
+// Each functor has one integer of state, its salt, so that a map which loses its functor
 // is caught. Tables a and b are given the salts 0 and 1. A default-constructed functor gets this.
 int default_salt() noexcept;
 
@@ -54,6 +54,28 @@ struct OwningEqual {
     return equal_owning(salt, number_of(left), right.number);
   }
   bool operator()(KeyView left, const Key& right) const { return (*this)(right, left); }
+};
+
+// The comparator of a sorted map. With the salt of table b it is reversed.
+template <class Key>
+struct OwningLess {
+  using is_transparent = void;
+  int salt = default_salt();
+  bool operator()(const Key& left, const Key& right) const {
+    return precedes(number_of(left), number_of(right));
+  }
+  bool operator()(const Key& left, KeyView right) const {
+    return precedes(number_of(left), right.number);
+  }
+  bool operator()(KeyView left, const Key& right) const {
+    return precedes(left.number, number_of(right));
+  }
+
+ private:
+  bool precedes(std::int64_t left, std::int64_t right) const {
+    before_comparison();
+    return salt == 1 ? right < left : left < right;
+  }
 };
 
 void* allocate_array(std::size_t count, std::size_t size, std::size_t alignment, int arena);

@@ -41,32 +41,20 @@
 
 namespace tablefuzz::detail {
 
-template <class Map>
-concept walkable = requires(Map& map) {
-  requires iterates<decltype(map.begin()), Map>;
-};
-
 template <class A>
 constexpr bool is_testable() {
-  using EntryParts = typename A::template PartsOf<typename A::Iterator>;
-  constexpr bool readable = EntryParts::shows_key && (A::is_set || EntryParts::shows_value);
   constexpr bool finds = A::finds || (A::is_set && (A::contains || A::counts));
   constexpr bool stores = A::inserts || A::inserts_two || A::emplaces || A::try_emplaces ||
                           A::inserts_or_assigns || A::indexes;
-  constexpr bool erases = A::erases_keys || A::erases_iterators;
   static_assert(finds,
                 "tablefuzz: it has no find(key) that returns an iterator, a pointer or an "
                 "optional, nor as a set contains(key) or count(key)");
   static_assert(stores,
                 "tablefuzz: it has no insert(pair), insert(key, value), emplace, try_emplace, "
                 "insert_or_assign or operator[]");
-  static_assert(erases, "tablefuzz: it has no erase(key), remove(key) or erase(iterator)");
-  static_assert(readable,
-                "tablefuzz: its iterators do not show an entry as first and second, key and value, "
-                "or key() and value()");
   static_assert(A::constructor.exists,
                 "tablefuzz: it has no constructor that takes nothing, a bucket count or a hasher");
-  return finds && stores && erases && readable && A::constructor.exists;
+  return finds && stores && A::constructor.exists;
 }
 
 inline constexpr VerbSet verbs_to_consider =
@@ -121,6 +109,12 @@ constexpr MapInstantiation describe() {
   map.repeats_keys = A::repeats_keys;
   map.reserves_keys = A::reserves_keys;
   map.erase_returns_no_iterator = A::erases_iterators && !A::erase_returns_next;
+  map.has_unreadable_iterators = !A::walks && !std::is_same_v<BeginOf<Map>, Unknown>;
+#ifndef __cpp_exceptions
+  map.built_without_exceptions = true;
+#endif
+  map.largest_count = largest_count<MapTable<A>::template TakesCount>();
+  map.erasure = A::erases_keys ? A::Erase::expression.text : "map.erase(map.find(key))";
   map.supplied = A::supplied;
   map.constructor = A::constructor;
   map.shows_equal = A::shows_equal;
@@ -150,8 +144,7 @@ constexpr MapInstantiation instantiate_template() {
       "tablefuzz: it is no class, nor a template that takes a key and a value type first");
   static_assert(bound || !T::is_set,
                 "tablefuzz: it is no class, nor a template that takes a key type first");
-  static_assert(walkable<Map> || !bound, "tablefuzz: it has no begin() and end() to iterate with");
-  if constexpr (walkable<Map>) {
+  if constexpr (bound) {
     using A = Abilities<T, Map, Binding::supplied>;
     if constexpr (is_testable<A>()) {
       using Shortest = std::conditional_t<T::is_set, Applied<NameLambda, typename T::Key>,
@@ -180,7 +173,7 @@ template <class Map, class Key, class Value, bool is_set>
 constexpr bool can_make_entries() {
   constexpr bool shown = !std::is_same_v<Key, Unknown> && !std::is_same_v<Value, Unknown>;
   static_assert(shown,
-                "tablefuzz: it has no key_type and mapped_type, and its iterators do not show an "
+                "tablefuzz: it has no key_type and mapped_type, and no iterators that show an "
                 "entry as first and second, key and value, or key() and value()");
   if constexpr (shown) {
     using Rules = decltype(table_rules<Map, Key>());
@@ -205,18 +198,15 @@ constexpr bool can_make_entries() {
 
 template <class Map, bool is_set>
 constexpr MapInstantiation instantiate_class() {
-  static_assert(walkable<Map>, "tablefuzz: it has no begin() and end() to iterate with");
-  if constexpr (walkable<Map>) {
-    using Key = typename decltype(own_key<Map, is_set>())::type;
-    using Value = std::conditional_t<is_set, Key, typename decltype(own_value<Map>())::type>;
-    if constexpr (can_make_entries<Map, Key, Value, is_set>()) {
-      using T = OwnTypes<Map, Key, Value, is_set>;
-      using A = Abilities<T, Map, SuppliedTypes{}>;
-      if constexpr (is_testable<A>()) {
-        MapInstantiation map = describe<A>();
-        map.class_types = &class_types_of<T>;
-        return map;
-      }
+  using Key = typename decltype(own_key<Map, is_set>())::type;
+  using Value = std::conditional_t<is_set, Key, typename decltype(own_value<Map>())::type>;
+  if constexpr (can_make_entries<Map, Key, Value, is_set>()) {
+    using T = OwnTypes<Map, Key, Value, is_set>;
+    using A = Abilities<T, Map, SuppliedTypes{}>;
+    if constexpr (is_testable<A>()) {
+      MapInstantiation map = describe<A>();
+      map.class_types = &class_types_of<T>;
+      return map;
     }
   }
   return {};

@@ -16,6 +16,7 @@ struct SuppliedTypes {
   bool hash = false;
   bool equal = false;
   bool allocator = false;
+  bool compare = false;
 };
 
 // The arguments of one of a map's constructors, in the order that it takes them.
@@ -25,6 +26,7 @@ struct Constructor {
   bool equal = false;
   bool allocator = false;
   bool exists = true;
+  bool compare = false;  // a sorted map's comparator, in place of the first three
 };
 
 // The keys that are passed to set_empty_key and set_deleted_key, for a map that has those.
@@ -80,6 +82,9 @@ struct MapInstantiation {
   bool reserves_keys = false;
   bool predates_cxx11 = false;
   bool erase_returns_no_iterator = false;
+  bool has_unreadable_iterators = false;  // it has begin() and end(), but they show no entries
+  bool built_without_exceptions = false;
+  std::uint64_t largest_count = 0;  // as Contract::largest_count
 
   SuppliedTypes supplied;
   Constructor constructor;                                  // the one with the most arguments
@@ -91,7 +96,8 @@ struct MapInstantiation {
   const char* const* arguments = nullptr;  // the template's; ends with null
   const char* item = nullptr;              // what insert takes; null for Map::value_type
   bool item_is_aggregate = false;
-  bool has_defaults = false;  // for all parameters after the key and the value
+  const char* erasure = nullptr;  // a statement that erases `key` from `map`
+  bool has_defaults = false;      // for all parameters after the key and the value
   bool default_constructible = false;
   bool takes_hash_alone = false;  // it has a constructor from a bucket count and a hasher
 
@@ -100,8 +106,10 @@ struct MapInstantiation {
   std::string value_type() const { return type_name(arguments[is_set ? 0 : 1]); }
 
   // The salt of a default-constructed functor. It differs from those of both tables, unless the
-  // map has no constructor through which they could be given both functors.
-  int default_salt() const { return constructor.hash && constructor.equal ? 2 : 0; }
+  // map has no constructor through which they could be given all its functors.
+  int default_salt() const {
+    return (constructor.hash && constructor.equal) || constructor.compare ? 2 : 0;
+  }
 
   // The modulus of the equality with this salt, under a script with that modulus. 0 is none. Table
   // b's differs from a's only if key_eq() shows which of the two a table ends up with.

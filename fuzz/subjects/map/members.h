@@ -5,10 +5,14 @@
 // The compiler's error then names the call as member::NAME, and TABLEFUZZ_OMIT turns it off.
 #pragma once
 
+#include <concepts>
 #include <memory>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#ifdef __cpp_lib_containers_ranges
+#include <ranges>
+#endif
 
 #include "tablefuzz/subjects/map/call_source.h"
 
@@ -72,6 +76,18 @@ namespace member {
 #undef TABLEFUZZ_WITH
 
 }  // namespace member
+
+namespace free_swap {
+// std::swap itself is no better a match than this, so only a swap that was written for the map is
+// found.
+template <class T>
+void swap(T& one, T& other) = delete;
+
+template <class Map>
+concept is_declared = requires(Map& map) {
+  swap(map, map);
+};
+}  // namespace free_swap
 
 // The four overloads of an inserting member.
 template <class CopiedCall, class MovedCall, class HintedCall, class HintedMovedCall>

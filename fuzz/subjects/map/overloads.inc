@@ -18,6 +18,7 @@ TABLEFUZZ_ROW(find_const, reported, always, "it", (auto& key), map.find(key))
 TABLEFUZZ_ROW(find_transparent, ignored, always, "it", (auto& view), map.find(view))
 TABLEFUZZ_ROW(at, reported, always, "&got", (auto& key), map.at(key))
 TABLEFUZZ_ROW(at_const, reported, always, "&got", (auto& key), map.at(key))
+TABLEFUZZ_ROW(at_heterogeneous, ignored, always, "&got", (auto& view), map.at(view))
 TABLEFUZZ_ROW(count, reported, always, "n", (auto& key), map.count(key))
 TABLEFUZZ_ROW(count_transparent, ignored, always, "n", (auto& view), map.count(view))
 TABLEFUZZ_ROW(contains, reported, always, "n", (auto& key), map.contains(key))
@@ -27,9 +28,12 @@ TABLEFUZZ_ROW(equal_range_const, reported, always, "range", (auto& key), map.equ
 TABLEFUZZ_ROW(equal_range_transparent, ignored, always, "range", (auto& view), map.equal_range(view))
 TABLEFUZZ_ROW(lower_bound, reported, always, "it", (auto& key), map.lower_bound(key))
 TABLEFUZZ_ROW(lower_bound_const, reported, always, "it", (auto& key), map.lower_bound(key))
+TABLEFUZZ_ROW(lower_bound_transparent, ignored, always, "it", (auto& view), map.lower_bound(view))
 TABLEFUZZ_ROW(upper_bound, reported, always, "it", (auto& key), map.upper_bound(key))
 TABLEFUZZ_ROW(upper_bound_const, reported, always, "it", (auto& key), map.upper_bound(key))
+TABLEFUZZ_ROW(upper_bound_transparent, ignored, always, "it", (auto& view), map.upper_bound(view))
 TABLEFUZZ_ROW(bucket, reported, always, "slot", (auto& key), map.bucket(key))
+TABLEFUZZ_ROW(bucket_heterogeneous, ignored, always, "slot", (auto& view), map.bucket(view))
 TABLEFUZZ_ROW(bucket_begin, unless_template, always, "it", (auto& slot), map.begin(slot))
 TABLEFUZZ_ROW(bucket_end, unless_template, never, "", (auto& slot), map.end(slot))
 TABLEFUZZ_ROW(bucket_size, reported, never, "", (auto& slot), map.bucket_size(slot))
@@ -70,8 +74,15 @@ TABLEFUZZ_ROW(insert_or_assign_hinted_moved, unless_template, always, "result", 
 TABLEFUZZ_ROW(insert_two, unless_template, always, "result", (auto& key, auto& value), map.insert(std::move(key), std::move(value)))
 TABLEFUZZ_ROW(insert_list, unless_template, always, "", (auto& items), map.insert(items))
 TABLEFUZZ_ROW(insert_range, unless_generic, always, "", (auto& other), map.insert(other.begin(), other.end()))
+TABLEFUZZ_ROW(insert_ranged, unless_template, always, "", (auto& other), map.insert_range(other))
 TABLEFUZZ_ROW(insert_node, unless_template, always, "result", (auto& node), map.insert(std::move(node)))
 TABLEFUZZ_ROW(insert_node_hinted, unless_template, always, "result", (auto& it, auto& node), map.insert(it, std::move(node)))
+
+// Insertions that are given a key of another type, and make their own key of it.
+TABLEFUZZ_ROW(index_heterogeneous, ignored, always, "&got", (auto& view), map[view])
+TABLEFUZZ_ROW(insert_heterogeneous, ignored, always, "result", (auto& view), map.insert(view))
+TABLEFUZZ_ROW(try_emplace_heterogeneous, ignored, always, "result", (auto& view, auto& value), map.try_emplace(view, std::move(value)))
+TABLEFUZZ_ROW(insert_or_assign_heterogeneous, ignored, always, "result", (auto& view, auto& value), map.insert_or_assign(view, std::move(value)))
 
 // Erasures.
 TABLEFUZZ_ROW(erase, reported, always, "n", (auto& key), map.erase(key))
@@ -83,6 +94,7 @@ TABLEFUZZ_ROW(erase_range, unless_template, always, "after", (auto& it, auto& to
 TABLEFUZZ_ROW(erase_if_free, reported, always, "n", (auto& chosen), erase_if(map, chosen))
 TABLEFUZZ_ROW(erase_if_member, unless_template, always, "n", (auto& chosen), map.erase_if(chosen))
 TABLEFUZZ_ROW(extract, reported, always, "node", (auto& key), map.extract(key))
+TABLEFUZZ_ROW(extract_heterogeneous, ignored, always, "node", (auto& view), map.extract(view))
 TABLEFUZZ_ROW(extract_at, unless_template, always, "node", (auto& it), map.extract(it))
 
 // Iteration.
@@ -94,6 +106,17 @@ TABLEFUZZ_ROW(rend, reported, never, "", (), map.rend())
 TABLEFUZZ_ROW(postfix, reported, never, "", (auto& it), it++)
 TABLEFUZZ_ROW(arrow, reported, never, "", (auto& it), it.operator->() == std::addressof(*it))
 TABLEFUZZ_ROW(decrement, ignored, never, "", (auto& it), --it)
+TABLEFUZZ_ROW(items, reported, always, "&entries", (), map.items())
+
+// What holds of random-access iterators, where `to` is `steps` increments after `it`.
+TABLEFUZZ_ROW(plus, ignored, never, "", (auto& it, auto& to, auto& steps), it + steps == to && to + -steps == it)
+TABLEFUZZ_ROW(plus_swapped, ignored, never, "", (auto& it, auto& to, auto& steps), steps + it == to)
+TABLEFUZZ_ROW(minus, ignored, never, "", (auto& it, auto& to, auto& steps), to - steps == it && it - -steps == to)
+TABLEFUZZ_ROW(in_place, ignored, never, "", (auto& it, auto& to, auto& steps), (it += steps, it == to) && (it -= steps, to - it == steps))
+TABLEFUZZ_ROW(distance, ignored, never, "", (auto& it, auto& to, auto& steps), to - it == steps && it - to == -steps)
+TABLEFUZZ_ROW(less, ignored, never, "", (auto& it, auto& to, auto& steps), (it < to) == (steps != 0) && !(to < it))
+TABLEFUZZ_ROW(other_orders, ignored, never, "", (auto& it, auto& to, auto& steps), (to > it) == (steps != 0) && !(it > to) && it <= to && to >= it && (to <= it) == (steps == 0) && (it >= to) == (steps == 0))
+TABLEFUZZ_ROW(subscript, ignored, never, "", (auto& it, auto& to, auto& steps), to == map.end() || std::addressof(it[steps]) == std::addressof(*to))
 
 // Observers.
 TABLEFUZZ_ROW(size, reported, always, "n", (), map.size())
@@ -124,6 +147,7 @@ TABLEFUZZ_ROW(copy, unless_template, always, "", (auto& other), map = std::as_co
 TABLEFUZZ_ROW(move, unless_template, always, "", (auto& other), map = std::move(other))
 TABLEFUZZ_ROW(list_assign, unless_template, always, "", (auto& items), map = items)
 TABLEFUZZ_ROW(swap, reported, always, "", (auto& other), map.swap(other))
+TABLEFUZZ_ROW(swap_free, reported, always, "", (auto& other), std::ranges::swap(map, other))
 TABLEFUZZ_ROW(merge, reported, always, "", (auto& other), map.merge(other))
 TABLEFUZZ_ROW(merge_moved, unless_template, always, "", (auto& other), map.merge(std::move(other)))
 TABLEFUZZ_ROW(equal, reported, always, "same", (auto& other), map == other)
@@ -136,5 +160,8 @@ TABLEFUZZ_ROW(move_new, unless_template, always, "", (auto& other), new Map(std:
 TABLEFUZZ_ROW(move_new_allocator, unless_template, always, "", (auto& other, auto& allocator), new Map(std::move(other), allocator))
 TABLEFUZZ_ROW(range_new, unless_generic, always, "", (auto& other), new Map(other.begin(), other.end()))
 TABLEFUZZ_ROW(range_new_functors, unless_generic, always, "", (auto& other, std::size_t count, auto& hash, auto& equal, auto& allocator), new Map(other.begin(), other.end(), count, hash, equal, allocator))
+#ifdef __cpp_lib_containers_ranges
+TABLEFUZZ_ROW(range_new_tagged, unless_template, always, "", (auto& other), new Map(std::from_range, other))
+#endif
 TABLEFUZZ_ROW(buckets_new, unless_template, always, "", (std::size_t count), new Map(count))
 TABLEFUZZ_ROW(list_new, unless_template, always, "", (auto& items), new Map(items))

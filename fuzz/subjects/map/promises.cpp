@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "tablefuzz/subject/environment.h"
-#include "tablefuzz/subjects/map/call_source.h"
+#include "tablefuzz/subjects/map/base.h"
 
 namespace tablefuzz::detail {
 
@@ -26,16 +26,19 @@ void complain(Rule rule, const char* symptom, std::string expected, std::string 
 // For a table whose hasher or equality should have had the salt of `one` or of `another`.
 void complain_of_functor(const char* table, bool hash, const MapState& one, const MapState& another,
                          const char* expected) {
+  const bool orders = functor_state.map->constructor.compare;
+  const std::string functor = orders ? "comparator" : hash ? "hasher" : "equality";
+  const char* observer = orders ? "key_comp" : hash ? "hash_function" : "key_eq";
   const auto has_salt_of = [&](const MapState& state) {
-    return fmt::format("{}.{}().salt == {}", table, hash ? "hash_function" : "key_eq",
+    return fmt::format("{}.{}().salt == {}", table, observer,
                        hash ? state.hash_salt : state.equal_salt);
   };
   const std::string first = has_salt_of(one);
   const std::string second = has_salt_of(another);
-  complain(
-      Rule::settings, hash ? "hasher lost" : "equality lost", expected,
-      fmt::format("another {}, such as a default-constructed one", hash ? "hasher" : "equality"),
-      first == second ? first : first + " || " + second);
+  complain(Rule::settings, (functor + " lost").c_str(),
+           orders ? replaced(expected, "hasher and equality", functor) : expected,
+           fmt::format("another {}, such as a default-constructed one", functor),
+           first == second ? first : first + " || " + second);
 }
 
 void complain_of_load(const char* table, float expected, float got) {
@@ -101,6 +104,13 @@ void erase_returns_next(const RemainingKeys& expected, const RemainingKeys& from
            "steps(after) == following");
 }
 
+bool arithmetic_agrees_with_steps(bool agrees, const char* law) {
+  if (agrees) return true;
+  complain(Rule::iterator, "arithmetic",
+           fmt::format("{}, where `to` is `steps` increments after `it`", law), "false", "agrees");
+  return false;
+}
+
 void empty_agrees_with_size(bool empty, std::int64_t size) {
   if (empty == (size == 0)) return;
   complain(Rule::result, "empty", "empty() to agree with size()",
@@ -129,19 +139,32 @@ bool node_is_inserted_if_key_is_new(bool inserted, bool key_is_new) {
 }
 
 void rehash_gives_buckets(std::size_t wanted, std::size_t bucket_count) {
-  if (bucket_count >= wanted) return;
+  // The checker judges a huge count, which a table may also clamp.
+  if (bucket_count >= wanted || wanted > limits::bulk_count) return;
   complain(Rule::result, "too few buckets", "at least N buckets after rehash(N)", "fewer",
            "map.bucket_count() >= count");
 }
 
 void load_factor_is_ratio(double load_factor, std::size_t size, std::size_t bucket_count) {
-  if (bucket_count == 0) return;
+  if (bucket_count == 0) {
+    if (size == 0) load_factor_is_zero_only_if_empty(load_factor, size);
+    return;
+  }
   const double expected = static_cast<double>(size) / static_cast<double>(bucket_count);
   if (std::abs(load_factor - expected) <= expected / 1000) return;
   complain(Rule::result, "load factor",
            fmt::format("load_factor() to be size() / bucket_count(), {:.4}", expected),
            fmt::format("{:.4}", load_factor),
            "std::abs(map.load_factor() * map.bucket_count() - map.size()) <= map.size() / 1e3");
+}
+
+void load_factor_is_zero_only_if_empty(double load_factor, std::size_t size) {
+  if (size == 0 ? load_factor == 0 : load_factor > 0 && std::isfinite(load_factor)) return;
+  complain(
+      Rule::result, "load factor",
+      size == 0 ? "load_factor() to be 0 in an empty table" : "a load_factor() above 0",
+      fmt::format("{:.4}", load_factor),
+      size == 0 ? "map.load_factor() == 0" : "map.load_factor() > 0 && map.load_factor() < 1e9");
 }
 
 bool bucket_exists(std::size_t bucket, std::size_t bucket_count) {

@@ -14,7 +14,7 @@ namespace tablefuzz::detail {
 // What a map holds besides its entries. A part that the map has no member to show is assumed to be
 // what it should be.
 struct MapState {
-  int hash_salt = 0;
+  int hash_salt = 0;  // in a sorted map, that of the comparator
   int equal_salt = 0;
   float max_load = 0;
   int arena = 0;
@@ -43,6 +43,7 @@ void arrow_agrees_with_star(bool agrees);
 void insertion_returns_entry(bool is_entry, const char* condition);
 void node_position_is_its_entry(bool is_its_entry, const char* condition);
 void erase_returns_next(const RemainingKeys& expected, const RemainingKeys& from_result);
+bool arithmetic_agrees_with_steps(bool agrees, const char* law);
 
 // Rule::result.
 void empty_agrees_with_size(bool empty, std::int64_t size);
@@ -51,6 +52,8 @@ bool range_holds_only_its_key(bool within_key);
 bool node_is_inserted_if_key_is_new(bool inserted, bool key_is_new);
 void rehash_gives_buckets(std::size_t wanted, std::size_t bucket_count);
 void load_factor_is_ratio(double load_factor, std::size_t size, std::size_t bucket_count);
+// For a map that does not show its bucket count.
+void load_factor_is_zero_only_if_empty(double load_factor, std::size_t size);
 bool bucket_exists(std::size_t bucket, std::size_t bucket_count);
 void empty_bucket_has_no_key(bool key_is_present);
 void bucket_size_counts_entries(std::size_t bucket_size, std::size_t walked);

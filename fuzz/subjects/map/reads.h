@@ -33,7 +33,7 @@ class MapReads : public MapBase {
        (A::walks_const && can<member::upper_bound_const, const Map, const Key>)},
       {Verb::bucket, A::has_buckets || A::has_load},
       {Verb::size, can<member::size, Map>, can<member::size, const Map>},
-      {Verb::step, true}};
+      {Verb::step, A::walks}};
 
   MapReads(const MapInstantiation& instantiation, int index)
       : MapBase(instantiation, index), map_(first_map(index)) {
@@ -65,10 +65,12 @@ class MapReads : public MapBase {
     }
     if constexpr (A::sorted && A::has_bounds) {
       if (call.verb == Verb::lower_bound) {
-        return bound<member::lower_bound, member::lower_bound_const>(call, key);
+        return bound<member::lower_bound, member::lower_bound_const,
+                     member::lower_bound_transparent>(call, key);
       }
       if (call.verb == Verb::upper_bound) {
-        return bound<member::upper_bound, member::upper_bound_const>(call, key);
+        return bound<member::upper_bound, member::upper_bound_const,
+                     member::upper_bound_transparent>(call, key);
       }
     }
     // `get`, or a verb that the map has only with another kind of elements.
@@ -76,16 +78,19 @@ class MapReads : public MapBase {
   }
 
   Entry step(int cursor, bool restart) final {
-    source::begin();
-    source::line(Line::call, restart ? "auto $cursor = map.begin();" : "++$cursor;");
-    source::entry(PartsOf<Iterator>::expressions, "$cursor");
-    std::optional<Iterator>& at = cursors_[cursor];
-    if (restart) {
-      at.emplace(map_->begin());
-    } else {
-      ++*at;
+    if constexpr (A::walks) {
+      source::begin();
+      source::line(Line::call, restart ? "auto $cursor = map.begin();" : "++$cursor;");
+      source::entry(PartsOf<Iterator>::expressions, "$cursor");
+      std::optional<Iterator>& at = cursors_[cursor];
+      if (restart) {
+        at.emplace(map_->begin());
+      } else {
+        ++*at;
+      }
+      return *at != map_->end() ? entry(*at) : Entry{};
     }
-    return *at != map_->end() ? entry(*at) : Entry{};
+    return Table::step(cursor, restart);
   }
 
   std::size_t max_size() final {
@@ -172,6 +177,8 @@ class MapReads : public MapBase {
       return add_allocator(typename A::Hash{state.hash_salt}, typename A::Equal{state.equal_salt});
     } else if constexpr (takes.hash) {
       return add_allocator(typename A::Hash{state.hash_salt});
+    } else if constexpr (takes.compare) {
+      return add_allocator(typename A::Less{state.hash_salt});
     } else {
       return add_allocator();
     }
@@ -228,6 +235,7 @@ class MapReads : public MapBase {
   MapState observe() { return observe(state_); }
   MapState observe(MapState state) {
     if constexpr (A::shows_hash) state.hash_salt = member::hash_function::on(*map_).salt;
+    if constexpr (A::constructor.compare) state.hash_salt = member::key_comp::on(*map_).salt;
     if constexpr (A::shows_equal) state.equal_salt = member::key_eq::on(*map_).salt;
     if constexpr (A::sets_load) state.max_load = member::max_load_factor::on(*map_);
     if constexpr (A::shows_allocator) state.arena = member::get_allocator::on(*map_).arena;
@@ -315,6 +323,10 @@ class MapReads : public MapBase {
     source::let("view", "$view_begin$key$view_end");
     return {call.key.as_integer()};
   }
+  static KeySource heterogeneous_key(const Call& call) {
+    source::let("view", "$source_begin$key$source_end");
+    return {{call.key.as_integer()}};
+  }
 
   // Passes each entry of the range to the visitor. With no visitor, there must be at most one.
   Answer equal_range([[maybe_unused]] const Call& call, const Key& key, Visitor* visitor) {
@@ -377,6 +389,12 @@ class MapReads : public MapBase {
       if (styled(call, style::constant))
         answer = answer_from_reference(member::at_const::on(const_map(), key));
     }
+    if constexpr (A::template has_heterogeneous<member::at_heterogeneous>) {
+      if (answer.value.is_nil() && styled(call, style::heterogeneous)) {
+        const KeySource other = heterogeneous_key(call);
+        answer = answer_from_reference(member::at_heterogeneous::on(*map_, other));
+      }
+    }
     if (answer.value.is_nil()) answer = answer_from_reference(member::at::on(*map_, key));
     answer.matches = 1;
     return answer;
@@ -393,11 +411,17 @@ class MapReads : public MapBase {
     return counted(Member::on(const_if_possible<Member, const Key>(), key));
   }
 
-  template <class Member, class ConstMember>
+  template <class Member, class ConstMember, class Transparent>
   Answer bound([[maybe_unused]] const Call& call, const Key& key) {
     if constexpr (A::walks_const && can<ConstMember, const Map, const Key>) {
       if (styled(call, style::constant))
         return answer_from_find(ConstMember::on(const_map(), key), const_map());
+    }
+    if constexpr (A::template has_transparent<Transparent>) {
+      if (styled(call, style::transparent)) {
+        const KeyView other = transparent_key(call);
+        return answer_from_find(Transparent::on(*map_, other), *map_);
+      }
     }
     return answer_from_find(Member::on(*map_, key), *map_);
   }
@@ -426,12 +450,14 @@ class MapReads : public MapBase {
   }
 
   Answer bucket([[maybe_unused]] const Call& call, const Key& key) {
-    if constexpr (A::has_load) {
+    if constexpr (A::has_load && A::counts_buckets) {
       promise::load_factor_is_ratio(member::load_factor::on(*map_), entry_count(), buckets());
+    } else if constexpr (A::has_load) {
+      promise::load_factor_is_zero_only_if_empty(member::load_factor::on(*map_), entry_count());
     }
     if constexpr (A::has_buckets) {
       if (buckets() == 0) return find(key);
-      const std::size_t slot = member::bucket::on(*map_, key);
+      const std::size_t slot = bucket_of(call, key);
       if (!promise::bucket_exists(slot, buckets())) return {};
       if constexpr (A::walks_buckets && A::sizes_buckets) {
         return search_bucket(slot, key);
@@ -441,6 +467,16 @@ class MapReads : public MapBase {
       }
     }
     return find(key);
+  }
+
+  std::size_t bucket_of([[maybe_unused]] const Call& call, const Key& key) {
+    if constexpr (A::template has_heterogeneous<member::bucket_heterogeneous>) {
+      if (styled(call, style::heterogeneous)) {
+        const KeySource other = heterogeneous_key(call);
+        return member::bucket_heterogeneous::on(*map_, other);
+      }
+    }
+    return member::bucket::on(*map_, key);
   }
 
   Answer search_bucket(std::size_t slot, const Key& key) {

@@ -35,7 +35,8 @@ void end_life(const void* element, std::uint32_t) noexcept {
 std::map<void*, std::pair<std::size_t, int>> blocks;  // the size and the arena of each
 void* allocate_array(std::size_t count, std::size_t size, std::size_t alignment, int arena) {
   void* block = nullptr;
-  if (should_fail("alloc") || posix_memalign(&block, alignment < 8 ? 8 : alignment, count * size))
+  if (should_fail("alloc") || count > PTRDIFF_MAX / size ||
+      posix_memalign(&block, alignment < 8 ? 8 : alignment, count * size))
     throw std::bad_alloc();
   if (checks_blocks) blocks[block] = {count * size, arena};
   return block;
@@ -55,6 +56,14 @@ void may_fail(const char* what) {
 void before_copy() { may_fail("copy"); }
 void before_comparison() { may_fail("equal"); }
 void before_move() noexcept { count_work(); }
+
+std::function<void()> when_released;
+void watch_value(std::int64_t number, std::function<void()> erase) {
+  watched_number = number, when_released = erase;
+}
+void release_watched() noexcept {
+  if (std::exchange(watched_number, nothing_watched) != nothing_watched) when_released();
+}
 
 int default_salt() noexcept { return salt_by_default; }
 // While one lives, default-constructed functors get the salt of table a.
@@ -127,6 +136,14 @@ std::string plain_equal_source(const CppNeeds& needs, bool salted) {
                        Verb::fail_equal, "equal", needs, salted);
 }
 
+std::string plain_less_source() {
+  return R"(struct TestLess {
+  int salt = 2;  // only a default-constructed one keeps this
+  bool operator()(long x, long y) const { return salt == 1 ? y < x : x < y; }
+};
+)";
+}
+
 std::string plain_allocator_source() {
   return R"(template <class T>
 struct TestAllocator : std::allocator<T> {
@@ -162,7 +179,12 @@ std::size_t script_hash(int salt, [[maybe_unused]] std::uint64_t bits) {{
       needs.symptom == "null block", modulus(0), modulus(1), modulus(2), map.default_salt(),
       needs.counts_work ? " ++work; " : "", needs.injected.empty() ? "false" : "fails(what)",
       hash_source(needs.settings.hash, "salt", "  "));
-  syntax.declarations += stand_ins;
+  std::string definitions(stand_ins);
+  if (map.built_without_exceptions) {
+    for (const char* statement : {"throw std::bad_alloc()", "throw std::exception()"})
+      definitions = replaced(definitions, statement, "std::abort()");
+  }
+  syntax.declarations += definitions;
   if (leak) syntax.final_check += "assert(live_count == 0);\nassert(blocks.empty());\n";
 }
 

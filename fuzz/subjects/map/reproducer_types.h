@@ -9,6 +9,7 @@ namespace tablefuzz::detail {
 // If `salted`, a functor holds a salt as those of functors.h do.
 std::string plain_hash_source(const CppNeeds& needs, bool salted);
 std::string plain_equal_source(const CppNeeds& needs, bool salted);
+std::string plain_less_source();
 std::string plain_allocator_source();
 
 // For the exact form: adds elements.h and functors.h to the syntax, with definitions of the

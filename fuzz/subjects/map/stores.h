@@ -17,8 +17,14 @@ class MapStores : public MapErases<A> {
   using Iterator = typename A::Iterator;
   using MapErases<A>::MapErases;
 
+  using FoundParts = typename A::template PartsOf<typename A::Found>;
+
+  // A map that can only insert cannot give a present key another value.
+  static constexpr bool sets = A::is_set || A::repeats_keys || A::indexes ||
+                               A::inserts_or_assigns || FoundParts::assigns || A::erases;
+
   static constexpr VerbSupport store_verbs[] = {
-      {Verb::set, true},
+      {Verb::set, sets},
       {Verb::insert, A::inserts},
       {Verb::insert_two, A::inserts_two},
       {Verb::emplace, A::emplaces},
@@ -111,7 +117,6 @@ class MapStores : public MapErases<A> {
   }
 
  private:
-  using FoundParts = typename A::template PartsOf<typename A::Found>;
   static constexpr bool moves_safely = std::is_nothrow_move_constructible_v<Value> || A::is_class;
 
   static Value value_of(Datum value) { return A::ValueNumbers::make(value.as_integer()); }
@@ -192,6 +197,12 @@ class MapStores : public MapErases<A> {
   }
 
   Value& subscript(const Call& call) {
+    if constexpr (A::template has_heterogeneous<member::index_heterogeneous>) {
+      if (styled(call, style::heterogeneous)) {
+        const KeySource other = this->heterogeneous_key(call);
+        return member::index_heterogeneous::on(*map_, other);
+      }
+    }
     Key key = this->key_of(call.key);
     if constexpr (can<member::index_moved, Map, Key>) {
       if (styled(call, style::moved)) return member::index_moved::on(*map_, key);
@@ -214,6 +225,15 @@ class MapStores : public MapErases<A> {
 
   // Through `insert` if the map has it, or else through whatever it has.
   Answer insert(const Call& call) {
+    if constexpr (requires {
+                    requires A::is_set;
+                    requires A::template has_heterogeneous<member::insert_heterogeneous>;
+                  }) {
+      if (styled(call, style::heterogeneous)) {
+        const KeySource other = this->heterogeneous_key(call);
+        return insert_by<member::insert_heterogeneous>(other);
+      }
+    }
     if constexpr (A::inserts) {
       Item argument = item(call.key, call.value);
       this->declare_item();
@@ -257,17 +277,29 @@ class MapStores : public MapErases<A> {
   }
   Answer try_emplace(const Call& call) {
     if constexpr (A::try_emplaces) {
-      return insert_key_and_value<TryEmplace>(call);
+      return heterogeneous_or_not<member::try_emplace_heterogeneous, TryEmplace>(call);
     } else {
       return insert(call);
     }
   }
   Answer insert_or_assign(const Call& call) {
     if constexpr (A::inserts_or_assigns) {
-      return insert_key_and_value<InsertOrAssign>(call);
+      return heterogeneous_or_not<member::insert_or_assign_heterogeneous, InsertOrAssign>(call);
     } else {
       return set(call);
     }
+  }
+
+  template <class Heterogeneous, class Family>
+  Answer heterogeneous_or_not(const Call& call) {
+    if constexpr (A::template has_heterogeneous<Heterogeneous, Value>) {
+      if (styled(call, style::heterogeneous)) {
+        const KeySource other = this->heterogeneous_key(call);
+        Value value = value_of(call.value);
+        return insert_by<Heterogeneous>(other, value);
+      }
+    }
+    return insert_key_and_value<Family>(call);
   }
 
   // The value is a reference into the table itself.

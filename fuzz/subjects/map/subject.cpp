@@ -14,7 +14,8 @@ namespace {
 // No other member can stand in for these, so the contract has one only if every instantiation does.
 constexpr Verb irreplaceable_verbs[] = {Verb::erase_range, Verb::size,        Verb::walk_erase,
                                         Verb::walk_set,    Verb::lower_bound, Verb::upper_bound,
-                                        Verb::insert_two,  Verb::erase_if};
+                                        Verb::insert_two,  Verb::erase_if,    Verb::set,
+                                        Verb::erase,       Verb::walk,        Verb::step};
 
 std::string_view name_of(Elements elements) {
   return elements_names[static_cast<std::size_t>(elements)];
@@ -42,7 +43,7 @@ class MapSubject final : public Subject {
       break;
     }
     uncompiled_ = uncompiled_members(maps_.front());
-    if (chooses_keys()) maps_.front().class_types->chooser.find_last_keys(*this);
+    if (chooses_by_walk()) maps_.front().class_types->chooser.find_last_keys(*this);
     source::members_called();  // starts to remember them
   }
 
@@ -67,6 +68,8 @@ class MapSubject final : public Subject {
     contract.follows_allocators = !first.predates_cxx11 && all([](const MapInstantiation& map) {
       return map.constructor.allocator && map.shows_allocator;
     });
+    contract.built_without_exceptions = first.built_without_exceptions;
+    contract.largest_count = first.largest_count;
     if (first.reserves_keys) contract.reserved_keys = {empty_key, deleted_key};
     if (first.class_types != nullptr) {
       describe_class(*first.class_types, contract);
@@ -93,8 +96,10 @@ class MapSubject final : public Subject {
   bool chooses_keys() const {
     const MapInstantiation& map = maps_.front();
     return map.class_types != nullptr && !map.sorted &&
-           map.class_types->key->bits >= KeyChooser::least_bits;
+           map.class_types->key->bits >= KeyChooser::least_bits &&
+           (map.verbs.has(Verb::step) || map.class_types->chooser.hash != nullptr);
   }
+  bool chooses_by_walk() const { return chooses_keys() && maps_.front().verbs.has(Verb::step); }
 
   // Without a hash parameter, our own keys bring a std::hash that follows the script.
   bool hashes_our_keys() const {
@@ -149,9 +154,11 @@ class MapSubject final : public Subject {
     notes.push_back("keys: " + type_name(class_types.key->signature));
     if (!map.is_set) notes.back() += "; values: " + type_name(class_types.value->signature);
     if (chooses_keys()) {
-      notes.emplace_back("keys are chosen to collide, by where a walk meets them");
+      std::vector<std::string> ways;
+      if (chooses_by_walk()) ways.emplace_back("by where a walk meets them");
       if (class_types.chooser.hash != nullptr)
-        notes.back() += " and under " + type_name(class_types.chooser.hasher);
+        ways.push_back("under " + type_name(class_types.chooser.hasher));
+      notes.push_back(fmt::format("keys are chosen to collide, {}", fmt::join(ways, " and ")));
     }
     if (!class_types.compares_values) {
       notes.emplace_back("not tested: which value an entry holds, since values have no == or <");
@@ -167,6 +174,9 @@ class MapSubject final : public Subject {
     if (!first.supplied.hash && hashes_our_keys()) {
       notes.emplace_back(
           "it has no hash parameter, so a hash is forced only on our own keys, through std::hash");
+    }
+    if (!all([](const MapInstantiation& map) { return !map.constructor.compare; })) {
+      notes.emplace_back("with our own keys it gets our comparator, which is reversed in table b");
     }
     if (!first.supplied.allocator) {
       notes.emplace_back(
@@ -192,6 +202,11 @@ class MapSubject final : public Subject {
               ? fmt::format("with {} elements, keys stay integers", name_of(map.elements))
               : fmt::format("not tested with {} elements, since they do not compile: {}",
                             name_of(map.elements), map.omitted));
+    }
+    if (maps_.front().has_unreadable_iterators) {
+      notes.emplace_back(
+          "not tested: begin() and end(), whose iterators show no entry as first and second, key "
+          "and value, or key() and value()");
     }
     if (maps_.front().erase_returns_no_iterator) {
       notes.emplace_back(

@@ -15,7 +15,8 @@ struct ReproducerTypes {
   bool exact = false;
   std::string key;    // empty for a class
   std::string value;  // for a set, the same as `key`
-  // Which of TestHash, TestEqual and TestAllocator it declares. The rest are the template's own.
+  // Which of TestHash, TestEqual, TestLess and TestAllocator it declares. The rest are the
+  // template's own.
   SuppliedTypes declared;
   // The functors hold each table's salt, and operator[] gets an lvalue where it did in the run.
   bool salted = false;
@@ -37,6 +38,7 @@ std::vector<std::string> words_in(std::string_view source) {
 const char* alias_of(std::string_view type) {
   if (type.starts_with("PlainHash<") || type.starts_with("OwningHash<")) return "TestHash";
   if (type.starts_with("PlainEqual<") || type.starts_with("OwningEqual<")) return "TestEqual";
+  if (type.starts_with("OwningLess<")) return "TestLess";
   return type.starts_with("ArenaAllocator<") ? "TestAllocator" : nullptr;
 }
 
@@ -66,6 +68,7 @@ class SyntaxWriter {
                                 : "using Map = " + map_type() + ";\n";
     if (mentions(needs_.source, "as_const") || mentions(needs_.source, "move"))
       syntax_.includes.emplace_back("<utility>");
+    if (mentions(needs_.source, "ranges")) syntax_.includes.emplace_back("<concepts>");
     return std::move(syntax_);
   }
 
@@ -108,6 +111,7 @@ class SyntaxWriter {
     }
     if (types_.declared.hash) syntax_.declarations += plain_hash_source(needs_, types_.salted);
     if (types_.declared.equal) syntax_.declarations += plain_equal_source(needs_, types_.salted);
+    if (types_.declared.compare) syntax_.declarations += plain_less_source();
     if (types_.declared.allocator) {
       syntax_.declarations += plain_allocator_source();
       syntax_.includes.emplace_back("<memory>");
@@ -126,6 +130,8 @@ class SyntaxWriter {
       type = replaced(type, fmt::format("{}Equal<{}>", kind, key),
                       declared.equal ? "TestEqual" : fmt::format("std::equal_to<{}>", key));
     }
+    type = replaced(type, fmt::format("OwningLess<{}>", key),
+                    declared.compare ? "TestLess" : fmt::format("std::less<{}>", key));
     if (type.starts_with("ArenaAllocator")) {
       type = replaced(type.substr(0, type.rfind(',')) + '>', "ArenaAllocator",
                       declared.allocator ? "TestAllocator" : "std::allocator");
@@ -170,6 +176,7 @@ class SyntaxWriter {
       if (!types_.declared.equal) return ", " + hash(hash_salt);
     }
     return (takes.hash ? ", " + hash(hash_salt) : "") +
+           (takes.compare ? ", " + functor("TestLess", types_.declared.compare, hash_salt) : "") +
            (takes.equal ? ", " + equal(equal_salt) : "") +
            (takes.allocator ? ", " + allocator(arena) : "");
   }
@@ -201,13 +208,15 @@ class SyntaxWriter {
     if (word == "first_salt_end") return sets_salt ? ")" : "";
     if (word == "by_default") {
       if (sets_salt) return " = (FirstSalt(), Map())";
-      const bool passes_hash =
-          !types_.exact && types_.salted && types_.declared.hash && map_.constructor.hash;
-      return passes_hash ? initializer(0, 0, 0, 0) : "";
+      const bool has_state =
+          (types_.declared.hash && map_.constructor.hash) || types_.declared.compare;
+      return !types_.exact && types_.salted && has_state ? initializer(0, 0, 0, 0) : "";
     }
     if (word == "lvalue_begin") return types_.salted ? "lvalue(" : "";
     if (word == "lvalue_end") return types_.salted ? ")" : "";
     if (word == "view_begin") return types_.exact ? "KeyView{number_of(" : "";
+    if (word == "source_begin") return types_.exact ? "KeySource{{number_of(" : "";
+    if (word == "source_end") return types_.exact ? ")}}" : "";
     if (word == "view_end") return types_.exact ? ")}" : "";
     if (word == "zero") return syntax_.value(Datum::integer(0));
     if (word == "empty_key") return syntax_.key(Datum::integer(empty_key));
@@ -229,7 +238,8 @@ class SyntaxWriter {
 // Whether the failure is one that only the types of elements.h and functors.h can cause or detect.
 bool needs_exact_form(const MapInstantiation& map, const CppNeeds& needs) {
   return needs.rule == Rule::allocator || needs.rule == Rule::leak ||
-         needs.rule == Rule::lifetime || needs.injected.has(Verb::fail_copy) ||
+         mentions(needs.source, "watch_value") || needs.rule == Rule::lifetime ||
+         needs.injected.has(Verb::fail_copy) ||
          (needs.counts_work && map.elements != Elements::plain) ||
          (needs.injected.has(Verb::fail_hash) && !map.supplied.hash) ||
          (needs.injected.has(Verb::fail_equal) && !map.supplied.equal);
@@ -240,11 +250,21 @@ bool depends_on_order(const MapInstantiation& map, const CppNeeds& needs) {
   return mentions(needs.source, "to") && !map.sorted;
 }
 
+// Whether the calls depend on the state of a table's functors.
+bool needs_salts(const CppNeeds& needs) {
+  const auto uses = [&needs](const char* text) {
+    return needs.source.find(text) != needs.source.npos;
+  };
+  return needs.rule == Rule::settings || uses("$arguments_1") || uses("$functors_1") ||
+         uses("$hash_1");
+}
+
 // The plain form with the template's own hasher, equality and allocator. Nothing if that cannot
 // show the failure, or would change a correct table's answers.
 std::optional<ReproducerTypes> plain_types(const MapInstantiation& map, const CppNeeds& needs) {
   if (needs.settings.modulus != 0 || !needs.injected.empty() || needs.counts_work ||
-      depends_on_order(map, needs) || (map.elements == Elements::strings && map.integer_keys)) {
+      (map.constructor.compare && needs_salts(needs)) || depends_on_order(map, needs) ||
+      (map.elements == Elements::strings && map.integer_keys)) {
     return std::nullopt;
   }
   // A std::string shows that it was moved from, as Owning does. But a sorted map needs integers,
@@ -262,12 +282,8 @@ std::optional<ReproducerTypes> plain_types(const MapInstantiation& map, const Cp
 // says. Nothing if that cannot show the failure, or would change a correct table's answers.
 std::optional<ReproducerTypes> plain_types_with_hash(const MapInstantiation& map,
                                                      const CppNeeds& needs) {
-  const auto uses = [&needs](const char* text) {
-    return needs.source.find(text) != needs.source.npos;
-  };
   const bool has_modulus = needs.settings.modulus != 0;
-  const bool salted = needs.rule == Rule::settings || uses("$arguments_1") || uses("$functors_1") ||
-                      uses("$hash_1");
+  const bool salted = needs_salts(needs);
   if (map.elements == Elements::strings || (salted && has_modulus) ||
       (needs.rule == Rule::argument && map.elements != Elements::plain) ||
       (depends_on_order(map, needs) && !map.supplied.hash && !map.integer_keys)) {
@@ -277,7 +293,8 @@ std::optional<ReproducerTypes> plain_types_with_hash(const MapInstantiation& map
                         needs.rule == Rule::settings;
   const SuppliedTypes declared{map.supplied.hash && !needs.default_hash,
                                map.supplied.equal && compares,
-                               map.supplied.allocator && needs.injected.has(Verb::fail_alloc)};
+                               map.supplied.allocator && needs.injected.has(Verb::fail_alloc),
+                               map.constructor.compare && salted};
   return ReproducerTypes{.key = "long", .value = "long", .declared = declared, .salted = salted};
 }
 

@@ -2,6 +2,7 @@
 // the checker is given.
 #pragma once
 
+#include "tablefuzz/subjects/map/counts.h"
 #include "tablefuzz/subjects/map/stores.h"
 
 namespace tablefuzz::detail {
@@ -16,12 +17,18 @@ class MapTable final : public MapStores<A> {
 
   static constexpr bool rehashes = can<member::rehash, Map, std::size_t>;
   static constexpr bool reserves = can<member::reserve, Map, std::size_t>;
-  // With both of these, a constructor's number is surely a standard bucket count.
-  static constexpr bool takes_any_buckets = A::counts_buckets && rehashes;
-  static constexpr bool presizes = A::constructor.buckets && takes_any_buckets;
-  // In a map that cannot be given more room, a constructor's number may be a limit on its size.
-  static constexpr bool makes_buckets = !std::is_aggregate_v<Map> && (rehashes || reserves) &&
-                                        can<member::buckets_new, Map, std::size_t>;
+  static constexpr bool presizes = A::constructor.buckets && A::counts_buckets && rehashes;
+  // With bucket_count(), or with a hasher after it, a constructor's number is a standard bucket
+  // count. Any other is given only the powers of two that every table takes.
+  static constexpr bool takes_any_buckets =
+      A::counts_buckets || (A::constructor.buckets && A::constructor.hash);
+  template <class Count>
+  using IsMadeFrom = std::is_constructible<Map, Count>;
+  // In a map that cannot be given more room, the number may be a load factor, or its max_size().
+  static constexpr bool makes_buckets =
+      !std::is_aggregate_v<Map> && can<member::buckets_new, Map, std::size_t> &&
+      (rehashes || reserves ||
+       (largest_count<IsMadeFrom>() != 0 && (A::counts_buckets || !can<member::max_size, Map>)));
   static constexpr bool makes_lists = !A::reserves_keys && !std::is_aggregate_v<Map> &&
                                       A::template has_copying<member::list_new, Items>;
   // `map = items` may also compile by making a new map of the list, with default functors. An
@@ -43,7 +50,9 @@ class MapTable final : public MapStores<A> {
     result.inserted;
     result.node.empty();
   };
+  static constexpr bool inserts_ranged = A::template has_copying<member::insert_ranged, Map>;
   static constexpr bool inserts_ranges = A::template has_copying<member::insert_range, Map>;
+  static constexpr bool swaps = can<member::swap, Map, Map> || A::swaps_freely;
   static constexpr bool makes_ranges_fully =
       A::supplied.hash && !A::reserves_keys &&
       A::template has_copying<member::range_new_functors, Map, std::size_t, typename A::Hash,
@@ -68,14 +77,23 @@ class MapTable final : public MapStores<A> {
       {Verb::copy_new, A::template has_copying<member::copy_new, Map>},
       {Verb::move, can<member::move, Map, Map>},
       {Verb::move_new, can<member::move_new, Map, Map>},
-      {Verb::swap, can<member::swap, Map, Map>},
+      {Verb::swap, swaps},
       {Verb::merge, can<member::merge, Map, Map>},
       {Verb::transfer, transfers},
-      {Verb::insert_range, inserts_ranges},
+      {Verb::insert_range, inserts_ranges || inserts_ranged},
       {Verb::range_new, makes_ranges},
       {Verb::equal, (A::compares && can<member::equal, Map, Map>)}};
 
+  template <class Count>
+  struct TakesCount {
+    static constexpr bool value =
+        (!reserves || requires(Map & map, Count count) { map.reserve(count); }) &&
+        (!rehashes || requires(Map & map, Count count) { map.rehash(count); }) &&
+        (!makes_buckets || std::is_constructible_v<Map, Count>);
+  };
+
   void adjust(const Call& call) override {
+    if (styled(call, style::reentrant)) return void(this->call_with_reentry(call));
     source::begin();
     call_adjusting_member(call, static_cast<std::size_t>(call.numbers[0]));
     this->check_state();
@@ -90,11 +108,11 @@ class MapTable final : public MapStores<A> {
     if (call.verb == Verb::copy_new) return copy_new(call, other);
     if (call.verb == Verb::move) return move(other);
     if (call.verb == Verb::move_new) return move_new(call, other);
-    if (call.verb == Verb::swap) return swap(other);
+    if (call.verb == Verb::swap) return swap(call, other);
     if (call.verb == Verb::merge) return merge(call, other);
     if (call.verb == Verb::transfer) return transfer(call, other);
-    if (call.verb == Verb::range_new) return range_new(other);
-    if (call.verb == Verb::insert_range) return insert_range(other);
+    if (call.verb == Verb::range_new) return range_new(call, other);
+    if (call.verb == Verb::insert_range) return insert_range(call, other);
     this->throw_unsupported(call);
   }
 
@@ -253,12 +271,16 @@ class MapTable final : public MapStores<A> {
   template <class Member>
   void assign(MapTable& other) {
     const MapState own = state_;
+#ifdef __cpp_exceptions
     try {
       Member::on(*map_, *other.map_);
     } catch (...) {
       if (!moved_from_) state_ = this->observe();
       throw;
     }
+#else
+    Member::on(*map_, *other.map_);
+#endif
     const MapState now = this->observe(other.state_);
     this->assigned_from(now, moved_from_ ? now : own, other.state_, "map");
     moved_from_ = false;
@@ -314,17 +336,29 @@ class MapTable final : public MapStores<A> {
     return can<member::move_new, Map, Map>;
   }
 
-  bool swap([[maybe_unused]] MapTable& other) {
-    if constexpr (can<member::swap, Map, Map>) {
+  // Calls `Styled` if the call has that style word, and otherwise `Plain`. If the map has only one,
+  // it calls that.
+  template <class Plain, bool has_plain, class Styled, bool has_styled>
+  void call_either([[maybe_unused]] const Call& call, [[maybe_unused]] Style word,
+                   [[maybe_unused]] MapTable& other) {
+    if constexpr (has_styled) {
+      if (!has_plain || styled(call, word)) return void(Styled::on(*map_, *other.map_));
+    }
+    if constexpr (has_plain) Plain::on(*map_, *other.map_);
+  }
+
+  bool swap([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
+    if constexpr (swaps) {
       const bool propagates = A::plain;
       if (!propagates && state_.arena != other.state_.arena) return false;
       const MapState own = state_;
       const MapState theirs = other.state_;
-      member::swap::on(*map_, *other.map_);
+      call_either<member::swap, can<member::swap, Map, Map>, member::swap_free, A::swaps_freely>(
+          call, style::free, other);
       this->assigned_from(this->observe(theirs), own, theirs, "map");
       other.assigned_from(other.observe(own), theirs, own, "other");
     }
-    return can<member::swap, Map, Map>;
+    return swaps;
   }
 
   bool merge([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
@@ -382,12 +416,21 @@ class MapTable final : public MapStores<A> {
         is_entry(at, *map_) && this->read(at).key == this->find_uncounted(node.key).key, condition);
   }
 
-  bool insert_range([[maybe_unused]] MapTable& other) {
-    if constexpr (inserts_ranges) member::insert_range::on(*map_, *other.map_);
-    return inserts_ranges;
+  bool insert_range(const Call& call, MapTable& other) {
+    call_either<member::insert_range, inserts_ranges, member::insert_ranged, inserts_ranged>(
+        call, style::ranged, other);
+    return inserts_ranges || inserts_ranged;
   }
 
-  bool range_new([[maybe_unused]] MapTable& other) {
+  bool range_new([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
+#ifdef __cpp_lib_containers_ranges
+    if constexpr (makes_ranges && A::template has_copying<member::range_new_tagged, Map>) {
+      if (styled(call, style::ranged)) {
+        construct_by<member::range_new_tagged>(*other.map_);
+        return true;
+      }
+    }
+#endif
     if constexpr (makes_ranges_fully) {
       const std::size_t buckets = this->first_buckets();
       typename A::Hash hash{first_state_.hash_salt};

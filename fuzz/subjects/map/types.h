@@ -56,27 +56,56 @@ struct Types {
   using ValueNumbers = ElementValues<Value>;
   using Hash = std::conditional_t<plain, PlainHash<Key>, OwningHash<Key>>;
   using Equal = std::conditional_t<plain, PlainEqual<Key>, OwningEqual<Key>>;
+  // Integers and strings keep std::less, for which sorted maps have code of their own.
+  static constexpr bool takes_our_order = std::is_base_of_v<Owning, Key>;
+  using Less = OwningLess<Key>;
   template <class T>
   using Allocator = ArenaAllocator<T, std::bool_constant<plain>>;
 };
 
-// A class names its keys and values by typedefs, or else shows them through its iterators.
-template <class Map, bool is_set>
+// The first two arguments of a class that is an instance of a template.
+template <class Map>
+struct LeadingArguments {
+  using First = Unknown;
+  using Second = Unknown;
+};
+template <template <class...> class Template, class K>
+struct LeadingArguments<Template<K>> : LeadingArguments<void> {
+  using First = K;
+};
+template <template <class...> class Template, class K, class V, class... Rest>
+struct LeadingArguments<Template<K, V, Rest...>> {
+  using First = K;
+  using Second = V;
+};
+
+template <class Part, class Iterator>
+concept is_shown = !std::is_same_v<PartType<Part, Iterator>, Unknown>;
+
+// A class names its keys and values by typedefs, or shows them through its iterators or those of
+// items(), or has them as its first template arguments.
+template <class Map, bool is_set, class Iterator = BeginOf<Map>, class Listed = ItemsIterator<Map>>
 auto own_key() {
-  using Iterator = decltype(std::declval<Map&>().begin());
   if constexpr (requires { typename Map::key_type; }) {
     return Tag<std::remove_cv_t<typename Map::key_type>>{};
-  } else {
+  } else if constexpr (is_shown<KeyPart<void, is_set, Iterator>, Iterator>) {
     return Tag<std::remove_cvref_t<PartType<KeyPart<void, is_set, Iterator>, Iterator>>>{};
+  } else if constexpr (!std::is_same_v<Listed, Unknown>) {
+    return own_key<Map, is_set, Listed, Unknown>();
+  } else {
+    return Tag<typename LeadingArguments<Map>::First>{};
   }
 }
-template <class Map>
+template <class Map, class Iterator = BeginOf<Map>, class Listed = ItemsIterator<Map>>
 auto own_value() {
-  using Iterator = decltype(std::declval<Map&>().begin());
   if constexpr (requires { typename Map::mapped_type; }) {
     return Tag<typename Map::mapped_type>{};
-  } else {
+  } else if constexpr (is_shown<ValuePart<void, Iterator>, Iterator>) {
     return Tag<std::remove_cvref_t<PartType<ValuePart<void, Iterator>, Iterator>>>{};
+  } else if constexpr (!std::is_same_v<Listed, Unknown>) {
+    return own_value<Map, Listed, Unknown>();
+  } else {
+    return Tag<typename LeadingArguments<Map>::Second>{};
   }
 }
 

@@ -58,6 +58,7 @@ std::string member_name(const Overload& call) {
   if (text.starts_with("new ")) return "constructor";
   if (text.starts_with("it++")) return "operator++";
   if (text.starts_with("it.")) return "operator->";
+  if (text.starts_with("std::ranges::swap")) return "swap";
   if (text.starts_with("map")) return source::member_in(text);
   return std::string(text.substr(0, text.find('(')));
 }

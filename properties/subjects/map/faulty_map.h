@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
 #include <list>
 #include <memory>
@@ -15,52 +14,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "flaws.h"
+
 namespace faulty {
 
-enum class Flaw : std::uint8_t {
-  none,
-  try_emplace_consumes,
-  insert_steals_lvalue,
-  erase_returns_begin,
-  at_throws_another_type,
-  empty_is_stale,
-  range_runs_on,
-  rehash_does_nothing,
-  clear_forgets_functors,
-  clear_forgets_load,
-  copy_forgets_functors,
-  relocates_by_memcpy,
-  destroys_twice,
-  leaks_an_element,
-  frees_through_default_allocator,
-  frees_null,
-  load_is_rounded,
-  bucket_is_next,
-  bucket_size_is_capped,
-  sized_map_is_not_empty,
-  list_loses_its_last,
-  list_joins_old_entries,
-  large_erase_skips_one,
-  // Of Sorted.
-  postfix_returns_next,
-  decrement_skips,
-  trusts_hints,
-  upper_bound_is_lower,
-  range_holds_one,
-  erases_one_of_many,
-  reads_argument_late,
-  moves_when_touched,
-  load_drops_an_entry,
-  maintain_drops_an_entry,
-  // Of Forgetful.
-  keeps_old_value,
-  // Of Overloaded.
-  const_insert_overwrites,
-  arrow_gives_first_entry,
-};
-// A reproducer takes its flaw from the environment.
-inline Flaw flaw =
-    static_cast<Flaw>(std::getenv("FLAW") != nullptr ? std::stoi(std::getenv("FLAW")) : 0);
 // No flaw.
 inline bool destroys_on_another_thread = false;
 

@@ -3,7 +3,9 @@
 #include <unordered_set>
 
 #include "faulty_map.h"
+#include "flat_map.h"
 #include "odd_maps.h"
+#include "sized_maps.h"
 #include "subject_support.h"
 #include "tablefuzz/check/habits.h"
 
@@ -31,7 +33,8 @@ TEST(MapAdapter, ServesTheWholeStandardInterface) {
             "move-new swap merge transfer insert-range range-new equal bucket emplace-from "
             "assign-from buckets-new list-new erase-if list-assign");
   const Contract contract = subject->contract();
-  EXPECT_EQ(contract.styles, ((style::repeated << 1) - 1) & ~style::backward);
+  EXPECT_EQ(contract.styles, (((style::repeated << 1) - 1) & ~style::backward) | style::free |
+                                 style::heterogeneous | style::reentrant);
   EXPECT_TRUE(contract.follows_hash && contract.follows_modulus && contract.follows_allocators);
   // libstdc++ 12's merge loses keys between hashers that differ.
   expect_random_scripts_pass(
@@ -269,6 +272,58 @@ TEST(MapAdapter, HoldsASortedMapToItsOrder) {
                       {moves_when_touched, "set 1 1\nindex 1\nindex 1", "reference: moved"},
                   },
                   {"moves-entries", "no-aliased-arguments"});
+}
+
+TEST(MapAdapter, HoldsARandomAccessIteratorToItsArithmetic) {
+  const auto subject = TABLEFUZZ_MAP_OF(faulty::Flat, plain);
+  expect_random_scripts_pass(*subject);
+  expect_verdicts(
+      *subject, {},
+      {{faulty::Flaw::minus_loses_its_sign, "fill 1 2\nwalk jumping", "iterator: arithmetic"}});
+}
+
+TEST(MapAdapter, GivesASortedMapAComparatorWithStateAndMakesTheRarerCalls) {
+  using enum faulty::Flaw;
+  const auto subject = TABLEFUZZ_MAP_OF(faulty::Flat, owning);
+  expect_random_scripts_pass(*subject, {.reentrant = true});
+  expect_verdicts(
+      *subject, {},
+      {
+          {ignores_comparator, "b: set 1 1\nb: set 2 2", "get: phantom"},
+          {copy_forgets_functors, "copy-new", "settings: comparator lost"},
+          {free_swap_keeps_comparator, "fill 1 3\nswap free", "get: missing"},
+          {heterogeneous_emplace_overwrites, "set 1 1\ntry-emplace 1 2 heterogeneous",
+           "get: stale"},
+          {range_stops_at_present_key, "set 2 2\nb: fill 1 2\ninsert-range ranged", "get: missing"},
+      });
+}
+
+TEST(MapAdapter, LetsADestructorEraseAnotherKeyOnlyWhereThatIsPromised) {
+  const auto subject = TABLEFUZZ_MAP_OF(faulty::Flat, owning);
+  const faulty::Flaw flaw = faulty::Flaw::destroys_before_erasing;
+  const char* script = "fill 2 4\nerase 3 reentrant";
+  expect_verdicts(*subject, {}, {{flaw, script, "passed"}});
+  expect_verdicts(*subject, {.reentrant = true}, {{flaw, script, "get: missing"}});
+  EXPECT_THROW(make_plan(TABLEFUZZ_MAP(odd::Listed)->contract(), {.reentrant = true}),
+               std::invalid_argument);
+}
+
+TEST(MapAdapter, TestsWhatThereIsOfAMapWithLess) {
+  const auto listed = TABLEFUZZ_MAP(odd::Listed);
+  EXPECT_EQ(verbs_served(*listed), "get walk self-assign copy copy-new move move-new insert-two");
+  expect_random_scripts_pass(*listed);
+  const auto unwalked = TABLEFUZZ_MAP_OF(faulty::Buckets, plain);
+  for (const Verb verb : {Verb::erase, Verb::walk, Verb::step})
+    EXPECT_FALSE(unwalked->contract().verbs.has(verb)) << info(verb).name;
+  expect_random_scripts_pass(*unwalked);
+}
+
+TEST(MapAdapter, NothingThrowsInAMapThatIsBuiltWithoutExceptions) {
+  const auto subject = make_subject();
+  EXPECT_EQ(verdict_on(*subject, "fail-copy 1\nset 1 1"), "skipped");
+  EXPECT_EQ(verdict_on(*subject, "at 1"), "passed");
+  EXPECT_THROW(make_plan(subject->contract(), basic), std::invalid_argument);
+  expect_random_scripts_pass(*subject);
 }
 
 struct SortedBySign : faulty::Sorted<false> {

@@ -166,4 +166,26 @@ class Bag {
   std::list<K> keys_;
 };
 
+// It never erases or overwrites, and lists its entries only as a copy.
+struct Listed {
+  struct Row {
+    int key;
+    short value;
+  };
+
+  bool insert(int key, short value) {
+    if (find(key) != nullptr) return false;
+    return rows.push_back({key, value}), true;
+  }
+  const short* find(int key) const {
+    for (const Row& row : rows) {
+      if (row.key == key) return &row.value;
+    }
+    return nullptr;
+  }
+  std::vector<Row> items() const { return rows; }
+
+  std::vector<Row> rows;
+};
+
 }  // namespace odd

@@ -4,6 +4,8 @@
 #include <unordered_map>
 
 #include "faulty_map.h"
+#include "flat_map.h"
+#include "sized_maps.h"
 #include "subject_support.h"
 #include "tablefuzz/map.h"
 #include "tablefuzz/reproduce/cpp.h"
@@ -15,11 +17,12 @@ namespace {
 
 // The programs for a script, from the simplest to the most faithful.
 std::vector<std::string> programs_for(Subject& subject, const Script& script, const char* header) {
+  const bool reentrant = (script.operations.back().style & style::reentrant) != 0;
   // libstdc++ 12's merge loses keys between hashers that differ.
-  const Plan plan = make_plan(subject.contract(),
-                              {.exceptions = Exceptions::basic, .skip = {"merge"}, .strict = true});
+  const Plan plan =
+      make_plan(subject.contract(), {.skip = {"merge"}, .strict = true, .reentrant = reentrant});
   Trace trace;
-  const Result result = run(script, subject, plan, {.trace = &trace});
+  const Result result = run(script, subject, plan, {.trace = &trace, .gives_huge_counts = true});
   const TracedRun traced{plan, script, trace, result.failure ? &*result.failure : nullptr};
   std::vector<std::string> programs;
   for (const detail::CppSyntax& syntax : cpp_syntaxes(subject, traced)) {
@@ -29,12 +32,12 @@ std::vector<std::string> programs_for(Subject& subject, const Script& script, co
 }
 
 // Compiles the program, and runs it once with each flaw.
-std::vector<bool> passes(const std::string& program,
-                         const std::vector<faulty::Flaw>& flaws = {{}}) {
+std::vector<bool> passes(const std::string& program, const std::vector<faulty::Flaw>& flaws = {{}},
+                         const char* flag = "-fexceptions") {
   const std::string file =
       std::filesystem::temp_directory_path() / ("repro" + std::to_string(getpid()));
   std::ofstream(file + ".cpp") << program;
-  Child compiler({CXX_COMPILER, "-std=c++20", file + ".cpp", "-o", file});
+  Child compiler({CXX_COMPILER, "-std=c++20", flag, file + ".cpp", "-o", file});
   EXPECT_TRUE(compiler.wait().success()) << compiler.output << program;
   std::vector<bool> passed;
   passed.reserve(flaws.size());
@@ -55,13 +58,16 @@ void expect_every_call_made(Subject& subject, Settings settings) {
 }
 
 // Returns the simplest program, which must fail with the flaw and pass without it.
-std::string expect_reproduced(Subject& subject, faulty::Flaw flaw, const std::string& script) {
+std::string expect_reproduced(Subject& subject, faulty::Flaw flaw, const std::string& script,
+                              const std::string& header = "faulty_map.h") {
   faulty::flaw = flaw;
-  std::string program = programs_for(subject, parse_text(script),
-                                     TABLEFUZZ_SOURCE_DIR "/properties/subjects/map/faulty_map.h")
-                            .front();
+  const std::string path = TABLEFUZZ_SOURCE_DIR "/properties/subjects/map/" + header;
+  std::string program = programs_for(subject, parse_text(script), path.c_str()).front();
   faulty::flaw = faulty::Flaw::none;
-  EXPECT_EQ(passes(program, {flaw, faulty::Flaw::none}), (std::vector{false, true})) << program;
+  const char* flag =
+      subject.contract().built_without_exceptions ? "-fno-exceptions" : "-fexceptions";
+  EXPECT_EQ(passes(program, {flaw, faulty::Flaw::none}, flag), (std::vector{false, true}))
+      << program;
   return program;
 }
 
@@ -92,6 +98,22 @@ TEST(MapReproducer, HoldsOurTypesWhereOnlyTheyCanSeeTheFault) {
     EXPECT_NE(program.find("faulty::Map<Owning, Owning"), std::string::npos) << program;
     EXPECT_EQ(program.find("#include \"tablefuzz/"), std::string::npos) << program;
   }
+}
+
+TEST(MapReproducer, ReentersAMapThatIsBuiltWithoutExceptions) {
+  expect_reproduced(*make_subject(), faulty::Flaw::destroys_before_erasing,
+                    "fill 2 4\nerase 3 reentrant", "flat_map.h");
+}
+
+TEST(MapReproducer, TriesAnIteratorsArithmetic) {
+  expect_reproduced(*TABLEFUZZ_MAP_OF(faulty::Flat, Elements::plain),
+                    faulty::Flaw::minus_loses_its_sign, "fill 1 2\nwalk jumping", "flat_map.h");
+}
+
+TEST(MapReproducer, LetsACorrectMapRefuseAHugeCount) {
+  expect_reproduced(*TABLEFUZZ_MAP_OF(faulty::Buckets, Elements::plain),
+                    faulty::Flaw::count_is_cut_to_32_bits, "buckets-new 9223372036854775809",
+                    "sized_maps.h");
 }
 
 TEST(MapReproducer, ComparesValuesThatHaveNoEquality) {
