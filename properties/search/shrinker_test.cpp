@@ -227,6 +227,22 @@ TEST(Shrink, ThePassesWorkTogether) {
   EXPECT_EQ(body_of(shrink(script, generator_options, options_for(sets_keys(20)))), "fill 1 20\n");
 }
 
+TEST(Shrink, ThousandsOfScatteredKeysAreGatheredInFewTries) {
+  std::string text;
+  for (int index = 1; index <= 3000; ++index) {
+    const std::string key = std::to_string(index * 7919 % 1'000'003);
+    text += "set " + key + " 1\n" + (index % 3 == 0 ? "get " + key + '\n' : "");
+  }
+  int tries = 0;
+  const Fails fails = [&tries](const Script& script) {
+    ++tries;
+    return sets_keys(3000)(script) && script.operations.back().verb == Verb::walk;
+  };
+  EXPECT_EQ(body_of(shrink(parse_text(text + "walk"), generator_options, options_for(fails))),
+            "fill 1 3000\nwalk\n");
+  EXPECT_LT(tries, 500);
+}
+
 TEST(Shrink, ALongScriptIsCutWithRareComparisonsAndEndsWithout) {
   std::string text;
   for (int key = 1; key <= 1000; ++key) text += "get " + std::to_string(key) + '\n';

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
+#include <set>
 
 #include "tablefuzz/search/verb_kinds.h"
 
@@ -25,8 +27,10 @@ Script with_keys(Script script, const std::function<Literal(const Literal&)>& ne
 
 // The script with its keys, all of which are in `keys`, renumbered as 1, 2, 3.
 Script numbered(Script script, const std::vector<Literal>& keys) {
-  return with_keys(std::move(script), [&keys](const Literal& key) {
-    return Datum::integer(std::find(keys.begin(), keys.end(), key) - keys.begin() + 1);
+  std::map<std::string, std::int64_t> numbers;
+  for (const Literal& key : keys) numbers.emplace(to_text(key.view()), std::ssize(numbers) + 1);
+  return with_keys(std::move(script), [&numbers](const Literal& key) {
+    return Datum::integer(numbers.at(to_text(key.view())));
   });
 }
 
@@ -90,8 +94,9 @@ Script shortened(Script script, std::int64_t most) {
 
 std::vector<Literal> distinct_keys(const Script& script) {
   std::vector<Literal> keys;
-  with_keys(script, [&keys](const Literal& key) {
-    if (std::count(keys.begin(), keys.end(), key) == 0) keys.push_back(key);
+  std::set<std::string> seen;
+  with_keys(script, [&](const Literal& key) {
+    if (seen.insert(to_text(key.view())).second) keys.push_back(key);
     return key;
   });
   return keys;

@@ -1,6 +1,7 @@
 #include "tablefuzz/search/shrink/passes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "tablefuzz/search/shrink/edits.h"
 #include "tablefuzz/search/verb_kinds.h"
@@ -11,6 +12,8 @@ namespace {
 
 // Passes that are quadratic in the script's length wait until it is this short.
 constexpr std::size_t short_script = 64;
+// In a longer one, it takes too long to try each operation by itself.
+constexpr std::size_t lengthy_script = 4 * short_script;
 
 // Looks for the least amount below `now` that `try_amount` accepts. Failures are not monotonic in a
 // size, so the few smallest are tried one by one before bisecting.
@@ -67,8 +70,9 @@ bool belongs_in(Verb bulk, const Operation& operation) {
 
 // Replaces the operations from `first` to before `end`, which all belong in `bulk`, with one.
 bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
+  const Script numbered = numbered_by_first_use(gate.best());
   for (const HashBehaviour hash : hashes_to_try(gate)) {
-    for (Script script : {numbered_by_first_use(gate.best()), gate.best()}) {
+    for (Script script : {numbered, gate.best()}) {
       std::int64_t count = 0;
       for (std::size_t index = first; index < end; ++index)
         count += step_count(script.operations[index]);
@@ -89,6 +93,49 @@ bool gather(Gate& gate, Verb bulk, std::size_t first, std::size_t end) {
   return false;
 }
 
+// Where the run of operations from `first` ends that one `bulk` could stand for.
+std::size_t end_of_run(const Script& script, Verb bulk, std::size_t first) {
+  const std::vector<Operation>& operations = script.operations;
+  std::size_t end = first;
+  while (end < operations.size() && belongs_in(bulk, operations[end]) &&
+         operations[end].table == operations[first].table &&
+         operations[end].thread == operations[first].thread)
+    ++end;
+  return end;
+}
+
+// Tries the script without each of its verbs, but for the last operation.
+void remove_verbs(Gate& gate) {
+  for (const VerbInfo& verb : all_verbs()) {
+    if (gate.size() == 0) return;
+    Script candidate = without(gate.best(), gate.size() - 1, gate.size());
+    if (std::erase_if(candidate.operations,
+                      [&](const Operation& each) { return each.verb == verb.verb; }) == 0)
+      continue;
+    candidate.operations.push_back(gate.best().operations.back());
+    gate.offer(std::move(candidate));
+  }
+}
+
+// Gathers the long runs of a long script. A run may hold a few operations that must stay as they
+// are, so if it cannot be gathered whole, its halves, quarters and eighths are tried.
+void gather_long_runs(Gate& gate) {
+  constexpr std::size_t most_parts = 8;
+  for (const Verb bulk : {Verb::fill, Verb::drain}) {
+    if (!gate.generator_options.verbs.has(bulk)) continue;
+    for (std::size_t parts = 1; parts <= most_parts && gate.size() > lengthy_script; parts *= 2) {
+      const std::size_t size = gate.size();
+      for (std::size_t first = 0; first < gate.size() && gate.open();) {
+        const std::size_t end =
+            std::min(end_of_run(gate.best(), bulk, first), first + size / parts);
+        const bool is_long = end - first >= size / most_parts;
+        first = is_long && gather(gate, bulk, first, end) ? first + 1 : std::max(end, first + 1);
+      }
+      if (gate.size() < size) return gather_long_runs(gate);
+    }
+  }
+}
+
 }  // namespace
 
 // Tries the script with every bulk operation cut to 4, 16 or 64 keys. Most bugs need few keys, and
@@ -105,7 +152,15 @@ void shorten_all_bulk(Gate& gate) {
 // it. A candidate that still crashes or hangs is slow to run, so after each success the next run to
 // be removed is four times as long.
 void remove_spans(Gate& gate) {
+  constexpr std::size_t many_spans = 16;
+  bool has_gathered = false;
   for (std::size_t span = (gate.size() + 1) / 2; span > 0; span = span == 1 ? 0 : (span + 1) / 2) {
+    // If so many spans are all needed, the failure needs many keys, and perhaps any would do.
+    if (gate.size() > std::max(lengthy_script, many_spans * span) &&
+        !std::exchange(has_gathered, true)) {
+      remove_verbs(gate);
+      gather_long_runs(gate);
+    }
     std::size_t stride = span;
     for (std::size_t end = gate.size(); end > 0 && gate.open();) {
       const std::size_t first = end - std::min(stride, end);
@@ -285,18 +340,14 @@ void simplify_values(Gate& gate) {
 void gather_into_bulk(Gate& gate) {
   // Two operations read better than a range of two keys.
   constexpr std::int64_t least_steps = 3;
-  if (gate.size() > 4 * short_script) return;
+  if (gate.size() > lengthy_script) return;
   for (const Verb bulk : {Verb::fill, Verb::drain}) {
     for (std::size_t first = 0; first < gate.size() && gate.generator_options.verbs.has(bulk);
          ++first) {
       const std::vector<Operation>& operations = gate.best().operations;
-      std::size_t end = first;
+      const std::size_t end = end_of_run(gate.best(), bulk, first);
       std::int64_t steps = 0;
-      while (end < operations.size() && belongs_in(bulk, operations[end]) &&
-             operations[end].table == operations[first].table &&
-             operations[end].thread == operations[first].thread) {
-        steps += step_count(operations[end++]);
-      }
+      for (std::size_t index = first; index < end; ++index) steps += step_count(operations[index]);
       if (end - first < 2 || steps < least_steps) continue;
       if (!gather(gate, bulk, first, end) && end - first > 2) gather(gate, bulk, first, end - 1);
     }
