@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+
+#include "tablefuzz/findings/hangs.h"
 
 namespace tablefuzz {
 
@@ -73,6 +76,23 @@ void Collector::judge(const Script& script) {
     collect({script, *failure});
 }
 
+std::optional<Failure> Collector::judge_hang(Script& script) {
+  const Seconds allowance = std::max(Seconds(options_.seconds), Seconds(10));
+  if (!std::isfinite(allowance.count())) return recheck(triage_.backend(), script, 1);
+  SuspectedHang judged = judge_suspected_hang(triage_.backend(), script, allowance);
+  script = std::move(judged.script);
+  if (judged.is_undecided && triage_.backend().plan().checks(Rule::hang)) {
+    const Origin origin{.identity = "hang: undecided", .subjects = {replayer_.subject()}};
+    const std::string file = folder_.save(Subfolder::originals, origin, script);
+    result_.unchecked.push_back(file);
+    result_.warnings.push_back(
+        fmt::format("{} was not checked. A call had not returned after {:.0f} s, which is too soon "
+                    "to call it a hang in so large a table; `replay` waits for it.",
+                    file, allowance.count()));
+  }
+  return judged.failure;
+}
+
 void Collector::judge_suspect(const Suspect& suspect) {
   Causes& causes = triage_.causes;
   // What seems a hang may be a slow call or a blow-up of memory. So it is always run again, even
@@ -84,12 +104,13 @@ void Collector::judge_suspect(const Suspect& suspect) {
   if (seems_hung || suspect.is_sample ||
       !causes.passes_over(suspect.script, suspect.failure, jobs_.scripts())) {
     const auto start = std::chrono::steady_clock::now();
-    failure = recheck(triage_.backend(), suspect.script, seems_hung ? 1 : 5);
+    Script script = suspect.script;
+    failure = seems_hung ? judge_hang(script) : recheck(triage_.backend(), script);
     const Seconds taken = std::chrono::steady_clock::now() - start;
     // A new failure that does not come back is a flaky finding.
     if (!failure && !seems_hung && !is_repeat) failure = suspect.failure;
-    if (failure && causes.find(suspect.script, *failure) == nullptr) {
-      collect({suspect.script, *failure});
+    if (failure && causes.find(script, *failure) == nullptr) {
+      collect({script, *failure});
     } else {
       jobs_.searched += taken;
     }

@@ -45,6 +45,8 @@ class Collector {
 
  private:
   Seconds minimising_budget() const;
+  // The failure, if it has one. It may put a smaller script in place of this one.
+  std::optional<Failure> judge_hang(Script& script);
   void save_bug(const Classified& classified, const std::filesystem::path& pending);
 
   std::vector<SavedScript> saved_in(Subfolder subfolder);

@@ -8,6 +8,15 @@
 
 namespace tablefuzz {
 
+namespace {
+
+std::optional<Seconds> wait_limit;
+
+}  // namespace
+
+WaitLimit::WaitLimit(Seconds most) { wait_limit = most; }
+WaitLimit::~WaitLimit() { wait_limit.reset(); }
+
 CallLimit call_limit(TimeLimit time_limit, double factor) {
   CallLimit limit = time_limit == TimeLimit::brief ? CallLimit{0.05, 3e-6, 2e-9, 5e-9, 0, 10}
                                                    : CallLimit{1.5, 40e-6, 80e-9, 40e-9, 8, 600};
@@ -99,9 +108,15 @@ Supervisor::Event Supervisor::end_or_hang(const std::optional<Exit>& ended, Seco
 }
 
 Supervisor::Event Supervisor::wait() {
+  const Seconds first_cpu = wait_limit ? child.cpu_time() : Seconds();
   while (true) {
     stop_if_interrupted();
     if (const Event event = poll(); event != Event::none) return event;
+    if (!wait_limit || child.cpu_time() - first_cpu + call_.idle < *wait_limit) continue;
+    child.kill();
+    WaitedTooLong waited;
+    waited.was_in_one_call = call_.cpu + call_.idle > *wait_limit / 2;
+    throw waited;
   }
 }
 

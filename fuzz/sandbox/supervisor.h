@@ -28,6 +28,20 @@ struct CallLimit {
 // All terms but `per_slowest` are multiplied by `factor`.
 CallLimit call_limit(TimeLimit time_limit, double factor = 1);
 
+// While one of these lives, Supervisor::wait kills a child that has used that much processor time
+// or slept that long, and throws WaitedTooLong.
+class WaitLimit {
+ public:
+  explicit WaitLimit(Seconds most);
+  ~WaitLimit();
+  WaitLimit(const WaitLimit&) = delete;
+  WaitLimit& operator=(const WaitLimit&) = delete;
+};
+
+struct WaitedTooLong : std::exception {
+  bool was_in_one_call = false;  // for most of that time
+};
+
 class Supervisor {
  public:
   enum class Event : std::uint8_t { none, message, exited, hung };

@@ -2,12 +2,14 @@
 #include "tablefuzz/findings/finding.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <set>
 
 #include "plain_table.h"
 #include "tablefuzz/campaign/merge.h"
 #include "tablefuzz/findings/causes.h"
+#include "tablefuzz/findings/hangs.h"
 
 namespace tablefuzz {
 namespace {
@@ -92,6 +94,39 @@ TEST(Finding, AFailureThatNeverComesBackIsKeptWhole) {
   EXPECT_TRUE(finding.script == parse_text(two_bug_script));
   EXPECT_EQ(finding.reproduction.tries, 400);
   EXPECT_EQ(finding.reproduction.failures, 1);
+}
+
+TEST(SuspectedHang, InALargeTableIsCutDownOrLeftUndecidedAndNeverWaitedFor) {
+  // The loop needs `least` keys. A backend gives up on a table of over 100, as WaitLimit makes it.
+  struct Looping final : SometimesBackend {
+    explicit Looping(std::int64_t keys) : SometimesBackend(1), least(keys) {}
+    Result judge(const Script& script, TimeLimit time_limit) override {
+      std::int64_t keys = 0;
+      for (const Operation& operation : script.operations) keys += step_count(operation);
+      if (keys < least) return {};
+      if (time_limit == TimeLimit::brief || keys <= 100) return {Failure{{{Rule::hang}}}};
+      WaitedTooLong waited;
+      waited.was_in_one_call = true;
+      throw waited;
+    }
+    std::int64_t least;
+  };
+  const Script script = parse_text("fill 1 100000");
+  Looping small(20);
+  const SuspectedHang cut = judge_suspected_hang(small, script, Seconds(1000));
+  EXPECT_EQ(to_text(cut.script), "tablefuzz 1\nfill 1 20\n");
+  EXPECT_EQ(cut.failure.value().rule(), Rule::hang);
+  Looping large(5000);
+  const SuspectedHang whole = judge_suspected_hang(large, script, Seconds(1000));
+  EXPECT_TRUE(whole.is_undecided && !whole.failure && whole.script == script);
+}
+
+TEST(WaitLimit, EndsACallThatIsStillWithinItsOwnLimit) {
+  Progress progress;
+  progress.running = true;
+  Supervisor supervisor(progress, {.seconds = 600}, [](int) { return pause(); });
+  const WaitLimit limit(Seconds(0.05));
+  EXPECT_THROW(supervisor.wait(), WaitedTooLong);
 }
 
 TEST(Evidence, CodeThatNoPassingScriptRunsJoinsFailuresOrKeepsThemApart) {
