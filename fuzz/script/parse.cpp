@@ -208,29 +208,47 @@ std::string_view take_setting(Line& line, Settings& settings) {
 
 class Parser {
  public:
+  explicit Parser(bool keeps_operations) : keeps_operations_(keeps_operations) {}
+
   Script script;
 
+  void read_lines(std::string_view text, std::string_view source) {
+    for (std::size_t number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      text.remove_prefix(line.size());
+      text.remove_prefix(text.starts_with("\r\n") ? 2 : text.substr(0, 1).size());
+      try {
+        read(line);
+      } catch (const ScriptError& error) {
+        throw ScriptError(fmt::format("{}:{}: {}", source, number, error.what()));
+      }
+    }
+  }
+
+ private:
   void read(std::string_view text) {
     Line line(text);
     if (line.done()) return;
     if (const std::string_view name = take_setting(line, script.settings); !name.empty()) {
-      if (!script.operations.empty()) {
+      if (operations_ != 0) {
         throw ScriptError(fmt::format("\"{}\" must come before the first operation", name));
       }
       if (!given_.insert(name).second)
         throw ScriptError(fmt::format("\"{}\" is given twice", name));
       return;
     }
-    script.operations.push_back(take_operation(line));
-    steps_ += step_count(script.operations.back());
-    if (steps_ > limits::steps || script.operations.size() > limits::operations) {
+    Operation operation = take_operation(line);
+    steps_ += step_count(operation);
+    if (keeps_operations_) script.operations.push_back(std::move(operation));
+    if (steps_ > limits::steps || ++operations_ > limits::operations) {
       throw ScriptError(fmt::format("the script is past the limit of {} operations or {} steps",
                                     limits::operations, limits::steps));
     }
   }
 
- private:
+  bool keeps_operations_;
   std::set<std::string_view> given_;
+  std::size_t operations_ = 0;
   std::int64_t steps_ = 0;
 };
 
@@ -255,17 +273,11 @@ Script parse_text(std::string_view text, std::string_view source) {
   }
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
-  Parser parser;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.substr(0, 1).size());
-    try {
-      parser.read(line);
-    } catch (const ScriptError& error) {
-      throw ScriptError(fmt::format("{}:{}: {}", source, number, error.what()));
-    }
-  }
+  // An operation takes far more memory than its line, so a large text is checked before it is kept.
+  constexpr std::size_t large_bytes = 1 << 20;
+  if (text.size() > large_bytes) Parser(false).read_lines(text, source);
+  Parser parser(true);
+  parser.read_lines(text, source);
   return std::move(parser.script);
 }
 

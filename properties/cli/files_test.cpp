@@ -27,6 +27,12 @@ TEST_F(Replay, AScriptTypedOnWindowsFailsOnlyWhereTheTableIsWrong) {
   EXPECT_FALSE(std::filesystem::exists("tablefuzz-out"));
 }
 
+TEST_F(Replay, AScriptOfTooManyOperationsIsRefusedInLittleMemory) {
+  // A million of them, kept, would take more than this. The fills pass the limit on steps.
+  run(0, "yes size | head -1200000 > long.ops; yes fill 1 4000000 | head -4 >> long.ops");
+  EXPECT_TRUE(holds(run(2, "ulimit -d 100000; tablefuzz replay long.ops").err, "past the limit"));
+}
+
 TEST_F(Replay, APipeIsAFile) {
   run(1, "printf 'set 1 1\\nset 1 2' | tablefuzz replay /dev/stdin --subject tutorial");
 }
