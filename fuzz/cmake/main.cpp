@@ -6,6 +6,9 @@
 //
 // It runs in the folder of the calling CMakeLists.txt. Unlike the command it needs no CLI11 and no
 // fmt, and it never chooses a compiler: the project's own compiler and flags build the target.
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
@@ -79,13 +82,17 @@ std::size_t count_tables(const OptionWords& words) {
   return words.count("map") + words.count("set") + words.count("adapter");
 }
 
-// The nearest tablefuzz.toml within the project.
+// The nearest tablefuzz.toml, or else where the project's would be. Others may be able to write in
+// a folder above the project, so a file there counts only if it is the user's.
 fs::path find_file(const fs::path& top) {
-  fs::path folder = fs::current_path();
-  while (!exists(folder / project_file_name) && !equivalent(folder, top) &&
-         folder.has_relative_path())
-    folder = folder.parent_path();
-  return folder / project_file_name;
+  bool is_above = false;
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+    fs::path file = folder / project_file_name;
+    struct stat status {};
+    if (stat(file.c_str(), &status) == 0 && (!is_above || status.st_uid == geteuid())) return file;
+    if (!folder.has_relative_path()) return top / project_file_name;
+    is_above |= equivalent(folder, top);
+  }
 }
 
 #ifdef TABLEFUZZ_HAS_TOML

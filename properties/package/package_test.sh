@@ -116,6 +116,11 @@ FindPackageSaysWhatIsWrongBeforeAnythingCompiles() {
   sed -i 's/^thread/threads/; s/"locked"/other/' "$toml"
   refuses 'one of its subjects: other, small'
   sed -i 's/other/locked/' "$toml"
+  # As with the command, the file may lie above the project.
+  mv "$toml" kept.toml
+  echo '[subject.above]' >tablefuzz.toml
+  refuses 'one of its subjects: above'
+  mv kept.toml "$toml"
 
   # Each flag reaches the compiler and the linker whole, and in its order.
   echo -DFROM_FILE >consumer/more.flags
