@@ -1,6 +1,6 @@
 tablefuzz_add_test(command_test RUNS_PROGRAMS LIBRARIES test_session
-                   SOURCES accept_test.cpp files_test.cpp habits_test.cpp launchers_test.cpp
-                           project_file_test.cpp usage_test.cpp verdict_test.cpp)
+                   SOURCES accept_test.cpp files_test.cpp gate_test.cpp habits_test.cpp
+                           launchers_test.cpp project_file_test.cpp usage_test.cpp verdict_test.cpp)
 if(TABLEFUZZ_LIBFUZZER)
   target_sources(command_test PRIVATE campaign_test.cpp)
 endif()

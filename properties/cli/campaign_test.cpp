@@ -167,6 +167,32 @@ TEST_F(Campaign, AKillLeavesNoChildAndAFolderThatResumes) {
   EXPECT_TRUE(fs::is_empty("out/incoming"));
 }
 
+TEST_F(Campaign, CtrlZStopsItsJobsTooUntilItIsContinued) {
+  Running campaign("tablefuzz fuzz --time 600 --seed 1 --jobs 2 --out out");
+  const auto stopped_jobs = [&campaign] {
+    int count = 0;
+    for (const int child : campaign.children())
+      count += holds(read("/proc/" + std::to_string(child) + "/stat"), ") T ") ? 1 : 0;
+    return count;
+  };
+  await([&] { return campaign.children().size() == 2; });
+  campaign.send(SIGTSTP);
+  await([&] { return stopped_jobs() >= 2; });
+  await([&] {
+    campaign.send(SIGCONT);
+    return stopped_jobs() == 0;
+  });
+}
+
+TEST_F(Campaign, SarifPutsAWrongResultOnTheBranchThatCausesIt) {
+  write("a.ops", "set 101 1\nset 303 1\nset 1001 1");
+  run(1, std::string("tablefuzz replay a.ops --sarif a.sarif") + trapped);
+  const auto result = nlohmann::json::parse(read("a.sarif")).at("runs").at(0).at("results").at(0);
+  const int line = result.at("locations").at(0).at("physicalLocation").at("region").at("startLine");
+  EXPECT_TRUE(holds(run(0, "sed -n " + std::to_string(line) + "p \"$TRAPPED_TABLE\"").out,
+                    "if (key == lose_the_key) return;"));
+}
+
 TEST_F(Campaign, OurOwnSourceIsNotTakenForAStandardContainersHeader) {
   const Said said = run(0,
                         "tablefuzz fuzz --map 'std::map<int, int>' --include map --runs 50 "

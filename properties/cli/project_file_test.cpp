@@ -47,6 +47,7 @@ TEST_F(ProjectFile, AMistakeIsNamedWithItsLine) {
        Files{{"[subject.a]\nmap = 'm'\ninclde = 'h'",
               R"(:3: no key is called "inclde"; the nearest is "include")"},
              {"[subject.a]\nmap = m", ":2: "},
+             {"[subject.a]\nmap = 'm'\ncost = true\ntime = 'long'", ":4: \"time\""},
              {"[subject.a]\nmap = 'm'\ncost = 'yes'", ":3: \"cost\" takes true or false"},
              {"[subject.a]\nmap = 'm'\nexceptions = 'weak'", ":3: \"exceptions\""},
              {"[subject.a]\nmap = 'm'\nlua = 'l'", ":1: in [subject.a], give only one of"},
@@ -55,6 +56,14 @@ TEST_F(ProjectFile, AMistakeIsNamedWithItsLine) {
     write("tablefuzz.toml", text);
     EXPECT_TRUE(holds(run(2, "tablefuzz list").err, "tablefuzz.toml" + cause));
   }
+}
+
+TEST_F(ProjectFile, InitPreparesForGitAndAFreshCloneNeedsNoEmptyFolder) {
+  write(".gitignore", "build/\r\n*.o");
+  run(0, "tablefuzz init --subject engine --known known && tablefuzz init --subject tutorial");
+  EXPECT_EQ(read(".gitignore"), "build/\r\n*.o\r\n/tablefuzz-out/\r\n");
+  run(0, "rm known/.gitkeep && rmdir known && tablefuzz check --subject engine --runs 1");
+  EXPECT_TRUE(holds(run(2, "tablefuzz check --subject engine --known knwon").err, "no such file"));
 }
 
 TEST_F(ProjectFile, InitKeepsWhatIsThereAndQuotesWhatItAdds) {

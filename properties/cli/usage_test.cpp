@@ -10,7 +10,8 @@ TEST_F(Usage, AMistakeExitsWith2AndItsCauseAndWritesNothing) {
   write("good.ops", overwrite_script);
   write("wrong.ops", "set 1 1\r\n\r\nsett 2 2\r\n");
   write("huge.ops", "fill 1 1e15\n");
-  write("empty/README.md", "Scripts go here.");
+  for (const char* name : {"README.md", "readme.MD", "Notes.Md", "CMakeLists.txt", "LICENSE"})
+    write(std::string("empty/") + name, "Scripts go here.");
   for (const auto& [arguments, cause] :
        Files{{"", "give a command"},
              {"fuz", "no command is called \"fuz\""},
@@ -33,6 +34,9 @@ TEST_F(Usage, AMistakeExitsWith2AndItsCauseAndWritesNothing) {
              {"replay good.ops wrong.ops --json", "wrong.ops:3: unknown operation \"sett\""},
              {"replay huge.ops", "huge.ops:1: 1000000000000000 keys are past the limit"},
              {"replay good.ops absent.ops", "absent.ops: no such file or folder"},
+             {R"(replay 'empty\a.ops')", "in place of each backslash, as in empty/a.ops"},
+             {R"(check --adapter '.\good.ops')", "in place of each backslash"},
+             {"check --compile-commands a.json", "--compile-commands goes with --map"},
              {"replay empty", "empty: the folder holds no scripts"},
              {"minimise wrong.ops", "wrong.ops:3:"},
              {"merge empty", "empty: the folder holds no scripts"},
