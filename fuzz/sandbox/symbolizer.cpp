@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "tablefuzz/sandbox/process.h"
+#include "tablefuzz/sandbox/step_place.h"
 #include "tablefuzz/sandbox/text.h"
 
 namespace tablefuzz {
@@ -144,7 +145,7 @@ std::vector<std::string> Symbolizer::places_of(
   std::vector<std::string> places;
   places.reserve(stacks.size());
   for (const std::vector<std::string>& stack : stacks)
-    places.push_back(place_of(name_frames(stack)));
+    places.push_back(step_place_of(name_frames(stack)));
   return places;
 }
 

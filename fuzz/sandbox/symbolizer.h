@@ -18,7 +18,7 @@ class Symbolizer {
 
   // The lines of a sanitizer's report, with each frame such as "    #0 (module+0x12ab)" named.
   std::vector<std::string> name_frames(const std::vector<std::string>& lines);
-  // The place_of each stack of such frames.
+  // The step_place_of each stack of such frames.
   std::vector<std::string> places_of(const std::vector<std::vector<std::string>>& stacks);
   // For each address in the module, the "path:line:column" of the user's code that it is part of.
   // Empty for one in other code.

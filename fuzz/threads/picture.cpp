@@ -45,8 +45,37 @@ std::string call_text(const Script& script, const Turn& turn) {
   return to_text(call);
 }
 
+std::string at_place(const std::string& place) { return place.empty() ? "" : " at " + place; }
+
+// Small numbers, negative ones too, are likely counts, keys or values. Others are likely addresses.
+std::string contents_text(__uint128_t bits, std::size_t size) {
+  constexpr std::int64_t small = 1 << 24;
+  const std::size_t unused = 128 - 8 * size;
+  const __int128_t number = size == 1 ? bits : static_cast<__int128_t>(bits << unused) >> unused;
+  return number > -small && number < small ? std::to_string(static_cast<std::int64_t>(number))
+                                           : fmt::format("{:#x}", bits);
+}
+
+std::string store_text(const Timeline::Store& store, std::size_t size, const std::string& place) {
+  const std::string contents = contents_text(store.value, size);
+  if (store.thread == Timeline::Store::no_thread) return contents + ", the atomic's initial value";
+  return fmt::format("{}, which {} stored{}", contents,
+                     store.thread == 0 ? "the set-up" : fmt::format("t{}", store.thread),
+                     at_place(place));
+}
+
+// `places` are those of the load, the store that it saw, and the latest store.
+std::string stale_load_text(const Timeline::Explanation& load, int thread,
+                            std::span<const std::string> places) {
+  const int others = load.choice.taken - 1;
+  return fmt::format("t{}'s load{} is stale, as C++ allows:\n  it sees   {}\n  it misses {}{}\n",
+                     thread, at_place(places[0]), store_text(load.seen, load.size, places[1]),
+                     store_text(load.latest, load.size, places[2]),
+                     others == 0 ? "" : fmt::format(", and {} before that", others));
+}
+
 std::string ending_text(const Script& script, const Turn& turn, const std::string& place) {
-  const std::string at = place.empty() ? "" : " at " + place;
+  const std::string at = at_place(place);
   switch (turn.end) {
     case Turn::End::unfinished: return "  fails here";
     case Turn::End::switched: return "  stops" + at;
@@ -98,7 +127,27 @@ std::string Recording::picture(const Script& script, const PlacesOf& places_of) 
     if (turns[index].end != Turn::End::unfinished)
       stacks[index] = raw_frames(observed.stacks[index]);
   }
+  const std::span explanations(observed.explanations.data(), observed.explanation_count);
+  for (const Timeline::Explanation& each : explanations) {
+    for (const Timeline::Stack* stack : {&each.stack, &each.seen.stack, &each.latest.stack})
+      stacks.push_back(raw_frames(*stack));
+  }
   const std::vector<std::string> places = places_of(stacks);
+
+  std::vector<std::vector<std::string>> choices_of_turn(turns.size());
+  std::string stale_loads;
+  std::span<const std::string> rest = std::span(places).subspan(turns.size());
+  for (const Timeline::Explanation& each : explanations) {
+    const bool is_load = each.choice.verb == Verb::stale;
+    if (is_load)
+      stale_loads += "\n" + stale_load_text(each, observed.turns()[each.choice.turn].thread, rest);
+    if (each.choice.turn < turns.size()) {
+      choices_of_turn[each.choice.turn].push_back(
+          (is_load ? "  loads a stale value" : "  a weak exchange fails spuriously") +
+          at_place(rest[0]));
+    }
+    rest = rest.subspan(3);
+  }
 
   std::vector<Cell> cells;
   std::map<std::pair<int, std::size_t>, std::ptrdiff_t> idle_turns;
@@ -111,7 +160,12 @@ std::string Recording::picture(const Script& script, const PlacesOf& places_of) 
       continue;
     }
     const std::string ending = ending_text(script, turn, places[index]);
-    if (!turn.begins_call) {
+    if (!choices_of_turn[index].empty()) {
+      cells.push_back({turn.thread, turn.begins_call ? call_text(script, turn) : "  goes on"});
+      for (const std::string& choice : choices_of_turn[index])
+        cells.push_back({turn.thread, choice});
+      cells.push_back({turn.thread, ending});
+    } else if (!turn.begins_call) {
       cells.push_back({turn.thread, "  goes on," + ending.substr(1)});
     } else if (turn.end == Turn::End::returned) {
       cells.push_back({turn.thread, call_text(script, turn) +
@@ -121,7 +175,7 @@ std::string Recording::picture(const Script& script, const PlacesOf& places_of) 
       cells.push_back({turn.thread, ending});
     }
   }
-  return side_by_side(cells) + (whole ? "" : "(further turns are left out)\n");
+  return side_by_side(cells) + (whole ? "" : "(further turns are left out)\n") + stale_loads;
 }
 
 }  // namespace tablefuzz::threads

@@ -18,6 +18,7 @@
 
 extern "C" [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(
     void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volatile void*);
 
 namespace tablefuzz::threads {
 namespace {
@@ -31,24 +32,11 @@ constexpr Time epoch = 1'600'000'000s;
 // calls, and the calls come before the rest of the run.
 char calls_begin;
 char calls_end;
-
-// While one lives, the hooks pass calls straight on, and the sanitizer overlooks the library calls
-// that touch the scheduler's memory.
-class Unobserved {
- public:
-  Unobserved() : thread_(std::exchange(controlled_thread, nullptr)) {
-    __tsan_ignore_thread_begin();
-  }
-  ~Unobserved() {
-    __tsan_ignore_thread_end();
-    controlled_thread = thread_;
-  }
-  Unobserved(const Unobserved&) = delete;
-  Unobserved& operator=(const Unobserved&) = delete;
-
- private:
-  Thread* thread_;
-};
+// WeakMemory is told of two more: a call that has returned comes before each that begins later, and
+// a thread's end comes before it is joined. Without the first, no table that only releases and
+// acquires would be linearizable.
+char call_returned;
+char thread_ended;
 
 void wait_for_turn(Thread& thread) {
   const int error = errno;
@@ -61,7 +49,7 @@ bool makes_calls(const Thread& thread) {
   return thread.number >= 1 && thread.number <= limits::calling_threads;
 }
 
-bool is_a_switch(const ThreadCall& line) { return info(line.call.verb).family == Family::schedule; }
+bool is_a_switch(const ThreadCall& line) { return line.call.verb == Verb::switch_thread; }
 
 }  // namespace
 
@@ -83,7 +71,8 @@ Scheduler::Scheduler() {
   const sched_param no_priority{};
   sched_setscheduler(0, SCHED_BATCH, &no_priority);
   --foreign_threads;  // the monitor is not the table's
-  __sanitizer_install_malloc_and_free_hooks(note_allocation, [](const volatile void*) {});
+  __sanitizer_install_malloc_and_free_hooks(note_allocation, note_freeing);
+  exists = true;
 }
 
 // Handing the turn to another core costs several times as much. Now and then the kernel may pick
@@ -108,7 +97,7 @@ void Scheduler::keep_to_one_core() {
   }
 }
 
-void Scheduler::begin_run(const Script& script, VerbSet /*planned*/, Progress& progress) {
+void Scheduler::begin_run(const Script& script, VerbSet planned, Progress& progress) {
   constexpr std::uint64_t runs_per_core = 8192;
   Thread& checker = all_threads_[0];
   if (checker.kernel_id == 0 || !pthread_equal(checker.handle, pthread_self())) {
@@ -118,6 +107,9 @@ void Scheduler::begin_run(const Script& script, VerbSet /*planned*/, Progress& p
   if (runs_ % runs_per_core == 0) keep_to_one_core();
   ++runs_;
   script_ = &script;
+  planned_ = planned;
+  has_choices_ = std::any_of(script.operations.begin(), script.operations.end(),
+                             [](const Operation& each) { return is_choice(each.verb); });
   progress_ = &progress;
   timeline_ = &timeline();
   // A thread of the table's may sleep from one run into the next.
@@ -155,9 +147,15 @@ void Scheduler::run_calls(std::span<const ThreadCall> calls, const MakeCall& mak
   in_order_ = in_order;
   next_line_ = 0;
   first_turn_ = turns_;
+  choices_.begin_calls(calls);
+  weak_memory_.restart();
+  // Code that the hooks do not see could order the threads in any way.
+  allows_stale_ =
+      !in_order && planned_.has(Verb::stale) && foreign_threads == 0 && hooks_see_all_atomics();
   __tsan_release(&calls_begin);
   wait(Wait::thread, &calls_end);
   __tsan_acquire(&calls_end);
+  allows_stale_ = false;
   calls_ = {};
 }
 
@@ -177,7 +175,10 @@ void* Scheduler::serve_calls(void* argument) {
       __tsan_func_entry(nullptr);
       __tsan_func_exit();
     }
+    scheduler.choices_.begin_call(thread.number, thread.call);
+    scheduler.acquire(&call_returned);
     const Reply reply = (*scheduler.make_call_)(thread.call);
+    scheduler.release(&call_returned);
     __tsan_release(&calls_end);
     if (scheduler.turn_ != nullptr) scheduler.turn_->reply = reply;
     scheduler.give_way(Turn::End::returned);
@@ -197,6 +198,7 @@ int Scheduler::start_thread(CreateThread create, pthread_t* handle,
   thread->argument = argument;
   const int error = create(handle, attributes, run_own_thread, thread);
   if (error != 0) return error;
+  release(thread);
   thread->handle = *handle;
   thread->busy = true;
   thread->waiting = false;
@@ -213,24 +215,27 @@ void* Scheduler::run_own_thread(void* argument) {
   pthread_setspecific(get().ending_key_, &thread);
   Environment::adopt(get().environment_);
   controlled_thread = &thread;
+  get().acquire(&thread);
   return thread.routine(thread.argument);
 }
 
 void Scheduler::end_own_thread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
   Scheduler& scheduler = get();
+  scheduler.release(&thread_ended);
   controlled_thread = nullptr;
   const Unobserved unobserved;
   scheduler.end_turn(thread, Turn::End::returned);
   thread.kernel_id = 0;
   scheduler.wake(&thread);
-  scheduler.hand_to(scheduler.choose());
+  scheduler.hand_to(scheduler.next_thread());
 }
 
 void Scheduler::wait_for_end_of(pthread_t handle) {
   for (Thread& thread : threads().subspan(limits::calling_threads + 1)) {
     while (thread.busy && pthread_equal(thread.handle, handle)) wait(Wait::thread, &thread);
   }
+  acquire(&thread_ended);
 }
 
 void Scheduler::note_allocation(const volatile void* /*block*/, std::size_t bytes) {
@@ -238,12 +243,50 @@ void Scheduler::note_allocation(const volatile void* /*block*/, std::size_t byte
   if (turn != nullptr) turn->largest_allocation = std::max(turn->largest_allocation, bytes);
 }
 
-void Scheduler::step(const void* site, const volatile void* address, bool writes) {
+void Scheduler::note_freeing(const volatile void* block) {
+  WeakMemory* const memory = controlled_thread != nullptr ? get().weak_memory() : nullptr;
+  if (memory != nullptr && !memory->is_settled())
+    memory->forget(reinterpret_cast<std::uintptr_t>(block), __sanitizer_get_allocated_size(block));
+}
+
+void Scheduler::release(const volatile void* object) {
+  if (allows_stale_) weak_memory_.release(controlled_thread->number, object);
+}
+
+void Scheduler::acquire(const volatile void* object) {
+  if (allows_stale_) weak_memory_.acquire(controlled_thread->number, object);
+}
+
+int Scheduler::choose_from_script(Verb verb, int most) {
+  const int thread = controlled_thread->number;
+  if (calls_.empty() || in_order_ || thread > limits::threads || !planned_.has(verb)) return 0;
+  const auto [nth, amount] = choices_.next(thread, verb);
+  const int taken = std::min(amount, most);
+  if (turn_ != nullptr && timeline_->choice_count < timeline_->all_choices.size()) {
+    timeline_->all_choices[timeline_->choice_count++] = {
+        .verb = verb,
+        .most = static_cast<std::uint8_t>(most),
+        .taken = static_cast<std::uint8_t>(taken),
+        .nth = nth,
+        .site = last_site_,
+        .turn = static_cast<std::uint32_t>(turn_ - timeline_->all_turns.data()),
+        .steps = turn_->steps};
+  }
+  return taken;
+}
+
+bool Scheduler::has_queued_writer(const void* shared_mutex) {
+  return std::any_of(threads().begin(), threads().end(), [shared_mutex](const Thread& thread) {
+    return thread.queued_to_write == shared_mutex;
+  });
+}
+
+void Scheduler::step(const void* site, const volatile void* address, bool writes, bool is_weak) {
   if (controlled_thread == bypassed_.load(std::memory_order_relaxed)) give_way(Turn::End::spins);
   const auto offset = reinterpret_cast<std::uintptr_t>(site) -
                       reinterpret_cast<std::uintptr_t>(&Scheduler::serve_calls);
   const Step step{reinterpret_cast<std::uintptr_t>(address), static_cast<std::uint32_t>(offset),
-                  writes};
+                  writes, is_weak};
   if (steps_left_ != 0 && spin_detector_.spins_at(step)) yield();
   while (steps_left_ == 0) give_way(Turn::End::switched);
   --steps_left_;
@@ -251,6 +294,7 @@ void Scheduler::step(const void* site, const volatile void* address, bool writes
   steps_made_.store(steps_made_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (turn_ == nullptr) return;
   ++turn_->steps;
+  last_site_ = step.site;
   if (timeline_->step_count < timeline_->all_steps.size())
     timeline_->all_steps[timeline_->step_count++] = step;
 }
@@ -299,7 +343,7 @@ void Scheduler::give_way(Turn::End end) {
   if (&thread == bypassed_)
     exit_for_uncontrolled_wait(thread, "spins on memory that it does not read atomically");
   end_turn(thread, end);
-  Thread& next = choose();
+  Thread& next = next_thread();
   hand_to(next);
   wait_for_turn(thread);
   // A thread of the table's may outlive the run that started it.
@@ -347,7 +391,7 @@ void Scheduler::hand_to(Thread& next) {
   if (sleeps) syscall(SYS_futex, &next.has_turn, FUTEX_WAKE_PRIVATE, 1);
 }
 
-Thread& Scheduler::choose() {
+Thread& Scheduler::next_thread() {
   steps_left_ = -1;
   check_progress();
   if (Thread* const named = follow_script()) return *named;
@@ -363,7 +407,7 @@ Thread& Scheduler::choose() {
 
 // The thread that the next line names. Null if there is no line, or it must wait for other threads.
 Thread* Scheduler::follow_script() {
-  while (next_line_ < calls_.size()) {
+  for (pass_choices(); next_line_ < calls_.size(); pass_choices()) {
     const ThreadCall& line = calls_[next_line_];
     Thread& thread = all_threads_[line.thread];
     if (is_a_switch(line) || !makes_calls(thread)) {
@@ -377,6 +421,7 @@ Thread* Scheduler::follow_script() {
       return thread.waiting || thread.last_end == Turn::End::spins ? nullptr : &thread;
     thread.busy = true;
     thread.call = next_line_++;
+    pass_choices();
     if (next_line_ < calls_.size() && !in_order_ && is_a_switch(calls_[next_line_]) &&
         calls_[next_line_].thread == line.thread) {
       steps_left_ = calls_[next_line_++].call.numbers[0];
@@ -384,6 +429,10 @@ Thread* Scheduler::follow_script() {
     return &thread;
   }
   return nullptr;
+}
+
+void Scheduler::pass_choices() {
+  while (next_line_ < calls_.size() && is_choice(calls_[next_line_].call.verb)) ++next_line_;
 }
 
 // Whether a `switch` can make the thread go on. It ends any wait that may end of its own accord.
@@ -444,7 +493,22 @@ std::string Scheduler::describe(const Thread& thread) const {
                             : fmt::format("the table's own thread t{}", thread.number);
 }
 
+// The thread that ran last may only have been waiting for the stuck one, or have returned.
+void Scheduler::blame_stuck_call() {
+  const auto guilt = [this](const Thread& thread) {
+    if (!thread.busy) return 0;
+    if (&thread == bypassed_) return 3;
+    return thread.waiting && thread.deadline == never ? 1 : 2;
+  };
+  const auto callers = threads().subspan(1, limits::calling_threads);
+  const Thread& stuck = *std::max_element(
+      callers.begin(), callers.end(),
+      [&](const Thread& left, const Thread& right) { return guilt(left) < guilt(right); });
+  if (stuck.busy) progress_->position.step = calls_[stuck.call].step;
+}
+
 void Scheduler::exit_stuck(Rule rule) {
+  blame_stuck_call();
   // A thread that was bypassed is in an endless loop, which the watchdog reports.
   if (bypassed_ != nullptr) {
     running_ = nullptr;
@@ -488,14 +552,14 @@ void Scheduler::go_on_without(Thread& stuck) {
   stuck.awaited = nullptr;
   stuck.deadline = never;
   turn_ = nullptr;
-  hand_to(choose());
+  hand_to(next_thread());
 }
 
 void Scheduler::exit_for_uncontrolled_wait(const Thread& thread, std::string_view how) const {
   exit_unable(fmt::format(
       "a wait that the scheduler cannot control: {} {}.\nIt controls atomic operations, futexes, "
       "and the waits of POSIX, C and C++ threads but for barriers. It does not see inline "
-      "assembly, `volatile`, or the atomic operations of a library that is shared or built without "
+      "assembly, or the atomic operations of a library that is shared or built without "
       "ThreadSanitizer.",
       describe(thread), how));
 }

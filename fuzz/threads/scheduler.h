@@ -6,8 +6,8 @@
 // then. The Timeline records the steps, for the search (schedules.h) and for a finding's picture.
 // Once all calls have returned, History judges their answers.
 //
-// The scheduler decides only which thread runs. What an atomic operation reads and writes is
-// decided in hooks/memory_model.h.
+// The scheduler decides which thread runs, and reads the script's `stale` and `fail-exchange` lines
+// for the hooks. What an atomic operation reads and writes is decided in hooks/memory_model.h.
 //
 // - Exactly one thread has the turn. Only it touches the scheduler, so the scheduler has no locks.
 // - The turn is handed over by a futex, in code that is not instrumented. ThreadSanitizer sees no
@@ -22,11 +22,15 @@
 #include <chrono>
 #include <functional>
 #include <span>
+#include <utility>
 
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/threads/sanitizer.h"
+#include "tablefuzz/threads/scripted_choices.h"
 #include "tablefuzz/threads/spin_detector.h"
 #include "tablefuzz/threads/stall_detector.h"
 #include "tablefuzz/threads/timeline.h"
+#include "tablefuzz/threads/weak_memory.h"
 
 namespace tablefuzz::threads {
 
@@ -55,6 +59,7 @@ struct Thread {
   Time deadline = never;
   bool timed_out = false;
   std::uint64_t woken_in_run = 0;
+  const void* queued_to_write = nullptr;  // a shared mutex
 
   // For a thread that the table started.
   void* (*routine)(void*) = nullptr;
@@ -64,9 +69,31 @@ struct Thread {
 // Null on a thread that the scheduler does not control, and within the scheduler itself.
 [[gnu::tls_model("initial-exec")]] inline thread_local Thread* controlled_thread = nullptr;
 
+// While one lives, the hooks pass calls straight on, and the sanitizer overlooks the library calls
+// that touch the scheduler's memory.
+class Unobserved {
+ public:
+  Unobserved() : thread_(std::exchange(controlled_thread, nullptr)) {
+    __tsan_ignore_thread_begin();
+  }
+  ~Unobserved() {
+    __tsan_ignore_thread_end();
+    controlled_thread = thread_;
+  }
+  Unobserved(const Unobserved&) = delete;
+  Unobserved& operator=(const Unobserved&) = delete;
+
+ private:
+  Thread* thread_;
+};
+
 class Scheduler {
  public:
+  static constexpr std::size_t most_threads = 128;
+
   static Scheduler& get();
+  // Whether `get` has been called.
+  static inline std::atomic<bool> exists = false;
 
   // From `begin_run` to `end_run`, the calling thread is thread 0. `planned` are the verbs that the
   // search may use.
@@ -79,7 +106,22 @@ class Scheduler {
   // The rest is for the hooks, on a controlled thread.
 
   // Called before each step. Other threads may run before it returns. `site` is the instruction.
-  void step(const void* site, const volatile void* address, bool writes);
+  void step(const void* site, const volatile void* address, bool writes, bool is_weak = false);
+  // What the script chooses for the last step, from 0 to `most`: see Choice.
+  int choose(Verb verb, int most) { return most == 0 ? 0 : choose_from_script(verb, most); }
+  bool has_choices() const { return has_choices_; }
+  // Null while every load sees the latest store.
+  WeakMemory* weak_memory() { return allows_stale_ ? &weak_memory_ : nullptr; }
+  // Whatever this thread did before `release` is visible to one that then calls `acquire`.
+  void release(const volatile void* object);
+  void acquire(const volatile void* object);
+  // Every store so far becomes visible to every thread.
+  void settle() { weak_memory_.settle(); }
+  // Whether this is the checker's thread, in a process whose table has never started one.
+  bool is_alone() const {
+    return controlled_thread->number == 0 && thread_count_ == limits::calling_threads + 1;
+  }
+  bool has_queued_writer(const void* shared_mutex);
   // The last step changed memory or took a lock, or it tried to and failed.
   void count_change() {
     stall_detector_.count_change();
@@ -121,23 +163,27 @@ class Scheduler {
   static void* run_own_thread(void* thread);
   static void end_own_thread(void* thread);
   static void note_allocation(const volatile void* block, std::size_t bytes);
+  static void note_freeing(const volatile void* block);
   void keep_to_one_core();
+  int choose_from_script(Verb verb, int most);
 
   void give_way(Turn::End end);
   void end_turn(Thread& thread, Turn::End end);
   void hand_to(Thread& next);
-  Thread& choose();
+  Thread& next_thread();
   Thread* follow_script();
+  void pass_choices();
   bool resume(Thread& thread);
   Thread& longest_idle();
   void time_out(Thread& thread);
   void check_progress();
+  void blame_stuck_call();
   [[noreturn]] void exit_stuck(Rule rule);
   std::string describe(const Thread& thread) const;
 
   std::span<Thread> threads() { return {all_threads_.data(), thread_count_}; }
 
-  std::array<Thread, 128> all_threads_;
+  std::array<Thread, most_threads> all_threads_;
   std::size_t thread_count_ = limits::calling_threads + 1;
   std::atomic<Thread*> running_ = nullptr;
   std::atomic<Thread*> bypassed_ = nullptr;  // the thread that go_on_without was given
@@ -156,6 +202,13 @@ class Scheduler {
   bool in_order_ = false;
   std::size_t next_line_ = 0;
   std::int64_t steps_left_ = -1;  // in this turn; negative for no limit
+
+  VerbSet planned_;
+  bool has_choices_ = false;  // the script has such a line
+  ScriptedChoices choices_;
+  std::uint32_t last_site_ = 0;
+  bool allows_stale_ = false;
+  WeakMemory weak_memory_;
 
   SpinDetector spin_detector_;
   std::uint64_t turns_ = 0;

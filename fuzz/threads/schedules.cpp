@@ -6,6 +6,7 @@ namespace tablefuzz::threads {
 namespace {
 
 constexpr int most_switches = 6;
+constexpr int most_choices = 4;
 // A thread that spins has many turns, all alike.
 constexpr std::size_t most_turns = 24;
 
@@ -13,6 +14,14 @@ Operation switch_after(int thread, std::int64_t steps) {
   return {
       .verb = Verb::switch_thread, .numbers = {steps}, .thread = static_cast<std::uint8_t>(thread)};
 }
+
+Operation line_taking(const Choice& choice, int thread) {
+  return {.verb = choice.verb,
+          .numbers = {choice.nth, choice.verb == Verb::stale ? choice.taken : 0},
+          .thread = static_cast<std::uint8_t>(thread)};
+}
+
+bool is_taken(const Choice& choice) { return choice.taken != 0; }
 
 std::uint32_t bit_of_thread(int thread) { return 1U << std::min(thread, 31); }
 
@@ -47,16 +56,17 @@ void Schedules::start_from(const Script& script) {
   fresh_ = true;
   roots_.clear();
   latest_.points.clear();
+  latest_.choices.clear();
   contended_steps_ = 0;
 }
 
 Script& Schedules::next() {
-  if (std::exchange(fresh_, false)) {
-    // The script is as it was given.
+  if (std::exchange(fresh_, false) || add_choice(latest_)) {
+    // The script is ready.
   } else if (!latest_.points.empty() && latest_.switches < most_switches && !random_.one_in(4)) {
     add_switch(latest_);
   } else if (!roots_.empty() && !random_.one_in(2 * roots_.size() + 1)) {
-    add_switch(random_.pick(roots_));
+    if (const Run& root = random_.pick(roots_); !add_choice(root)) add_switch(root);
   } else {
     std::vector<Operation>& operations = script_.operations;
     std::erase_if(operations, is_switch);
@@ -86,6 +96,40 @@ void Schedules::append_shuffled(std::vector<Operation>& calls, int not_first) {
   }
 }
 
+// Takes a choice that the parent's run did not: always if one has never been tried at its
+// instruction, and otherwise now and then. False if it takes none.
+bool Schedules::add_choice(const Run& parent) {
+  // Most tables have a weak exchange in every call, and a loop around it.
+  constexpr std::size_t odds_of_stale = 2;
+  constexpr std::size_t odds_of_failure = 16;
+  const std::vector<Choice>& choices = parent.choices;
+  if (choices.empty() || std::count_if(choices.begin(), choices.end(), is_taken) >= most_choices)
+    return false;
+  const auto tried = [this](const Choice& choice) {
+    return tried_choices_[mix(std::uint64_t{choice.site} << 8 | choice.most) %
+                          tried_choices_.size()];
+  };
+  const auto untried = std::find_if(choices.begin(), choices.end(), [&](const Choice& each) {
+    return !is_taken(each) && !tried(each);
+  });
+  Choice choice = untried != choices.end() ? *untried : random_.pick(choices);
+  if (untried == choices.end() &&
+      (is_taken(choice) ||
+       !random_.one_in(choice.verb == Verb::stale ? odds_of_stale : odds_of_failure)))
+    return false;
+  tried(choice) = true;
+  choice.taken = random_.one_in(2) ? choice.most : random_.between(1, choice.most);
+
+  script_ = parent.script;
+  std::vector<Operation>& lines = script_.operations;
+  const Turn& turn = parent.turns[choice.turn];
+  lines.insert(turn.call == Turn::no_call
+                   ? lines.end()
+                   : lines.begin() + static_cast<std::ptrdiff_t>(turn.call) + 1,
+               line_taking(choice, turn.thread));
+  return true;
+}
+
 // Writes out the parent's run turn by turn as far as the new switch, and leaves the rest to chance.
 void Schedules::add_switch(const Run& parent) {
   const double chosen =
@@ -109,6 +153,11 @@ void Schedules::add_switch(const Run& parent) {
     if (turn.begins_call) {
       lines.push_back(old_lines[turn.call]);
       begun = turn.call + 1;
+    }
+    for (const Choice& choice : parent.choices) {
+      if (is_taken(choice) && choice.turn == index &&
+          (index < point.turn || choice.steps <= point.steps))
+        lines.push_back(line_taking(choice, turn.thread));
     }
     if (index == point.turn || turn.end == Turn::End::switched) {
       lines.push_back(switch_after(turn.thread, index == point.turn ? point.steps : turn.steps));
@@ -151,10 +200,13 @@ Novelty Schedules::note_steps(const Timeline& timeline) {
           (step.writes || use.writers != 0))
         note(~use.last_site, step.site);
       (step.writes ? use.writers : use.readers) |= bit_of_thread(turn.thread);
+      use.is_written_weakly |= step.writes && step.is_weak;
       use.last_site = step.site;
       use.last_thread = turn.thread;
     }
   }
+  // Having a choice at an instruction is a feature, and taking it is another.
+  for (const Choice& choice : timeline.choices()) note(choice.site, is_taken(choice) ? 1 : 2);
   return novelty;
 }
 
@@ -168,6 +220,9 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
     first = index + 1;
     ++run.switches;
   }
+  for (const Choice& choice : run.choices) {
+    if (is_taken(choice)) first = std::max<std::size_t>(first, choice.turn);
+  }
   run.points.clear();
   double total = 0;
   std::size_t contended = 0;
@@ -180,6 +235,13 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
     // A loop's many steps share the weight of a few.
     std::array<std::uint16_t, 251> repeats{};
     for (const Step& step : steps) ++repeats[step.site % repeats.size()];
+    // To stop before a call's first step is much like beginning it later. But only a call that has
+    // begun can miss the stores of another that then returns.
+    const bool could_miss = std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
+      const Sharing::Use& use = sharing_[step.address];
+      return !step.writes && (use.writers & ~bit_of_thread(turn.thread)) != 0 &&
+             (step.is_weak || use.is_written_weakly);
+    });
     const std::size_t first_point = run.points.size();
     double sum = 0;
     for (std::size_t made = turn.begins_call ? 0 : 1; made < steps.size(); ++made) {
@@ -187,8 +249,7 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
       const Sharing::Use& use = sharing_[step.address];
       const std::uint32_t rivals = use.writers | (step.writes ? use.readers : 0);
       const bool is_contended = (rivals & ~bit_of_thread(turn.thread)) != 0;
-      // To stop before a call's first step is much like beginning it later.
-      const bool counts = is_contended && made > 0;
+      const bool counts = made > 0 ? is_contended : could_miss;
       contended += is_contended ? 1 : 0;
       sum += (counts ? 1 : uncontended_weight) * 2 / (1 + repeats[step.site % repeats.size()]);
       run.points.push_back(
@@ -209,10 +270,14 @@ Novelty Schedules::observe() {
   const Timeline& observed = timeline();
   const std::span<const Turn> turns = observed.turns();
   latest_.points.clear();
+  latest_.choices.clear();
   if (turns.empty()) return {};
   const Novelty novelty = note_steps(observed);
   latest_.script = script_;
   latest_.turns.assign(turns.begin(), turns.first(std::min(turns.size(), most_turns)).end());
+  for (const Choice& choice : observed.choices()) {
+    if (choice.turn < latest_.turns.size()) latest_.choices.push_back(choice);
+  }
   latest_.own_threads = std::min(observed.own_threads, limits::threads);
   find_points(observed, latest_);
   const bool is_root = latest_.switches == 0 || roots_.empty() ||

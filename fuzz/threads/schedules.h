@@ -1,8 +1,11 @@
-// The schedules of one scenario, which is a script without switches.
+// The schedules of one scenario, which is a script without switches or choices.
 //
 // Each schedule is an earlier one with one more switch, later in its run than the others. The
 // earlier run says exactly which steps there are to switch at, retries and slow paths included,
 // and which of them touch what another thread touched. Those are tried the most.
+//
+// Or it is an earlier one with one more choice: a load is stale, or a weak exchange fails. The
+// earlier run says where that can be.
 #pragma once
 
 #include <vector>
@@ -12,6 +15,7 @@
 
 namespace tablefuzz::threads {
 
+// Whether the line is a switch or a choice, and so no call.
 bool is_switch(const Operation& operation);
 // The switch that lets a thread go on until its call returns or it must wait.
 Operation go_on(int thread);
@@ -27,6 +31,7 @@ class Sharing {
     std::uint32_t writers = 0;
     std::uint32_t last_site = 0;
     int last_thread = 0;
+    bool is_written_weakly = false;
   };
 
   void begin_run() { ++run_; }
@@ -68,12 +73,14 @@ class Schedules {
     Script script;
     std::vector<Turn> turns;
     std::vector<Point> points;
+    std::vector<Choice> choices;  // of those turns
     int switches = 0;
     int own_threads = 0;
   };
 
   Novelty note_steps(const Timeline& timeline);
   void find_points(const Timeline& timeline, Run& run);
+  bool add_choice(const Run& parent);
   void add_switch(const Run& parent);
   void append_shuffled(std::vector<Operation>& calls, int not_first);
 
@@ -84,6 +91,7 @@ class Schedules {
   Run latest_;
   std::size_t contended_steps_ = 0;
   Sharing sharing_;
+  std::vector<bool> tried_choices_ = std::vector<bool>(1 << 14);
   std::vector<bool> seen_ = std::vector<bool>(1 << 18);
 };
 

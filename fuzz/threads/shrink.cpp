@@ -34,7 +34,8 @@ std::vector<Script> smaller_scenarios(const Script& script) {
 std::optional<Script> begin_later(const Script& script, const ShrinkOptions& options) {
   for (std::size_t index = 1; index < script.operations.size(); ++index) {
     const Operation& stop = script.operations[index];
-    if (!is_switch(stop) || script.operations[index - 1].thread != stop.thread) continue;
+    if (stop.verb != Verb::switch_thread || script.operations[index - 1].thread != stop.thread)
+      continue;
     Script moved = script;
     std::vector<Operation>& lines = moved.operations;
     const auto after = lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(index));

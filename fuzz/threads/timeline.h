@@ -33,9 +33,22 @@ struct Step {
   std::uintptr_t address;
   std::uint32_t site;  // the instruction's offset in the program, which is the same in any process
   bool writes;
+  bool is_weak;  // an atomic operation with a weaker order than seq_cst
 
   // The same for each execution of one instruction on one address.
   std::uintptr_t identity() const { return address ^ std::uintptr_t{site} << 32; }
+};
+
+// A step at which the script may say what the hardware does: a load that could miss stores, or a
+// weak exchange that could fail although it finds the expected value.
+struct Choice {
+  Verb verb;           // of the line that takes it: `stale` or `fail-exchange`
+  std::uint8_t most;   // the stores that could be missed, or 1 for an exchange
+  std::uint8_t taken;  // 0 for neither stale nor failed
+  std::uint32_t nth;   // as that line counts
+  std::uint32_t site;
+  std::uint32_t turn;   // its index
+  std::uint32_t steps;  // of that turn, up to and including this one
 };
 
 // What a call said.
@@ -65,6 +78,21 @@ struct Turn {
 struct Timeline {
   using Stack = std::array<void*, 24>;  // null after the last frame
 
+  struct Store {
+    static constexpr int no_thread = -1;  // no atomic store is known to have written the value
+    __uint128_t value;
+    int thread;
+    Stack stack;
+  };
+  // Of a choice that was taken. The last three are for a stale load.
+  struct Explanation {
+    Choice choice;
+    Stack stack;
+    std::size_t size;
+    Store seen;
+    Store latest;
+  };
+
   struct LastRead {
     Datum key;
     Reply reply;
@@ -82,6 +110,8 @@ struct Timeline {
   std::array<Turn, 2048> all_turns;
   std::array<Step, 16384> all_steps;
   std::array<Stack, 48> stacks;  // where each of the first turns ended, if `wants_stacks`
+  std::array<Choice, 256> all_choices;
+  std::array<Explanation, 8> explanations;  // if `wants_stacks`
   // What `get` gave for each key that the threads used, once they were done. If the history of a
   // key was illegal, this holds only that key.
   std::array<LastRead, 32> last_reads;
@@ -90,10 +120,15 @@ struct Timeline {
   std::size_t sighting_count = 0;  // set whenever a history is judged
   std::size_t turn_count = 0;
   std::size_t step_count = 0;
+  std::size_t choice_count = 0;
+  std::size_t explanation_count = 0;
   int own_threads = 0;  // the highest number among those that the table started, or 0
   bool wants_stacks = false;
 
-  void clear() { last_read_count = turn_count = step_count = own_threads = 0; }
+  void clear() {
+    last_read_count = turn_count = step_count = choice_count = explanation_count = own_threads = 0;
+  }
+  std::span<const Choice> choices() const { return {all_choices.data(), choice_count}; }
   std::span<const Turn> turns() const { return {all_turns.data(), turn_count}; }
   std::span<const Step> steps_of(const Turn& turn) const {
     return {all_steps.data() + turn.first_step,

@@ -9,6 +9,7 @@ namespace planted {
 
 std::unique_ptr<tablefuzz::Subject> make_subject(Design design, Fault fault) {
   active_fault = fault;
+  weakened_order = Order::none;
   switch (design) {
     case Design::striped: return tablefuzz::adapter_subject<StripedTable>("striped");
     case Design::lock_free: return tablefuzz::adapter_subject<LockFreeTable>("lock-free");

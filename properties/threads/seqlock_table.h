@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "orders.h"
 #include "planted.h"
 #include "tablefuzz/hooks.h"
 
@@ -24,40 +25,42 @@ class SeqlockTable {
     Shard& shard = shard_of(key);
     std::atomic<int>& sequence = sequence_of(shard);
     while (true) {
-      const int before = sequence;
+      const int before = sequence.load(acquire(Order::reader_loads_sequence));
       if (before % 2 != 0 && !has(Fault::odd_sequence_accepted)) {
         syscall(SYS_futex, &sequence, FUTEX_WAIT_PRIVATE, before, nullptr);
         continue;
       }
-      const Slot& slot = slot_for(key, *shard.slots);
+      const Slot& slot = slot_for(key, *shard.slots.load(acquire(Order::reader_loads_slots)));
       std::optional<int> found;
-      if (slot.key == key) found = slot.value;
-      if ((!found && has(Fault::miss_not_validated)) || sequence == before) return found;
+      if (slot.key.load(relaxed) == key) found = slot.value.load(relaxed);
+      if (!found && has(Fault::miss_not_validated)) return found;
+      std::atomic_thread_fence(acquire(Order::reader_fence));
+      if (sequence.load(relaxed) == before) return found;
     }
   }
 
   void set(int key, int value) {
     Shard& shard = shard_of(key);
     const Writing writing(shard, sequence_of(shard));
-    if (4 * (shard.count + 1) > 3 * shard.slots.load()->size()) grow(shard);
-    Slot& slot = slot_for(key, *shard.slots);
-    if (slot.key.exchange(key) == no_key) ++shard.count;
-    slot.value = value;
+    if (4 * (shard.count + 1) > 3 * shard.slots.load(relaxed)->size()) grow(shard);
+    Slot& slot = slot_for(key, *shard.slots.load(relaxed));
+    if (slot.key.exchange(key, relaxed) == no_key) ++shard.count;
+    slot.value.store(value, relaxed);
   }
 
   bool erase(int key) {
     Shard& shard = shard_of(key);
     const Writing writing(shard, sequence_of(shard));
-    Slots& slots = *shard.slots;
+    Slots& slots = *shard.slots.load(relaxed);
     Slot& erased = slot_for(key, slots);
-    if (erased.key.exchange(no_key) == no_key) return false;
+    if (erased.key.exchange(no_key, relaxed) == no_key) return false;
     --shard.count;
     // The rest of the run is placed again.
     for (std::size_t index = &erased - slots.data() + 1;; ++index) {
       Slot& moved = slots[index % slots.size()];
-      const std::int64_t moved_key = moved.key.exchange(no_key);
+      const std::int64_t moved_key = moved.key.exchange(no_key, relaxed);
       if (moved_key == no_key) return true;
-      place(moved_key, moved.value, slots);
+      place(moved_key, moved.value.load(relaxed), slots);
     }
   }
 
@@ -96,15 +99,17 @@ class SeqlockTable {
         while (shard.locked) std::this_thread::yield();
         shard.locked = true;
       } else {
-        while (shard.locked.exchange(true)) std::this_thread::yield();
+        while (shard.locked.exchange(true, acquire(Order::writer_locks))) std::this_thread::yield();
       }
-      ++sequence_;
+      sequence_.fetch_add(1, relaxed);
+      std::atomic_thread_fence(release(Order::writer_fence));
     }
     ~Writing() {
-      sequence_ += has(Fault::sequence_is_a_flag) ? -1 : 1;
+      sequence_.fetch_add(has(Fault::sequence_is_a_flag) ? -1 : 1,
+                          release(Order::writer_ends_sequence));
       syscall(SYS_futex, &sequence_, FUTEX_WAKE_PRIVATE,
               has(Fault::writer_wakes_one_reader) ? 1 : INT32_MAX);
-      shard_.locked = false;
+      shard_.locked.store(false, release(Order::writer_unlocks));
     }
 
    private:
@@ -122,24 +127,25 @@ class SeqlockTable {
     const std::size_t home = tablefuzz_hash(&key, sizeof key) % slots.size();
     for (std::size_t index = home;; ++index) {
       Slot& slot = slots[index % slots.size()];
-      const std::int64_t held = slot.key;
+      const std::int64_t held = slot.key.load(relaxed);
       if (held == key || held == no_key || index == home + slots.size()) return slot;
     }
   }
 
   static void place(std::int64_t key, int value, Slots& slots) {
     Slot& slot = slot_for(static_cast<int>(key), slots);
-    slot.key = key;
-    slot.value = value;
+    slot.key.store(key, relaxed);
+    slot.value.store(value, relaxed);
   }
 
   static void grow(Shard& shard) {
-    const Slots& old = *shard.slots;
+    const Slots& old = *shard.slots.load(relaxed);
     Slots& slots = *shard.arrays.emplace_back(std::make_unique<Slots>(2 * old.size()));
     for (const Slot& slot : old) {
-      if (const std::int64_t key = slot.key; key != no_key) place(key, slot.value, slots);
+      if (const std::int64_t key = slot.key.load(relaxed); key != no_key)
+        place(key, slot.value.load(relaxed), slots);
     }
-    shard.slots = &slots;
+    shard.slots.store(&slots, release(Order::writer_stores_slots));
     if (has(Fault::growth_frees_old_slots)) shard.arrays.erase(shard.arrays.begin());
   }
 

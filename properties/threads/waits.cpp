@@ -1,6 +1,7 @@
 #include "waits.h"
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <threads.h>
@@ -9,6 +10,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <semaphore>
@@ -136,9 +138,18 @@ struct C11Thread : Mutex {
   void unlock() override {
     thrd_t thread{};
     int result = 0;
-    thrd_create(
-        &thread, [](void* /*argument*/) { return -7; }, nullptr);
-    if (thrd_join(thread, &result) != thrd_success || result != -7) std::abort();
+    // Only the thread's start and its end order these.
+    std::atomic<int> word = 0;
+    word.store(-7, relaxed);
+    const auto routine = [](void* argument) {
+      auto& shared = *static_cast<std::atomic<int>*>(argument);
+      const int given = shared.load(relaxed);
+      shared.store(1, relaxed);
+      return given;
+    };
+    thrd_create(&thread, routine, &word);
+    if (thrd_join(thread, &result) != thrd_success || result != -7 || word.load(relaxed) != 1)
+      std::abort();
     Mutex::unlock();
   }
 };
@@ -161,6 +172,9 @@ struct Yield : Spin {
 struct Sleep : Spin {
   void pause() override { std::this_thread::sleep_for(50ms); }
 };
+struct Poll : Spin {
+  void pause() override { poll(nullptr, 0, 60'000); }
+};
 struct AtomicWait : Spin {
   void pause() override { held.wait(1); }
   void wake() override { held.notify_one(); }
@@ -182,6 +196,86 @@ struct Fences : Spin {
 };
 struct FenceMissing : Fences {
   void unlock() override { held.store(0, relaxed); }
+};
+
+struct FenceTooEarly : Spin {
+  void lock() override {
+    Spin::lock();
+    std::atomic_thread_fence(std::memory_order_release);
+  }
+  void unlock() override { held.store(0, relaxed); }
+};
+
+struct Volatile : Lock {
+  void lock() override {
+    while (held != 0 || __sync_lock_test_and_set(&held, 1) != 0) continue;
+  }
+  void unlock() override { held = 0; }
+  volatile int held = 0;
+};
+struct VolatileTestThenSet : Volatile {
+  void lock() override {
+    while (held != 0) continue;
+    held = 1;
+    if (++holders > 1) std::abort();
+  }
+  void unlock() override {
+    --holders;
+    held = 0;
+  }
+  std::atomic<int> holders = 0;
+};
+
+#ifdef __clang__
+struct Maximum : Lock {
+  void lock() override {
+    while (__atomic_fetch_max(&held, 1, __ATOMIC_ACQUIRE) != 0) std::this_thread::yield();
+  }
+  void unlock() override {
+    if (__atomic_min_fetch(&held, 0, __ATOMIC_RELEASE) != 0) std::abort();
+  }
+  int held = 0;
+};
+#endif
+
+// The holder replaces a pointer that any thread may be loading.
+struct SharedPointer : Mutex {
+  void lock() override {
+    if (*pointer.load() != 7) std::abort();
+    Mutex::lock();
+    pointer = std::make_shared<int>(7);
+  }
+  std::atomic<std::shared_ptr<int>> pointer = std::make_shared<int>(7);
+};
+
+struct ReadLockTwice : SharedMutex {
+  void lock_shared() override {
+    const std::shared_lock outer(mutex);
+    mutex.lock_shared();
+  }
+};
+// POSIX allows this, and glibc's default lock prefers readers.
+struct PosixReadLockTwice : Lock {
+  void lock() override { pthread_rwlock_wrlock(&rwlock); }
+  void unlock() override { pthread_rwlock_unlock(&rwlock); }
+  void lock_shared() override {
+    pthread_rwlock_rdlock(&rwlock);
+    pthread_rwlock_rdlock(&rwlock);
+    unlock();
+  }
+  pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
+};
+
+// No other thread touches the word, so only a weak exchange can fail.
+template <class Word, bool is_weak>
+struct ExchangeOnce : Mutex {
+  void unlock() override {
+    Word old = word;
+    if (!(is_weak ? word.compare_exchange_weak(old, old) : word.compare_exchange_strong(old, old)))
+      std::abort();
+    Mutex::unlock();
+  }
+  std::atomic<Word> word{};
 };
 
 // The compiler leaves these to libatomic.
@@ -303,6 +397,14 @@ constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
                                           {"spin", make<Spin>},
                                           {"yield", make<Yield>},
                                           {"sleep", make<Sleep>},
+                                          {"poll", make<Poll>},
+                                          {"volatile", make<Volatile>},
+#ifdef __clang__
+                                          {"maximum", make<Maximum>},
+#endif
+                                          {"shared_pointer", make<SharedPointer>},
+                                          {"posix_read_lock_twice", make<PosixReadLockTwice>},
+                                          {"strong_exchange_once", make<ExchangeOnce<int, false>>},
                                           {"atomic_wait", make<AtomicWait>},
                                           {"futex", make<Futex>},
                                           {"fences", make<Fences>},
@@ -310,12 +412,18 @@ constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
                                           {"ticket", make<Ticket>},
                                           {"polling", make<Polling>},
                                           {"own_thread", make<OwnThread>}};
-constexpr NamedLock other_locks[] = {{"pipe", make<Pipe>},
-                                     {"long_scan", make<LongScan>},
-                                     {"unseen_spin", make<UnseenSpin>},
-                                     {"endless_loop", make<EndlessLoop>},
-                                     {"wait_without_loop", make<WaitWithoutLoop>},
-                                     {"fence_missing", make<FenceMissing>}};
+constexpr NamedLock other_locks[] = {
+    {"pipe", make<Pipe>},
+    {"long_scan", make<LongScan>},
+    {"unseen_spin", make<UnseenSpin>},
+    {"endless_loop", make<EndlessLoop>},
+    {"wait_without_loop", make<WaitWithoutLoop>},
+    {"fence_too_early", make<FenceTooEarly>},
+    {"volatile_test_then_set", make<VolatileTestThenSet>},
+    {"read_lock_twice", make<ReadLockTwice>},
+    {"weak_exchange_once", make<ExchangeOnce<int, true>>},
+    {"wide_weak_exchange_once", make<ExchangeOnce<std::array<long, 3>, true>>},
+    {"fence_missing", make<FenceMissing>}};
 
 Lock* (*make_lock)() = nullptr;
 
@@ -327,11 +435,13 @@ class LockedTable {
   std::optional<int> get(signed char key) {
     const std::shared_lock guard(*lock_);
     calls_.fetch_add(1, relaxed);
+    if (copy_of_writes_.load(relaxed) != writes_) std::abort();
     return slot(key);
   }
   void set(signed char key, int value) {
     const std::lock_guard guard(*lock_);
     calls_.fetch_add(1, relaxed);
+    copy_of_writes_.store(++writes_, relaxed);
     slot(key) = value;
   }
   template <class Visit>
@@ -347,6 +457,8 @@ class LockedTable {
   std::unique_ptr<Lock> lock_{make_lock()};
   std::array<std::optional<int>, 256> values_;
   std::atomic<int> calls_ = 0;  // a step, at which a thread may stop with the lock held
+  int writes_ = 0;
+  std::atomic<int> copy_of_writes_ = 0;  // only the lock keeps a load of this from being stale
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace waits {
 std::vector<std::string_view> controlled();
 
 // There are also "long_scan", which is slow; "pipe" and "unseen_spin", which are correct but cannot
-// be controlled; and "endless_loop", "wait_without_loop" and "fence_missing", which are wrong.
+// be controlled; and the rest of `other_locks` in waits.cpp, which are wrong.
 std::unique_ptr<tablefuzz::Subject> make_subject(std::string_view lock);
 
 }  // namespace waits

@@ -39,6 +39,11 @@ inline Scheduler* controlling_scheduler() {
   return controlled_thread != nullptr ? &Scheduler::get() : nullptr;
 }
 
+// For a call that orders memory in a way that WeakMemory does not follow.
+inline void settle_if_controlled() {
+  if (Scheduler* const scheduler = controlling_scheduler()) scheduler->settle();
+}
+
 // While one lives, the sanitizer's stacks show the line that called the hook.
 class CalledFrom {
  public:

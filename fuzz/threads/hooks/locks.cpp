@@ -14,7 +14,14 @@ namespace {
 
 // Each of these gives 0 or an error number, which is EBUSY if the lock is held.
 int try_take(pthread_mutex_t* mutex) { return TABLEFUZZ_REAL(pthread_mutex_trylock)(mutex); }
-int try_read(pthread_rwlock_t* lock) { return TABLEFUZZ_REAL(pthread_rwlock_tryrdlock)(lock); }
+// A writer waits in the scheduler and not in the lock, so the lock cannot make a reader queue.
+int try_read(pthread_rwlock_t* lock) {
+  if (controlled_thread != nullptr &&
+      lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP &&
+      Scheduler::get().has_queued_writer(lock))
+    return EBUSY;
+  return TABLEFUZZ_REAL(pthread_rwlock_tryrdlock)(lock);
+}
 int try_write(pthread_rwlock_t* lock) { return TABLEFUZZ_REAL(pthread_rwlock_trywrlock)(lock); }
 int try_spin(pthread_spinlock_t* lock) { return TABLEFUZZ_REAL(pthread_spin_trylock)(lock); }
 int try_count_down(sem_t* semaphore) {
@@ -29,15 +36,30 @@ int take_now(pthread_mutex_t* mutex) {
 }
 
 template <class Lock>
-int take(const void* site, Wait wait, int (*try_lock)(Lock*), Lock* lock, Time deadline = never) {
+int keep_trying(Wait wait, int (*try_lock)(Lock*), Lock* lock, Time deadline) {
   Scheduler& scheduler = Scheduler::get();
   const void* const address = const_cast<const std::remove_volatile_t<Lock>*>(lock);
-  scheduler.step(site, address, true);
   int error = 0;
   while ((error = try_lock(lock)) == EBUSY) {
     if (!scheduler.wait(wait, address, deadline)) return ETIMEDOUT;
   }
+  scheduler.acquire(lock);
   scheduler.count_change();
+  return error;
+}
+
+template <class Lock>
+int take(const void* site, Wait wait, int (*try_lock)(Lock*), Lock* lock, Time deadline = never) {
+  Scheduler::get().step(site, lock, true);
+  return keep_trying(wait, try_lock, lock, deadline);
+}
+
+int take_to_write(const void* site, pthread_rwlock_t* lock, Time deadline = never) {
+  Scheduler::get().step(site, lock, true);
+  controlled_thread->queued_to_write = lock;
+  const int error = keep_trying(Wait::shared_mutex, try_write, lock, deadline);
+  controlled_thread->queued_to_write = nullptr;
+  if (error != 0) Scheduler::get().wake(lock);  // the readers that queued behind it
   return error;
 }
 
@@ -46,7 +68,9 @@ int try_once(const void* site, int (*try_lock)(Lock*), Lock* lock) {
   Scheduler* const scheduler = controlling_scheduler();
   if (scheduler != nullptr) scheduler->step(site, lock, true);
   const int error = try_lock(lock);
-  if (scheduler != nullptr) error == 0 ? scheduler->count_change() : scheduler->count_failure();
+  if (scheduler == nullptr) return error;
+  if (error != EBUSY) scheduler->acquire(lock);
+  error == 0 ? scheduler->count_change() : scheduler->count_failure();
   return error;
 }
 
@@ -55,6 +79,7 @@ template <class Lock>
 int release(const void* site, int (*real)(Lock*), Lock* lock, int most_woken = INT32_MAX) {
   if (Scheduler* const scheduler = controlling_scheduler()) {
     scheduler->step(site, lock, true);
+    scheduler->release(lock);
     scheduler->wake(const_cast<const std::remove_volatile_t<Lock>*>(lock), most_woken);
   }
   const CalledFrom frame(site);
@@ -65,8 +90,10 @@ int wait_on(const void* site, pthread_cond_t* condition, pthread_mutex_t* mutex,
   Scheduler& scheduler = Scheduler::get();
   scheduler.step(site, condition, true);
   if (const int error = TABLEFUZZ_REAL(pthread_mutex_unlock)(mutex)) return error;
+  scheduler.release(mutex);
   scheduler.wake(mutex);
   const bool woken = scheduler.wait(Wait::condition, condition, deadline);
+  scheduler.acquire(condition);
   take(site, Wait::mutex, try_take, mutex);
   return woken ? 0 : ETIMEDOUT;
 }
@@ -86,6 +113,7 @@ void begin_initialising(const void* site, const void* flag) {
   scheduler->step(site, flag, true);
   while (std::count(initialising.begin(), initialising.end(), flag) != 0)
     scheduler->wait(Wait::once, flag);
+  scheduler->acquire(flag);
   auto* const free = std::find(initialising.begin(), initialising.end(), nullptr);
   if (free != initialising.end()) *free = flag;
 }
@@ -94,6 +122,7 @@ void end_initialising(const void* flag) {
   Scheduler* const scheduler = controlling_scheduler();
   if (scheduler == nullptr) return;
   std::replace(initialising.begin(), initialising.end(), flag, static_cast<const void*>(nullptr));
+  scheduler->release(flag);
   scheduler->wake(flag);
 }
 
@@ -136,13 +165,13 @@ int pthread_rwlock_clockrdlock(pthread_rwlock_t* lock, clockid_t clock, const ti
   TABLEFUZZ_WAITS(take(TABLEFUZZ_SITE, Wait::shared_mutex, try_read, lock, time_of(until)),
                   pthread_rwlock_clockrdlock, lock, clock, until)
 int pthread_rwlock_wrlock(pthread_rwlock_t* lock)
-  TABLEFUZZ_WAITS(take(TABLEFUZZ_SITE, Wait::shared_mutex, try_write, lock),
+  TABLEFUZZ_WAITS(take_to_write(TABLEFUZZ_SITE, lock),
                   pthread_rwlock_wrlock, lock)
 int pthread_rwlock_timedwrlock(pthread_rwlock_t* lock, const timespec* until)
-  TABLEFUZZ_WAITS(take(TABLEFUZZ_SITE, Wait::shared_mutex, try_write, lock, time_of(until)),
+  TABLEFUZZ_WAITS(take_to_write(TABLEFUZZ_SITE, lock, time_of(until)),
                   pthread_rwlock_timedwrlock, lock, until)
 int pthread_rwlock_clockwrlock(pthread_rwlock_t* lock, clockid_t clock, const timespec* until)
-  TABLEFUZZ_WAITS(take(TABLEFUZZ_SITE, Wait::shared_mutex, try_write, lock, time_of(until)),
+  TABLEFUZZ_WAITS(take_to_write(TABLEFUZZ_SITE, lock, time_of(until)),
                   pthread_rwlock_clockwrlock, lock, clock, until)
 
 int pthread_spin_lock(pthread_spinlock_t* lock)
@@ -227,6 +256,8 @@ int __wrap___cxa_guard_acquire(void* guard) {
 }
 void __wrap___cxa_guard_release(void* guard) {
   __real___cxa_guard_release(guard);
+  // Other threads load the guard themselves, and no hook has seen this store to it.
+  settle_if_controlled();
   end_initialising(guard);
 }
 void __wrap___cxa_guard_abort(void* guard) {

@@ -1,115 +1,205 @@
 // What each atomic operation of a table does. atomics.cpp passes every one of them to a function
 // here, and nothing else reads or writes an atomic variable for the table.
 //
-// This model is sequentially consistent: a load sees the latest store, whatever its memory order.
-// The orders matter only to ThreadSanitizer's search for data races. `real` is the sanitizer's own
-// version of the operation, and `site` is the table's instruction.
+// Each is made on real memory by `real`, which is the sanitizer's own version of the operation, so
+// that the sanitizer can look for data races. WeakMemory is then told of it, and a load returns an
+// older value if the script says so and WeakMemory allows it. `site` is the table's instruction.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 
+#include "tablefuzz/threads/hooks/explanations.h"
+#include "tablefuzz/threads/hooks/fences.h"
 #include "tablefuzz/threads/hooks/hooks.h"
 
 namespace tablefuzz::threads {
 
-// The sanitizer takes no account of fences, and would report races in code that relies on them. So
-// each write after a release fence is made a release, and an acquire fence acquires what was read
-// before it. That can only hide a race, never invent one.
-class Fences {
+// One atomic operation. Making it lets the scheduler switch threads first.
+class AtomicStep {
  public:
-  int order_of_write(int order) const {
-    if (!released_ || order >= __ATOMIC_RELEASE) return order;
-    return order == __ATOMIC_RELAXED ? __ATOMIC_RELEASE : __ATOMIC_ACQ_REL;
+  AtomicStep(const void* site, const volatile void* address, std::uint8_t size, bool writes,
+             int order)
+      : scheduler_(controlling_scheduler()), address_(address), size_(size) {
+    if (scheduler_ == nullptr) return;
+    scheduler_->step(site, address, writes, bare(order) != __ATOMIC_SEQ_CST);
+    memory_ = scheduler_->weak_memory();
+    fences_ = Fences::of_this_thread(*scheduler_);
   }
 
-  void note_read(const volatile void* address, int order) {
-    if ((order == __ATOMIC_RELAXED || order == __ATOMIC_RELEASE) &&
-        (count_ == 0 || read_[(count_ - 1) % read_.size()] != address)) {
-      read_[count_++ % read_.size()] = address;
-    }
+  // The order to give the sanitizer. The fences of a thread that is not controlled are not
+  // followed, so in a search its operations count as ordered, which can hide a race but not invent
+  // one.
+  int order_for_sanitizer(int order) const {
+    return scheduler_ == nullptr && Scheduler::exists ? __ATOMIC_SEQ_CST : order;
+  }
+  bool may_be_read_stale() const { return memory_ != nullptr && scheduler_->has_choices(); }
+
+  // Gives what the load sees.
+  Bits load(Bits latest, int order) {
+    if (fences_ != nullptr) fences_->after_read(address_, bare(order));
+    if (memory_ == nullptr) return latest;
+    const WeakMemory::Access load = access(latest, order);
+    const int missed = scheduler_->choose(Verb::stale, memory_->missable(load));
+    const Bits seen = memory_->load(load, missed);
+    Explanations* const explanations = missed != 0 ? Explanations::of(*scheduler_) : nullptr;
+    if (explanations != nullptr) explanations->note_stale_load(load, missed, seen);
+    return seen;
+  }
+
+  void store(Bits old, Bits value, int order) {
+    if (memory_ != nullptr) memory_->store(access(old, order), value);
+    after_write(value, order, true);
+  }
+
+  void modify(Bits old, Bits value, int order, bool progresses) {
+    if (fences_ != nullptr) fences_->after_read(address_, bare(order));
+    if (memory_ != nullptr) memory_->modify(access(old, order), value);
+    after_write(value, order, progresses);
+  }
+
+  void fail_exchange(Bits latest, int order) {
+    if (fences_ != nullptr) fences_->after_read(address_, bare(order));
+    if (memory_ != nullptr) memory_->load(access(latest, order));
+    count_outcome(false);
+  }
+
+  // Whether a weak exchange that finds the expected value fails all the same.
+  bool fails_spuriously() {
+    if (scheduler_ == nullptr || scheduler_->choose(Verb::fail_exchange, 1) == 0) return false;
+    if (Explanations::of(*scheduler_) != nullptr) Explanations::note_failed_exchange();
+    return true;
   }
 
   void fence(int order) {
-    released_ |= order >= __ATOMIC_RELEASE;
-    if (order == __ATOMIC_RELAXED || order == __ATOMIC_RELEASE) return;
-    for (std::size_t index = 0; index < std::min(count_, read_.size()); ++index)
-      __tsan_acquire(const_cast<void*>(read_[index]));
-    count_ = 0;
+    if (fences_ != nullptr) fences_->fence(bare(order));
+    if (memory_ != nullptr) memory_->fence(controlled_thread->number, bare(order));
   }
 
-  // What an earlier run did must not decide what this one finds.
-  void reset_if_new_run(std::uint64_t run) {
-    if (std::exchange(run_, run) == run) return;
-    released_ = false;
-    count_ = 0;
+  // For an access that WeakMemory does not follow, and that sees the latest store.
+  void settle() {
+    if (memory_ != nullptr) memory_->settle();
+  }
+  void settle_if_stored() {
+    if (memory_ != nullptr) memory_->settle_if_stored(address(), size_);
+  }
+
+  void count_outcome(bool changed) {
+    if (scheduler_ != nullptr) changed ? scheduler_->count_change() : scheduler_->count_failure();
   }
 
  private:
-  std::uint64_t run_ = 0;
-  bool released_ = false;
-  std::size_t count_ = 0;
-  std::array<const volatile void*, 1024> read_{};
+  // GCC may add flags to an order.
+  static int bare(int order) { return order & 7; }
+
+  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(address_); }
+  WeakMemory::Access access(Bits held, int order) const {
+    return {controlled_thread->number, address(), size_, bare(order), held};
+  }
+
+  void after_write(Bits value, int order, bool progresses) {
+    if (scheduler_ == nullptr) return;
+    if (fences_ != nullptr) fences_->after_write(address_, bare(order));
+    if (Explanations* const explanations = Explanations::of(*scheduler_))
+      explanations->note_store(address(), value);
+    count_outcome(progresses);
+  }
+
+  Scheduler* scheduler_;
+  WeakMemory* memory_ = nullptr;
+  Fences* fences_ = nullptr;
+  const volatile void* address_;
+  std::uint8_t size_;
 };
 
-// Lets the scheduler switch threads before this operation. Gives the fences of the calling thread.
-inline Fences& step_atomically(const void* site, const volatile void* address, bool writes) {
-  [[gnu::tls_model("initial-exec")]] static thread_local Fences fences;
-  if (Scheduler* const scheduler = controlling_scheduler()) {
-    scheduler->step(site, address, writes);
-    fences.reset_if_new_run(scheduler->runs());
+template <class T>
+using RealLoad = T (*)(const volatile T*, int);
+template <class T>
+using RealModify = T (*)(volatile T*, T, int);
+
+template <class T>
+T load(RealLoad<T> real, const void* site, const volatile T* address, int order) {
+  AtomicStep step(site, address, sizeof(T), false, order);
+  const CalledFrom frame(site);
+  return static_cast<T>(step.load(real(address, step.order_for_sanitizer(order)), order));
+}
+
+template <class T>
+void store(void (*real)(volatile T*, T, int), RealModify<T> real_exchange, const void* site,
+           volatile T* address, T value, int order) {
+  AtomicStep step(site, address, sizeof(T), true, order);
+  const CalledFrom frame(site);
+  const T old = *address;
+  // After a store the sanitizer forgets what earlier stores released, which a stale load still
+  // acquires. After an exchange it does not.
+  if (step.may_be_read_stale() && releases(order)) {
+    real_exchange(address, value, __ATOMIC_RELEASE);
+  } else {
+    real(address, value, step.order_for_sanitizer(order));
   }
-  return fences;
-}
-
-inline void count_outcome(bool changed) {
-  Scheduler* const scheduler = controlling_scheduler();
-  if (scheduler != nullptr) changed ? scheduler->count_change() : scheduler->count_failure();
+  step.store(old, value, order);
 }
 
 template <class T>
-T load(T (*real)(const volatile T*, int), const void* site, const volatile T* address, int order) {
-  step_atomically(site, address, false).note_read(address, order);
+T modify(RealModify<T> real, const void* site, volatile T* address, T operand, int order) {
+  AtomicStep step(site, address, sizeof(T), true, order);
   const CalledFrom frame(site);
-  return real(address, order);
-}
-
-template <class T>
-void store(void (*real)(volatile T*, T, int), const void* site, volatile T* address, T value,
-           int order) {
-  order = step_atomically(site, address, true).order_of_write(order);
-  const CalledFrom frame(site);
-  real(address, value, order);
-  count_outcome(true);
-}
-
-template <class T>
-T modify(T (*real)(volatile T*, T, int), const void* site, volatile T* address, T value,
-         int order) {
-  Fences& fences = step_atomically(site, address, true);
-  fences.note_read(address, order);
-  const CalledFrom frame(site);
-  const T old = real(address, value, fences.order_of_write(order));
-  count_outcome(*address != old);
+  const T old = real(address, operand, step.order_for_sanitizer(order));
+  const T value = *address;
+  step.modify(old, value, order, value != old);
   return old;
 }
 
-// The sanitizer's weak exchange never fails without cause, so this serves the strong, the weak and
-// the value-returning kind.
+// Under Clang, overlay/tablefuzz_builtins.h announces a weak exchange, and afterwards asks whether
+// it failed spuriously.
+enum class Exchange : std::uint8_t { strong, weak, failed_spuriously };
+[[gnu::tls_model("initial-exec")]] inline thread_local Exchange this_exchange = Exchange::strong;
+
+inline bool fails_spuriously(AtomicStep& step) {
+  if (!step.fails_spuriously()) return false;
+  this_exchange = Exchange::failed_spuriously;
+  return true;
+}
+
 template <class T>
-bool compare_exchange(int (*real)(volatile T*, T*, T, int, int), const void* site,
-                      volatile T* address, T* expected, T value, int order, int failure_order) {
-  Fences& fences = step_atomically(site, address, true);
+bool compare_exchange(int (*real)(volatile T*, T*, T, int, int), RealLoad<T> real_load,
+                      const void* site, volatile T* address, T* expected, T value, int order,
+                      int failure_order) {
+  AtomicStep step(site, address, sizeof(T), true, order);
   const CalledFrom frame(site);
-  const bool done = real(address, expected, value, fences.order_of_write(order), failure_order);
-  fences.note_read(address, done ? order : failure_order);
-  count_outcome(done);
-  return done;
+  if (this_exchange == Exchange::weak && *address == *expected && fails_spuriously(step)) {
+    real_load(address, failure_order);
+  } else if (real(address, expected, value, step.order_for_sanitizer(order),
+                  step.order_for_sanitizer(failure_order))) {
+    step.modify(*expected, value, order, true);
+    return true;
+  }
+  step.fail_exchange(*expected, failure_order);
+  return false;
 }
 
 inline void fence(void (*real)(int), const void* site, int order) {
-  step_atomically(site, nullptr, false).fence(order);
+  AtomicStep(site, nullptr, 0, false, order).fence(order);
   real(order);
+}
+
+// C libraries make atomics of `volatile`, with barriers that no hook sees. So a volatile read
+// acquires and is never stale, and a volatile write releases. The table makes the access itself,
+// once the hook has returned and before any other thread runs.
+template <class T>
+void before_volatile_read(RealLoad<T> real, const void* site, const volatile T* address) {
+  AtomicStep(site, address, sizeof(T), false, __ATOMIC_SEQ_CST).settle_if_stored();
+  const CalledFrom frame(site);
+  real(address, __ATOMIC_ACQUIRE);
+}
+
+template <class T>
+void before_volatile_write(RealModify<T> real_add, const void* site, volatile T* address) {
+  AtomicStep step(site, address, sizeof(T), true, __ATOMIC_SEQ_CST);
+  step.settle();
+  step.count_outcome(true);
+  const CalledFrom frame(site);
+  real_add(address, 0, __ATOMIC_RELEASE);
 }
 
 // For a std::atomic of a structure, such as a pointer with a tag, the compiler may call libatomic,
@@ -117,8 +207,9 @@ inline void fence(void (*real)(int), const void* site, int order) {
 // releasing.
 class WideAccess {
  public:
-  WideAccess(const void* site, void* address, bool writes) {
-    step_atomically(site, address, writes);
+  WideAccess(const void* site, void* address, bool writes)
+      : step(site, address, 0, writes, __ATOMIC_SEQ_CST) {
+    step.settle();
     // Against threads that the scheduler does not control.
     while (busy_.exchange(true, std::memory_order_acquire)) continue;
     __tsan_acquire(address);
@@ -132,6 +223,8 @@ class WideAccess {
   WideAccess(const WideAccess&) = delete;
   WideAccess& operator=(const WideAccess&) = delete;
 
+  AtomicStep step;
+
  private:
   static inline std::atomic<bool> busy_ = false;
 };
@@ -142,15 +235,15 @@ inline void load_wide(const void* site, std::size_t size, void* address, void* o
 }
 
 inline void store_wide(const void* site, std::size_t size, void* address, const void* value) {
-  const WideAccess access(site, address, true);
+  WideAccess access(site, address, true);
   std::memcpy(address, value, size);
-  count_outcome(true);
+  access.step.count_outcome(true);
 }
 
 inline void exchange_wide(const void* site, std::size_t size, void* address, const void* value,
                           void* old) {
-  const WideAccess access(site, address, true);
-  count_outcome(std::memcmp(address, value, size) != 0);
+  WideAccess access(site, address, true);
+  access.step.count_outcome(std::memcmp(address, value, size) != 0);
   // `old` may be `value`.
   std::memmove(old, value, size);
   char* const bytes = static_cast<char*>(address);
@@ -159,10 +252,11 @@ inline void exchange_wide(const void* site, std::size_t size, void* address, con
 
 inline bool compare_exchange_wide(const void* site, std::size_t size, void* address, void* expected,
                                   const void* value) {
-  const WideAccess access(site, address, true);
-  const bool done = std::memcmp(address, expected, size) == 0;
+  WideAccess access(site, address, true);
+  const bool done = std::memcmp(address, expected, size) == 0 &&
+                    !(this_exchange == Exchange::weak && fails_spuriously(access.step));
   std::memcpy(done ? address : expected, done ? value : address, size);
-  count_outcome(done);
+  access.step.count_outcome(done);
   return done;
 }
 

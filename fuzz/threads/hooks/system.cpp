@@ -1,6 +1,8 @@
 // Futexes, sleeps, clocks, and the threads that a table starts.
 #include <linux/futex.h>
+#include <poll.h>
 #include <sched.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <threads.h>
@@ -29,6 +31,17 @@ long futex(Scheduler& scheduler, const void* site, const SyscallArguments& argum
     scheduler.exit_for_uncontrolled_wait(*controlled_thread,
                                          "does more to a futex than wait or wake");
   scheduler.step(site, word, wakes);
+  // The kernel has a full barrier here, and then reads the word or wakes those that wait on it.
+  if (WeakMemory* const memory = scheduler.weak_memory()) {
+    const int thread = controlled_thread->number;
+    memory->fence(thread, __ATOMIC_SEQ_CST);
+    if (wakes) {
+      memory->release(thread, word);
+    } else {
+      memory->load({thread, static_cast<std::uintptr_t>(arguments[0]), sizeof *word,
+                    __ATOMIC_RELAXED, *word});
+    }
+  }
   // To wake those whose bits do not match is legal, as any spurious wake-up is.
   if (command == FUTEX_WAKE_BITSET) return scheduler.wake(word);
   if (wakes)
@@ -38,6 +51,7 @@ long futex(Scheduler& scheduler, const void* site, const SyscallArguments& argum
     errno = EAGAIN;
   } else if (scheduler.wait(Wait::futex, word,
                             command == FUTEX_WAIT ? after(scheduler, limit) : limit)) {
+    scheduler.acquire(word);
     return 0;
   } else {
     errno = ETIMEDOUT;
@@ -86,9 +100,19 @@ long syscall(long number, ...) {
   if (Scheduler* const scheduler = controlling_scheduler()) {
     if (number == SYS_futex) return futex(*scheduler, TABLEFUZZ_SITE, arguments);
     if (number == SYS_sched_yield) return sched_yield();
+    // It may be membarrier, which orders every thread.
+    if (number != SYS_gettid) scheduler->settle();
   }
   const auto [a, b, c, d, e, f] = arguments;
   return TABLEFUZZ_REAL(syscall)(number, a, b, c, d, e, f);
+}
+
+// The pages may come back with other atomics in them. The harness has a munmap of its own, so the
+// linker wraps that.
+int __real_munmap(void* address, std::size_t bytes);
+int __wrap_munmap(void* address, std::size_t bytes) {
+  settle_if_controlled();
+  return __real_munmap(address, bytes);
 }
 
 int sched_yield() {
@@ -115,6 +139,26 @@ int usleep(useconds_t microseconds) {
 unsigned sleep(unsigned seconds) {
   if (controlled_thread == nullptr) return TABLEFUZZ_REAL(sleep)(seconds);
   return sleep_for(TABLEFUZZ_SITE, std::chrono::seconds(seconds));
+}
+// With no descriptor to wait for, these are sleeps.
+int poll(pollfd* descriptors, nfds_t count, int milliseconds) {
+  if (controlled_thread == nullptr || count != 0)
+    return TABLEFUZZ_REAL(poll)(descriptors, count, milliseconds);
+  return sleep_for(TABLEFUZZ_SITE,
+                   milliseconds < 0 ? never : std::chrono::milliseconds(milliseconds));
+}
+int ppoll(pollfd* descriptors, nfds_t count, const timespec* duration, const sigset_t* signals) {
+  if (controlled_thread == nullptr || count != 0)
+    return TABLEFUZZ_REAL(ppoll)(descriptors, count, duration, signals);
+  return sleep_for(TABLEFUZZ_SITE, time_of(duration));
+}
+int select(int count, fd_set* read, fd_set* write, fd_set* except, timeval* duration) {
+  if (controlled_thread == nullptr || count != 0)
+    return TABLEFUZZ_REAL(select)(count, read, write, except, duration);
+  if (duration == nullptr) return sleep_for(TABLEFUZZ_SITE, never);
+  const timespec time{duration->tv_sec, duration->tv_usec * 1000};
+  *duration = {};
+  return sleep_for(TABLEFUZZ_SITE, time_of(&time));
 }
 
 int clock_gettime(clockid_t clock, timespec* time) {

@@ -12,8 +12,8 @@ extern "C" {
 #define TABLEFUZZ_BOOL _Bool
 #endif
 
-/* hooks/atomics.cpp replaces each function here. These serve a program without the scheduler, such
- * as a reproducer. */
+/* hooks/atomics.cpp replaces most of these functions. They all serve a program without the
+ * scheduler, such as a reproducer. */
 #define TABLEFUZZ_FALLBACK __attribute__((weak, nothrow))
 
 TABLEFUZZ_FALLBACK void tablefuzz_begin_weak_exchange(void) {}
