@@ -21,7 +21,12 @@ using Kinds = std::set<Elements>;
 // One program of a map: which kinds of elements it has, and how they are compiled.
 struct Stage {
   Kinds kinds;
-  Effort effort = Effort::optimised;
+  Effort plain_effort = Effort::optimised;
+  Effort other_effort = Effort::optimised;
+
+  Effort effort_for(Elements kind) const {
+    return kind == Elements::plain ? plain_effort : other_effort;
+  }
   bool operator==(const Stage&) const = default;
 };
 
@@ -70,10 +75,10 @@ class Build {
 
   void begin(const Stage& stage) {
     for (const Elements kind : stage.kinds) {
-      Pending& object = maps_[{kind, stage.effort}];
+      const Effort effort = stage.effort_for(kind);
+      Pending& object = maps_[{kind, effort}];
       if (object.valid() || (is_class_ && kind != Elements::plain)) continue;
-      object = start(
-          [this, kind, effort = stage.effort] { return compiler_.compile_map({kind}, effort); });
+      object = start([this, kind, effort] { return compiler_.compile_map({kind}, effort); });
     }
   }
 
@@ -84,7 +89,7 @@ class Build {
     std::vector<Elements> left_out;
     for (const Elements kind : stage.kinds) {
       if (is_class_ && kind != Elements::plain) break;
-      const ObjectFile& object = maps_.at({kind, stage.effort}).get();
+      const ObjectFile& object = maps_.at({kind, stage.effort_for(kind)}).get();
       if (printed_notes_.insert(object.note).second) fmt::print(stderr, "{}", object.note);
       if (kind == Elements::plain) is_class_ = has_fixed_types(object);
       maps.push_back(object.path);
@@ -99,7 +104,7 @@ class Build {
       if (maps.size() < 2) throw;
     }
     // A header that defines a function without `inline` serves only one translation unit.
-    const ObjectFile united = compiler_.compile_map(compiled, stage.effort, left_out);
+    const ObjectFile united = compiler_.compile_map(compiled, stage.plain_effort, left_out);
     return compiler_.link(joined({{united.path}, others}), true);
   }
 
@@ -157,11 +162,14 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
   const Kinds searched(options.searched.begin(), options.searched.end());
   Kinds all = first;
   all.insert(searched.begin(), searched.end());
-  if (!previews || (!searched.empty() && !searched.contains(Elements::plain))) return {{all}};
+  const Effort others = options.is_brief ? Effort::quick : Effort::optimised;
+  const Stage last{all, Effort::optimised, others};
+  if (!previews || (!searched.empty() && !searched.contains(Elements::plain))) return {last};
 
   Kinds second = first;
   if (searched.contains(Elements::owning)) second.insert(Elements::owning);
-  std::vector<Stage> stages{{first, Effort::quick}, {second}, {all}};
+  std::vector<Stage> stages{
+      {first, Effort::quick, Effort::quick}, {second, Effort::optimised, others}, last};
   stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
   return stages;
 }

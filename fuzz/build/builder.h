@@ -41,6 +41,8 @@ struct BuildOptions {
   // result.
   std::function<bool(const std::filesystem::path& program)> preview = {};
   Overlay overlay = {};
+  // The program will run too briefly to repay optimising any but the plain elements.
+  bool is_brief = false;
 };
 
 // The program for a --map, --set or --adapter, or for a built-in subject from its recipe. It comes

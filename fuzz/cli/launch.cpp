@@ -81,6 +81,15 @@ std::vector<Elements> needed_elements(const Options& options) {
   return {kinds.begin(), kinds.end()};
 }
 
+// Optimising a map for every kind of element takes about 10 s of processor time, and makes a search
+// about twice as fast. So it pays only from about 20 s of search.
+bool is_brief_search(const Options& options) {
+  constexpr double most_seconds = 20;
+  constexpr std::uint64_t most_runs = 20'000;
+  if (options.command != Command::fuzz && options.command != Command::check) return false;
+  return options.runs ? *options.runs <= most_runs : options.seconds * options.jobs <= most_seconds;
+}
+
 Options as_preview(Options options) {
   options.words["preview"] = {"true"};
   return options;
@@ -186,6 +195,7 @@ int launch_subject(const Options& options) {
       !searches(options) && options.command != Command::merge && !options.paths.empty();
   BuildOptions build;
   if (options.subject.needs_compiling()) build.needed = needed_elements(options);
+  build.is_brief = is_brief_search(options);
   if (!replays) build.searched = default_elements(options.subject, options.choices.skip);
   if (options.command == Command::mutate) return become_subject_with_slips(options, build);
   if (options.command == Command::report)
