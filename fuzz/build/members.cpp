@@ -61,8 +61,8 @@ bool differ_by_one_slip(std::string_view left, std::string_view right) {
 bool looks_like(std::string_view name, std::string_view member) {
   const std::string given = bare_letters(name);
   const std::string wanted = bare_letters(member);
-  // One slip from set_2 is any other way to set.
-  const bool is_numbered = std::isdigit(static_cast<unsigned char>(wanted.back())) != 0;
+  // A digit is no slip: set, set_2 and set_5 are different members.
+  const bool is_numbered = (given + wanted).find_first_of("0123456789") != std::string::npos;
   if (given == wanted || (!is_numbered && differ_by_one_slip(given, wanted))) return true;
   return std::any_of(std::begin(other_words), std::end(other_words), [&](const auto& row) {
     return row.first == member && holds(row.second, ' ' + given + ' ');

@@ -9,6 +9,11 @@ target_compile_options(cxx14_adapters PRIVATE -pedantic-errors -fno-exceptions -
 tablefuzz_warnings(cxx14_adapters)
 target_link_libraries(adapter_test PRIVATE cxx14_adapters)
 
+if(TABLEFUZZ_CLI)
+  tablefuzz_add_test(adapter_command_test RUNS_PROGRAMS SOURCES command_test.cpp
+                     LIBRARIES test_session tablefuzz_build)
+endif()
+
 find_path(TABLEFUZZ_UTHASH uthash.h)
 if(TABLEFUZZ_UTHASH)
   target_compile_definitions(adapter_test PRIVATE TABLEFUZZ_HAS_UTHASH)
