@@ -98,7 +98,7 @@ class Writer {
     switch (call.verb) {
       case Verb::cost_memory: return 2 * memory_rounds(call);
       case Verb::walk_nested: return entries * std::min(first, entries);
-      case Verb::walk_hot: return 400'000;
+      case Verb::walk_hot: return hot_walk_work;
       case Verb::alias_newindex: return 10 * first;
       case Verb::alias_erase:
       case Verb::alias_clear: return 3 * first;

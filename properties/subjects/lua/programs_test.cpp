@@ -412,7 +412,7 @@ TEST_P(SoundLua, ASearchFindsNothing) {
 TEST_P(SoundLua, ReproducersPass) {
   GeneratorOptions allowed =
       generator_options_for(make_lua_backend(GetParam(), without_known_bugs(GetParam()))->plan());
-  allowed.verbs.remove(Verb::walk_hot);  // in a reproducer's own loop, it would take minutes
+  allowed.verbs.remove(Verb::walk_hot);  // it is slow, and the planted faults test it
   allowed.most_bulk = 100;
   Mutator mutator(allowed);
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
