@@ -126,7 +126,8 @@ class MutateCommand {
     require_pass({.seeds = inputs_of(options_),
                   .seconds = is_given ? options_.seconds : unmutated_seconds,
                   .runs = options_.runs,
-                  .jobs = options_.jobs});
+                  .jobs = options_.jobs,
+                  .keep_going = options_.keep_going});
   }
 
   void explain(const Script& script) {

@@ -313,8 +313,17 @@ class PlaceFinder {
     if (!context.keeps_literals) change_literal(node);
     if (node.begin != context.shared_begin && node.end != context.shared_end) change_operator(node);
     for (const Node& child : node.children) {
-      if (is_run(node, child)) visit(child, context_of(child, node, context));
+      if (is_run(node, child) && !may_narrow(node, child))
+        visit(child, context_of(child, node, context));
     }
+  }
+
+  // In braces, only a constant may be converted to a narrower type, as the 0 of size_t{0} is.
+  bool may_narrow(const Node& parent, const Node& child) const {
+    return parent.is_expression && parent.end.word(-1) == "}" && child.is_expression &&
+           is_one_of(previous(child.begin).word(), {"{", ",", "="}) && child.end != parent.end &&
+           is_one_of(child.end.word(), {"}", ","}) && !varies(child) &&
+           without_wrappers(child).type != "Bool";
   }
 
   static bool varies_by_a_call(const Node& node) {

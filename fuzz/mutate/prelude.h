@@ -11,10 +11,11 @@ extern "C" bool tablefuzz_slip(unsigned number, int effect) noexcept;
 #define TABLEFUZZ_SLIP_IF(number, effect) \
   (!__builtin_is_constant_evaluated() && ::tablefuzz_slip(number, effect))
 
-template <bool>
-struct TablefuzzSlipFits {};
-template <>
-struct TablefuzzSlipFits<true> {
+// It has the member Yes for scalars. __is_scalar cannot say that, since libstdc++ takes the name.
+template <class T, bool = __is_class(T) || __is_union(T)>
+struct TablefuzzScalar {};
+template <class T>
+struct TablefuzzScalar<T, false> {
   using Yes = int;
 };
 
@@ -22,8 +23,8 @@ struct TablefuzzSlipFits<true> {
 // instantiated with, and notes that the slip does not fit. Callers give 0 for the first parameter,
 // which prefers the first overload.
 #define TABLEFUZZ_SLIP_OPERATOR(name, right, wrong, differs)                                  \
-  template <class A, class B,                                                                 \
-            typename TablefuzzSlipFits<__is_scalar(A) && __is_scalar(B)>::Yes = 0>            \
+  template <class A, class B, typename TablefuzzScalar<A>::Yes = 0,                           \
+            typename TablefuzzScalar<B>::Yes = 0>                                             \
   constexpr auto name(int, unsigned number, A a,                                              \
                       B b) noexcept->decltype(void(a wrong b), void(differs), a right b) {    \
     return TABLEFUZZ_SLIP_IF(number, differs) ? (decltype(a right b))(a wrong b) : a right b; \

@@ -1,6 +1,7 @@
 #include "tablefuzz/mutate/trials.h"
 
 #include <algorithm>
+#include <ctime>
 #include <deque>
 #include <utility>
 
@@ -13,17 +14,24 @@ namespace {
 
 // A slip's surveyed scripts may do this much work in all, and so may its new ones, for each new
 // script that --runs-each allows.
-constexpr std::int64_t work_per_script = 1000;
-constexpr std::int64_t least_surveyed_work = 1'000'000;
+constexpr std::int64_t work_per_script = 400;
+constexpr std::int64_t least_surveyed_work = 50'000;
+// A slip may make the table so slow that this work would take minutes. So a process stops once it
+// has taken this long for each unit of its budget, which is several times the usual.
+constexpr Seconds most_time_per_work(5e-6);
 // A trial that known failures or a table's giving up have ended this often goes no further.
 constexpr int most_restarts = 100;
+
+std::int64_t new_work(const Bench& bench) {
+  return work_per_script *
+         static_cast<std::int64_t>(std::min<std::uint64_t>(bench.runs_each, INT32_MAX));
+}
 
 // The surveyed scripts in which the slip changes a value. The cheapest get two thirds of the
 // budget. The rest goes to a random few of the others, since some slips show only in a large table.
 std::vector<const SurveyedScript*> scripts_for(std::size_t slip, const Survey& survey,
                                                const Bench& bench) {
-  const std::int64_t budget =
-      std::max(least_surveyed_work, work_per_script * static_cast<std::int64_t>(bench.runs_each));
+  const std::int64_t budget = std::max(least_surveyed_work, new_work(bench));
   std::vector<const SurveyedScript*> chosen;
   std::vector<std::pair<std::uint64_t, const SurveyedScript*>> others;
   std::int64_t work = 0;
@@ -37,7 +45,7 @@ std::vector<const SurveyedScript*> scripts_for(std::size_t slip, const Survey& s
   }
   std::sort(others.begin(), others.end());
   for (const auto& [rank, script] : others) {
-    if (work < budget) work += chosen.emplace_back(script)->work;
+    if (work + script->work <= budget) work += chosen.emplace_back(script)->work;
   }
   return chosen;
 }
@@ -48,7 +56,10 @@ void search_with_slip(std::size_t slip, const Survey& survey, const Bench& bench
   std::uint64_t& turn = runner.state.turn;
   switch_on(slip);
   const std::vector<const SurveyedScript*> surveyed = scripts_for(slip, survey, bench);
-  while (turn < surveyed.size()) runner.run(decode(surveyed[turn++]->bytes));
+  const auto has_time = [limit = Seconds(1) + most_time_per_work * new_work(bench)] {
+    return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC) < limit;
+  };
+  while (turn < surveyed.size() && has_time()) runner.run(decode(surveyed[turn++]->bytes));
 
   std::vector<std::string> parents;
   for (const SurveyedScript& script : survey.scripts) {
@@ -59,8 +70,8 @@ void search_with_slip(std::size_t slip, const Survey& survey, const Bench& bench
   KnownFailureFilter filter = bench.known.filter();
   std::vector<std::uint8_t> marks(slip + 1);
   mark_slips_in(marks);
-  const std::int64_t budget = work_per_script * static_cast<std::int64_t>(bench.runs_each);
-  for (std::int64_t work = 0; turn < surveyed.size() + bench.runs_each && work < budget;) {
+  for (std::int64_t work = 0;
+       turn < surveyed.size() + bench.runs_each && work < new_work(bench) && has_time();) {
     const std::uint64_t seed = mix(mix(mix(bench.seed) + slip) + turn++);
     Script script = parents.empty() ? Script() : decode(parents[seed % parents.size()]);
     mutator.mutate(script, seed);
