@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "tablefuzz/build/text_files.h"
+#include "tablefuzz/subject/source.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::string_view adapter_functions[] = {
 #undef TABLEFUZZ_MEMBER
 };
 constexpr std::string_view adapter_constants[] = {
-#define TABLEFUZZ_MEMBER(name, usage, kind) "concurrent_" #name,
+#define TABLEFUZZ_MEMBER(name, usage, kind) TABLEFUZZ_QUOTED(concurrent_##name),
 #include "tablefuzz/subjects/adapter/members.inc"
 #undef TABLEFUZZ_MEMBER
     "concurrent_operations", "writers"};

@@ -286,13 +286,13 @@ class Program {
   }
 
   std::string start_and_join(std::map<int, std::string>& bodies) const {
-    std::string counters = compares_ ? "ready = 0, differs = 0" : "ready = 0";
+    std::string counters = compares_ ? "ready(0), differs(0)" : "ready(0)";
     std::string starts;
     std::string joins;
     for (auto& [thread, body] : bodies) {
       const auto awaits = [other = thread](const auto& wait) { return wait.first.second == other; };
       if (std::any_of(waited_.begin(), waited_.end(), awaits)) {
-        counters += fmt::format(", returned{} = 0", thread);
+        counters += fmt::format(", returned{}(0)", thread);
       } else {
         body = reproduce::replaced(body, fmt::format("++returned{};\n", thread), "");
       }
