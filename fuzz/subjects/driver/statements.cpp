@@ -96,7 +96,7 @@ TestCase test_case_of(const Script& script, const Trace& trace, const Failure* f
 
 std::string loop_expression(std::int64_t first, std::int64_t stride) {
   if (stride == 0) return std::to_string(first);
-  const std::string step = std::abs(stride) == 1 ? "i" : fmt::format("i * {}", std::abs(stride));
+  std::string step = std::abs(stride) == 1 ? "i" : fmt::format("i * {}", std::abs(stride));
   if (first == 0 && stride > 0) return step;
   return fmt::format("{} {} {}", first, stride > 0 ? '+' : '-', step);
 }
