@@ -155,8 +155,8 @@ bool goes_unsaid(std::string_view flag) {
 fs::path tidied(const fs::path& path) {
   if (!holds(path.native(), "..")) return path.lexically_normal();
   std::error_code unfit;
-  fs::path real = fs::weakly_canonical(path, unfit);
-  return unfit ? path : std::move(real);
+  const fs::path real = fs::weakly_canonical(path, unfit);
+  return unfit ? path : real;
 }
 
 void force_header(const Flag& flag, const CompileEntry& entry, EntryFlags& sorted) {
@@ -243,7 +243,8 @@ EntryFlags sort_flags(const CompileEntry& entry) {
     } else if (name == "-std=" || is_language_flag(name, entry.is_c())) {
       sorted.language.push_back(name + value);
     } else if (!goes_unsaid(name)) {
-      sorted.left_out.push_back(is_macro || value.empty() ? name + value : name + ' ' + value);
+      sorted.left_out.push_back(is_macro || value.empty() ? name : name + ' ');
+      sorted.left_out.back() += value;
     }
   }
   std::vector<fs::path>& folders = sorted.search_path.folders;
