@@ -14,7 +14,7 @@ class Campaign {
         options_(options),
         listener_(listener),
         triage_(replayer, options.runs != 0),
-        folder_(options.out),
+        folder_(options.out, options.corpus_part),
         jobs_(triage_.backend(), options, open_corpus()),
         earlier_(folder_.tally(replayer.subject())),
         collector_(replayer, triage_, jobs_, folder_, options, listener, result_) {}

@@ -16,6 +16,7 @@ namespace tablefuzz {
 
 struct CampaignOptions {
   std::filesystem::path out;
+  std::string corpus_part;  // see Folder
   // Inputs to judge before searching, and then to search from.
   std::vector<std::filesystem::path> seeds;
   std::vector<std::filesystem::path> known;  // the scripts of --known

@@ -53,7 +53,10 @@ SavedScript load_finding(const std::filesystem::path& file);
 
 class Folder {
  public:
-  explicit Folder(std::filesystem::path root) : root_(std::move(root)) {}
+  // With `corpus_part`, the corpus is only that subfolder of corpus/.
+  explicit Folder(std::filesystem::path root, const std::string& corpus_part = "")
+      : root_(std::move(root)),
+        corpus_(corpus_part.empty() ? root_ / "corpus" : root_ / "corpus" / corpus_part) {}
   ~Folder();
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
@@ -61,7 +64,7 @@ class Folder {
   // Makes the folder and keeps other campaigns out of it. Throws if one is there.
   void lock();
 
-  std::filesystem::path corpus() const { return root_ / "corpus"; }
+  std::filesystem::path corpus() const { return corpus_; }
   std::filesystem::path incoming() const { return root_ / "incoming"; }
   // Makes a hidden folder, which the destructor deletes.
   std::filesystem::path make_scratch();
@@ -87,6 +90,7 @@ class Folder {
   std::vector<std::filesystem::path> inputs_in(const char* name) const;
 
   std::filesystem::path root_;
+  std::filesystem::path corpus_;
   std::filesystem::path scratch_;
   int lock_ = -1;
 };
