@@ -8,16 +8,11 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <iostream>
-#include <sstream>
 
-#include "tablefuzz/map.h"
-#include "tablefuzz/testing/suite.h"
+#include "tablefuzz/property.h"
 
 #define TABLEFUZZ_TEST_MAP(suite, name, ...) TABLEFUZZ_TEST(suite, TABLEFUZZ_MAP(name), __VA_ARGS__)
 #define TABLEFUZZ_TEST_SET(suite, name, ...) TABLEFUZZ_TEST(suite, TABLEFUZZ_SET(name), __VA_ARGS__)
@@ -32,40 +27,28 @@
 
 namespace tablefuzz::detail {
 
-// RapidCheck draws each case's seed and size. It does not shrink them: the suite shrinks the
-// failing script itself, which keeps to the same failure and survives crashes.
+// Draws each case's scripts from the generator that Tester::scripts gives. rc::check would take its
+// seed and its count of cases only from RC_PARAMS, so this runs the cases itself. The suite shrinks
+// a failing script, since that keeps to one failure and knows the known ones.
 inline ::testing::AssertionResult check_property(Suite& suite, Length length,
                                                  const TestOptions& options) {
-  rc::detail::Configuration defaults;
-  defaults.testParams.seed = options.seed;
-  defaults.testParams.maxSuccess = options.cases;
-  const char* overrides = std::getenv("RC_PARAMS");
-  const rc::detail::TestParams parameters =
-      rc::detail::configFromString(overrides != nullptr ? overrides : "", defaults).testParams;
-
+  constexpr int short_scripts_per_case = 40;
+  const bool is_short = length == Length::short_sequences;
+  const SearchBounds bounds = bounds_for(options);
+  const rc::Gen<std::vector<Script>> scripts = rc::gen::container<std::vector<Script>>(
+      is_short ? short_scripts_per_case : 1, scripts_of(suite.allowed()));
+  rc::Random random(bounds.seed);
   std::optional<std::string> report;
-  const auto property = [&] {
-    const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()));
-    const int size = *rc::gen::withSize([](int drawn) { return rc::gen::just(drawn); });
-    // RapidCheck runs a failing case again, and by then the suite has moved on to other scripts.
-    if (!report) report = suite.search(length, seed, size);
-    return !report;
-  };
-  rc::detail::TestListenerAdapter silent;
-  const auto result =
-      rc::detail::checkProperty(rc::detail::toProperty(property), {}, parameters, silent, {});
-  if (result.is<rc::detail::SuccessResult>()) report = suite.finish();
-  if (result.is<rc::detail::SuccessResult>() && !report) return ::testing::AssertionSuccess();
-
-  std::ostringstream message;
-  if (report) {
-    message << *report;
-  } else {
-    rc::detail::printResultMessage(result, message);
+  for (std::int64_t index = 0; index < bounds.cases && !report; ++index) {
+    const auto size = static_cast<int>(index * bounds.most_size / std::max(bounds.cases - 1, 1));
+    const std::uint64_t seed = random.split().next();
+    report = suite.search(length, seed, size, scripts(random.split(), is_short ? 0 : size).value());
   }
-  message << "\nTo repeat the search: RC_PARAMS='seed=" << parameters.seed
-          << " max_success=" << parameters.maxSuccess << " max_size=" << parameters.maxSize << "'";
-  return ::testing::AssertionFailure() << message.str();
+  if (!report) report = suite.finish();
+  if (!report) return ::testing::AssertionSuccess();
+  return ::testing::AssertionFailure()
+         << *report << "\nTo repeat the search: RC_PARAMS='seed=" << bounds.seed
+         << " max_success=" << bounds.cases << " max_size=" << bounds.most_size << "'";
 }
 
 #ifdef NDEBUG
@@ -89,7 +72,8 @@ static inline bool register_tests(const char* name, const char* file, int line,
   const std::filesystem::path here = std::filesystem::path(file).parent_path();
   for (std::filesystem::path& known : options.known) known = here / known;
   const auto add = [&](const char* test, const std::function<void(Suite&)>& body) {
-    ::testing::RegisterTest(name, test, nullptr, nullptr, file, line, [=] {
+    // The factory's result names the fixture, which must be that of a TEST in the same suite.
+    ::testing::RegisterTest(name, test, nullptr, nullptr, file, line, [=]() -> ::testing::Test* {
       return new RegisteredTest([=] {
         Suite suite(make(), options,
                     {std::string("--gtest_filter=") + name + '.' + test,

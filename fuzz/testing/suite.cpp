@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+#include <cstdlib>
+#include <sstream>
+
+#include "tablefuzz/check/kept_table.h"
 #include "tablefuzz/findings/triage.h"
 #include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/script/load.h"
@@ -14,7 +19,6 @@ extern "C" [[gnu::weak]] int __asan_report_present();
 namespace tablefuzz::detail {
 namespace {
 
-constexpr int random_scripts_per_case = 40;
 constexpr int enumerated_scripts_per_case = 60;
 constexpr int explored_scripts_per_case = 100;
 constexpr int least_draws_per_long_case = 10;
@@ -22,12 +26,6 @@ constexpr int least_draws_per_long_case = 10;
 // minutes. So a script stops, without failing, after 32 times its estimated work.
 constexpr std::uint64_t most_work_per_estimate = 32;
 constexpr std::uint64_t spare_work = 100'000;
-
-GeneratorOptions short_allowed(GeneratorOptions allowed) {
-  allowed.most_bulk = 32;
-  allowed.verbs.remove({Verb::cost_churn, Verb::cost_reinsert, Verb::cost_memory});
-  return allowed;
-}
 
 // A cost trial is there to measure excess work, and bounds its own.
 std::optional<std::uint64_t> work_limit_for(const Script& script) {
@@ -43,7 +41,31 @@ std::string ask_about(const Finding& difference, const Contract& contract) {
                      difference.habit);
 }
 
+// Sets `number` if the word of RC_PARAMS is NAME=NUMBER. As in RapidCheck, that may be in quotes.
+template <class Number>
+void read_parameter(std::string word, std::string_view name, Number& number) {
+  std::erase_if(word, [](char letter) { return letter == '"' || letter == '\''; });
+  if (!word.starts_with(name) || word[name.size()] != '=') return;
+  const char* last = word.data() + word.size();
+  const auto [end, error] = std::from_chars(word.data() + name.size() + 1, last, number);
+  if (error != std::errc() || end != last || word[name.size() + 1] == '-')
+    throw std::invalid_argument(
+        fmt::format("RC_PARAMS has {}, but {} takes a whole number", word, name));
+}
+
 }  // namespace
+
+SearchBounds bounds_for(const TestOptions& options) {
+  SearchBounds bounds{options.seed, options.cases};
+  const char* parameters = std::getenv("RC_PARAMS");
+  std::istringstream words(parameters != nullptr ? parameters : "");
+  for (std::string word; words >> word;) {
+    read_parameter(word, "seed", bounds.seed);
+    read_parameter(word, "max_success", bounds.cases);
+    read_parameter(word, "max_size", bounds.most_size);
+  }
+  return bounds;
+}
 
 struct Suite::Parts {
   Parts(std::unique_ptr<Subject> given, const TestOptions& options,
@@ -58,18 +80,14 @@ struct Suite::Parts {
                        Restart{!own_test.empty(), own_test, choices});
                  }),
         enumerator(allowed),
-        short_mutator(short_allowed(allowed)),
         bulk_mutator(allowed) {
-    if (options.threads > 1) explorer.emplace(backend().plan(), options.seed);
+    if (options.threads > 1) explorer.emplace(backend().plan(), bounds_for(options).seed);
   }
 
-  std::vector<Script> short_scripts(std::uint64_t seed) {
+  std::vector<Script> short_scripts() {
     std::vector<Script> scripts;
     for (int count = 0; count < enumerated_scripts_per_case; ++count) {
       if (std::optional<Script> script = enumerator.next()) scripts.push_back(*std::move(script));
-    }
-    for (int count = 0; count < random_scripts_per_case; ++count) {
-      scripts.push_back(short_mutator.generate(seed + count));
     }
     return scripts;
   }
@@ -115,7 +133,6 @@ struct Suite::Parts {
   std::uint64_t scripts_run = 0;
   GeneratorOptions allowed = generator_options_for(backend().plan());
   Enumerator enumerator;
-  Mutator short_mutator;
   Mutator bulk_mutator;
   std::optional<LongScripts> long_source;
   std::optional<threads::Explorer> explorer;
@@ -173,7 +190,7 @@ class Suite::Parts::Case final : public Worker {
 
 Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
              std::vector<std::string> own_test) {
-  LinkedBackend::serve_if_restarted(*subject);
+  if (!own_test.empty()) LinkedBackend::serve_if_restarted(*subject);
   parts_ = std::make_unique<Parts>(std::move(subject), options, std::move(own_test));
   for (const std::string& habit : parts_->replayer.standing_habits())
     notes.push_back(fmt::format("habit: {} ({})", describe_habit(habit), habit));
@@ -192,7 +209,7 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
   }
   std::vector<std::filesystem::path>& known_files = parts_->known_files;
   for (const std::filesystem::path& path : options.known) {
-    const std::vector<std::filesystem::path> files = list_inputs(path);
+    const std::vector<std::filesystem::path> files = list_known(path);
     known_files.insert(known_files.end(), files.begin(), files.end());
   }
   for (const std::string& warning :
@@ -205,14 +222,39 @@ Suite::Suite(std::unique_ptr<Subject> subject, const TestOptions& options,
 
 Suite::~Suite() = default;
 
-std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int size) {
+std::shared_ptr<const GeneratorOptions> Suite::allowed() const {
+  return std::make_shared<const GeneratorOptions>(parts_->allowed);
+}
+
+ScriptRun Suite::run(const Script& script, std::string_view signature) {
+  expect_no_environment_kept();
+  KeptTable kept{parts_->result_of(script)};
+  const Result& result = kept.result;
+  if (!result.failure && !result.stopped_early() && !signature.empty())
+    kept = run_and_keep(script, *parts_->subject, parts_->backend().plan(), signature);
+  if (!result.failure) return {std::nullopt, std::string(reason_for(result.stop)), kept.object};
+  std::string text =
+      result.failure->identity() + '\n' + describe(*result.failure, script) + result.failure->log;
+  // Looking for a habit takes further runs, which are slow if each ends its process.
+  if (ends_process(result.failure->rule())) return {std::move(text)};
+  const std::string habit =
+      parts_->replayer.replay({.script = script}, {.tries_again = false}).habit;
+  if (!habit.empty()) text += fmt::format("If that is by design, add \"{}\" to .habits\n", habit);
+  return {std::move(text)};
+}
+
+std::optional<std::string> Suite::search(Length length, std::uint64_t seed, int size,
+                                         std::vector<Script> drawn) {
   Parts::Case worker(*this, length, seed);
   SearchLoop loop(worker, [this](const Script& script) { return parts_->result_of(script); });
   if (parts_->explorer) {
     loop.run(*parts_->explorer);
   } else {
-    ScriptList scripts(length == Length::short_sequences ? parts_->short_scripts(seed)
-                                                         : parts_->long_scripts(seed, size));
+    const std::vector<Script> more = length == Length::short_sequences
+                                         ? parts_->short_scripts()
+                                         : parts_->long_scripts(seed, size);
+    drawn.insert(drawn.end(), more.begin(), more.end());
+    ScriptList scripts(std::move(drawn));
     loop.run(scripts);
   }
   return std::move(worker.report);

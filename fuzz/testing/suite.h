@@ -1,6 +1,6 @@
-// The prebuilt half of tablefuzz/gtest.h. It depends on no test framework: gtest.h has RapidCheck
-// draw a seed and a size for each case, and calls Suite::search with them. That runs the case's
-// scripts in a SearchLoop, and gives any failure to Triage, as a campaign does.
+// The prebuilt half of tablefuzz/gtest.h and tablefuzz/property.h. It depends on no test framework:
+// gtest.h draws each case's scripts from the RapidCheck generator, and calls Suite::search with
+// them. That runs them in a SearchLoop, and gives any failure to Triage, as a campaign does.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 
 #include "tablefuzz/script/script.h"
 #include "tablefuzz/subject/subject.h"
+#include "tablefuzz/testing/random_scripts.h"
 #include "tablefuzz/testing/test_options.h"
 
 namespace tablefuzz {
@@ -20,6 +21,21 @@ namespace tablefuzz {
 namespace detail {
 
 enum class Length : std::uint8_t { short_sequences, long_sequences };
+
+// What bounds a property's search: the test's options, unless RC_PARAMS overrides them.
+struct SearchBounds {
+  std::uint64_t seed;
+  int cases;
+  int most_size = 100;
+};
+// Throws std::invalid_argument if RC_PARAMS gives one of these as something other than a number.
+SearchBounds bounds_for(const TestOptions& options);
+
+struct ScriptRun {
+  std::optional<std::string> failure;
+  std::string why_ended_early;
+  std::shared_ptr<void> table;
+};
 
 // Scripts run in child processes, so that a crash or a hang is a failure like any other. `search`,
 // `finish` and `replay` return the text of a failure, or nothing if all passed.
@@ -34,9 +50,18 @@ class Suite {
   Suite(const Suite&) = delete;
   Suite& operator=(const Suite&) = delete;
 
-  // Runs many short scripts, or a few long ones that grow in number as `size` goes from 0 to 100,
-  // and minimises a failure.
-  std::optional<std::string> search(Length length, std::uint64_t seed, int size);
+  // What a script for this subject may hold.
+  std::shared_ptr<const GeneratorOptions> allowed() const;
+
+  // Runs the scripts that were `drawn`, and then those that no random draw would give: the next of
+  // the enumeration, or long ones that grow in number as `size` goes from 0 to 100. It minimises a
+  // failure. With threads, it runs the explorer's scripts in place of all these.
+  std::optional<std::string> search(Length length, std::uint64_t seed, int size,
+                                    std::vector<Script> drawn = {});
+
+  // Checks one script, and does not minimise it. With a `signature`, as Table::object takes it, it
+  // also gives the table that a passing script leaves.
+  ScriptRun run(const Script& script, std::string_view signature);
 
   // Call it after the last `search`, if nothing has failed. It runs Differences::closing_scripts.
   std::optional<std::string> finish();
