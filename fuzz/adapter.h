@@ -26,15 +26,17 @@
 TABLEFUZZ_DETAIL_BEGIN_CXX14
 namespace tablefuzz {
 
-// Roles is for the source that tablefuzz generates: see TABLEFUZZ_DETAIL_CONSTANT.
-template <class Adapter, class... Roles>
-std::unique_ptr<Subject> adapter_subject(const char* name) {
+// Roles and Finder are for the source that tablefuzz generates: see TABLEFUZZ_DETAIL_CONSTANT and
+// TABLEFUZZ_DETAIL_FINDER.
+template <class Adapter, class... Roles, class Finder = detail::own::ByArguments>
+std::unique_ptr<Subject> adapter_subject(const char* name, Finder /*finder*/ = {}) {
   constexpr bool stores = detail::compiles<detail::SetSignature, Adapter> ||
                           detail::compiles<detail::InsertSignature, Adapter>;
   static_assert(stores,
                 "tablefuzz: it needs a public member set(key, value) or insert(key, value), "
                 "neither a template nor overloaded");
-  if constexpr (stores) return detail::AdapterBinding<Adapter>::template subject<Roles...>(name);
+  if constexpr (stores)
+    return detail::AdapterBinding<Adapter>::template subject<Finder, Roles...>(name);
   return nullptr;
 }
 

@@ -239,6 +239,10 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
     };
     ToolRun run = compile_generated(command, text, output);
     const std::string errors = run.output;
+    // No other instantiation may stand in for one that the user's hooks do not compile with.
+    if (const std::string why = run.succeeded ? "" : explain_hook_error(request_.title, errors);
+        !why.empty())
+      throw std::runtime_error(why);
     Omissions omitted;
     run = omit_members(std::move(run), omitted, compile_without);
     for (const Omissions& way :

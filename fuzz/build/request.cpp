@@ -196,9 +196,10 @@ bool is_type_name(const std::string& text) {
   return rest.empty();
 }
 
-std::string make_subject_source(const std::string& function, const std::string& name) {
+std::string make_subject_source(const std::string& function, const std::string& name,
+                                const std::string& more_arguments = "") {
   return "std::unique_ptr<tablefuzz::Subject> tablefuzz::make_subject() {\n  return " + function +
-         "(\"" + name + "\");\n}\n";
+         "(\"" + name + '"' + more_arguments + ");\n}\n";
 }
 
 void add_map(const SubjectChoice& choice, BuildRequest& request) {
@@ -252,8 +253,26 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
     request.wrapper += "namespace tablefuzz_roles { TABLEFUZZ_DETAIL_CONSTANT(" + name + ") }\n";
     roles += ", tablefuzz_roles::constant_" + name;
   }
-  request.wrapper +=
-      make_subject_source("adapter_subject<::Adapter" + roles + ">", safe_in_quotes(file.stem()));
+  request.wrapper += "TABLEFUZZ_DETAIL_FINDER(TablefuzzFinder);\n" +
+                     make_subject_source("adapter_subject<::Adapter" + roles + ">",
+                                         safe_in_quotes(file.stem()), ", TablefuzzFinder()");
+}
+
+// A hook in a source that is compiled apart would never be called, unless a header declares it.
+void refuse_unseen_hooks(const BuildRequest& request) {
+  for (const std::string hook : {"tablefuzz_audit", "tablefuzz_operations"}) {
+    const auto names_hook = [&hook](const fs::path& file) {
+      const std::string text = read_whole(file);
+      return holds(text, hook) && holds(tokens_of(text), ' ' + hook + " ( ");
+    };
+    const auto source = std::find_if(request.sources.begin(), request.sources.end(), names_hook);
+    if (source == request.sources.end() ||
+        std::any_of(request.headers.begin(), request.headers.end(), names_hook))
+      continue;
+    throw std::runtime_error(
+        source->string() + " has " + hook +
+        ", which would never be called: give --include the path of a header that declares it");
+  }
 }
 
 }  // namespace
@@ -325,6 +344,7 @@ BuildRequest make_request(const SubjectChoice& choice, Recipe built_in) {
   sort_arguments(choice.compiler_arguments, request);
   choose_standard(request);
   keep_library_layout(request);
+  if (!request.our_header.empty()) refuse_unseen_hooks(request);
   return request;
 }
 

@@ -71,12 +71,20 @@ void summarise(Console& console, const Options& options, const Plan& plan,
                             counted(header->lines, "branching line"),
                             header->path.filename().string()));
   }
-  if (!summary.never_called.empty())
-    console.say(wrapped("public members never called", summary.never_called));
+  const bool has_own_operations = plan.contract.verbs.has(Verb::call);
+  if (!summary.never_called.empty()) {
+    console.say(wrapped(has_own_operations || plan.contract.own_audit
+                            ? "public members that only your hooks can have called"
+                            : "public members never called",
+                        summary.never_called));
+  }
   if (result.enumerated != 0) console.say(enumeration_line(plan, result.enumerated));
   if (tally.cut_short != 0) {
-    console.say(fmt::format("  {} ended early, by a legal refusal of the table's or for slowness.",
-                            counted(tally.cut_short, "script")));
+    console.say(fmt::format(
+        "  {} ended early, by a legal refusal of the table's or for slowness{}.",
+        counted(tally.cut_short, "script"),
+        has_own_operations ? ", or since an operation of yours stored what no script can name"
+                           : ""));
   }
   if (!summary.never_reached.empty()) {
     console.say(wrapped("never reached", summary.never_reached));

@@ -13,6 +13,7 @@
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/process.h"
 #include "tablefuzz/script/load.h"
+#include "tablefuzz/script/text.h"
 
 namespace tablefuzz::cli {
 namespace {
@@ -177,6 +178,14 @@ int show_as_cpp(const Options& options, Subject& subject, Replayer& replayer) {
   const Verdict verdict = replayer.replay(saved, {.tries_again = false});
   Backend& backend = *verdict.backend;
   const Result& result = verdict.result;
+  for (const Operation& operation : script.operations) {
+    if (operation.verb == Verb::call &&
+        !find_name(backend.plan().contract.own_operations, operation.name)) {
+      throw std::runtime_error(
+          fmt::format("the script calls {}, which tablefuzz_operations does not add",
+                      name_text(operation.name)));
+    }
+  }
   std::vector<std::string_view> skipped;
   for (const VerbInfo& verb : all_verbs()) {
     if (result.skipped.has(verb.verb)) skipped.push_back(verb.name);

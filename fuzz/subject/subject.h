@@ -79,6 +79,8 @@ struct Answer {
   // What a store returned, if that has no agreed meaning. A value unlike those of the stores that
   // succeeded may mean "full".
   std::optional<std::int64_t> status = {};
+  // The table cannot overwrite, so `set` erased the entry and inserted another.
+  bool reinserted = false;
 };
 
 // A traversal shows each entry to a Visitor, which answers what to do with the entry.

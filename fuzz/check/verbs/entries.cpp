@@ -230,6 +230,14 @@ void check_insertion(CheckedTable& checked, const Call& call) {
     return checked.changed();
   }
 
+  if (answer.reinserted && !is_new) {
+    const Datum key = record.key;
+    context.position.change = Change::insert;
+    checked.forget(record);
+    check_matches(checked, call, answer, 1);
+    model.insert(key, given);
+    return checked.changed();
+  }
   if (!is_new) record.value = model.value_after(call.verb, record.value, given);
   const bool was_present = !is_new || model.count(record) > 1;
   if (check_matches(checked, call, answer, was_present ? 1 : 0))

@@ -140,7 +140,7 @@ std::optional<Call> own_call_for(const Operation& operation, const Contract& con
 
 bool OwnCalls::can_afford(const CheckedTable& checked) {
   constexpr std::size_t free_entries = 256;  // of each call
-  constexpr std::uint64_t first_entries = 1 << 19;
+  constexpr std::uint64_t first_entries = 1 << 18;
   constexpr std::uint64_t entries_per_operation = 16;
   const std::size_t cost = std::max(checked.comparison_cost(), free_entries) - free_entries;
   if (spent_ + cost > first_entries + entries_per_operation * checked.context.operations)

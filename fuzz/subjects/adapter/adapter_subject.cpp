@@ -8,6 +8,7 @@
 
 #include "tablefuzz/subjects/adapter/adapter_syntax.h"
 #include "tablefuzz/subjects/adapter/adapter_table.h"
+#include "tablefuzz/subjects/map/own_subject.h"
 
 // Weak, so that each is null unless the table's own code calls it and so links it in.
 extern "C" [[gnu::weak]] std::uint64_t tablefuzz_hash(const void* key, std::size_t bytes);
@@ -121,6 +122,7 @@ class AdapterSubject final : public Subject {
       contract.elements.push_back(Elements::strings);
     name_unbound_members(contract.notes);
     describe_hooks(contract);
+    add_own_hooks(contract, calls_.hooks, own_operations_);
     return contract;
   }
 
@@ -130,7 +132,12 @@ class AdapterSubject final : public Subject {
   }
 
   std::vector<CppSyntax> cpp_syntaxes(const CppNeeds& needs) const override {
-    return {adapter_syntax(calls_, hooks_, needs)};
+    std::vector<CppSyntax> syntaxes(2, adapter_syntax(calls_, hooks_, needs));
+    // The user's file may rely on what adapter.h includes before it.
+    for (const char* header : {"<cstdint>", "<optional>", "<stdexcept>", "<string>",
+                               "<unordered_map>", "<unordered_set>"})
+      syntaxes.back().includes.emplace_back(header);
+    return syntaxes;
   }
 
  private:
@@ -159,6 +166,7 @@ class AdapterSubject final : public Subject {
   std::string name_;
   AdapterCalls calls_;
   DeclaredRoles roles_;
+  std::vector<std::string> own_operations_ = own_operations(calls_.hooks);
   UsedHooks hooks_{tablefuzz_hash != nullptr, tablefuzz_malloc != nullptr};
 };
 

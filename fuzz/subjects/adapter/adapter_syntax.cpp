@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tablefuzz/subjects/map/own_subject.h"
+
 namespace tablefuzz::detail {
 namespace {
 
@@ -56,6 +58,20 @@ std::string blank_value(const AdapterType& value) {
       name);
 }
 
+OwnSpelling own_spelling(const AdapterCalls& calls) {
+  const auto name_of = [](const AdapterType& part) {
+    return part.is_text ? "std::string" : type_name(part.type->signature);
+  };
+  const ValueType& key = *calls.key.type;
+  const char* same_keys = key.form < Form::tuple ? ""
+                          : key.has_equality     ? "a == b"
+                          : calls.key_precedes != nullptr
+                              ? "!(a < b) && !(b < a)"
+                              : "__builtin_memcmp(&a, &b, sizeof a) == 0";
+  return {"Adapter", name_of(calls.key),    name_of(calls.value),
+          same_keys, calls.key.is_c_string, calls.value.is_c_string};
+}
+
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it is the body of a function, and also that as text.
@@ -103,6 +119,7 @@ CppSyntax adapter_syntax(const AdapterCalls& calls, UsedHooks hooks, const CppNe
   if (needs.source.find("$blank_value") != std::string_view::npos &&
       syntax.words.front().second.starts_with("std::decay_t"))
     syntax.includes.emplace_back("<type_traits>");
+  add_own_syntax(syntax, calls.hooks, own_spelling(calls), needs);
   if (hooks.hash) {
     syntax.includes.insert(syntax.includes.end(), {"<cstdint>", "<cstring>"});
     syntax.hooks += hash_hook(calls, needs);

@@ -6,6 +6,8 @@
 #include <new>
 #include <utility>
 
+#include "tablefuzz/subjects/map/own_subject.h"
+
 extern "C" [[gnu::weak]] void __lsan_ignore_object(const void* object);
 
 namespace tablefuzz::detail {
@@ -173,6 +175,14 @@ class AdapterTable final : public Table {
     record(Line::matches, "bool(broken)");
     if (const char* broken = calls_.audit(adapter())) return broken;
     return std::nullopt;
+  }
+
+  bool call_own(const Call& call, std::vector<Entry>& contents) override {
+    return call_own_hook(calls_.hooks, adapter(), call, contents);
+  }
+  const char* own_audit() override { return call_own_audit(calls_.hooks, adapter()); }
+  void* object(std::string_view signature) override {
+    return signature == calls_.signature ? adapter() : nullptr;
   }
 
   std::int64_t key_class(std::int64_t key) override { return calls_.key.class_of(key); }

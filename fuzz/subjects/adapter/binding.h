@@ -43,13 +43,15 @@ class AdapterBinding {
   using ConvertedValue = Converted<Value, ValueCodec>;
   static constexpr bool is_set = Types::is_set;
 
-  template <class... Roles>
+  template <class Finder, class... Roles>
   static std::unique_ptr<Subject> subject(const char* name) {
     AdapterCalls calls{};
     bind_types(calls);
     bind_entries(calls);
     bind_traversals(calls);
     bind_whole_table(calls);
+    calls.hooks = own_hooks < Adapter, ModelNumbers<ConvertedKey>, ModelNumbers<ConvertedValue>,
+    is_set ? OwnModel::set : OwnModel::map, Finder > ();
     read_declarations<Adapter>(calls);
     return make_adapter_subject(name, calls,
                                 {read_constant<adapter_names::constant_concurrent_operations,
@@ -139,6 +141,7 @@ class AdapterBinding {
         return ConvertedKey(left).get() < ConvertedKey(right).get();
       };
     }
+    calls.signature = signature_with<Adapter>();
     calls.bytes = sizeof(Adapter);
     calls.alignment = alignof(Adapter);
     calls.construct = [](void* place) { ::new (place) Adapter(); };

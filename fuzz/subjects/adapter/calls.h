@@ -7,6 +7,7 @@
 #pragma once
 
 #include "tablefuzz/subject/subject_class.h"
+#include "tablefuzz/subjects/map/own_hooks.h"
 #include "tablefuzz/subjects/map/values.h"
 
 namespace tablefuzz {
@@ -94,6 +95,7 @@ struct AdapterCalls {
   AdapterType value;
   bool (*key_precedes)(std::int64_t left, std::int64_t right);
 
+  const char* signature;  // of the Adapter, from signature_with
   std::size_t bytes;
   std::size_t alignment;
   void (*construct)(void* place);
@@ -121,6 +123,7 @@ struct AdapterCalls {
   // Saves the adapter, constructs another in `loaded`, and has that one load.
   void (*reload)(void* adapter, AdapterObject& loaded);
   const char* (*audit)(void* adapter);
+  OwnHooks hooks;
 
   AdapterName names[static_cast<int>(AdapterMember::audit) + 1];  // by AdapterMember
   AdapterConstant writers;

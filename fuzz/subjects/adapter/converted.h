@@ -61,7 +61,6 @@ class Converted {
     return {&Codec<Made>::type, signature_with<T>(), is_text, is_c_string, Codec<Made>::class_of};
   }
 
- private:
   static Made make(std::int64_t number) {
     if constexpr (is_text) {
       return adapter_text(number);
@@ -70,7 +69,31 @@ class Converted {
     }
   }
 
+ private:
   Made held_;
+};
+
+// The keys or values in the model of a user's operation (see own_hooks.h), where any text is a
+// std::string. An operation may look up a string that no number stands for.
+template <class Conversion>
+struct ModelNumbers {
+  using Made = typename Conversion::Made;
+
+  static Made make(std::int64_t number) { return Conversion::make(number); }
+  static std::int64_t number(const Made& object) {
+    if constexpr (Conversion::is_text) {
+      return number_of_adapter_text(letters_of(object));
+    } else {
+      return Conversion::number(object);
+    }
+  }
+  static decltype(auto) given(const Made& object) {
+    if constexpr (Conversion::is_c_string) {
+      return object.c_str();
+    } else {
+      return (object);
+    }
+  }
 };
 
 template <class T>

@@ -21,6 +21,7 @@
 #include "tablefuzz/subjects/map/abilities.h"
 #include "tablefuzz/subjects/map/base.h"
 #include "tablefuzz/subjects/map/binding.h"
+#include "tablefuzz/subjects/map/own_binding.h"
 
 // An unoptimised build should compile quickly, so there the layers of MapTable are not
 // instrumented. No check is lost: they touch the map and its entries only through functions that
@@ -151,6 +152,7 @@ constexpr MapInstantiation instantiate_template() {
                                           Applied<NameLambda, typename T::Key, typename T::Value>>;
       using DefaultHash = typename Binding::DefaultHash;
       MapInstantiation map = describe<A>();
+      map.hooks = hooks_of<A, NameLambda, Shortest>();
       map.arguments = Binding::arguments;
       map.has_defaults = !std::is_same_v<Shortest, Unknown>;
       map.predates_cxx11 = A::lacks_cxx11_members && has_cxx03_allocator<Shortest>;
@@ -165,9 +167,9 @@ constexpr MapInstantiation instantiate_template() {
 }
 
 template <class T>
-inline constexpr ClassTypes class_types_of{"tablefuzz-fixed-types", &T::KeyNumbers::Base::type,
-                                           &T::ValueNumbers::type, T::KeyNumbers::chooser,
-                                           T::ValueNumbers::comparable};
+inline constexpr ClassTypes class_types_of{
+    "tablefuzz-fixed-types", &T::KeyNumbers::Base::type,  &T::ValueNumbers::type,
+    T::KeyNumbers::chooser,  T::ValueNumbers::comparable, T::KeyNumbers::Base::zero_is_default};
 
 template <class Map, class Key, class Value, bool is_set>
 constexpr bool can_make_entries() {
@@ -196,7 +198,7 @@ constexpr bool can_make_entries() {
   return false;
 }
 
-template <class Map, bool is_set>
+template <class Map, bool is_set, class NameLambda>
 constexpr MapInstantiation instantiate_class() {
   using Key = typename decltype(own_key<Map, is_set>())::type;
   using Value = std::conditional_t<is_set, Key, typename decltype(own_value<Map>())::type>;
@@ -205,6 +207,7 @@ constexpr MapInstantiation instantiate_class() {
     using A = Abilities<T, Map, SuppliedTypes{}>;
     if constexpr (is_testable<A>()) {
       MapInstantiation map = describe<A>();
+      map.hooks = hooks_of<A, NameLambda>();
       map.class_types = &class_types_of<T>;
       return map;
     }
@@ -218,7 +221,7 @@ constexpr MapInstantiation instantiate() {
   if constexpr (std::is_same_v<Named, Unknown>) {
     return instantiate_template<Types<elements, is_set>, NameLambda>();
   } else {
-    return instantiate_class<typename Named::type, is_set>();
+    return instantiate_class<typename Named::type, is_set, NameLambda>();
   }
 }
 
@@ -272,9 +275,11 @@ bool add_map(NameLambda /*name_lambda*/) {
 }  // namespace tablefuzz::detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a template's name cannot stand in parentheses.
-#define TABLEFUZZ_DETAIL_NAME_LAMBDA(...)     \
-  []<class TablefuzzArity>(TablefuzzArity) -> \
-      typename TablefuzzArity::template With<__VA_ARGS__> { return {}; }
+#define TABLEFUZZ_DETAIL_NAME_LAMBDA(...)                                                   \
+  ::tablefuzz::detail::joined_lambdas([]<class TablefuzzArity>(TablefuzzArity) ->           \
+                                      typename TablefuzzArity::template With<__VA_ARGS__> { \
+                                        return {};                                          \
+                                      } TABLEFUZZ_DETAIL_FINDER_LAMBDAS)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // For generated sources, at global scope. detail::added_map_subject gives the subject.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "tablefuzz/subject/subject.h"
+#include "tablefuzz/subjects/map/own_subject.h"
 #include "tablefuzz/subjects/map/values.h"
 
 namespace tablefuzz::detail {
@@ -63,6 +64,7 @@ struct ClassTypes {
   const ValueType* value;
   KeyChooser chooser;
   bool compares_values;
+  bool has_usual_keys;  // scalars or strings, which == tells apart as the map does
 };
 
 struct MapInstantiation {
@@ -73,6 +75,7 @@ struct MapInstantiation {
   const char* omitted = "";                                                // TABLEFUZZ_OMIT
   const char* compile_errors = "";  // the errors for which the build added names to `omitted`
 
+  OwnHooks hooks;
   VerbSet verbs;
   VerbSet const_verbs;  // those that can be called on a const map
   Style styles = 0;

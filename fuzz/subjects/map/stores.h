@@ -178,7 +178,7 @@ class MapStores : public MapErases<A> {
     source::let("key", "$key");
     source::let("value", "$value");
     overwrite(before.key.is_nil() ? call.key : before.key, call.value);
-    return {answer.matches};
+    return {.matches = answer.matches, .reinserted = !FoundParts::assigns};
   }
 
   void overwrite(Datum stored_key, Datum value) {

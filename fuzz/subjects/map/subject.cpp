@@ -42,6 +42,7 @@ class MapSubject final : public Subject {
       maps_.back().elements = Elements::plain;
       break;
     }
+    own_operations_ = own_operations(instantiation(Elements::plain).hooks);
     uncompiled_ = uncompiled_members(maps_.front());
     if (chooses_by_walk()) maps_.front().class_types->chooser.find_last_keys(*this);
     source::members_called();  // starts to remember them
@@ -76,6 +77,8 @@ class MapSubject final : public Subject {
     } else {
       describe_template(contract.notes);
     }
+    add_own_hooks(contract, instantiation(Elements::plain).hooks, own_operations_);
+    contract.hooks_need_plain = true;
     describe_omissions(contract.notes);
     contract.uncompiled = uncompiled_;
     return contract;
@@ -219,6 +222,7 @@ class MapSubject final : public Subject {
   std::vector<MapInstantiation> maps_;
   std::vector<MapInstantiation> failed_;
   std::vector<UncompiledMember> uncompiled_;
+  std::vector<std::string> own_operations_;
 };
 
 std::vector<MapInstantiation>& added() {

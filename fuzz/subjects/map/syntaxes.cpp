@@ -66,6 +66,7 @@ class SyntaxWriter {
     syntax_.declarations += name_ == "Map" || name_.starts_with("Map<")
                                 ? "using TestMap = " + map_type() + ";\n#define Map TestMap\n"
                                 : "using Map = " + map_type() + ";\n";
+    add_own_syntax(syntax_, map_.hooks, own_spelling(), needs_);
     if (mentions(needs_.source, "as_const") || mentions(needs_.source, "move"))
       syntax_.includes.emplace_back("<utility>");
     if (mentions(needs_.source, "ranges")) syntax_.includes.emplace_back("<concepts>");
@@ -73,6 +74,18 @@ class SyntaxWriter {
   }
 
  private:
+  OwnSpelling own_spelling() const {
+    const ClassTypes* own = map_.class_types;
+    if (own == nullptr) return {"Map", types_.key, types_.value};
+    OwnSpelling spelling{"Map", type_name(own->key->signature), type_name(own->value->signature)};
+    if (own->has_usual_keys) return spelling;
+    spelling.same_keys = map_.sorted ? "!Map::key_compare()(a, b) && !Map::key_compare()(b, a)"
+                         : map_.hooks.has_key_equal ? "Map::key_equal()(a, b)"
+                         : own->key->has_equality   ? "a == b"
+                                                    : "!(a < b) && !(b < a)";
+    return spelling;
+  }
+
   void spell_class_values(const ClassTypes& own) {
     const HashBehaviour hash = needs_.settings.hash;
     spell_values(syntax_, *own.key, *own.value, needs_, own.chooser.cpp_statements(hash));

@@ -134,6 +134,18 @@ class MapTable final : public MapStores<A> {
     return std::nullopt;
   }
 
+  bool call_own(const Call& call, std::vector<Entry>& contents) override {
+    const bool right = call_own_hook(this->instantiation_.hooks, map_, call, contents);
+    // The operation may have set the load factor, or swapped in another table.
+    state_ = this->observe();
+    return right;
+  }
+  const char* own_audit() override { return call_own_audit(this->instantiation_.hooks, map_); }
+
+  void* object(std::string_view signature) override {
+    return A::is_class && signature == signature_with<Map>() ? map_ : nullptr;
+  }
+
  private:
   using MapStores<A>::first_state_;
   using MapStores<A>::map_;

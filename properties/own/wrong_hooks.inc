@@ -1,0 +1,41 @@
+// Each table here has one hook that cannot be called, and so must fail one static_assert.
+#include "tablefuzz/subjects/map/own_hooks.h"
+
+struct Numbers {
+  static long make(std::int64_t number) { return number; }
+  static std::int64_t number(long object) { return object; }
+};
+template <class Table, class Finder = tablefuzz::detail::own::ByArguments>
+constexpr auto hooks = tablefuzz::detail::own_hooks<Table, Numbers, Numbers, tablefuzz::detail::OwnModel::map, Finder>();
+
+#define TABLE_WITH(name, ...) \
+  namespace name {            \
+  struct Table {};            \
+  __VA_ARGS__                 \
+  }                           \
+  auto name##_hooks = hooks<name::Table>
+
+TABLE_WITH(a, bool tablefuzz_audit(const auto&) { return true; });
+TABLE_WITH(b, const char* tablefuzz_audit(int););
+TABLE_WITH(c, const char* tablefuzz_audit(const auto&, int););
+TABLE_WITH(d, void tablefuzz_operations(auto&, auto&););
+TABLE_WITH(e, void tablefuzz_operations(auto& add) { add("x", [](auto&, auto&) { return true; }); });
+TABLE_WITH(f, void tablefuzz_operations(auto& add) { add("x", [](auto&...) { return 1; }); });
+TABLE_WITH(g, void tablefuzz_operations(auto& add) { add([](auto&...) { return true; }); });
+
+namespace h {
+struct Table {
+  const char* tablefuzz_audit() const;
+};
+}  // namespace h
+auto member_hooks = hooks<h::Table>;
+
+// A global hook is seen whatever its signature, and serves a table of any namespace.
+namespace i {
+struct Table {};
+struct Other {};
+}  // namespace i
+const char* tablefuzz_audit(const i::Table&) { return nullptr; }
+TABLEFUZZ_DETAIL_FINDER(Finder);
+static_assert(hooks<i::Table, Finder>.audit != nullptr);
+auto other_hooks = hooks<i::Other, Finder>;
