@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "tablefuzz/check/habits.h"
 #include "tablefuzz/cli/json_output.h"
 #include "tablefuzz/reproduce/shell.h"
 #include "tablefuzz/script/text.h"
@@ -98,13 +99,18 @@ void Console::show_difference(const Finding& finding, const Plan& plan) {
   const bool shows_calls =
       !finding.calls.empty() &&
       std::count(finding.calls.begin(), finding.calls.end(), '\n') <= std::ptrdiff_t{most_calls};
+  // The log of a failure with threads opens with their picture.
+  const std::string& log = finding.failure.log;
+  const std::string threads = habit::names_unsafe_member(finding.habit)
+                                  ? '\n' + indented(log.substr(0, log.find("\n\n")), "  | ") + '\n'
+                                  : "";
   say(fmt::format(
-      "\nDIFFERS from {}: {}\n\n{}\n  expected: {}\n  got:      {}\n  script: {}\n"
+      "\nDIFFERS from {}: {}\n\n{}\n  expected: {}\n  got:      {}\n{}  script: {}\n"
       "  replay: {}\n  If that is by design:  {}\n",
       standard_for(plan.contract), finding.difference,
       indented(shows_calls ? finding.calls : listing(finding.script, finding.failure.position.step),
                "    "),
-      violation.expected, violation.got, finding.file.string(),
+      violation.expected, violation.got, threads, finding.file.string(),
       command_line_for(options_, "replay", finding.file), how_to_accept({finding.habit})));
 }
 

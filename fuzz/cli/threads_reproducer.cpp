@@ -196,8 +196,8 @@ class Program {
     return statements + counts_difference(same_reply(answers[0], answers[1], reply, syntax_));
   }
 
-  // A whole walk or scan. If one key's history was illegal, it must meet and erase that key as it
-  // did under the schedule. Otherwise it must meet as many entries.
+  // A whole walk or scan. If one key's history was illegal, it erases what it did under the
+  // schedule, and must meet that key as it did there. Otherwise it must meet as many entries.
   std::string traversal(reproduce::StatementPrinter& printer, TracedCall call, std::size_t step) {
     const std::string met = printer.new_name("met");
     std::string counted = "1";
@@ -205,7 +205,7 @@ class Program {
     call.rounds = 1;
     call.chosen.reset();
     if (const auto seen = observed_.sightings.find(step); seen != observed_.sightings.end()) {
-      const Datum& key = observed_.last_reads.front().key;
+      const Datum key = observed_.last_reads.front().key;
       const Datum value = seen->second.value;
       // A $ in a literal is escaped, so that the printer does not take it for a placeholder.
       const auto equals = [&call](Line part, const std::string& literal) {
@@ -215,7 +215,7 @@ class Program {
       if (!value.is_nil() && !reading(call, Line::value).empty())
         counted += " && " + equals(Line::value, printer.value(value));
       count = seen->second.times;
-      call.chosen = std::span(&key, seen->second.erased ? 1 : 0);
+      call.chosen = std::span(seen->second.erased).first(seen->second.erased_count);
     }
     const std::string declaration = fmt::format("long {} = 0;\n", met);
     const std::string visit = compares_ ? fmt::format("{} += {};", met, counted) : "";

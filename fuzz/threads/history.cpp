@@ -296,8 +296,11 @@ void History::show_only(Datum key, const Event* wrong_traversal, Datum wrong_val
       if (sighting.value.is_nil()) sighting.value = entry.value;
       if (entry.value == sighting.value) ++sighting.times;
     }
-    sighting.erased = std::any_of(event.erased.begin(), event.erased.end(),
-                                  [&](Datum each) { return model_.same_key(each, key); });
+    std::vector<Datum> erased = event.erased;
+    std::stable_partition(erased.begin(), erased.end(),
+                          [&](Datum each) { return model_.same_key(each, key); });
+    sighting.erased_count = std::min(erased.size(), sighting.erased.size());
+    std::copy_n(erased.begin(), sighting.erased_count, sighting.erased.begin());
   }
 }
 

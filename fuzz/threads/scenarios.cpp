@@ -47,6 +47,9 @@ void Scenarios::offer(const Operation& call) {
     set_up_calls_.insert(set_up_calls_.end(), stores ? 1 : weight, call);
   const Standing standing = standing_of(plan_, call);
   if (standing == Standing::tried) tried_calls_.push_back(call);
+  if (!plan_.roles.members.empty() &&
+      (standing == Standing::tried || (standing == Standing::promised && weight == 1)))
+    featured_calls_.push_back(call);
   if (standing != Standing::promised) return;
   promised_calls_.insert(promised_calls_.end(), weight, call);
   if (!inserting_verb_ && (call.verb == Verb::set || call.verb == Verb::insert))
@@ -62,7 +65,7 @@ void Scenarios::choose_menu(const Script& script) {
   if (tried_calls_.empty()) return;
   std::vector<std::string> members = tried_members(plan_, script);
   const bool may_mix = ++scenarios_ > scenarios_per_member * tried_calls_.size();
-  for (std::size_t count = members.size(); count < (may_mix ? 2 : 1) && random_.one_in(3); ++count)
+  for (std::size_t count = members.size(); count < (may_mix ? 2 : 1) && random_.one_in(5); ++count)
     members.push_back(member_of(plan_, random_.pick(tried_calls_))->name);
   for (const Operation& call : tried_calls_) {
     if (std::count(members.begin(), members.end(), member_of(plan_, call)->name) != 0)
@@ -122,11 +125,11 @@ Operation Scenarios::with_arguments(Operation call) {
 }
 
 // Where only some threads may write, those mostly do, and the others read.
-Operation Scenarios::pick_thread_call(int thread, Writers& writers) {
+Operation Scenarios::pick_thread_call(int thread, Writers& writers, bool should_write) {
   Menu menu;
-  if (plan_.roles.writers < threads_) {
-    const bool must_write =
-        writers.has_room_for(thread) && (writers.lacks(thread) || !random_.one_in(4));
+  if (plan_.roles.writers < threads_ || should_write) {
+    const bool must_write = writers.has_room_for(thread) &&
+                            (should_write || writers.lacks(thread) || !random_.one_in(4));
     std::copy_if(menu_.begin(), menu_.end(), std::back_inserter(menu),
                  [must_write](const Operation& each) { return writes(each.verb) == must_write; });
   }
@@ -136,6 +139,34 @@ Operation Scenarios::pick_thread_call(int thread, Writers& writers) {
   for (std::uint8_t other = 1; !writers.admit(call) && other <= limits::calling_threads; ++other)
     call.thread = other;
   return call;
+}
+
+// With `has_feature`, one call is a featured one, and the other threads mostly begin with a write.
+void Scenarios::add_thread_calls(Script& script, bool has_feature, bool grows) {
+  std::vector<Operation>& operations = script.operations;
+  Writers writers(plan_.roles);
+  int featuring_thread = 0;
+  if (has_feature) {
+    Operation& call = operations.emplace_back(with_arguments(random_.pick(featured_calls_)));
+    featuring_thread = writes(call.verb) ? 1 : threads_;
+    call.thread = static_cast<std::uint8_t>(featuring_thread);
+    writers.admit(call);
+  }
+  choose_menu(script);
+  const std::int64_t first = std::ssize(operations);
+  for (int thread = 1; thread <= threads_; ++thread) {
+    if (thread != featuring_thread)
+      operations.push_back(pick_thread_call(thread, writers, has_feature && !random_.one_in(4)));
+  }
+  for (int more = random_.pick({0, 0, 1, 1, 2, 3, 4}); more > 0; --more)
+    operations.push_back(pick_thread_call(static_cast<int>(random_.between(1, threads_)), writers));
+  if (!grows) return;
+  // The very call that made the table grow in the probe. If any thread writes, t1 does.
+  Operation& call = operations[random_.between(first, std::ssize(operations) - 1)];
+  call = {.verb = inserting_verb_.value(),
+          .key = Datum::integer(size_ + 1),
+          .value = Datum::integer(++last_value_),
+          .thread = writers.has_room_for(call.thread) ? call.thread : std::uint8_t{1}};
 }
 
 Script Scenarios::generate() {
@@ -152,6 +183,9 @@ Script Scenarios::generate() {
 
   size_ = grows ? pick_growth_size() - (random_.one_in(4) ? 1 : 0)
                 : random_.magnitude(random_.one_in(4) ? most_random_size : 7) - 1;
+  // A call on the whole table needs some entries that the other calls leave alone.
+  const bool has_feature = !featured_calls_.empty() && random_.one_in(3);
+  if (has_feature && !grows) size_ = std::max(size_, random_.between(0, 6));
   last_value_ = first_value;
   if (size_ > 0) script.operations.push_back({.verb = Verb::fill, .numbers = {1, size_, 1}});
   // The table holds the keys up to `size_`. Keys that are 8 or 16 apart share a slot under a weak
@@ -171,23 +205,7 @@ Script Scenarios::generate() {
   while (!set_up_calls_.empty() && random_.one_in(needs_set_up ? 2 : 6))
     script.operations.push_back(with_arguments(random_.pick(set_up_calls_)));
 
-  choose_menu(script);
-  Writers writers(plan_.roles);
-  const std::int64_t calls = threads_ + random_.pick({0, 0, 1, 1, 2, 3, 4});
-  for (std::int64_t index = 0; index < calls; ++index) {
-    const std::int64_t thread = index < threads_ ? index + 1 : random_.between(1, threads_);
-    script.operations.push_back(pick_thread_call(static_cast<int>(thread), writers));
-  }
-  if (grows) {
-    // The very call that made the table grow in the probe.
-    auto place = script.operations.end() - random_.between(1, calls);
-    if (!writers.has_room_for(place->thread)) place = script.operations.end() - calls;
-    Operation& call = *place;
-    call = {.verb = inserting_verb_.value(),
-            .key = Datum::integer(size_ + 1),
-            .value = Datum::integer(++last_value_),
-            .thread = call.thread};
-  }
+  add_thread_calls(script, has_feature, grows);
   return script;
 }
 

@@ -34,7 +34,8 @@ class Scenarios {
   void choose_menu(const Script& script);
   std::int64_t pick_growth_size();
   Operation with_arguments(Operation call);
-  Operation pick_thread_call(int thread, Writers& writers);
+  Operation pick_thread_call(int thread, Writers& writers, bool should_write = false);
+  void add_thread_calls(Script& script, bool has_feature, bool grows);
 
   const Plan& plan_;
   int threads_;
@@ -42,6 +43,7 @@ class Scenarios {
   Menu set_up_calls_;
   Menu promised_calls_;
   Menu tried_calls_;
+  Menu featured_calls_;  // the rare ones, each of which has scenarios that are built around it
   std::optional<Verb> inserting_verb_;
   std::vector<std::int64_t> growth_sizes_;  // at these, one more key makes the table grow
   std::size_t scenarios_ = 0;

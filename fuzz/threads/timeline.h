@@ -100,10 +100,11 @@ struct Timeline {
 
   // What one walk or scan did with the key whose history was illegal.
   struct Sighting {
-    std::size_t call;  // the index of its operation
-    Datum value;       // with which it met the key, or nil if it did not
-    int times;         // that it met the key
-    bool erased;
+    std::size_t call;              // the index of its operation
+    Datum value;                   // with which it met the key, or nil if it did not
+    int times;                     // that it met the key
+    std::array<Datum, 16> erased;  // the first keys that it erased, with that key first
+    std::size_t erased_count;
   };
 
   // Whatever does not fit is left out.
