@@ -1,4 +1,4 @@
-add_library(concurrent_tables OBJECT hunt.cpp litmus.cpp planted.cpp waits.cpp)
+add_library(concurrent_tables OBJECT hunt.cpp litmus.cpp planted.cpp shared_table.cpp waits.cpp)
 target_link_libraries(concurrent_tables PUBLIC tablefuzz_adapters tablefuzz_findings)
 tablefuzz_join_sources(concurrent_tables)
 tablefuzz_warnings(concurrent_tables)
@@ -7,7 +7,7 @@ target_compile_options(concurrent_tables PRIVATE ${TABLEFUZZ_SUBJECT_FLAGS}
                        $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-tsan,-Wno-atomic-alignment>)
 
 if(TABLEFUZZ_TESTS)
-  tablefuzz_add_test(scheduler_test THREADS SOURCES scheduler_test.cpp weak_memory_test.cpp
+  tablefuzz_add_test(scheduler_test THREADS SOURCES roles_test.cpp scheduler_test.cpp weak_memory_test.cpp
                      LIBRARIES concurrent_tables)
 endif()
 
