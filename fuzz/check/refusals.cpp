@@ -69,7 +69,13 @@ bool is_full_at(std::size_t capacity, const CheckedTable& checked, const Call& c
 
 // The habit of a table that is full at a size which nobody has declared or accepted.
 std::string full_habit(CheckedTable& checked, const Call& call, std::size_t needed) {
-  const std::size_t capacity = measure_capacity(checked, needed);
+  // A table that never grows may have been constructed with less room than a new one has.
+  constexpr std::size_t largest_default_room = 1 << 17;
+  const bool is_past_room = needed > checked.evidence.given_room.value_or(SIZE_MAX) &&
+                            !checked.context.contract.verbs.has(Verb::reserve) &&
+                            !checked.context.contract.verbs.has(Verb::rehash);
+  const std::size_t capacity =
+      measure_capacity(checked, std::max(needed, is_past_room ? largest_default_room + 1 : 0));
   if (capacity == checked.context.plan.habits.capacity ||
       !is_full_at(capacity, checked, call, needed))
     return "";

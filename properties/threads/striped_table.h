@@ -2,7 +2,9 @@
 // under all three.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -63,7 +65,8 @@ class StripedTable {
     if (has(Fault::clear_resets_count_late)) count_ = 0;
   }
 
-  void reserve(std::size_t entries) { grow(entries, 0); }
+  // Doubling would never reach a count past 2^63.
+  void reserve(std::size_t entries) { grow(std::min(entries, SIZE_MAX / 2), 0); }
   long size() const { return count_; }
 
   template <class Visit>

@@ -56,6 +56,7 @@ enum class Flaw : std::uint8_t {
   asserts_against_huge_counts,
   load_of_no_buckets_is_nan,
   takes_zero_buckets,
+  never_grows,
   // Of flat_map.h.
   minus_loses_its_sign,
   ignores_comparator,

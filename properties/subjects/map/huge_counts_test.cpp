@@ -86,6 +86,16 @@ TEST(BucketCounts, AConstructorGetsAnyThatItsParameterHolds) {
   faulty::flaw = faulty::Flaw::none;
 }
 
+TEST(BucketCounts, ATableThatIsFullAtItsCountOnlyDiffers) {
+  const auto subject = TABLEFUZZ_MAP(faulty::SizedOnce);
+  const std::string script = "buckets-new 16\nfill 1 17";
+  faulty::flaw = faulty::Flaw::never_grows;
+  const Result result = run(parse_text(script), *subject, make_plan(subject->contract()));
+  EXPECT_EQ(named_habit(result.failure.value()), "full-at=2048");
+  EXPECT_EQ(verdict_on(*subject, script, {.habits = {"full-at=2048"}}), "passed");
+  faulty::flaw = faulty::Flaw::none;
+}
+
 TEST(BucketCounts, TheLoadFactorOfNoBucketsIsZero) {
   const auto subject = TABLEFUZZ_MAP_OF(faulty::Buckets, Elements::plain);
   EXPECT_EQ(verdict_on(*subject, "bucket 1"), "passed");

@@ -82,13 +82,16 @@ struct SizedOnce {
   using key_type = int;
   using mapped_type = int;
 
-  explicit SizedOnce(unsigned count = 1)
+  explicit SizedOnce(unsigned count = 2048)
       : buckets(flaw == Flaw::takes_zero_buckets ? count : std::max(count, 1U)) {}
   std::size_t bucket_count() const { return buckets; }
   const int* find(int key) const {
     return buckets != 0 && entries.contains(key) ? &entries.at(key) : nullptr;
   }
-  bool insert(int key, int value) { return entries.emplace(key, value).second; }
+  bool insert(int key, int value) {
+    if (flaw == Flaw::never_grows && entries.size() == buckets) throw std::length_error("full");
+    return entries.emplace(key, value).second;
+  }
 
   unsigned buckets;
   std::unordered_map<int, int> entries;
