@@ -38,6 +38,14 @@ std::string enumeration_line(const Plan& plan, std::uint64_t enumerated) {
                      enumerator.narrow_length());
 }
 
+// Under --all each subject has its own corpus, or its short share would go on running the others'.
+std::string corpus_part_for(std::string subject) {
+  std::replace_if(
+      subject.begin(), subject.end(), [](char letter) { return letter == '/' || letter == '.'; },
+      '_');
+  return subject;
+}
+
 bool stopped_at_a_bug(const Options& options, const CampaignResult& result) {
   return !options.keep_going && !result.findings.empty() && result.findings.front().habit.empty();
 }
@@ -101,6 +109,7 @@ int search_command(const Options& options, Replayer& replayer) {
   Console console(options);
   const Plan& plan = replayer.backend().plan();
   CampaignOptions campaign{.out = options.out,
+                           .corpus_part = options.all ? corpus_part_for(options.name_in_file) : "",
                            .seeds = inputs_of(options),
                            .known = known_of(options),
                            .guided = options.command == Command::fuzz,

@@ -184,6 +184,13 @@ TEST_F(Campaign, CtrlZStopsItsJobsTooUntilItIsContinued) {
   });
 }
 
+TEST_F(Campaign, UnderAllEachSubjectKeepsItsOwnCorpus) {
+  write("tablefuzz.toml", "[subject.engine]\n[subject.'../two']\nsubject = 'engine'\n");
+  run(0, "tablefuzz fuzz --all --runs 20 --seed 1 --out out");
+  EXPECT_FALSE(files_in("out/corpus/engine").empty());
+  EXPECT_FALSE(files_in("out/corpus/___two").empty());
+}
+
 TEST_F(Campaign, SarifPutsAWrongResultOnTheBranchThatCausesIt) {
   write("a.ops", "set 101 1\nset 303 1\nset 1001 1");
   run(1, std::string("tablefuzz replay a.ops --sarif a.sarif") + trapped);
