@@ -92,12 +92,9 @@ class MapErases : public MapReads<A> {
       if constexpr (A::has_ranges) this->equal_range(call, this->key_of(call.key), &visitor);
     } else if (call.verb == Verb::erase_if) {
       if constexpr (A::erases_if) erase_chosen(visitor);
-    } else if constexpr (A::walks) {
-      walk_by_style(call, visitor);
-    } else if constexpr (A::lists_items) {
-      auto&& entries = member::items::on(*map_);
-      visit_all("for (auto it = entries.begin(); it != entries.end(); ++it) {", entries.begin(),
-                entries.end(), visitor);
+    } else {
+      if constexpr (A::walks) walk_by_style(call, visitor);
+      if constexpr (A::lists_items) walk_items(visitor);
     }
   }
 
@@ -243,6 +240,12 @@ class MapErases : public MapReads<A> {
   static void visit_all(const char* head, Pointer at, const End& end, Visitor& visitor) {
     source::loop(head, A::template PartsOf<Pointer>::expressions);
     while (at != end && visit_entry(at, visitor) != Visitor::Action::stop) ++at;
+  }
+
+  void walk_items(Visitor& visitor) {
+    auto&& entries = member::items::on(*map_);
+    visit_all("for (auto it = entries.begin(); it != entries.end(); ++it) {", entries.begin(),
+              entries.end(), visitor);
   }
 
   void walk_by_style(const Call& call, Visitor& visitor) {

@@ -29,6 +29,7 @@ class Flat {
       return {at - (flaw == Flaw::minus_loses_its_sign ? std::max(steps, 0L) : steps)};
     }
     std::ptrdiff_t operator-(const Iterator& other) const { return at - other.at; }
+    // NOLINTNEXTLINE(modernize-use-nullptr): the compiler compares the result with a literal 0.
     auto operator<=>(const Iterator&) const = default;
   };
 

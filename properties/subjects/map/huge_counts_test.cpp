@@ -1,5 +1,8 @@
 #include "tablefuzz/findings/huge_counts.h"
 
+#include <cstring>
+#include <set>
+
 #include "sized_maps.h"
 #include "subject_support.h"
 #include "tablefuzz/findings/habit_trials.h"
