@@ -25,7 +25,7 @@ concept HasArrayPart = requires(const Engine& table) {
 };
 
 template <class Engine>
-class EngineAdapter final : public Table {
+class EngineAdapter : public Table {
   using Value = luatable::Value;
 
  public:
@@ -180,17 +180,19 @@ class EngineAdapter final : public Table {
         slots.push_back({true, value.is_nil() ? Entry{} : Entry{key, to_datum(value)}});
       }
     }
-    const auto index_of = [](std::optional<std::size_t> slot) {
-      return slot ? static_cast<std::int64_t>(*slot) : -1;
-    };
-    for (std::size_t slot = 0; slot < table_->hash_capacity(); ++slot) {
-      const luatable::SlotView view = table_->hash_slot(slot);
-      slots.push_back({false, to_entry(view.entry), index_of(view.next), index_of(view.home)});
-    }
+    for (std::size_t slot = 0; slot < table_->hash_capacity(); ++slot)
+      slots.push_back(slot_of(table_->hash_slot(slot)));
     return slots;
   }
 
- private:
+ protected:
+  static Slot slot_of(const luatable::SlotView& view) {
+    const auto index_of = [](std::optional<std::size_t> slot) {
+      return slot ? static_cast<std::int64_t>(*slot) : -1;
+    };
+    return {false, to_entry(view.entry), index_of(view.next), index_of(view.home)};
+  }
+
   Value value_of(Datum datum) { return to_value(datum, heap_->pool); }
 
   // `by_type` hands a whole number to the table as an integer, if it takes one.

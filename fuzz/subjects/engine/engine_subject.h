@@ -15,12 +15,13 @@
 
 namespace tablefuzz {
 
-template <template <class Hash, class Allocator> class BasicTable, class OwnHash>
+template <template <class Hash, class Allocator> class BasicTable, class OwnHash,
+          template <class Engine> class BasicAdapter = EngineAdapter>
 class EngineSubject final : public Subject {
   using Hash = ScriptHash<OwnHash>;
   using Allocator = ArenaAllocator<std::byte>;
   using Engine = BasicTable<Hash, Allocator>;
-  using Adapter = EngineAdapter<Engine>;
+  using Adapter = BasicAdapter<Engine>;
 
  public:
   EngineSubject(std::string name, std::string summary, EngineNames names = {})
