@@ -100,7 +100,8 @@ class Copies {
       if (cli::holds(file.spelling, ";"))
         throw std::runtime_error("Clang cannot read a copy in place of " + file.spelling +
                                  ", whose path has a semicolon");
-      const std::filesystem::path copy = folder / fmt::format("copy-{}", flags.size());
+      // The cache removes files with this prefix once they have not been used for a week.
+      const std::filesystem::path copy = folder / fmt::format("built-copy-{}", flags.size());
       write_file(copy, texts_.at(path).text, false);
       flags.insert(flags.end(),
                    {"-Xclang", "-remap-file", "-Xclang", file.spelling + ';' + copy.string()});
