@@ -19,15 +19,21 @@ std::uint32_t hash_of_text(std::string_view text) {
   return hash;
 }
 
+// Short strings may share a fingerprint, as "" and "\1" do.
+std::uint64_t identity_of(Datum key) {
+  return key.kind() == Kind::string ? mix(std::hash<std::string_view>()(key.as_string()) + 1)
+                                    : fingerprint(key);
+}
+
 }  // namespace
 
 Lua51Layout::Key Lua51Layout::key_for(Datum datum) const {
-  Key key{.identity = fingerprint(datum)};
+  Key key{.identity = identity_of(datum)};
   const bool is_number = datum.kind() == Kind::real;
   const double number = is_number ? datum.as_real() : 0;
   if (number >= 1 && number < 0x1p53 && number == std::trunc(number)) key.index = key.identity;
   if (hash_.kind != HashKind::good) {
-    key.hash = hash_of(hash_, key.identity);
+    key.hash = hash_of(hash_, fingerprint(datum));
   } else if (datum.kind() == Kind::string) {
     key.hash = hash_of_text(datum.as_string());
   } else if (is_number) {
@@ -161,7 +167,7 @@ void Lua51Layout::reserve(std::size_t array_slots, std::size_t hash_keys) {
 bool Lua51Layout::has_slot(std::size_t index, const Slot& slot) const {
   const Node& node = nodes_[index];
   const Entry& entry = slot.entry;
-  return (node.has_key ? !entry.key.is_nil() && fingerprint(entry.key) == node.key.identity
+  return (node.has_key ? !entry.key.is_nil() && identity_of(entry.key) == node.key.identity
                        : entry.key.is_nil()) &&
          entry.value.is_nil() != node.has_value && slot.next == node.next &&
          slot.home == (node.has_value ? main_position(node.key) : none);
