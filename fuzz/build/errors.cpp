@@ -117,21 +117,25 @@ std::set<std::string> missing_namespaces(const std::string& output) {
 }
 
 std::string explain_hook_error(const std::string& title, const std::string& output) {
+  // The notes on an error in a hook's body lead back to the header that calls hooks. Such a hook
+  // then also seems to have the wrong signature.
+  const std::string error = first_error(output);
+  const std::size_t end = output.find(error) + error.size();
+  if (refusals_in(error).empty() &&
+      holds(output.substr(0, output.find("error: ", end)), "/own_hooks.h")) {
+    constexpr std::size_t most_columns = 400;
+    return fmt::format(
+        "cannot test {}: one of your hooks does not compile:\n{}\nThey are: const char* "
+        "tablefuzz_audit(const auto& map), and in tablefuzz_operations(auto& add):\nadd(name, "
+        "[](auto& map, auto& model, const auto& key, const auto& value) -> bool {{ ... }});",
+        title, clipped(error, most_columns));
+  }
   std::vector<std::string> refusals = refusals_in(output);
   std::erase_if(refusals, [](const std::string& reason) {
     return !holds(reason, "tablefuzz_audit") && !holds(reason, "tablefuzz_operations");
   });
-  if (!refusals.empty()) return fmt::format("cannot test {}: {}", title, fmt::join(refusals, "\n"));
-  // The notes on an error in a hook's body lead back to the header that calls hooks.
-  const std::string error = first_error(output);
-  const std::size_t end = output.find(error) + error.size();
-  if (!holds(output.substr(0, output.find("error: ", end)), "/own_hooks.h")) return "";
-  constexpr std::size_t most_columns = 400;
-  return fmt::format(
-      "cannot test {}: one of your hooks does not compile:\n{}\nThey are: const char* "
-      "tablefuzz_audit(const auto& map), and in tablefuzz_operations(auto& add):\nadd(name, "
-      "[](auto& map, auto& model, const auto& key, const auto& value) -> bool {{ ... }});",
-      title, clipped(error, most_columns));
+  return refusals.empty() ? ""
+                          : fmt::format("cannot test {}: {}", title, fmt::join(refusals, "\n"));
 }
 
 std::string explain_compile_error(const std::string& title, const std::string& output) {

@@ -1,9 +1,11 @@
 // tablefuzz_audit and tablefuzz_operations.
 #include <filesystem>
 #include <fstream>
+#include <map>
 
 #include "subject_support.h"
 #include "tablefuzz/adapter.h"
+#include "tablefuzz/build/errors.h"
 #include "tablefuzz/gtest.h"
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/process.h"
@@ -81,6 +83,21 @@ TEST_F(Hooks, WhatTheModelHoldsAfterwardsIsWhatTheTableMustHold) {
       "passed");
   EXPECT_EQ(verdict_on(*subject, "set 1 1\ncall push-front 2 0", {.order = Order::sorted}),
             "order: not sorted");
+}
+
+// Its entries are const, so `set` on a present key must erase it and insert it again.
+struct ConstEntries {
+  auto begin() const { return entries.begin(); }
+  auto end() const { return entries.end(); }
+  auto find(int key) const { return entries.find(key); }
+  auto insert(const std::pair<const int, int>& entry) { return entries.insert(entry); }
+  std::size_t erase(int key) { return entries.erase(key); }
+
+  std::map<int, int> entries;
+};
+
+TEST(Overwriting, ByErasingAndInsertingMayMoveTheEntry) {
+  EXPECT_EQ(verdict_on(*TABLEFUZZ_MAP(ConstEntries), "set 1 1\nset 1 2\nget 1"), "passed");
 }
 
 TEST_F(Hooks, AnyNameStaysText) {
@@ -166,12 +183,26 @@ TEST_F(Hooks, AReproducerFailsByItselfAndOnlyWithTheBug) {
   EXPECT_TRUE(Child({"env", "BUG=0", file}).wait().success()) << program;
 }
 
-TEST_F(Hooks, EachWrongSignatureGivesOneErrorThatShowsTheRightOne) {
+std::string errors_of_wrong_hooks(const char* macro) {
   const std::string source = TABLEFUZZ_SOURCE_DIR "/properties/own/wrong_hooks.inc";
-  Child compiler(
-      {CXX_COMPILER, "-std=c++20", "-fsyntax-only", "-I", INCLUDE_ROOT, "-xc++", source});
+  Child compiler({CXX_COMPILER, "-std=c++20", "-fsyntax-only", "-ftemplate-backtrace-limit=0",
+                  macro, "-I", INCLUDE_ROOT, "-xc++", source});
   compiler.wait();
-  std::istringstream lines(compiler.output);
+  return compiler.output;
+}
+
+TEST_F(Hooks, AnErrorInAHooksBodyIsShownInAFewLines) {
+  const std::string message =
+      cli::explain_compile_error("t", errors_of_wrong_hooks("-DWRONG_BODY"));
+  EXPECT_HOLDS(message, "one of your hooks does not compile");
+  EXPECT_HOLDS(message, "no_such_member");
+  EXPECT_LT(std::ranges::count(message, '\n'), 5) << message;
+}
+
+TEST_F(Hooks, EachWrongSignatureGivesOneErrorThatShowsTheRightOne) {
+  const std::string output = errors_of_wrong_hooks("-UWRONG_BODY");
+  EXPECT_LT(std::ranges::count(cli::explain_compile_error("t", output), '\n'), 5);
+  std::istringstream lines(output);
   int errors = 0;
   for (std::string line; std::getline(lines, line);) {
     if (line.find("error: ") == line.npos) continue;
@@ -179,7 +210,7 @@ TEST_F(Hooks, EachWrongSignatureGivesOneErrorThatShowsTheRightOne) {
     EXPECT_HOLDS(line, "tablefuzz: ");
     EXPECT_HOLDS(line, "auto& map");
   }
-  EXPECT_EQ(errors, 9) << compiler.output;
+  EXPECT_EQ(errors, 9) << output;
 }
 
 }  // namespace

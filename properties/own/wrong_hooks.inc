@@ -1,4 +1,4 @@
-// Each table here has one hook that cannot be called, and so must fail one static_assert.
+// Each table here has one hook that cannot be called. A wrong signature must fail one static_assert.
 #include "tablefuzz/subjects/map/own_hooks.h"
 
 struct Numbers {
@@ -15,6 +15,9 @@ constexpr auto hooks = tablefuzz::detail::own_hooks<Table, Numbers, Numbers, tab
   }                           \
   auto name##_hooks = hooks<name::Table>
 
+#ifdef WRONG_BODY
+TABLE_WITH(body, void tablefuzz_operations(auto& add) { add("x", [](auto& map, auto&...) { return map.no_such_member(); }); });
+#endif
 TABLE_WITH(a, bool tablefuzz_audit(const auto&) { return true; });
 TABLE_WITH(b, const char* tablefuzz_audit(int););
 TABLE_WITH(c, const char* tablefuzz_audit(const auto&, int););
