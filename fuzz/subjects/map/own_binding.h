@@ -26,7 +26,7 @@ constexpr OwnHooks hooks_of() {
     OwnHooks hooks = own_hooks<typename A::Map, typename A::KeyNumbers, typename A::ValueNumbers,
                                model, Finder, Kindred>();
     hooks.has_key_equal = requires(const typename A::Key& key) {
-      typename A::Map::key_equal()(key, key);
+      (typename A::Map::key_equal()(key, key));
     };
     return hooks;
   } else {
