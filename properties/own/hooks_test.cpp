@@ -8,6 +8,7 @@
 #include "tablefuzz/build/errors.h"
 #include "tablefuzz/gtest.h"
 #include "tablefuzz/reproduce/cpp.h"
+#include "tablefuzz/sandbox/linked_backend.h"
 #include "tablefuzz/sandbox/process.h"
 #include "window_hooks.h"
 #include "word_list.h"
@@ -29,8 +30,12 @@ class Hooks : public testing::Test {
     std::filesystem::remove(file + ".cpp");
   }
 
-  static std::string failure_of(const std::string& script) {
-    return Tester(word_list()).run(parse_text(script)).failure().value_or("passed");
+  static std::string failure_of(const std::string& text) {
+    const auto subject = word_list();
+    const Script script = parse_text(text);
+    LinkedBackend backend(*subject, make_plan(subject->contract()));
+    const std::optional<Failure> failure = backend.judge(script, TimeLimit::full).failure;
+    return failure ? failure->identity() + '\n' + describe(*failure, script) : "passed";
   }
 
   std::string replayed(std::unique_ptr<Subject> subject, const std::string& script) const {

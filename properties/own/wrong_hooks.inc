@@ -17,7 +17,7 @@ constexpr auto hooks = tablefuzz::detail::own_hooks<Table, Numbers, Numbers, tab
 
 #ifdef WRONG_BODY
 TABLE_WITH(body, void tablefuzz_operations(auto& add) { add("x", [](auto& map, auto&...) { return map.no_such_member(); }); });
-#endif
+#else
 TABLE_WITH(a, bool tablefuzz_audit(const auto&) { return true; });
 TABLE_WITH(b, const char* tablefuzz_audit(int););
 TABLE_WITH(c, const char* tablefuzz_audit(const auto&, int););
@@ -42,3 +42,4 @@ const char* tablefuzz_audit(const i::Table&) { return nullptr; }
 TABLEFUZZ_DETAIL_FINDER(Finder);
 static_assert(hooks<i::Table, Finder>.audit != nullptr);
 auto other_hooks = hooks<i::Other, Finder>;
+#endif
