@@ -119,7 +119,8 @@ class Scheduler {
   void settle() { weak_memory_.settle(); }
   // Whether this is the checker's thread, in a process whose table has never started one.
   bool is_alone() const {
-    return controlled_thread->number == 0 && thread_count_ == limits::calling_threads + 1;
+    return controlled_thread->number == 0 && thread_count_ == limits::calling_threads + 1 &&
+           foreign_threads == 0;
   }
   bool has_queued_writer(const void* shared_mutex);
   // The last step changed memory or took a lock, or it tried to and failed.

@@ -39,6 +39,19 @@ struct Mutex : Lock {
   std::mutex mutex;
 };
 
+// Readers and writers share only the last stripe, which a writer takes after 39 others.
+struct ManyMutexes : Lock {
+  void lock() override {
+    for (std::mutex& stripe : stripes) stripe.lock();
+  }
+  void unlock() override {
+    for (std::mutex& stripe : stripes) stripe.unlock();
+  }
+  void lock_shared() override { stripes.back().lock(); }
+  void unlock_shared() override { stripes.back().unlock(); }
+  std::array<std::mutex, 40> stripes;
+};
+
 struct TimedMutex : Lock {
   void lock() override {
     // No call takes this long, so the wait must never run out.
@@ -384,6 +397,7 @@ struct NamedLock {
   Lock* (*make)();
 };
 constexpr NamedLock controlled_locks[] = {{"mutex", make<Mutex>},
+                                          {"many_mutexes", make<ManyMutexes>},
                                           {"timed_mutex", make<TimedMutex>},
                                           {"shared_mutex", make<SharedMutex>},
                                           {"condition", make<Condition>},

@@ -4,6 +4,15 @@
 
 namespace tablefuzz::threads {
 
+// The sanitizer's own exchange ends with a full fence, which takes a third of the time of a table
+// with spin locks.
+template <class T, int (*compare_and_exchange)(volatile T*, T*, T, int, int)>
+T exchange_by(volatile T* address, T value, int order) {
+  T old = *address;
+  while (!compare_and_exchange(address, &old, value, order, __ATOMIC_RELAXED)) continue;
+  return old;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define TABLEFUZZ_MODIFY(T, name)                                           \
   T __real_##name(volatile T*, T, int);                                     \
@@ -16,7 +25,11 @@ namespace tablefuzz::threads {
   T __wrap_##prefix##_load(const volatile T* address, int order) {                                \
     return load<T>(__real_##prefix##_load, TABLEFUZZ_SITE, address, order);                       \
   }                                                                                               \
-  TABLEFUZZ_MODIFY(T, prefix##_exchange)                                                          \
+  int __real_##prefix##_compare_exchange_strong(volatile T*, T*, T, int, int);                    \
+  T __wrap_##prefix##_exchange(volatile T* address, T value, int order) {                         \
+    return modify<T>(exchange_by<T, __real_##prefix##_compare_exchange_strong>, TABLEFUZZ_SITE,   \
+                     address, value, order);                                                      \
+  }                                                                                               \
   TABLEFUZZ_MODIFY(T, prefix##_fetch_add)                                                         \
   TABLEFUZZ_MODIFY(T, prefix##_fetch_sub)                                                         \
   TABLEFUZZ_MODIFY(T, prefix##_fetch_and)                                                         \
@@ -25,10 +38,9 @@ namespace tablefuzz::threads {
   TABLEFUZZ_MODIFY(T, prefix##_fetch_nand)                                                        \
   void __real_##prefix##_store(volatile T*, T, int);                                              \
   void __wrap_##prefix##_store(volatile T* address, T value, int order) {                         \
-    store<T>(__real_##prefix##_store, __real_##prefix##_exchange, TABLEFUZZ_SITE, address, value, \
-             order);                                                                              \
+    store<T>(__real_##prefix##_store, exchange_by<T, __real_##prefix##_compare_exchange_strong>,  \
+             TABLEFUZZ_SITE, address, value, order);                                              \
   }                                                                                               \
-  int __real_##prefix##_compare_exchange_strong(volatile T*, T*, T, int, int);                    \
   int __wrap_##prefix##_compare_exchange_strong(volatile T* address, T* expected, T value,        \
                                                 int order, int failure_order) {                   \
     return compare_exchange<T>(__real_##prefix##_compare_exchange_strong, __real_##prefix##_load, \

@@ -7,13 +7,18 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "tablefuzz/threads/hooks/held_mutexes.h"
 #include "tablefuzz/threads/hooks/hooks.h"
 
 namespace tablefuzz::threads {
 namespace {
 
 // Each of these gives 0 or an error number, which is EBUSY if the lock is held.
-int try_take(pthread_mutex_t* mutex) { return TABLEFUZZ_REAL(pthread_mutex_trylock)(mutex); }
+int try_take(pthread_mutex_t* mutex) {
+  const auto real = TABLEFUZZ_REAL(pthread_mutex_trylock);
+  return controlled_thread != nullptr ? HeldMutexes::of_this_thread().try_take(real, mutex)
+                                      : real(mutex);
+}
 // A writer waits in the scheduler and not in the lock, so the lock cannot make a reader queue.
 int try_read(pthread_rwlock_t* lock) {
   if (controlled_thread != nullptr &&
@@ -30,9 +35,17 @@ int try_count_down(sem_t* semaphore) {
 }
 // Only a function that waits tells an error-checking mutex's owner that it is the owner.
 int take_now(pthread_mutex_t* mutex) {
-  const timespec long_ago{};
-  const int error = TABLEFUZZ_REAL(pthread_mutex_timedlock)(mutex, &long_ago);
-  return error == ETIMEDOUT ? EBUSY : error;
+  const auto real = [](pthread_mutex_t* wanted) {
+    const timespec long_ago{};
+    const int error = TABLEFUZZ_REAL(pthread_mutex_timedlock)(wanted, &long_ago);
+    return error == ETIMEDOUT ? EBUSY : error;
+  };
+  return HeldMutexes::of_this_thread().try_take(real, mutex);
+}
+
+int let_go(pthread_mutex_t* mutex) {
+  return controlled_thread != nullptr ? HeldMutexes::of_this_thread().unlock(mutex)
+                                      : TABLEFUZZ_REAL(pthread_mutex_unlock)(mutex);
 }
 
 template <class Lock>
@@ -89,7 +102,7 @@ int release(const void* site, int (*real)(Lock*), Lock* lock, int most_woken = I
 int wait_on(const void* site, pthread_cond_t* condition, pthread_mutex_t* mutex, Time deadline) {
   Scheduler& scheduler = Scheduler::get();
   scheduler.step(site, condition, true);
-  if (const int error = TABLEFUZZ_REAL(pthread_mutex_unlock)(mutex)) return error;
+  if (const int error = let_go(mutex)) return error;
   scheduler.release(mutex);
   scheduler.wake(mutex);
   const bool woken = scheduler.wait(Wait::condition, condition, deadline);
@@ -217,9 +230,7 @@ int sem_trywait(sem_t* semaphore) {
   return through_errno(try_once(TABLEFUZZ_SITE, try_count_down, semaphore));
 }
 
-int pthread_mutex_unlock(pthread_mutex_t* mutex) {
-  return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_mutex_unlock), mutex);
-}
+int pthread_mutex_unlock(pthread_mutex_t* mutex) { return release(TABLEFUZZ_SITE, let_go, mutex); }
 int pthread_rwlock_unlock(pthread_rwlock_t* lock) {
   return release(TABLEFUZZ_SITE, TABLEFUZZ_REAL(pthread_rwlock_unlock), lock);
 }

@@ -29,9 +29,10 @@ class AtomicStep {
 
   // The order to give the sanitizer. The fences of a thread that is not controlled are not
   // followed, so in a search its operations count as ordered, which can hide a race but not invent
-  // one.
+  // one. A thread that is alone has no other to order, and the sanitizer's clocks are costly.
   int order_for_sanitizer(int order) const {
-    return scheduler_ == nullptr && Scheduler::exists ? __ATOMIC_SEQ_CST : order;
+    if (scheduler_ == nullptr) return Scheduler::exists ? __ATOMIC_SEQ_CST : order;
+    return scheduler_->is_alone() ? __ATOMIC_RELAXED : order;
   }
   bool may_be_read_stale() const { return memory_ != nullptr && scheduler_->has_choices(); }
 
@@ -188,9 +189,10 @@ inline void fence(void (*real)(int), const void* site, int order) {
 // once the hook has returned and before any other thread runs.
 template <class T>
 void before_volatile_read(RealLoad<T> real, const void* site, const volatile T* address) {
-  AtomicStep(site, address, sizeof(T), false, __ATOMIC_SEQ_CST).settle_if_stored();
+  AtomicStep step(site, address, sizeof(T), false, __ATOMIC_SEQ_CST);
+  step.settle_if_stored();
   const CalledFrom frame(site);
-  real(address, __ATOMIC_ACQUIRE);
+  real(address, step.order_for_sanitizer(__ATOMIC_ACQUIRE));
 }
 
 template <class T>
@@ -199,7 +201,7 @@ void before_volatile_write(RealModify<T> real_add, const void* site, volatile T*
   step.settle();
   step.count_outcome(true);
   const CalledFrom frame(site);
-  real_add(address, 0, __ATOMIC_RELEASE);
+  real_add(address, 0, step.order_for_sanitizer(__ATOMIC_RELEASE));
 }
 
 // For a std::atomic of a structure, such as a pointer with a tag, the compiler may call libatomic,
