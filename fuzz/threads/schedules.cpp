@@ -102,22 +102,22 @@ bool Schedules::add_choice(const Run& parent) {
   // Most tables have a weak exchange in every call, and a loop around it.
   constexpr std::size_t odds_of_stale = 2;
   constexpr std::size_t odds_of_failure = 16;
+  // The odds lengthen as a choice proves harmless, which leaves the time to deeper schedules.
+  constexpr int tries_per_lengthening = 40;
   const std::vector<Choice>& choices = parent.choices;
   if (choices.empty() || std::count_if(choices.begin(), choices.end(), is_taken) >= most_choices)
     return false;
-  const auto tried = [this](const Choice& choice) {
-    return tried_choices_[mix(std::uint64_t{choice.site} << 8 | choice.most) %
-                          tried_choices_.size()];
+  const auto tries = [this](const Choice& choice) -> std::uint8_t& {
+    return choice_tries_[mix(std::uint64_t{choice.site} << 8 | choice.most) % choice_tries_.size()];
   };
   const auto untried = std::find_if(choices.begin(), choices.end(), [&](const Choice& each) {
-    return !is_taken(each) && !tried(each);
+    return !is_taken(each) && tries(each) == 0;
   });
   Choice choice = untried != choices.end() ? *untried : random_.pick(choices);
-  if (untried == choices.end() &&
-      (is_taken(choice) ||
-       !random_.one_in(choice.verb == Verb::stale ? odds_of_stale : odds_of_failure)))
-    return false;
-  tried(choice) = true;
+  const std::size_t odds = (choice.verb == Verb::stale ? odds_of_stale : odds_of_failure) *
+                           (1 + tries(choice) / tries_per_lengthening);
+  if (untried == choices.end() && (is_taken(choice) || !random_.one_in(odds))) return false;
+  if (tries(choice) < UINT8_MAX) ++tries(choice);
   choice.taken = random_.one_in(2) ? choice.most : random_.between(1, choice.most);
 
   script_ = parent.script;
@@ -236,12 +236,14 @@ void Schedules::find_points(const Timeline& timeline, Run& run) {
     std::array<std::uint16_t, 251> repeats{};
     for (const Step& step : steps) ++repeats[step.site % repeats.size()];
     // To stop before a call's first step is much like beginning it later. But only a call that has
-    // begun can miss the stores of another that then returns.
-    const bool could_miss = std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
-      const Sharing::Use& use = sharing_[step.address];
-      return !step.writes && (use.writers & ~bit_of_thread(turn.thread)) != 0 &&
-             (step.is_weak || use.is_written_weakly);
-    });
+    // begun can miss the stores of another that then returns, so a run's first switch is often
+    // there.
+    const bool could_miss =
+        run.switches == 0 && std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
+          const Sharing::Use& use = sharing_[step.address];
+          return !step.writes && (use.writers & ~bit_of_thread(turn.thread)) != 0 &&
+                 (step.is_weak || use.is_written_weakly);
+        });
     const std::size_t first_point = run.points.size();
     double sum = 0;
     for (std::size_t made = turn.begins_call ? 0 : 1; made < steps.size(); ++made) {

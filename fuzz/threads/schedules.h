@@ -91,7 +91,7 @@ class Schedules {
   Run latest_;
   std::size_t contended_steps_ = 0;
   Sharing sharing_;
-  std::vector<bool> tried_choices_ = std::vector<bool>(1 << 14);
+  std::vector<std::uint8_t> choice_tries_ = std::vector<std::uint8_t>(1 << 14);
   std::vector<bool> seen_ = std::vector<bool>(1 << 18);
 };
 
