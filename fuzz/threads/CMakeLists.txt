@@ -9,7 +9,8 @@ target_include_directories(tablefuzz_threads SYSTEM INTERFACE
                            $<BUILD_INTERFACE:${TABLEFUZZ_INCLUDE_ROOT}/tablefuzz/threads/overlay>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tablefuzz/threads/overlay>)
 
-set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort munmap
+set(wrapped __tsan_atomic_thread_fence __cxa_guard_acquire __cxa_guard_release __cxa_guard_abort
+            write eventfd_write mprotect munmap
             __atomic_load __atomic_store __atomic_exchange __atomic_compare_exchange
             __atomic_load_16 __atomic_store_16 __atomic_exchange_16 __atomic_compare_exchange_16)
 foreach(bits 8 16 32 64 128)

@@ -51,7 +51,8 @@ std::string at_place(const std::string& place) { return place.empty() ? "" : " a
 std::string contents_text(__uint128_t bits, std::size_t size) {
   constexpr std::int64_t small = 1 << 24;
   const std::size_t unused = 128 - 8 * size;
-  const __int128_t number = size == 1 ? bits : static_cast<__int128_t>(bits << unused) >> unused;
+  const __int128_t number =
+      size == 1 ? static_cast<__int128_t>(bits) : static_cast<__int128_t>(bits << unused) >> unused;
   return number > -small && number < small ? std::to_string(static_cast<std::int64_t>(number))
                                            : fmt::format("{:#x}", bits);
 }

@@ -107,13 +107,21 @@ long syscall(long number, ...) {
   return TABLEFUZZ_REAL(syscall)(number, a, b, c, d, e, f);
 }
 
-// The pages may come back with other atomics in them. The harness has a munmap of its own, so the
-// linker wraps that.
-int __real_munmap(void* address, std::size_t bytes);
-int __wrap_munmap(void* address, std::size_t bytes) {
-  settle_if_controlled();
-  return __real_munmap(address, bytes);
-}
+// Calls that order memory through the kernel: a write to a pipe or an eventfd hands over to its
+// reader, mprotect serves some libraries as a barrier in every thread, and unmapped pages may come
+// back with other atomics in them. The linker wraps these, since the harness has its own munmap.
+// NOLINTBEGIN(bugprone-macro-parentheses): `Result` is a type, and the others have their own.
+#define TABLEFUZZ_SETTLES(Result, name, parameters, arguments) \
+  Result __real_##name parameters;                             \
+  Result __wrap_##name parameters {                            \
+    settle_if_controlled();                                    \
+    return __real_##name arguments;                            \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+TABLEFUZZ_SETTLES(ssize_t, write, (int file, const void* data, size_t bytes), (file, data, bytes))
+TABLEFUZZ_SETTLES(int, eventfd_write, (int file, std::uint64_t count), (file, count))
+TABLEFUZZ_SETTLES(int, mprotect, (void* pages, size_t bytes, int access), (pages, bytes, access))
+TABLEFUZZ_SETTLES(int, munmap, (void* pages, size_t bytes), (pages, bytes))
 
 int sched_yield() {
   if (controlled_thread == nullptr) return TABLEFUZZ_REAL(sched_yield)();
