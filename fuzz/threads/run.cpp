@@ -21,9 +21,8 @@ void refuse_what_cannot_run(std::span<const ThreadCall> lines) {
     exit_unable(fmt::format("a script's threads may have at most {} lines", most_lines));
   for (const ThreadCall& line : lines) {
     if (line.thread > limits::calling_threads && info(line.call.verb).family != Family::schedule) {
-      exit_unable(
-          fmt::format("step {}: t{} is a thread of the table's own, and takes only `switch`",
-                      line.step + 1, line.thread));
+      exit_unable(fmt::format("step {}: t{} is a thread of the table's own, and makes no calls",
+                              line.step + 1, line.thread));
     }
   }
 }
