@@ -209,6 +209,33 @@ Script Scenarios::generate() {
   return script;
 }
 
+// A call that made a stopped thread try again may do so once more, on the same key or on one that
+// shares its slot. That reaches the code for a second and a third retry. False if there is no such
+// call.
+bool Scenarios::interrupt_again(Script& script) {
+  constexpr std::int64_t colliding_stride = 64;
+  std::vector<Operation>& operations = script.operations;
+  const auto stop = std::find_if(operations.rbegin(), operations.rend(), is_switch);
+  if (stop == operations.rend()) return false;
+  const int stopped = stop->thread;
+  const auto rival = std::find_if(operations.rbegin(), operations.rend(), [&](const auto& each) {
+    return each.thread != 0 && each.thread != stopped && writes(each.verb) &&
+           each.key.view().kind() == Kind::integer;
+  });
+  if (rival == operations.rend()) return false;
+  Operation call = *rival;
+  const bool keeps_key = random_.one_in(3);
+  for (std::int64_t count = random_.between(1, 2); count > 0; --count) {
+    const std::int64_t key = call.key.view().as_integer() % limits::bulk_key;
+    if (!keeps_key) call.key = Datum::integer(key + colliding_stride);
+    call.value = Datum::integer(++last_value_);
+    normalise(call);
+    operations.push_back(go_on(stopped));
+    operations.push_back(call);
+  }
+  return true;
+}
+
 Script Scenarios::mutate(const Script& original) {
   const bool extends = original.operations.size() < most_extended_lines && random_.one_in(2);
   Script script = extends ? original : without_switches(original);
@@ -228,6 +255,7 @@ Script Scenarios::mutate(const Script& original) {
       last_value_ = std::clamp(value.as_integer(), last_value_, 2 * first_value);
   }
   if (calls.empty()) return generate();
+  if (extends && random_.one_in(3) && interrupt_again(script)) return script;
   keys_.push_back(random_.between(1, size_ + 3));
   if (random_.one_in(3)) keys_ = {size_ + random_.between(1, 8)};
   choose_menu(script);

@@ -35,6 +35,7 @@ class Scenarios {
   std::int64_t pick_growth_size();
   Operation with_arguments(Operation call);
   Operation pick_thread_call(int thread, Writers& writers, bool should_write = false);
+  bool interrupt_again(Script& script);
   void add_thread_calls(Script& script, bool has_feature, bool grows);
 
   const Plan& plan_;
