@@ -13,8 +13,8 @@ endif()
 
 if(TARGET command_test)
   target_sources(command_test PRIVATE threads_command_test.cpp)
-  # The command compiles it, not the build: this shows it to clang-tidy.
-  add_library(command_striped_adapter OBJECT EXCLUDE_FROM_ALL striped_adapter.cpp)
+  # The command compiles them, not the build: this shows them to clang-tidy.
+  add_library(command_striped_adapter OBJECT EXCLUDE_FROM_ALL striped_adapter.cpp walked_adapter.cpp)
   target_link_libraries(command_striped_adapter PRIVATE tablefuzz_adapters)
 endif()
 

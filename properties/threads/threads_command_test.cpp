@@ -19,7 +19,12 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
   EXPECT_TRUE(holds(found.out, "FAILED race: data race at striped_table.h:"));
   EXPECT_TRUE(holds(found.out, "  | t1 "));
 
-  run(1, faulty + "replay out/findings" + table);
+  run(1, "TSAN_OPTIONS=halt_on_error=0:report_bugs=0 " + faulty + "replay out/findings" + table);
+  // Beside a library that the sanitizer cannot see into, the race may be false.
+  const Said doubted = run(2, "LD_PRELOAD=libtbb.so.12 " + faulty + "replay out/findings" + table);
+  EXPECT_TRUE(holds(doubted.err, "data race at striped_table.h:"));
+  EXPECT_TRUE(holds(doubted.err, "Previous "));
+  EXPECT_TRUE(holds(doubted.err, "which may be false"));
   run(0, "tablefuzz replay out/findings" + table);
   const Said going = run(0, faulty + search + " --out more --known out/findings --keep-going");
   EXPECT_TRUE(holds(going.out, "known, and still failing: out/findings/race-"));
@@ -33,6 +38,23 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
   // fails is left to the kernel.
   write("repro.cpp", program.out);
   run(0, R"(eval "$(sed -n 's|^// \(c++ .*\) && .*|\1|p' repro.cpp) -fsyntax-only")");
+}
+
+TEST_F(Threads, AWalkThatIsNotSafeBesideWritersIsADifference) {
+  const std::string table = adapter("properties/threads/walked_adapter.cpp");
+  const std::string search = "tablefuzz check --seed 3 --runs 4000" + table;
+  const Said found = run(1, search + " --out out");
+  EXPECT_TRUE(holds(found.err, "threads that write: 1"));
+  EXPECT_TRUE(holds(found.err, "though not declared concurrent: for_each\n"));
+  EXPECT_TRUE(holds(found.out, "for_each is not safe beside writers"));
+  EXPECT_TRUE(holds(found.out, "(0 bugs, 1 difference)"));
+  run(0, search + " --out accepted --habit unsafe-beside-writers=for_each");
+
+  write("missed.ops", "fill 1 2\nt1: walk\nt1: switch 2\nt2: erase 1\nt2: size\n");
+  const Said program = run(0, "tablefuzz show --as cpp missed.ops" + table);
+  EXPECT_TRUE(holds(program.out, "met += key == 2U;"));
+  EXPECT_TRUE(holds(program.out, "if (!(size == 1)) ++differs;"));
+  EXPECT_FALSE(holds(program.err, "does not compile"));
 }
 
 TEST_F(Threads, TheShippedAdaptersPass) {
