@@ -131,10 +131,10 @@ class GroupedPart {
   // Whether it is too large for the processor's cache: at 4,096 groups, it takes 1 MiB.
   bool is_large() const noexcept { return mask_ >= 4095; }
 
-  // As `insert` for each entry of `from`, but quicker if `to` is large. Each entry goes to a random
-  // place, so entries are taken in batches, and one pass over a batch fetches the memory that the
-  // next pass needs. The parts are passed by value, so that the caller's can stay in registers.
-  [[gnu::noinline]] static GroupedPart insert_all(GroupedPart from, GroupedPart to) noexcept {
+  // As `insert` for each entry of `from`, but quicker if this part is large. Each entry goes to a
+  // random place, so entries are taken in batches, and one pass over a batch fetches the memory
+  // that the next pass needs.
+  [[gnu::noinline]] void insert_all(const GroupedPart& from) noexcept {
     struct Move {
       Entry moved;
       std::uint64_t hash;
@@ -148,19 +148,18 @@ class GroupedPart {
            group < last; ++group) {
         for (Lanes lanes = from.live_lanes(group); lanes != 0; ++end) {
           end->moved = from.entry({group, take_lane(lanes)});
-          end->hash = to.hash_(end->moved.key);
-          __builtin_prefetch(&to.groups_[end->hash & to.mask_]);
+          end->hash = hash_(end->moved.key);
+          __builtin_prefetch(&groups_[end->hash & mask_]);
         }
       }
       for (Move* each = batch.data(); each != end; ++each) {
-        if (each->moved.key.is_zero()) to.note_zero();
-        each->target = to.claim(each->moved.key, each->hash);
+        if (each->moved.key.is_zero()) note_zero();
+        each->target = claim(each->moved.key, each->hash);
         __builtin_prefetch(each->target);
       }
       for (Move* each = batch.data(); each != end; ++each)
         std::construct_at(each->target, each->moved);
     }
-    return to;
   }
 
   // False if the key is neither live nor cleared.

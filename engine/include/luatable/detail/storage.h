@@ -181,9 +181,12 @@ class Storage {
   // False if the hash part has no such way, or is too small to gain by it.
   [[gnu::always_inline]] static bool insert_in_batches(const HashPart& from,
                                                        HashPart& to) noexcept {
-    if constexpr (requires { HashPart::insert_all(from, to); }) {
+    if constexpr (requires { to.insert_all(from); }) {
       if (!to.is_large()) return false;
-      to = HashPart::insert_all(from, to);
+      // The call is given copies, so that the caller's parts can stay in registers.
+      HashPart filled = to;
+      filled.insert_all(HashPart(from));
+      to = filled;
       return true;
     }
     return false;
