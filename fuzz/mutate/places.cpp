@@ -194,6 +194,14 @@ bool is_in_statement_macro(Spot spot) {
   return false;
 }
 
+// Whether the token is an argument of an intrinsic, which may be a macro and may need a constant.
+bool is_given_to_an_intrinsic(Spot spot) {
+  int depth = 0;
+  while (depth <= 0 && (spot = previous(spot)).file != nullptr) depth += depth_change(spot.word());
+  return spot.word() == "(" &&
+         (spot.word(-1).starts_with("_mm") || spot.word(-1).starts_with("__builtin"));
+}
+
 // What a node inherits from those around it.
 struct Context {
   bool is_statement = false;
@@ -202,7 +210,7 @@ struct Context {
   // put there.
   Spot shared_begin;
   Spot shared_end;
-  bool keeps_literals = false;  // it is an argument that must be a constant, or a null pointer
+  bool keeps_literals = false;  // it is a null pointer, or the block of a statement expression
 };
 
 class PlaceFinder {
@@ -356,12 +364,8 @@ class PlaceFinder {
         (context.is_statement && parent.begin == child.begin))
       context.shared_begin = child.begin;
     if (!is_final && (&child)[1].end == child.end) context.shared_end = child.end;
-    if (!is_one_of(parent.kind, {"UnexposedExpr", "ParenExpr"})) {
-      const std::string_view callee = parent.spelled.word();
-      context.keeps_literals = parent.kind == "StmtExpr" ||
-                               (parent.kind == "CallExpr" &&
-                                (callee.starts_with("__builtin") || callee.starts_with("_mm")));
-    }
+    if (!is_one_of(parent.kind, {"UnexposedExpr", "ParenExpr"}))
+      context.keeps_literals = parent.kind == "StmtExpr";
     if (parent.is_expression && parent.children.size() == 1 && parent.kind != "CallExpr")
       context.keeps_literals |= is_one_of(parent.type, {"Pointer", "NullPtr", "MemberPointer"});
     return context;
@@ -417,6 +421,7 @@ class PlaceFinder {
     if ((!is_number && !is_truth) ||
         (token_at(spot).directive != 0 && !is_in_statement_macro(spot)))
       return;
+    if (is_given_to_an_intrinsic(spot)) return;
     const std::string digits = word.substr(0, word.find_first_of("uUlL"));
     Place place{.before = " (", .after = " + TABLEFUZZ_SLIP(@))"};
     std::string wrong = digits == "0" ? "1" : word + " + 1";

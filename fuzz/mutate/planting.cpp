@@ -124,12 +124,7 @@ class Copies {
         return old[0].file == error[0].file && old[0].line == error[0].line;
       };
       if (std::any_of(old_errors.begin(), old_errors.end(), is_same)) continue;
-      for (const Mention& mention : error) {
-        std::set<std::string> names = slips_at(mention);
-        if (names.empty()) continue;
-        rejected.names.merge(names);
-        break;
-      }
+      rejected.names.merge(slips_near(error));
     }
     if (!rejected.names.empty()) throw std::move(rejected);
     if (compiles) {
@@ -143,24 +138,39 @@ class Copies {
   Arguments flags;
 
  private:
-  // The slip whose own text is at that column, or else all that touch the line.
-  std::set<std::string> slips_at(const Mention& mention) const {
+  // An error may be some lines from its cause, as for an argument of a macro. If the nearest slips
+  // are not to blame, the next build fails too, and the next nearest go.
+  std::set<std::string> slips_near(const std::vector<Mention>& error) const {
+    for (const std::size_t lines : {0, 1, 3, 10, 30}) {
+      for (const Mention& mention : error) {
+        std::set<std::string> names = slips_at(mention, lines);
+        if (!names.empty()) return names;
+      }
+    }
+    return {};
+  }
+
+  // The slip whose own text is at that column, or else all that are within so many lines.
+  std::set<std::string> slips_at(const Mention& mention, std::size_t lines) const {
     const auto planted = texts_.find(mention.file);
     if (planted == texts_.end()) return {};
     const std::string& text = planted->second.text;
-    std::size_t line_begin = 0;
-    for (std::size_t line = 1; line < mention.line; ++line)
-      line_begin = text.find('\n', line_begin) + 1;
-    const std::size_t offset = line_begin + mention.column - 1;
-    const std::size_t line_end = text.find('\n', line_begin);
+    const auto start_of = [&text](std::size_t line) {
+      std::size_t at = 0;
+      for (; line > 1 && at < text.size(); --line)
+        at = std::min(text.find('\n', at), text.size()) + 1;
+      return at;
+    };
+    const std::size_t offset = start_of(mention.line) + mention.column - 1;
+    const std::size_t begin = start_of(mention.line - std::min(mention.line, lines));
+    const std::size_t end = start_of(mention.line + lines + 1);
     std::set<std::string> names;
     const std::vector<Place>& places = places_.at(mention.file).places;
     for (std::size_t index = 0; index < places.size(); ++index) {
       const PlantedText::Span& span = planted->second.spans[index];
       if (span.begin <= offset && offset < span.opened)
         return {name_of(mention.file, places[index])};
-      if (span.begin < line_end && span.end > line_begin)
-        names.insert(name_of(mention.file, places[index]));
+      if (span.begin < end && span.end > begin) names.insert(name_of(mention.file, places[index]));
     }
     return names;
   }

@@ -6,6 +6,7 @@
 
 #include "tablefuzz/sandbox/wire.h"
 #include "tablefuzz/script/bytes.h"
+#include "tablefuzz/search/work.h"
 
 namespace tablefuzz::mutate {
 namespace {
@@ -19,10 +20,12 @@ constexpr char message_mark = 'M';
 Result ScriptProcess::Runner::run(const Script& script) const {
   const std::string bytes = encode(script, state.script.size());
   state.script_size = bytes.copy(state.script.data(), state.script.size());
-  // A slip may make the table very slow without making it hang.
+  // A slip may make the table very slow without making it hang. A large script gets the 5 s that a
+  // search gives it, or it would stop before its table is compared.
+  const std::chrono::seconds time_limit(estimate_work(script) > work_bounds[1] ? 5 : 1);
   Result result = tablefuzz::run(script, subject, plan,
                                  {.progress = &state.progress,
-                                  .time_limit = std::chrono::seconds(1),
+                                  .time_limit = time_limit,
                                   .on_blow_up = exit_on_blow_up,
                                   .gives_huge_counts = true});
   if (!result.failure) return result;

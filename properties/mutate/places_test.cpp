@@ -92,6 +92,7 @@ TEST_F(Planting, LeavesAloneWhatIsNotRunOrIsNotTheTables) {
   EXPECT_EQ(changes_in(R"(
       #define MY_ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
       #define WIDTH 8
+      #define _mm_shift(a, bits) ((a) << (int)(bits))
       template <int N> int get();
       template <int N> struct Table {
         static constexpr int most = N + 1;
@@ -109,7 +110,7 @@ TEST_F(Planting, LeavesAloneWhatIsNotRunOrIsNotTheTables) {
           switch (get<1 + 1>()) { case WIDTH + 1: default:; }
           if constexpr (N > 1) {}
           do {} while (0);
-          int width = WIDTH, size = sizeof(key + 1);
+          int width = WIDTH, size = sizeof(key + 1), lanes = _mm_shift(key, 4);
           return 0;  // a < b
         }
       };
