@@ -74,6 +74,7 @@ class Prober {
       probe(
           repeated("set {0} 1\ninsert 1 1\nemplace 1 1\ntry-emplace 1 1\nset 1 1\n", growing_keys));
     }
+    if (plan().kind.holds_any_datum && plan().contract.follows_hash) probe_rare_paths();
     // Plain elements seldom show these habits, so the second kind of element is tried too.
     const std::vector<Elements> kinds = plan().contract.elements;
     for (const Elements kind : std::span(kinds).first(std::min<std::size_t>(kinds.size(), 2))) {
@@ -186,6 +187,15 @@ class Prober {
     probe(when_full("contains 1\ncount 1"), {{habit::contains_refreshes}});
     probe(when_full("insert 1 1\ninsert-two 1 1\nemplace 1 1\ntry-emplace 1 1"),
           {{habit::insert_refreshes}});
+  }
+
+  // Two things that a brief search seldom does: each call on zero with the other sign, and moving a
+  // few entries into a large table, which may have code of its own for that.
+  void probe_rare_paths() {
+    probe(
+        "set 0 1\nset 0.5 1\nget -0.0\nnext -0.0\nerase -0.0\n"
+        "set -0.0 1\nget 0\nnext 0\nerase 0\n");
+    probe("compare rarely\nfill -1 -40\nset 0 1\nrehash 65536\nget -0.0\nwalk\n");
   }
 
   // try_emplace is not among these: its whole purpose is to keep what is there.

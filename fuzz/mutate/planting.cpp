@@ -262,8 +262,8 @@ Planted build_with_slips(const cli::SubjectChoice& subject, cli::BuildOptions bu
       Slips slips = slips_at(places);
       slips.places = found;
       slips.rejected = chosen - slips.all.size();
-      const Planted planted{cli::build_subject(subject, build),
-                            copies.folder / fmt::format("slips-{}-{}.json", found, chosen)};
+      Planted planted{cli::build_subject(subject, build),
+                      copies.folder / fmt::format("slips-{}-{}.json", found, chosen)};
       save_slips(planted.slips, slips);
       return planted;
     } catch (const SlipsRejected& error) {
