@@ -198,7 +198,7 @@ template <class K, class V> struct Table : std::list<std::pair<K, V>> {
   void merge() = delete;
 };)");
   write("script.ops", "elements owning\nset 1 2\nat 1\nat 2\nerase 1\n");
-  const Reply reply = replay({"--map", "Table", "--include", "my map.h"});
+  const Reply reply = replay({"--map", "Table", "--include", "my map.h", "--", "-O0"});
   EXPECT_EQ(reply.status, 2) << reply.output;
   EXPECT_TRUE(reply.says("Its operation at is left out")) << reply.output;
   EXPECT_TRUE(reply.says("with owning elements, part of it does not compile")) << reply.output;

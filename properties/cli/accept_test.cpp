@@ -140,7 +140,7 @@ template <class K, class V> struct Table {
 TEST_F(Accept, SettlesMembersThatDoNotCompileWhichEveryRunReportsUntilThen) {
   write("table.h", map_with_typos);
   run(0,
-      R"(tablefuzz init --map 'Table<int, int>' --include table.h -- '-DTABLEFUZZ_OMIT="clear"')");
+      R"(tablefuzz init --map 'Table<int, int>' --include table.h -- -O0 '-DTABLEFUZZ_OMIT="clear"')");
   const std::string search = "tablefuzz check --runs 5 --seed 1 --json";
   run(1, search);
   const Said cached = run(1, search);

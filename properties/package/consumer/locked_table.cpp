@@ -19,6 +19,7 @@ struct Adapter {
     return found == entries.end() ? std::nullopt : std::optional(found->second);
   }
   void for_each(auto visit) {
+    const std::lock_guard lock(mutex);
     for (const auto& [key, value] : entries) visit(key, value);
   }
 };
