@@ -169,6 +169,7 @@ std::string Replayer::why_unchecked(const SavedScript& saved, const Result& resu
   if (!is_own_finding && !saved.file.has_extension()) return "";
   if (std::string reason = why_incomplete(saved, result, plan, choices_); !reason.empty())
     return reason;
+  if (result.stop == Stop::too_many_calls) return std::string(reason_for(result.stop));
   if (!may_own(saved)) return "";
 
   const std::string rule = origin.identity.substr(0, origin.identity.find(':'));
