@@ -13,9 +13,10 @@ class InsertingTable : public PlainTable {
     if (call.verb != Verb::insert) throw std::logic_error("it has only insert");
     if (holds(call.key)) return {1};
     if (Environment::current().fails(Fault::allocation)) throw std::bad_alloc();
-    PlainTable::store(call);
+    put(call);
     return {0};
   }
+  void put(const Call& call) { PlainTable::store(call); }
   void walk(const Call& /*call*/, Visitor& /*visitor*/) override {
     throw std::logic_error("it cannot walk");
   }
@@ -64,7 +65,7 @@ TEST(Lacks, TheNotesSayWhatIsLeftUnchecked) {
 TEST(Lacks, WithoutAWalkAKeyThatComesBackLongAfterIsFound) {
   struct Reviving : InsertingTable {
     Answer store(const Call& call) override {
-      if (entries.size() == 40) PlainTable::store({Verb::set, 0, Datum::integer(1), call.value});
+      if (entries.size() == 40) put({Verb::set, 0, Datum::integer(1), call.value});
       return InsertingTable::store(call);
     }
   };
@@ -92,7 +93,7 @@ TEST(Lacks, WithoutAWalkLookupsSayWhatAFailedCallLeft) {
     Answer store(const Call& call) override {
       if (!Environment::current().fails(Fault::hash)) return InsertingTable::store(call);
       entries.erase(entries.begin());
-      PlainTable::store(call);
+      put(call);
       throw InjectedFailure();
     }
   };

@@ -44,7 +44,7 @@ TEST_F(Model, ShortSequencesMatch) {
 }
 
 TEST_F(Model, LongSequencesMatchThroughManyResizes) {
-  ASSERT_TRUE(check_property(suite, Length::long_sequences, {.cases = 80}));
+  ASSERT_TRUE(check_property(suite, Length::long_sequences, {.cases = 100}));
   expect_reached(500, {State::grew, State::size_65_to_1k, State::collision_2_to_7});
   expect_reached(
       10, {State::size_1k_to_64k, State::collision_8_to_63, State::few_deletions, State::shrank});

@@ -70,7 +70,7 @@ TEST(MisspeltMembers, AreNamedWithTheMemberThatIsMissing) {
   for (const auto& [given, meant] : rows) {
     const std::vector<std::string> warnings = cli::misspelt_members({.functions = {given}});
     ASSERT_EQ(warnings.size(), 1) << given;
-    EXPECT_TRUE(holds(warnings.front(), given + ", and the Adapter has no " + meant + ':'));
+    EXPECT_TRUE(holds(warnings.front(), (given + ", and the Adapter has no ").append(meant) + ':'));
     EXPECT_TRUE(cli::misspelt_members({.functions = {given, meant}}).empty()) << given;
   }
   EXPECT_EQ(cli::misspelt_members({.constants = {"writer", "concurent_size", "Size"}}).size(), 2);
