@@ -228,13 +228,15 @@ bool is_own_subject(const std::string& text, const std::string& tokens) {
   return holds(tokens, " make_subject ( ") || holds(text, "tablefuzz/subject/subject.h");
 }
 
-// The names like concurrent_erase_below that the file gives a value, each of which may declare the
-// role of an operation of its own.
+// The names like concurrent_erase_below or read_only_contains that the file gives a value, each of
+// which may declare the role of an operation of its own.
 std::set<std::string> role_names(const std::string& tokens) {
   std::set<std::string> names;
-  for (std::size_t at = 0; (at = tokens.find(" concurrent_", at)) != tokens.npos;) {
-    const std::size_t end = tokens.find(' ', ++at);
-    if (among(tokens.substr(end, 3), {" = ", " { "})) names.insert(tokens.substr(at, end - at));
+  for (const char* prefix : {" concurrent_", " read_only_"}) {
+    for (std::size_t at = 0; (at = tokens.find(prefix, at)) != tokens.npos;) {
+      const std::size_t end = tokens.find(' ', ++at);
+      if (among(tokens.substr(end, 3), {" = ", " { "})) names.insert(tokens.substr(at, end - at));
+    }
   }
   return names;
 }

@@ -211,6 +211,7 @@ Plan make_plan(Contract contract, const Choices& choices) {
   for (const std::string& habit : choices.strict ? HabitNames() : plan.contract.habits)
     assume(plan, habit);
   for (const std::string& habit : choices.habits) assume(plan, habit);
+  note_roles(plan);
   return plan;
 }
 

@@ -123,7 +123,7 @@ class Player {
   std::vector<ThreadCall> thread_calls(CheckedTable& target) {
     const Habits& habits = context_.plan.habits;
     std::vector<ThreadCall> calls;
-    Writers writers(context_.plan.roles);
+    Writers writers(context_.plan);
     for (std::size_t step = position_.step; step < script_.operations.size(); ++step) {
       const Operation& operation = script_.operations[step];
       if (operation.thread == 0 || !is_planned(operation)) continue;

@@ -80,6 +80,31 @@ std::optional<bool> declaration_of(const DeclaredRoles& declared, std::string_vi
   return std::nullopt;
 }
 
+// A member whose name only begins like a declaration is the table's own business.
+void refuse_misdeclared(const Contract& contract, const std::string& name,
+                        const std::vector<Roles::Member>& members) {
+  const auto declares = [&name](std::string_view member, bool is_own) {
+    return as_identifier(name) == fmt::format("concurrent_{}", member) ||
+           (is_own && as_identifier(name) == fmt::format("read_only_{}", member));
+  };
+  const bool is_count = name == "writers";
+  if (!is_count && !declares(all_operations, true) &&
+      std::none_of(members.begin(), members.end(), [&](const Roles::Member& member) {
+        return declares(member.name, member.verbs.has(Verb::call));
+      }))
+    return;
+  throw std::invalid_argument(fmt::format(
+      "--threads: {} has a member {}, which is private or no constant. Declare it in public, as "
+      "in `static constexpr {} {} = {};`, or rename it if it declares no role",
+      contract.name, name, is_count ? "int" : "bool", name, is_count ? "1" : "true"));
+}
+
+bool is_read_only(const DeclaredRoles& declared, std::string_view operation) {
+  return std::any_of(declared.read_only.begin(), declared.read_only.end(), [&](const auto& name) {
+    return name == all_operations || as_identifier(name) == operation;
+  });
+}
+
 void refuse_if_nothing_is_shared(const Contract& contract, const Roles& roles) {
   const auto promises = [&roles](bool writing) {
     return std::any_of(roles.members.begin(), roles.members.end(), [writing](const auto& each) {
@@ -115,11 +140,15 @@ Roles roles_of(const Contract& contract) {
   const DeclaredRoles& declared = *contract.roles;
   Roles roles{standard_members()};
   for (std::size_t index = 0; index < contract.own_operations.size(); ++index) {
-    roles.members.push_back({as_identifier(contract.own_operations[index]),
+    const std::string name = as_identifier(contract.own_operations[index]);
+    roles.members.push_back({name,
                              {Verb::call},
                              Standing::tried,
-                             static_cast<std::int64_t>(index)});
+                             static_cast<std::int64_t>(index),
+                             !is_read_only(declared, name)});
   }
+  for (const std::string& name : declared.misdeclared)
+    refuse_misdeclared(contract, name, roles.members);
   for (const DeclaredRoles::Member& member : declared.members)
     refuse_unknown_member(contract, member.name, roles.members);
   const std::int64_t writers = declared.writers.value_or(roles.writers);
@@ -146,8 +175,11 @@ Roles roles_of(const Contract& contract) {
 }
 
 void apply_roles(Plan& plan) {
+  if (!plan.roles.members.empty()) list_concurrent_verbs(plan);
+}
+
+void note_roles(Plan& plan) {
   if (plan.roles.members.empty()) return;
-  list_concurrent_verbs(plan);
   Contract& contract = plan.contract;
   const auto note = [&contract](std::string_view label, const auto& names) {
     if (!names.empty())
@@ -165,6 +197,15 @@ void apply_roles(Plan& plan) {
     contract.notes.push_back(fmt::format("threads that write: {}", plan.roles.writers));
   note("tried beside writers, though not declared concurrent", names_with(Standing::tried));
   note("called only while no other thread is in the table", names_with(Standing::alone));
+  note("accepted as unsafe beside writers, and so called only alone",
+       names_with(Standing::excused));
+  std::vector<std::string_view> with_writer;
+  for (const Roles::Member& member : plan.roles.members) {
+    if (plan.roles.writers == 1 && member.verbs.has(Verb::call) && member.writes &&
+        is_shared(member.standing) && contract.verbs.has(Verb::call))
+      with_writer.push_back(member.name);
+  }
+  note("called only on the writer's thread, unless you declare read_only_NAME", with_writer);
   std::vector<std::string_view> untested;
   for (const std::string_view name : members_never_shared) {
     if (declaration_of(contract.roles.value(), name).value_or(false)) untested.push_back(name);
@@ -200,6 +241,31 @@ Standing standing_of(const Plan& plan, const Operation& operation) {
       plan.roles.members.empty() && plan.contract.concurrent_verbs.has(operation.verb);
   return is_listed || info(operation.verb).family == Family::schedule ? Standing::promised
                                                                       : Standing::alone;
+}
+
+bool writes(const Plan& plan, const Operation& operation) {
+  const Roles::Member* member = operation.verb == Verb::call ? member_of(plan, operation) : nullptr;
+  return member != nullptr ? member->writes : writes(operation.verb);
+}
+
+Writers::Writers(const Plan& plan) : plan_(plan), most_(plan.roles.writers) {}
+
+std::string why_barred(const Plan& plan, const Script& script, Verb verb) {
+  Writers writers(plan);
+  for (const Operation& operation : script.operations) {
+    const Roles::Member* member = operation.thread != 0 ? member_of(plan, operation) : nullptr;
+    if (member == nullptr || member->standing == Standing::excused ||
+        !plan.contract.verbs.has(operation.verb))
+      continue;
+    const bool is_alone = member->standing == Standing::alone;
+    if ((!is_alone && writers.admit(operation)) || operation.verb != verb) continue;
+    return fmt::format("Its thread t{} may not call {}, since the adapter declares {}.",
+                       int{operation.thread}, member->name,
+                       is_alone && !(member->writes && plan.roles.writers == 0)
+                           ? "that it is not concurrent"
+                           : fmt::format("writers = {}", plan.roles.writers));
+  }
+  return "";
 }
 
 std::vector<std::string> tried_members(const Plan& plan, const Script& script) {

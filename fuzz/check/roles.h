@@ -48,8 +48,10 @@ struct Roles {
 // Throws std::invalid_argument, with the reason, if the declarations contradict each other.
 Roles roles_of(const Contract& contract);
 
-// Sets the plan's concurrent_verbs from its roles, and adds notes on them for the user.
+// Sets the plan's concurrent_verbs from its roles.
 void apply_roles(Plan& plan);
+// Adds notes on the roles for the user. Call it once the habits are assumed.
+void note_roles(Plan& plan);
 // For the habit. It does nothing to a member that is promised.
 void excuse_member(Plan& plan, std::string_view name);
 
@@ -60,12 +62,16 @@ Standing standing_of(const Plan& plan, const Operation& operation);
 std::vector<std::string> tried_members(const Plan& plan, const Script& script);
 
 inline bool writes(Verb verb) { return info(verb).change != Change::none; }
+// As for its verb, except that an operation of the user's may be declared read-only.
+bool writes(const Plan& plan, const Operation& operation);
+// Why the roles keep one of the script's threads from making a call of this verb, or nothing.
+std::string why_barred(const Plan& plan, const Script& script, Verb verb);
 
 // The threads of one script that change the table. The first to do so take the places that there
 // are.
 class Writers {
  public:
-  explicit Writers(const Roles& roles) : most_(roles.writers) {}
+  explicit Writers(const Plan& plan);
 
   bool lacks(int thread) const { return !threads_[thread]; }
   bool has_room_for(int thread) const {
@@ -73,13 +79,14 @@ class Writers {
   }
   // Whether the operation's thread may make it. If it writes, that thread is a writer from now on.
   bool admit(const Operation& operation) {
-    if (!writes(operation.verb)) return true;
+    if (!writes(plan_, operation)) return true;
     if (!has_room_for(operation.thread)) return false;
     threads_.set(operation.thread);
     return true;
   }
 
  private:
+  const Plan& plan_;
   int most_;
   std::bitset<limits::threads + 1> threads_;
 };

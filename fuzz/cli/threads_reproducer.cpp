@@ -49,7 +49,7 @@ struct Observed {
 struct InOrder {
   InOrder(const Script& threaded, const Observed& observed, const Plan& plan)
       : script{threaded.settings, {}} {
-    Writers writers(plan.roles);
+    Writers writers(plan);
     for (std::size_t step = 0; step < threaded.operations.size(); ++step) {
       Operation operation = threaded.operations[step];
       if (is_switch(operation) || (operation.thread == 0 && !calls.empty())) continue;

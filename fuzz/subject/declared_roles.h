@@ -18,6 +18,10 @@ struct DeclaredRoles {
 
   std::vector<Member> members;
   std::optional<std::int64_t> writers;  // `static constexpr int writers`
+  // Each NAME of a `static constexpr bool read_only_NAME = true`.
+  std::vector<std::string> read_only = {};
+  // The whole names of members that would be declarations, were they public and constant.
+  std::vector<std::string> misdeclared = {};
 };
 
 }  // namespace tablefuzz

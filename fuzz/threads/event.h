@@ -18,6 +18,7 @@ struct Event {
   std::uint64_t ended = 0;
   Reply reply;
   std::string error;
+  bool writes = false;  // as its verb says, unless it is an operation that is declared read-only
   bool may_do_nothing = false;
 
   // For a walk or a scan.
@@ -28,6 +29,7 @@ struct Event {
 
   // For a user's operation: its own copy of the model's entries, which it edits.
   std::vector<Entry> contents;
+  std::vector<Entry> given;  // that copy, as it was before the call
 
   bool overlaps(const Event& other) const { return began < other.ended && other.began < ended; }
 };

@@ -7,6 +7,7 @@
 
 #include "tablefuzz/check/refusals.h"
 #include "tablefuzz/script/text.h"
+#include "tablefuzz/threads/endings.h"
 #include "tablefuzz/threads/linearizability.h"
 
 namespace tablefuzz::threads {
@@ -33,6 +34,16 @@ bool has_unnamed_entry(const Event& event, const check::Model& model) {
   });
 }
 
+bool call_writes(const Call& call, const Plan& plan) {
+  if (call.verb != Verb::call) return writes(call.verb);
+  return writes(plan, {.verb = Verb::call, .name = plan.contract.own_operations[call.numbers[0]]});
+}
+
+Contents changes_by(const Event& own, const check::Model& model) {
+  if (own.reply.threw) return {};
+  return changes_between(contents_of(own.given, model), contents_of(own.contents, model), model);
+}
+
 }  // namespace
 
 History::History(Table& table, std::span<const ThreadCall> lines, check::Model& model,
@@ -46,16 +57,59 @@ History::History(Table& table, std::span<const ThreadCall> lines, check::Model& 
     event.thread = lines[line].thread;
     event.step = lines[line].step;
     event.key = model.canonical_key(call.key);
-    if (writes(call.verb)) ++writing_calls_;
+    event.writes = call_writes(call, plan);
+    if (event.writes) ++writing_calls_;
     if (!is_of(event, Family::own)) continue;
-    event.contents = model.entries();
+    event.contents = event.given = model.entries();
     has_own_operation_ = true;
+  }
+  const auto first = std::find_if(events_.begin(), events_.end(), std::mem_fn(&Event::writes));
+  if (!has_own_operation_ || first == events_.end()) return;
+  if (std::all_of(first, events_.end(), [&](const Event& each) {
+        return !each.writes || each.thread == first->thread;
+      })) {
+    lone_writer_ = first->thread;
+    written_ = contents_of(model.entries(), model);
+  } else {
+    has_stale_writer_ = std::any_of(first, events_.end(), [](const Event& each) {
+      return each.writes && is_of(each, Family::own);
+    });
   }
 }
 
 Reply History::make_call(std::size_t line) {
-  perform_now(events_[line]);
-  return events_[line].reply;
+  Event& event = events_[line];
+  if (event.thread == lone_writer_ && is_of(event, Family::own)) {
+    event.given.clear();
+    for (const auto& [place, entry] : written_) event.given.push_back(entry);
+    event.contents = event.given;
+  }
+  perform_now(event);
+  if (event.thread == lone_writer_ && event.writes && !event.reply.threw) follow_write(event);
+  return event.reply;
+}
+
+void History::follow_write(const Event& event) {
+  const Call& call = *event.call;
+  if (is_of(event, Family::own)) {
+    written_ = contents_of(event.contents, model_);
+  } else if (info(call.verb).takes_key) {
+    const auto held = written_.try_emplace(fingerprint(event.key), Entry{call.key, {}}).first;
+    held->second.value = model_.value_after(call.verb, held->second.value, call.value);
+    if (held->second.value.is_nil()) written_.erase(held);
+  } else if (info(call.verb).change == Change::clear) {
+    written_.clear();
+  }
+  for (const Datum key : event.erased) written_.erase(fingerprint(model_.canonical_key(key)));
+}
+
+// Whether a user's operation was given just what the table held, from its start to its end. If not,
+// it may rightly find the table's result wrong, or throw.
+bool History::has_true_model(const Event& own) const {
+  return own.thread == lone_writer_ ||
+         std::none_of(events_.begin(), events_.end(), [&own](const Event& other) {
+           return &other != &own && other.writes && other.began < own.ended;
+         });
 }
 
 void History::perform_now(Event& event) {
@@ -66,8 +120,9 @@ void History::perform_now(Event& event) {
   const std::size_t most_entries =
       (1 + writing_calls_) * (model_.size() + writing_calls_) + (is_bounded ? 0 : spare_entries);
   event.began = ++clock_;
-  perform(event, table_, most_entries,
-          writing_calls_ != 0 || plan_.contract.concurrent_verbs.has(Verb::scan));
+  perform(
+      event, table_, most_entries,
+      writing_calls_ != 0 || has_own_operation_ || plan_.contract.concurrent_verbs.has(Verb::scan));
   event.ended = ++clock_;
 }
 
@@ -86,7 +141,8 @@ KeyHistory& History::history_of(Datum key) {
 ThreadsOutcome History::judge() {
   std::erase_if(events_, [](const Event& event) { return event.call == nullptr; });
   timeline().sighting_count = 0;
-  ThreadsOutcome outcome = writing_calls_ == 0 ? ThreadsOutcome{judge_reads()} : judge_writes();
+  const bool only_reads = writing_calls_ == 0 && !has_own_operation_;
+  ThreadsOutcome outcome = only_reads ? ThreadsOutcome{judge_reads()} : judge_writes();
   if (outcome.violation && !plan_.checks(outcome.violation->rule))
     return {.stop = Stop::skipped_rule};
   return outcome;
@@ -116,70 +172,87 @@ std::optional<Violation> History::judge_reads() {
 }
 
 ThreadsOutcome History::judge_writes() {
-  const auto own = std::find_if(events_.begin(), events_.end(),
-                                [](const Event& event) { return is_of(event, Family::own); });
-  // A user's operation edits a model that knows nothing of the other writers. Beside one, it may
-  // rightly find the table's result wrong, or throw.
-  const bool has_stale_model = own != events_.end() && writing_calls_ > 1;
   std::size_t most_entries = model_.size();
   const Event* threw = nullptr;
   for (const Event& event : events_) {
-    if (has_unnamed_entry(event, model_)) return {.stop = Stop::unnamed_entry};
-    if (info(event.call->verb).change == Change::insert || is_of(event, Family::own))
+    const bool is_stale = is_of(event, Family::own) && !has_true_model(event);
+    if ((event.writes || !is_stale) && has_unnamed_entry(event, model_))
+      return {.stop = Stop::unnamed_entry};
+    if (info(event.call->verb).change == Change::insert ||
+        (is_of(event, Family::own) && event.writes))
       ++most_entries;
     most_entries += event.contents.size() - std::min(event.contents.size(), model_.size());
-    if (event.reply.threw && threw == nullptr && !(has_stale_model && is_of(event, Family::own)))
-      threw = &event;
+    if (event.reply.threw && threw == nullptr && !is_stale) threw = &event;
   }
   // After a refusal, what the table holds is unknown.
   if (check::may_have_refused(plan_, table_, most_entries, threw != nullptr))
     return {.stop = Stop::table_gave_up};
   if (threw != nullptr) return {error_in(*threw)};
-  if (has_stale_model) return adopt_contents();
-  if (auto violation = own != events_.end() ? follow_own_operation(*own) : std::nullopt)
-    return {std::move(violation)};
+  for (const Event& event : events_) {
+    if (auto violation = is_of(event, Family::own) ? follow_own_operation(event) : std::nullopt)
+      return {std::move(violation)};
+  }
 
   sort_by_key();
   for (auto& [place, history] : keys_) {
-    if (auto violation = history.is_open ? std::nullopt : judge_key(history))
+    if (history.is_open) {
+      const auto left = written_.find(place);
+      last_values_.push_back(left != written_.end() ? left->second : Entry{history.key, {}});
+    } else if (auto violation = judge_key(history)) {
       return {std::move(violation)};
+    }
   }
-  return {judge_whole_table(), Stop::none, std::move(last_values_)};
+  std::optional<Violation> violation = judge_whole_table();
+  if (!violation && has_stale_writer_) return adopt_contents();
+  return {std::move(violation), Stop::none, std::move(last_values_)};
 }
 
-// The only call that writes is a user's operation, so its model is right. It may make several
-// calls, so readers may see anything of its own key and of those that it changes.
+// An operation that writes may make several calls, so other threads may see anything of its own key
+// and of those that it changes.
 std::optional<Violation> History::follow_own_operation(const Event& event) {
-  if (event.reply.matches == 0) {
+  const std::string name = name_text(plan_.contract.own_operations[event.call->numbers[0]]);
+  const bool is_judged = has_true_model(event);
+  if (is_judged && event.reply.matches == 0) {
     progress_.position.step = event.step;
-    const std::string& name = plan_.contract.own_operations[event.call->numbers[0]];
-    return Violation{Rule::linearizable,
-                     fmt::format("call {} is wrong beside readers", name_text(name)),
-                     "true, since no other call writes", "false"};
+    return Violation{Rule::linearizable, fmt::format("call {} is wrong beside readers", name),
+                     "true, since no other thread writes meanwhile", "false"};
+  }
+  const Contents changes = changes_by(event, model_);
+  if (!event.writes) {
+    if (is_judged && !changes.empty())
+      exit_unable(fmt::format("{} is declared read-only, but it changes its model", name));
+    return std::nullopt;
   }
   history_of(event.key).is_open = true;
   // It may take its value for a second key.
   history_of(model_.canonical_key(event.call->value)).is_open = true;
-  std::map<std::uint64_t, Entry> left;
-  for (const auto& [place, record] : model_) {
-    const Datum key = model_.canonical_key(record.key);
-    left[fingerprint(key)] = {key, {}};
-  }
-  for (const Entry& entry : event.contents) {
-    const Datum key = model_.canonical_key(entry.key);
-    left[fingerprint(key)] = {key, entry.value};
-  }
-  for (const auto& [place, entry] : left) {
-    const check::Record* record = model_.find(entry.key);
-    if (record != nullptr && record->value == entry.value) continue;
-    history_of(entry.key).is_open = true;
-    last_values_.push_back(entry);
-  }
+  for (const auto& [place, entry] : changes) history_of(entry.key).is_open = true;
   return std::nullopt;
 }
 
-// Nothing says what the table should hold, so the model takes what a walk meets. The checker then
-// still holds `get`, `size` and the audit to that.
+void History::suspect(Datum key) {
+  if (!has_stale_writer_) return;
+  Suspicion& suspicion = suspicion_.emplace(Suspicion{key});
+  Contents quiet = contents_of(model_.entries(), model_);
+  // No serial trial shows a `clear` or an erasing walk half done. Beside one, an operation that
+  // changes any quiet key might have changed this one instead.
+  const bool erases_many = std::any_of(events_.begin(), events_.end(), [](const Event& each) {
+    return !each.erased.empty() || info(each.call->verb).change == Change::clear;
+  });
+  for (const Event& event : events_) {
+    if (!event.writes) continue;
+    suspicion.writing_steps.push_back(event.step);
+    if (info(event.call->verb).takes_key) quiet.erase(fingerprint(event.key));
+    if (!is_of(event, Family::own)) continue;
+    quiet.erase(fingerprint(model_.canonical_key(event.call->value)));
+    suspicion.changes[event.step] = erases_many ? Contents() : changes_by(event, model_);
+  }
+  for (const auto& [place, entry] : quiet)
+    suspicion.quiet_keys.push_back(model_.canonical_key(entry.key));
+}
+
+// Nothing says what the open keys should hold, so the model takes what a walk meets. The checker
+// then still holds `get`, `size` and the audit to that.
 ThreadsOutcome History::adopt_contents() {
   // A user's operation may have stored objects that no number stands for.
   if (!plan_.has_walk || plan_.contract.own_types) return {.stop = Stop::open_outcome};
@@ -188,6 +261,7 @@ ThreadsOutcome History::adopt_contents() {
   perform_now(walk);
   if (walk.reply.threw || walk.is_endless || Environment::current().meters().complaint)
     return {.stop = Stop::open_outcome};
+  last_values_.clear();
   for (const auto& [place, record] : model_) last_values_.push_back({record.key, {}});
   last_values_.insert(last_values_.end(), walk.met.begin(), walk.met.end());
   return {.last_values = std::move(last_values_)};
@@ -199,20 +273,22 @@ void History::sort_by_key() {
   std::vector<const Event*> clears;
   for (const Event& event : events_) {
     const VerbInfo& verb = info(event.call->verb);
-    if (verb.takes_key) history_of(event.key).events.push_back(&event);
+    if (verb.takes_key && !is_of(event, Family::own))
+      history_of(event.key).events.push_back(&event);
     if (verb.change == Change::clear) clears.push_back(&event);
     for (const Datum erased : event.erased) {
       Event& erasure = add_event({Verb::erase, 0, model_.canonical_key(erased)}, event);
       // A walk may leave an entry that another call has changed since it was chosen.
       erasure.may_do_nothing = std::any_of(events_.begin(), events_.end(), [&](const Event& other) {
         const VerbInfo& other_verb = info(other.call->verb);
-        return &other != &event && other.overlaps(event) && writes(other_verb.verb) &&
-               other_verb.takes_key && other.key == erasure.key;
+        return &other != &event && other.overlaps(event) && other.writes && other_verb.takes_key &&
+               other.key == erasure.key;
       });
       history_of(erasure.key).events.push_back(&erasure);
     }
   }
-  if (!clears.empty()) {
+  // Beside a user's operation, nothing else compares the set-up's keys with the model.
+  if (!clears.empty() || has_stale_writer_) {
     for (const auto& [place, record] : model_) history_of(model_.canonical_key(record.key));
   }
   for (auto& [place, history] : keys_) {
@@ -226,18 +302,21 @@ void History::sort_by_key() {
 // Several last values may be legal, so the table is asked which it chose, as one more call.
 std::optional<Violation> History::judge_key(KeyHistory& history) {
   auto& [key, before, events, is_open] = history;
-  Event& last = add_event({Verb::get, 0, key}, {.step = events.back()->step});
+  Event& last = add_event({Verb::get, 0, key},
+                          {.step = events.empty() ? events_.back().step : events.back()->step});
   perform_now(last);
   if (last.reply.threw) return error_in(last);
+  const bool is_named = !events.empty();
   events.push_back(&last);
   if (is_linearizable(events, before, model_)) {
     Timeline& record = timeline();
-    if (record.last_read_count < record.last_reads.size())
+    if (is_named && record.last_read_count < record.last_reads.size())
       record.last_reads[record.last_read_count++] = {key, last.reply};
     last_values_.push_back({key, last.reply.value});
     return std::nullopt;
   }
 
+  suspect(key);
   show_only(key);
   const auto culprit = std::find_if(events.rbegin(), events.rend(), [&](const Event* event) {
     return is_linearizable(history.events, history.before, model_, event);
@@ -263,10 +342,11 @@ std::optional<Violation> History::judge_whole_table() {
     } else if (is_of(event, Family::traverse)) {
       const bool beside_writers =
           std::any_of(events_.begin(), events_.end(), [&event](const Event& other) {
-            return &other != &event && other.overlaps(event) && writes(other.call->verb);
+            return &other != &event && other.overlaps(event) && other.writes;
           });
       if (const auto wrong = judge_traversal(event, beside_writers, keys_, model_)) {
         if (!wrong->entry.key.is_nil()) show_only(wrong->entry.key, &event, wrong->entry.value);
+        if (!wrong->entry.key.is_nil()) suspect(wrong->entry.key);
         violation = wrong->violation;
       }
     }

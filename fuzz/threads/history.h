@@ -10,6 +10,7 @@
 
 #include "tablefuzz/check/model.h"
 #include "tablefuzz/check/run.h"
+#include "tablefuzz/threads/own_operations.h"
 #include "tablefuzz/threads/whole_table.h"
 
 namespace tablefuzz::threads {
@@ -25,6 +26,8 @@ class History {
 
   // Call it once every call has returned.
   ThreadsOutcome judge();
+  // Set if the violation that `judge` gave may be the proper work of a user's operation.
+  const std::optional<Suspicion>& suspicion() const { return suspicion_; }
 
  private:
   void perform_now(Event& event);
@@ -34,7 +37,10 @@ class History {
 
   std::optional<Violation> judge_reads();
   ThreadsOutcome judge_writes();
+  void follow_write(const Event& event);
+  bool has_true_model(const Event& own) const;
   std::optional<Violation> follow_own_operation(const Event& event);
+  void suspect(Datum key);
   ThreadsOutcome adopt_contents();
   void sort_by_key();
   std::optional<Violation> judge_key(KeyHistory& history);
@@ -49,6 +55,12 @@ class History {
   std::vector<Event> events_;
   std::size_t writing_calls_ = 0;
   bool has_own_operation_ = false;
+  // If the script has a user's operation and only one thread writes: that thread, and what the
+  // table holds after the writes that it has made so far. No other thread touches `written_`.
+  int lone_writer_ = 0;
+  Contents written_;
+  bool has_stale_writer_ = false;  // a user's operation writes, and so does another thread
+  std::optional<Suspicion> suspicion_;
   std::deque<std::pair<Call, Event>> added_events_;
   KeyHistories keys_;
   std::vector<Entry> last_values_;

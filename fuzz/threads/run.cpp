@@ -46,16 +46,34 @@ Result run_controlled(const Script& script, Subject& subject, const Plan& plan,
 
 Result run_scheduled(const Script& script, Subject& subject, const Plan& plan, RunOptions options,
                      bool in_order) {
+  std::optional<Suspicion> suspicion;
   options.run_threads = [&](Table& table, std::span<const ThreadCall> lines, check::Model& model) {
     refuse_what_cannot_run(lines);
     History history(table, lines, model, plan, *options.progress);
     Scheduler::get().run_calls(
         lines, [&history](std::size_t line) { return history.make_call(line); }, in_order);
     if (options.counters != nullptr) count_sites(*options.counters);
-    return history.judge();
+    ThreadsOutcome outcome = history.judge();
+    suspicion = history.suspicion();
+    return outcome;
   };
   timeline().clear();
-  return run_controlled(script, subject, plan, options);
+  Result result = run_controlled(script, subject, plan, options);
+  if (!result.failure || !suspicion) return result;
+
+  // The table is gone by now, so an adapter that keeps its entries in a global can be made again.
+  const Position position = options.progress->position;
+  const auto replay = [&](const RunThreads& calls) {
+    run_controlled(
+        script, subject, plan,
+        {.progress = options.progress, .on_blow_up = options.on_blow_up, .run_threads = calls});
+  };
+  if (!is_left_alone(*suspicion, replay)) {
+    result.failure.reset();
+    result.stop = Stop::open_outcome;
+  }
+  options.progress->position = position;
+  return result;
 }
 
 }  // namespace

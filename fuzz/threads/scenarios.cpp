@@ -131,7 +131,7 @@ Operation Scenarios::pick_thread_call(int thread, Writers& writers, bool should_
     const bool must_write = writers.has_room_for(thread) &&
                             (should_write || writers.lacks(thread) || !random_.one_in(4));
     std::copy_if(menu_.begin(), menu_.end(), std::back_inserter(menu),
-                 [must_write](const Operation& each) { return writes(each.verb) == must_write; });
+                 [&](const Operation& each) { return writes(plan_, each) == must_write; });
   }
   Operation call = with_arguments(random_.pick(menu.empty() ? menu_ : menu));
   call.thread = static_cast<std::uint8_t>(thread);
@@ -144,11 +144,11 @@ Operation Scenarios::pick_thread_call(int thread, Writers& writers, bool should_
 // With `has_feature`, one call is a featured one, and the other threads mostly begin with a write.
 void Scenarios::add_thread_calls(Script& script, bool has_feature, bool grows) {
   std::vector<Operation>& operations = script.operations;
-  Writers writers(plan_.roles);
+  Writers writers(plan_);
   int featuring_thread = 0;
   if (has_feature) {
     Operation& call = operations.emplace_back(with_arguments(random_.pick(featured_calls_)));
-    featuring_thread = writes(call.verb) ? 1 : threads_;
+    featuring_thread = writes(plan_, call) ? 1 : threads_;
     call.thread = static_cast<std::uint8_t>(featuring_thread);
     writers.admit(call);
   }
@@ -158,7 +158,7 @@ void Scenarios::add_thread_calls(Script& script, bool has_feature, bool grows) {
     if (thread != featuring_thread)
       operations.push_back(pick_thread_call(thread, writers, has_feature && !random_.one_in(4)));
   }
-  for (int more = random_.pick({0, 0, 1, 1, 2, 3, 4}); more > 0; --more)
+  for (std::int64_t more = random_.pick({0, 0, 1, 1, 2, 3, 4}); more > 0; --more)
     operations.push_back(pick_thread_call(static_cast<int>(random_.between(1, threads_)), writers));
   if (!grows) return;
   // The very call that made the table grow in the probe. If any thread writes, t1 does.
@@ -219,7 +219,7 @@ bool Scenarios::interrupt_again(Script& script) {
   if (stop == operations.rend()) return false;
   const int stopped = stop->thread;
   const auto rival = std::find_if(operations.rbegin(), operations.rend(), [&](const auto& each) {
-    return each.thread != 0 && each.thread != stopped && writes(each.verb) &&
+    return each.thread != 0 && each.thread != stopped && writes(plan_, each) &&
            each.key.view().kind() == Kind::integer;
   });
   if (rival == operations.rend()) return false;
@@ -241,7 +241,7 @@ Script Scenarios::mutate(const Script& original) {
   Script script = extends ? original : without_switches(original);
   std::vector<Operation>& operations = script.operations;
   std::vector<std::size_t> calls;
-  Writers writers(plan_.roles);
+  Writers writers(plan_);
   size_ = 0;
   last_value_ = first_value;
   keys_.clear();

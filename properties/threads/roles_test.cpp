@@ -16,6 +16,9 @@ class SharedBy {
  public:
   explicit SharedBy(int threads, Slip slip, DeclaredRoles roles = {}, bool has_set = true)
       : threads_(threads), subject_(shared_table::make_subject(slip, std::move(roles), has_set)) {}
+  SharedBy(int threads, std::vector<std::string> operations, DeclaredRoles roles)
+      : threads_(threads),
+        subject_(shared_table::make_subject_with(std::move(operations), std::move(roles))) {}
 
   Backend& backend(const HabitNames& habits = {}) {
     const Plan plan = make_plan(subject_->contract(), {.threads = threads_, .habits = habits});
@@ -64,7 +67,7 @@ TEST(Roles, MakeAFailureThatNeedsAnUndeclaredMemberADifferenceAndOtherwiseABug) 
       {Slip::erase_if_erases_next, "erase_if", ""},
       {Slip::bump_hides_entries, "bump", ""}};
   for (const auto& [slip, member, symptom] : rows) {
-    SCOPED_TRACE(member + ": " + symptom);
+    SCOPED_TRACE(::testing::Message() << member << ": " << symptom);
     const std::string habit = "unsafe-beside-writers=" + member;
     DeclaredRoles others_alone;
     for (const char* other :
@@ -76,7 +79,8 @@ TEST(Roles, MakeAFailureThatNeedsAnUndeclaredMemberADifferenceAndOtherwiseABug) 
     ASSERT_TRUE(found);
     const std::string identity = found->failure.identity();
     EXPECT_TRUE(identity.ends_with(symptom)) << identity;
-    EXPECT_EQ(undeclared.verdict(found->script), identity + " [" + habit + "]")
+    EXPECT_EQ(undeclared.verdict(found->script),
+              std::string(identity).append(" [").append(habit).append("]"))
         << to_text(found->script);
     EXPECT_FALSE(undeclared.backend({habit}).judge(found->script, TimeLimit::full).failure);
     EXPECT_EQ(SharedBy(2, slip, {{{member, false}}}).verdict(found->script), "passes");
@@ -123,6 +127,53 @@ TEST(Roles, KeepWritesToTheDeclaredNumberOfThreads) {
   SharedBy(2, Slip::walk_counts_entries, {.writers = 0}).expect_nothing_in(300);
 }
 
+TEST(Roles, HoldAnOperationOfTheUsersToTheKeysThatItLeavesAlone) {
+  const DeclaredRoles promised{{{"operations", true}}};
+  EXPECT_EQ(SharedBy(2, {"compact"}, promised)
+                .verdict("t1: call compact 1 1\nt1: switch 2\nt2: set 5 5\n"),
+            "linearizable: a key is lost");
+  // The model that it is given lacks the key that it rightly erases.
+  EXPECT_EQ(
+      SharedBy(2, {"erase-below"}, promised).verdict("t2: set 5 5\nt1: call erase-below 9 9\n"),
+      "passes");
+  for (const char* name : {"erase-below", "pop"}) {
+    SCOPED_TRACE(name);
+    SharedBy(3, {name}, promised).expect_nothing_in(1200);
+  }
+}
+
+TEST(Roles, JudgeAnOperationOfTheUsersAfterItsOwnThreadsWrites) {
+  SharedBy table(2, {"erase-below", "contains"}, {{{"operations", true}}, 1});
+  const Result result = table.backend().judge(
+      parse_text(
+          "set 2 2\nt1: set 1 1\nt1: call erase-below 2 2\nt1: call contains 1 1\nt2: get 2\n"),
+      TimeLimit::full);
+  EXPECT_FALSE(result.failure);
+  EXPECT_FALSE(result.stopped_early());
+  table.expect_nothing_in(600);
+}
+
+TEST(Roles, LetAReadOnlyOperationRunBesideTheWriter) {
+  const Script script = parse_text("t1: set 1 1\nt2: call contains 1 1\n");
+  SharedBy undeclared(2, {"contains"}, {.writers = 1});
+  const Plan& plan = undeclared.backend().plan();
+  EXPECT_EQ(why_barred(plan, script, Verb::call),
+            "Its thread t2 may not call contains, since the adapter declares writers = 1.");
+  EXPECT_TRUE(plan.contract.notes.back().ends_with("read_only_NAME: contains"));
+  for (const int writers : {0, 1}) {
+    SharedBy table(2, {"contains"}, {{{"contains", true}}, writers, {"contains"}});
+    EXPECT_FALSE(table.backend().judge(script, TimeLimit::full).skipped.has(Verb::call));
+    table.expect_nothing_in(400);
+  }
+}
+
+TEST(Roles, DoNotSayThatAnExcusedMemberIsTried) {
+  SharedBy table(2, Slip::none);
+  for (const std::string& note :
+       table.backend({"unsafe-beside-writers=scan"}).plan().contract.notes)
+    EXPECT_EQ(note.find("scan") != note.npos, note.starts_with("accepted")) << note;
+}
+
 TEST(Roles, KeepAMemberThatIsNotConcurrentToTheSetUp) {
   EXPECT_TRUE(SharedBy(2, Slip::erase_looks_first).search(1500));
   SharedBy(2, Slip::erase_looks_first, {{{"erase", false}}}).expect_nothing_in(1500);
@@ -143,6 +194,8 @@ TEST(Roles, ThatContradictEachOtherAreRefusedWithTheReason) {
       {{{{"update", true}}}, "concurrent_update is true, but it has no update"},
       {{{{"set", false}, {"insert", false}, {"erase", false}}, 2}, "no member that writes"},
       {{{{"get", false}}, 1}, "no two calls may be made at once"},
+      {{.misdeclared = {"writers"}}, "static constexpr int writers = 1;"},
+      {{.misdeclared = {"concurrent_hits", "concurrent_bump"}}, "bool concurrent_bump = true;"},
       {{{{"earse", false}}}, "the nearest is concurrent_erase"}};
   for (const auto& [roles, reason] : rows) {
     const Contract contract = shared_table::make_subject(Slip::none, roles)->contract();

@@ -1,5 +1,6 @@
 #include "shared_table.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <map>
@@ -13,6 +14,7 @@ namespace {
 using namespace tablefuzz;
 
 Slip active_slip = Slip::none;
+std::vector<std::string> active_operations;
 bool has(Slip slip) { return active_slip == slip; }
 
 class SharedTable final : public Table {
@@ -92,8 +94,47 @@ class SharedTable final : public Table {
     }
   }
 
-  // `bump` adds 1 to the key's value, if it is there.
   bool call_own(const Call& call, std::vector<Entry>& contents) override {
+    const std::string& name = active_operations[call.numbers[0]];
+    if (name == "bump") return bump(call, contents);
+    if (name == "erase-below") return erase_below(call.key.as_integer(), contents);
+    if (name == "pop") return pop(contents);
+    if (name == "compact") return compact();
+    return lookup(call).matches ==
+           std::count_if(contents.begin(), contents.end(),
+                         [&call](Entry each) { return each.key == call.key; });
+  }
+
+ private:
+  bool erase_below(std::int64_t bound, std::vector<Entry>& contents) {
+    const auto is_below = [bound](Entry each) {
+      return !each.key.is_nil() && each.key.as_integer() < bound;
+    };
+    std::size_t erased = 0;
+    for (Entry entry = entry_from({}, 0); is_below(entry); entry = entry_from(entry.key, 1))
+      erased += drop(entry.key) ? 1 : 0;
+    return erased == std::erase_if(contents, is_below);
+  }
+
+  // Erases an entry of the table's own choosing, which differs from one call to the next.
+  bool pop(std::vector<Entry>& contents) {
+    static std::atomic<std::size_t> calls = 0;
+    const Datum key = entry_at(calls.fetch_add(1, std::memory_order_relaxed) % 3).key;
+    if (key.is_nil() || !drop(key)) return true;
+    return std::erase_if(contents, [key](Entry each) { return each.key == key; }) == 1;
+  }
+
+  bool compact() {
+    std::unique_lock hold(lock_);
+    Entries copy = entries_;
+    hold.unlock();
+    hold.lock();
+    entries_.swap(copy);
+    return true;
+  }
+
+  // Adds 1 to the key's value, if it is there.
+  bool bump(const Call& call, std::vector<Entry>& contents) {
     if (has(Slip::bump_hides_entries)) hide_entries();
     const auto bumped = [](Datum value) { return Datum::integer(value.as_integer() + 1); };
     bool should_find = false;
@@ -108,7 +149,6 @@ class SharedTable final : public Table {
     return should_find == (found != entries_.end());
   }
 
- private:
   struct Before {
     bool operator()(std::int64_t left, std::int64_t right) const { return left < right; }
   };
@@ -173,7 +213,7 @@ class SharedSubject final : public Subject {
         .verbs = {Verb::get, Verb::insert, Verb::erase, Verb::size, Verb::walk, Verb::walk_erase,
                   Verb::scan, Verb::clear, Verb::reserve, Verb::maintain, Verb::call}};
     if (has_set_) contract.verbs.add(Verb::set);
-    contract.own_operations = {"bump"};
+    contract.own_operations = active_operations;
     contract.roles = roles_;
     return contract;
   }
@@ -191,7 +231,15 @@ class SharedSubject final : public Subject {
 
 std::unique_ptr<Subject> make_subject(Slip slip, DeclaredRoles roles, bool has_set) {
   active_slip = slip;
+  active_operations = {"bump"};
   return std::make_unique<SharedSubject>(std::move(roles), has_set);
+}
+
+std::unique_ptr<Subject> make_subject_with(std::vector<std::string> operations,
+                                           DeclaredRoles roles) {
+  std::unique_ptr<Subject> subject = make_subject(Slip::none, std::move(roles));
+  active_operations = std::move(operations);
+  return subject;
 }
 
 }  // namespace shared_table

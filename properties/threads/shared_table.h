@@ -34,4 +34,9 @@ enum class Slip : std::uint8_t {
 std::unique_ptr<tablefuzz::Subject> make_subject(Slip slip, tablefuzz::DeclaredRoles roles = {},
                                                  bool has_set = true);
 
+// Without a slip, and with these operations of the user's in place of `bump`: "erase-below" and
+// "pop", which are not atomic, "contains", and "compact", which loses the writes beside it.
+std::unique_ptr<tablefuzz::Subject> make_subject_with(std::vector<std::string> operations,
+                                                      tablefuzz::DeclaredRoles roles);
+
 }  // namespace shared_table

@@ -109,10 +109,11 @@ struct PosixSemaphore : Lock {
   sem_t semaphore{};
 };
 
-// In libstdc++ 12 a plain `acquire` can really sleep through the last `release`.
+// Without the overlay, libstdc++ 12's `acquire` can sleep through the last `release`.
+static_assert(sizeof(std::binary_semaphore) == sizeof(sem_t));
 struct StandardSemaphore : Lock {
   void lock() override {
-    while (!semaphore.try_acquire_for(1s)) continue;
+    if (!semaphore.try_acquire_for(1s)) semaphore.acquire();
   }
   void unlock() override { semaphore.release(); }
   std::binary_semaphore semaphore{1};

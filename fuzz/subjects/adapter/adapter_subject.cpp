@@ -85,9 +85,17 @@ DeclaredRoles declared_roles(const AdapterCalls& calls, std::vector<AdapterConst
   DeclaredRoles roles;
   std::set<std::string_view> seen;
   for (const AdapterConstant& constant : constants) {
-    if (constant.is_declared && seen.insert(constant.name).second)
-      roles.members.push_back({constant.name + std::strlen("concurrent_"), constant.value != 0});
+    constexpr std::string_view read_only = "read_only_";
+    const std::string name = constant.name;
+    if (constant.is_misdeclared) roles.misdeclared.push_back(name);
+    if (!constant.is_declared || !seen.insert(constant.name).second) continue;
+    if (!name.starts_with(read_only)) {
+      roles.members.push_back({name.substr(std::strlen("concurrent_")), constant.value != 0});
+    } else if (constant.value != 0) {
+      roles.read_only.push_back(name.substr(read_only.size()));
+    }
   }
+  if (calls.writers.is_misdeclared) roles.misdeclared.emplace_back(calls.writers.name);
   if (calls.writers.is_declared) roles.writers = calls.writers.value;
   return roles;
 }

@@ -53,10 +53,11 @@ class AdapterBinding {
     calls.hooks = own_hooks < Adapter, ModelNumbers<ConvertedKey>, ModelNumbers<ConvertedValue>,
     is_set ? OwnModel::set : OwnModel::map, Finder > ();
     read_declarations<Adapter>(calls);
-    return make_adapter_subject(name, calls,
-                                {read_constant<adapter_names::constant_concurrent_operations,
-                                               Adapter, IfNotConstant::refuse>(),
-                                 read_constant<Roles, Adapter, IfNotConstant::ignore>()...});
+    return make_adapter_subject(
+        name, calls,
+        {read_constant<adapter_names::constant_concurrent_operations, Adapter>(),
+         read_constant<adapter_names::constant_read_only_operations, Adapter>(),
+         read_constant<Roles, Adapter>()...});
   }
 
  private:

@@ -78,6 +78,7 @@ struct AdapterConstant {
   const char* name;
   bool is_declared;
   std::int64_t value;
+  bool is_misdeclared;  // the adapter has the name, but in private or not as a constant
 };
 
 // What an adapter declares under one of the names in members.inc.
@@ -129,7 +130,8 @@ struct AdapterCalls {
   AdapterConstant writers;
 };
 
-// `roles` are further constants concurrent_NAME, as for the table's own operations.
+// `roles` are further constants concurrent_NAME and read_only_NAME, as for the table's own
+// operations.
 std::unique_ptr<Subject> make_adapter_subject(const char* name, const AdapterCalls& calls,
                                               std::initializer_list<AdapterConstant> roles);
 

@@ -54,18 +54,25 @@ constexpr bool declares() {
   }
 }
 
-// What read_constant makes of a member that is not `static constexpr`.
-enum class IfNotConstant : std::uint8_t { ignore, refuse };
+// Whether the adapter has a member of this name that may have been meant as a constant. An object
+// of a class, such as a lock's atomic counter, was not.
+template <class Constant, class Adapter>
+constexpr bool has_member_like() {
+  if constexpr (compiles<Constant::template Declared, Adapter>) {
+    return !std::is_class<typename Constant::template Declared<Adapter>>::value;
+  } else if constexpr (std::is_final<Adapter>::value) {
+    return compiles<Constant::template Address, Adapter>;
+  } else {
+    return !compiles<Constant::template Address, Beside<Adapter, typename Constant::Holder>>;
+  }
+}
 
-template <class Constant, class Adapter, IfNotConstant otherwise>
+template <class Constant, class Adapter>
 AdapterConstant read_constant() {
   if constexpr (compiles<Constant::template Value, Adapter>) {
-    return {Constant::text(), true, Constant::template Value<Adapter>::value};
+    return {Constant::text(), true, Constant::template Value<Adapter>::value, false};
   } else {
-    static_assert(
-        otherwise == IfNotConstant::ignore || !compiles<Constant::template Address, Adapter>,
-        "tablefuzz: declare each concurrent_NAME as a static constexpr bool");
-    return {Constant::text(), false, 0};
+    return {Constant::text(), false, 0, has_member_like<Constant, Adapter>()};
   }
 }
 
@@ -73,6 +80,11 @@ AdapterConstant read_constant() {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define TABLEFUZZ_DETAIL_CONSTANT(name)                                                           \
   struct constant_##name {                                                                        \
+    struct Holder {                                                                               \
+      int name;                                                                                   \
+    };                                                                                            \
+    template <class Adapter>                                                                      \
+    using Declared = decltype(Adapter::name);                                                     \
     static const char* text() { return #name; }                                                   \
     template <class Adapter>                                                                      \
     using Address = decltype(&Adapter::name);                                                     \
@@ -99,6 +111,7 @@ namespace adapter_names {
 // NOLINTEND(bugprone-macro-parentheses)
 
 TABLEFUZZ_DETAIL_CONSTANT(concurrent_operations)
+TABLEFUZZ_DETAIL_CONSTANT(read_only_operations)
 TABLEFUZZ_DETAIL_CONSTANT(writers)
 
 }  // namespace adapter_names
@@ -108,12 +121,10 @@ void read_declarations(AdapterCalls& calls) {
   using namespace adapter_names;
 #define TABLEFUZZ_MEMBER(name, usage, kind)              \
   calls.names[static_cast<int>(AdapterMember::name)] = { \
-      declares<member_##name, Adapter>(),                \
-      read_constant<constant_concurrent_##name, Adapter, IfNotConstant::refuse>()};
+      declares<member_##name, Adapter>(), read_constant<constant_concurrent_##name, Adapter>()};
 #include "tablefuzz/subjects/adapter/members.inc"
 #undef TABLEFUZZ_MEMBER
-  // A field of this name may be a lock's counter.
-  calls.writers = read_constant<constant_writers, Adapter, IfNotConstant::ignore>();
+  calls.writers = read_constant<constant_writers, Adapter>();
 }
 
 }  // namespace tablefuzz::detail

@@ -248,6 +248,27 @@ TEST(Adapters, NameAMemberThatCannotBeCalled) {
   EXPECT_EQ(named, "set_3,erase,for_each,scan,max_size,clear,");
 }
 
+class Misdeclared {
+ public:
+  void set(int /*key*/, int /*value*/) {}
+  int* get(int /*key*/) { return nullptr; }
+  static inline bool concurrent_get = true;
+  std::string concurrent_erase;  // a field, and no attempt at a role
+  static constexpr bool read_only_operations = true;
+
+ protected:
+  static constexpr bool concurrent_size = true;
+  static constexpr int writers = 1;
+};
+
+TEST(Adapters, NameARoleThatIsPrivateOrNoConstant) {
+  const DeclaredRoles roles =
+      adapter_subject<Misdeclared>("roles")->contract().roles.value_or(DeclaredRoles{});
+  EXPECT_EQ(roles.misdeclared,
+            (std::vector<std::string>{"concurrent_get", "concurrent_size", "writers"}));
+  EXPECT_EQ(roles.read_only, std::vector<std::string>{"operations"});
+}
+
 // With `slip`, it wipes the old value before it reads the new one.
 struct ByReference {
   std::map<int, long> entries;
