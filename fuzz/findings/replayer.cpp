@@ -78,7 +78,10 @@ std::string why_incomplete(const SavedScript& saved, const Result& result, const
   }
   for (const Operation& operation : saved.script.operations) {
     const VerbInfo& verb = info(operation.verb);
-    if (result.skipped.has(verb.verb)) return why_skipped(verb, plan);
+    if (result.skipped.has(verb.verb)) {
+      const std::string barred = why_barred(plan, saved.script, verb.verb);
+      return barred.empty() ? why_skipped(verb, plan) : barred;
+    }
     const Datum key = operation.key.view();
     if (key.kind() == Kind::integer && skipping.skips_key(verb.verb, key))
       return fmt::format("Its key {} is left out by --skip.", key.as_integer());
