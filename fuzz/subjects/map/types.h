@@ -63,21 +63,18 @@ struct Types {
   using Allocator = ArenaAllocator<T, std::bool_constant<plain>>;
 };
 
-// The first two arguments of a class that is an instance of a template.
-template <class Map>
-struct LeadingArguments {
-  using First = Unknown;
-  using Second = Unknown;
-};
-template <template <class...> class Template, class K>
-struct LeadingArguments<Template<K>> : LeadingArguments<void> {
-  using First = K;
-};
-template <template <class...> class Template, class K, class V, class... Rest>
-struct LeadingArguments<Template<K, V, Rest...>> {
+template <class K = Unknown, class V = Unknown, class... Rest>
+struct FirstTwo {
   using First = K;
   using Second = V;
 };
+
+// The first two arguments of a class that is an instance of a template. There is one pattern for
+// any number of them, since a template with default arguments would match several.
+template <class Map>
+struct LeadingArguments : FirstTwo<> {};
+template <template <class...> class Template, class... Arguments>
+struct LeadingArguments<Template<Arguments...>> : FirstTwo<Arguments...> {};
 
 template <class Part, class Iterator>
 concept is_shown = !std::is_same_v<PartType<Part, Iterator>, Unknown>;

@@ -178,6 +178,20 @@ TEST(MapClass, NeedsNoTypedefsAndIsGivenStringsWithNul) {
   own::NameRules::stops_at_nul = false;
 }
 
+template <class K, class Less = std::less<K>>
+struct BareSet {
+  bool insert(const K& key) { return keys.insert(key).second; }
+  bool contains(const K& key) const { return keys.contains(key); }
+
+  std::set<K, Less> keys;
+};
+
+TEST(MapClass, FindsTheKeyOfASetWhoseOtherArgumentsHaveDefaults) {
+  const auto subject = TABLEFUZZ_SET(BareSet<int>);
+  EXPECT_EQ(subject->contract().notes.front(), "keys: int");
+  EXPECT_EQ(verdict_on(*subject, "fill 1 20\ninsert 1 0"), "passed");
+}
+
 TEST(MapClass, GetsKeysThatCollideUnderAHashThatItHides) {
   const auto subject = TABLEFUZZ_MAP(own::SymbolTable);
   EXPECT_EQ(verdict_on(*subject, "hash last-slots 1\nfill 1 20"), "passed");
