@@ -412,6 +412,14 @@ class PlaceFinder {
               .after = ")"});
   }
 
+  // A literal that is not a short decimal one gets brackets, so that it binds as it is planted.
+  static std::string one_more(const std::string& digits, const std::string& suffix) {
+    const bool is_plain = digits.size() < 10 && (digits == "0" || digits[0] != '0') &&
+                          digits.find_first_not_of("0123456789") == std::string::npos;
+    return is_plain ? std::to_string(std::stoi(digits) + 1) + suffix
+                    : fmt::format("({}{} + 1)", digits, suffix);
+  }
+
   void change_literal(const Node& node) {
     const Spot spot = node.spelled;
     const std::string word(spot.word());
@@ -424,13 +432,13 @@ class PlaceFinder {
     if (is_given_to_an_intrinsic(spot)) return;
     const std::string digits = word.substr(0, word.find_first_of("uUlL"));
     Place place{.before = " (", .after = " + TABLEFUZZ_SLIP(@))"};
-    std::string wrong = digits == "0" ? "1" : word + " + 1";
+    std::string wrong = one_more(digits, word.substr(digits.size()));
     if (is_truth) {
       place.after = " != TABLEFUZZ_SLIP(@))";
       wrong = word == "true" ? "false" : "true";
     } else if (digits == "1") {
       place.after = " - TABLEFUZZ_SLIP(@))";
-      wrong = "0";
+      wrong = '0' + word.substr(digits.size());
     }
     // A few tokens before it say which number of the line is meant.
     Spot begin = spot;
@@ -440,6 +448,28 @@ class PlaceFinder {
     const std::string text = excerpt(begin, moved(spot, 1), 40 + word.size(), false);
     place.change = replacing(text, text.substr(0, text.size() - word.size()) + wrong);
     surround(spot, spot, moved(spot, 1), std::move(place));
+  }
+
+  // The node with a wrong operator, in the brackets that keep its operands and its neighbours apart
+  // where that operator binds more or less tightly than the right one.
+  static std::string as_planted(const Node& node, const std::string& first, std::string_view wrong,
+                                const std::string& second) {
+    const auto binds_tighter = [](std::string_view one, std::string_view other) {
+      constexpr std::array<std::string_view, 5> loosest_first{"||", "&&", "|", "^", "&"};
+      const auto* const at = std::find(loosest_first.begin(), loosest_first.end(), one);
+      return at != loosest_first.end() && std::find(loosest_first.begin(), at, other) != at;
+    };
+    const auto operand = [&](const Node& child, const std::string& text) {
+      const Node& inner = without_wrappers(child);
+      const bool is_bare = inner.begin == child.begin;
+      return is_bare && binds_tighter(wrong, binary_operator(inner).word()) ? '(' + text + ')'
+                                                                            : text;
+    };
+    const std::string text = fmt::format("{} {} {}", operand(node.children.front(), first), wrong,
+                                         operand(node.children.back(), second));
+    return binds_tighter(node.begin.word(-1), wrong) || binds_tighter(node.end.word(), wrong)
+               ? '(' + text + ')'
+               : text;
   }
 
   void change_operator(const Node& node) {
@@ -464,7 +494,7 @@ class PlaceFinder {
       const std::string first = excerpt(left.begin, left.end, 30, false);
       const std::string second = excerpt(right.begin, right.end, 30);
       place.change = replacing(fmt::format("{} {} {}", first, sign.word(), second),
-                               fmt::format("{} {} {}", first, wrong, second));
+                               as_planted(node, first, wrong, second));
       surround(sign, node.begin, node.end, std::move(place));
     };
     const std::string_view word = sign.word();

@@ -68,7 +68,8 @@ class Planting : public Session {
 };
 
 TEST_F(Planting, FindsEachKindOfSlipEvenInATemplateThatNothingInstantiates) {
-  EXPECT_EQ(changes_in(R"(
+  EXPECT_EQ(
+      changes_in(R"(
       template <class T> struct Table {
         int size = 0;
         bool full();
@@ -78,14 +79,26 @@ TEST_F(Planting, FindsEachKindOfSlipEvenInATemplateThatNothingInstantiates) {
           return a < b && !(a + b == 7);
         }
       };)"),
-            (Changes{"replace `int size = 0` with `int size = 1`",
-                     "replace `if (full())` with `if (!(full()))`", "drop `return false;`",
-                     "replace `)) return false` with `)) return true`", "drop `++size;`",
-                     "replace `a < b` with `a <= b`",
-                     "replace `a < b && !(a + b == 7)` with `a < b || !(a + b == 7)`",
-                     "replace `!(a + b == 7)` with `(a + b == 7)`", "replace `a + b` with `a - b`",
-                     "replace `a + b == 7` with `a + b != 7`",
-                     "replace `+ b == 7` with `+ b == 7 + 1`"}));
+      (Changes{"replace `int size = 0` with `int size = 1`",
+               "replace `if (full())` with `if (!(full()))`", "drop `return false;`",
+               "replace `)) return false` with `)) return true`", "drop `++size;`",
+               "replace `a < b` with `a <= b`",
+               "replace `a < b && !(a + b == 7)` with `a < b || !(a + b == 7)`",
+               "replace `!(a + b == 7)` with `(a + b == 7)`", "replace `a + b` with `a - b`",
+               "replace `a + b == 7` with `a + b != 7`", "replace `+ b == 7` with `+ b == 8`"}));
+}
+
+TEST_F(Planting, PrintsAChangeThatBindsAsThePlantedOneDoes) {
+  const Changes changes = changes_in(R"(
+      int less(int a) { return a - 2U; }
+      int times(int a) { return a * 0x10; }
+      bool all(bool a, bool b, bool c) { return a && b && c; }
+      bool any(bool a, bool b, bool c) { return a || b || c; })");
+  for (const char* change :
+       {"replace `return a - 2U` with `return a - 3U`",
+        "replace `return a * 0x10` with `return a * (0x10 + 1)`",
+        "replace `a && b` with `(a || b)`", "replace `a || b || c` with `(a || b) && c`"})
+    EXPECT_EQ(std::count(changes.begin(), changes.end(), change), 1) << change;
 }
 
 TEST_F(Planting, LeavesAloneWhatIsNotRunOrIsNotTheTables) {
@@ -139,7 +152,7 @@ TEST_F(Planting, EachSlipDoesWhatItSaysInCAndInCpp) {
   const std::map<std::string, int> expected{
       {"", 25},
       {"drop `total *= 2;`", 13},
-      {"replace `total *= 2` with `total *= 2 + 1`", 37},
+      {"replace `total *= 2` with `total *= 3`", 37},
       {"replace `three * three` with `three / three`", 9},
       {"replace `if (LIKELY(none < bits.low - three))` with `if (!(LIKELY(none < bits.low - "
        "three)))`",
