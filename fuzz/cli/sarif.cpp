@@ -54,6 +54,11 @@ Sarif location_of(const SourcePlace& place, const fs::path& root) {
 const char* how_placed(SourcePlace::Basis basis) {
   switch (basis) {
     case SourcePlace::Basis::report: break;
+    case SourcePlace::Basis::stale_load:
+      return "\nThis line is part of the stale load above. The fault may be in the order of the "
+             "load, or of a store.";
+    case SourcePlace::Basis::schedule:
+      return "\nThis line is an estimate: it is only where a thread was in the failing schedule.";
     case SourcePlace::Basis::coverage:
       return "\nThis line is an estimate: it is the code that best tells failing scripts from "
              "passing ones.";

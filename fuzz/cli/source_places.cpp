@@ -20,6 +20,19 @@ bool is_source_file(const fs::path& file) {
   return fs::is_regular_file(file, unfit);
 }
 
+// What a line of a log says of the places in it. threads/picture.cpp writes these phrases.
+Basis basis_of(const std::string& line) {
+  const auto has_any = [&line](std::initializer_list<const char*> phrases) {
+    return std::any_of(phrases.begin(), phrases.end(),
+                       [&line](const char* phrase) { return has(line, phrase); });
+  };
+  if (has_any({" is stale, as C++ allows", "  it sees ", "  it misses "})) return Basis::stale_load;
+  if (has_any({" stops at ", " spins at ", "  waits for ", ", waits for ",
+               " loads a stale value at ", " fails spuriously at "}))
+    return Basis::schedule;
+  return Basis::report;
+}
+
 // Each "PATH:LINE" in the text, and each `"PATH", line LINE`, whether or not there is such a file.
 // A path may hold spaces, so each word before the number may be where it starts.
 SourcePlaces mentions_in(const std::string& text) {
@@ -31,7 +44,7 @@ SourcePlaces mentions_in(const std::string& text) {
         std::from_chars(line.data() + end + mark.size(), line.data() + line.size(), number);
         for (std::size_t start = 0; number > 0 && start < end; ++start) {
           if (start == 0 || has(" \t\"'(", line.substr(start - 1, 1)))
-            mentions.push_back({line.substr(start, end - start), number, Basis::report});
+            mentions.push_back({line.substr(start, end - start), number, basis_of(line)});
         }
       }
     }
@@ -55,28 +68,6 @@ std::vector<fs::path> files_named_by(const SubjectChoice& subject) {
   }
   std::erase_if(files, [](const fs::path& file) { return !is_source_file(file); });
   return files;
-}
-
-// The symptom names a crash's line without its folder, and the log has the whole path.
-SourcePlaces reported_places(const Finding& finding, const SubjectChoice& subject) {
-  const Violation& violation = finding.failure.violations.front();
-  SourcePlaces logged = mentions_in(violation.got + '\n' + finding.failure.log);
-  std::erase_if(logged, [](const SourcePlace& each) {
-    return !is_source_file(each.file) || author_of(each.file.native()) != Author::user;
-  });
-  std::vector<fs::path> files;
-  for (const SourcePlace& each : logged) files.push_back(each.file);
-  for (const fs::path& file : files_named_by(subject)) files.push_back(file);
-
-  SourcePlaces places;
-  for (const SourcePlace& named : mentions_in(violation.symptom)) {
-    const auto file = std::find_if(files.begin(), files.end(), [&](const fs::path& each) {
-      return each.filename() == named.file;
-    });
-    if (file != files.end()) places.push_back({*file, named.line, Basis::report});
-  }
-  places.insert(places.end(), logged.begin(), logged.end());
-  return places;
 }
 
 // Ranks the edges that a failing script takes, by running scripts that differ a little from it. An
@@ -182,9 +173,43 @@ SourcePlaces covered_places(const Finding& finding, Replayer& replayer, const fs
 
 }  // namespace
 
+// The symptom and the picture of threads name a line without its folder. A sanitizer's report has
+// the whole path.
+SourcePlaces reported_places(const Failure& failure, const SubjectChoice& subject) {
+  const Violation& violation = failure.violations.front();
+  const auto is_foreign = [](const SourcePlace& each) {
+    return !is_source_file(each.file) || author_of(each.file.native()) != Author::user;
+  };
+  SourcePlaces logged = mentions_in(violation.got + '\n' + failure.log);
+  std::vector<fs::path> files;
+  for (const SourcePlace& each : logged) {
+    if (each.basis == Basis::report && !is_foreign(each)) files.push_back(each.file);
+  }
+  for (const fs::path& file : files_named_by(subject)) files.push_back(file);
+  const auto add_folder = [&files](SourcePlace& place) {
+    const auto file = std::find_if(files.begin(), files.end(), [&](const fs::path& each) {
+      return each.filename() == place.file;
+    });
+    if (file != files.end()) place.file = *file;
+    return file != files.end();
+  };
+
+  SourcePlaces places;
+  for (SourcePlace& named : mentions_in(violation.symptom)) {
+    if (add_folder(named)) places.push_back(named);
+  }
+  for (const Basis basis : {Basis::stale_load, Basis::report, Basis::schedule}) {
+    for (SourcePlace& each : logged) {
+      if (each.basis != basis) continue;
+      if ((basis != Basis::report && add_folder(each)) || !is_foreign(each)) places.push_back(each);
+    }
+  }
+  return places;
+}
+
 SourcePlaces places_in_source(const Finding& finding, Replayer& replayer, const Options& options) {
   constexpr std::size_t most_places = 4;
-  SourcePlaces found = reported_places(finding, options.subject);
+  SourcePlaces found = reported_places(finding.failure, options.subject);
   if (found.empty()) found = covered_places(finding, replayer, options.subject.adapter);
   if (const std::vector<fs::path> files = files_named_by(options.subject);
       found.empty() && !files.empty())
