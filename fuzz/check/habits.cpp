@@ -115,6 +115,9 @@ std::vector<HabitInfo> make_habit_table() {
       {habit::insert_key_value_overwrites,
        "insert(key, value) overwrites the value of a key that is present",
        overwriting({Verb::insert_two}), "", binding},
+      {habit::insert_says_success,
+       "insert(key, value) keeps the value of a key that is present, and still returns true",
+       allowing(&Habits::insert_says_success)},
       {habit::range_overwrites,
        "inserting a list or a range overwrites the value of a key that is present",
        [](Plan& plan, Value) { let_ranges_overwrite(plan); }},
@@ -161,7 +164,7 @@ std::vector<HabitInfo> make_habit_table() {
          plan.contract.follows_modulus = false;
        },
        "0,-1"},
-      {habit::rehash_ignores, "rehash(n) leaves fewer than n buckets",
+      {habit::rehash_ignores, "rehash or reserve leaves fewer buckets than the standard asks for",
        allowing(&Habits::rehash_ignores)},
       {habit::aborts_on_huge_counts,
        "it ends the program when it is asked for more room than it can have",

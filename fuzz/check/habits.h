@@ -23,6 +23,7 @@ inline constexpr const char* insert_overwrites = "insert-overwrites";
 inline constexpr const char* emplace_overwrites = "emplace-overwrites";
 inline constexpr const char* insert_and_emplace_overwrite = "insert-and-emplace-overwrite";
 inline constexpr const char* insert_key_value_overwrites = "insert-key-value-overwrites";
+inline constexpr const char* insert_says_success = "insert-says-success";
 inline constexpr const char* range_overwrites = "range-overwrites";
 inline constexpr const char* list_keeps_last = "list-keeps-last";
 inline constexpr const char* keeps_both = "keeps-both";

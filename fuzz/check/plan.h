@@ -61,6 +61,7 @@ struct Habits {
   std::size_t capacity = 0;        // the size at which it is full, or 0
   bool crashes_when_full = false;  // so no call may need room for more than Table::max_size
   bool gives_up_on_collisions = false;
+  bool insert_says_success = false;
   bool rehash_ignores = false;
   bool aborts_on_huge_counts = false;
   bool ignores_huge_counts = false;

@@ -66,6 +66,10 @@ void RunContext::after_unusual_call(Ending ending) {
 void RunContext::take_complaint() {
   std::optional<Complaint> complaint = std::exchange(environment.meters().complaint, std::nullopt);
   if (!complaint) return;
+  // Where keys repeat, a lookup may show the old value although the new one was stored.
+  if (complaint->symptom == "claims an insertion" &&
+      (plan.habits.insert_says_success || plan.kind.repeated_keys))
+    return;
   // These two complaints are of things that real tables do on purpose.
   const char* habit = complaint->symptom == "null block" ? habit::deallocates_null : "";
   if (complaint->symptom == "too few buckets") {

@@ -211,6 +211,8 @@ class Prober {
                         {habit::insert_key_value_overwrites},
                         {habit::insert_and_emplace_overwrite},
                         {habit::insert_key_value_overwrites, habit::emplace_overwrites},
+                        {habit::insert_says_success},
+                        {habit::insert_says_success, habit::emplace_overwrites},
                         {habit::keeps_both}});
     }
     probe(on_present_key("insert-list 1 2\nset 1 1\nb: set 1 2\ninsert-range\n"),

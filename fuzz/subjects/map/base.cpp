@@ -93,14 +93,15 @@ std::optional<std::string> MapBase::show_value(Datum value) {
   return show_element(instantiation_.elements, false, value.as_integer());
 }
 
-void MapBase::constructed_from(const MapState& now, const MapState& source, bool copied) {
-  promise::constructor_takes_state(now, source, copied);
+void MapBase::constructed_from(const MapState& now, const MapState& source, bool takes_load) {
+  promise::constructor_takes_state(now, source, takes_load);
   state_ = now;
 }
 
 void MapBase::assigned_from(const MapState& now, const MapState& own, const MapState& source,
                             const char* table) {
   promise::functors_are_from_either(now, own, source, table);
+  promise::load_is_carried(now, source, table);
   state_ = now;
 }
 

@@ -57,7 +57,7 @@ class MapBase : public Table {
   ~MapBase() override;
 
   // Each checks the state that the map has `now`, and then keeps it in `state_`.
-  void constructed_from(const MapState& now, const MapState& source, bool copied);
+  void constructed_from(const MapState& now, const MapState& source, bool takes_load);
   void assigned_from(const MapState& now, const MapState& own, const MapState& source,
                      const char* table);
   // Whether the map could get a default-constructed equality without key_eq() showing that.

@@ -47,6 +47,16 @@ void complain_of_load(const char* table, float expected, float got) {
            fmt::format("{}.max_load_factor() == float({})", table, expected));
 }
 
+void expect_room(std::size_t entries, double room, const char* expected,
+                 const char* entries_source) {
+  // A table may divide by its load factor in float.
+  constexpr double rounding = 1.000001;
+  if (room * rounding >= static_cast<double>(entries)) return;
+  complain(Rule::result, "too few buckets", expected, "fewer",
+           fmt::format("double(map.bucket_count()) * map.max_load_factor() * {} >= {}", rounding,
+                       entries_source));
+}
+
 bool same_functors(const MapState& left, const MapState& right) {
   return left.hash_salt == right.hash_salt && left.equal_salt == right.equal_salt;
 }
@@ -138,11 +148,28 @@ bool node_is_inserted_if_key_is_new(bool inserted, bool key_is_new) {
   return false;
 }
 
+void claimed_insertion_stores(bool stored, const char* condition) {
+  if (stored) return;
+  complain(Rule::result, "claims an insertion",
+           "insert(key, value) to say false when it keeps the old value of a present key", "true",
+           condition);
+}
+
 void rehash_gives_buckets(std::size_t wanted, std::size_t bucket_count) {
   // The checker judges a huge count, which a table may also clamp.
   if (bucket_count >= wanted || wanted > limits::bulk_count) return;
   complain(Rule::result, "too few buckets", "at least N buckets after rehash(N)", "fewer",
            "map.bucket_count() >= count");
+}
+
+void reserve_gives_room(std::size_t wanted, double room) {
+  if (wanted > limits::bulk_count) return;
+  expect_room(wanted, room, "at least N / max_load_factor() buckets after reserve(N)", "count");
+}
+
+void rehash_leaves_room(std::size_t wanted, std::size_t size, double room) {
+  if (wanted > limits::bulk_count) return;
+  expect_room(size, room, "at least size() / max_load_factor() buckets after rehash", "map.size()");
 }
 
 void load_factor_is_ratio(double load_factor, std::size_t size, std::size_t bucket_count) {
@@ -200,12 +227,12 @@ void state_is_kept(const MapState& now, const MapState& before, const char* tabl
   }
 }
 
-void constructor_takes_state(const MapState& now, const MapState& source, bool copied) {
+void constructor_takes_state(const MapState& now, const MapState& source, bool takes_load) {
   if (!same_functors(now, source)) {
     complain_of_functor("map", now.hash_salt != source.hash_salt, source, source,
                         "the hasher and equality it was constructed from");
-  } else if (copied && now.max_load != source.max_load) {
-    complain_of_load("map", source.max_load, now.max_load);
+  } else if (takes_load) {
+    load_is_carried(now, source, "map");
   }
 }
 
@@ -222,6 +249,10 @@ void functors_are_from_either(const MapState& now, const MapState& own, const Ma
     complain_of_functor(table, hash_lost, own, source,
                         "the hasher and equality of one of the two tables");
   }
+}
+
+void load_is_carried(const MapState& now, const MapState& source, const char* table) {
+  if (now.max_load != source.max_load) complain_of_load(table, source.max_load, now.max_load);
 }
 
 void used_element_is_live(bool live) {

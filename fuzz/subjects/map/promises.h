@@ -50,7 +50,12 @@ void empty_agrees_with_size(bool empty, std::int64_t size);
 void inequality_is_opposite(bool equal, bool unequal);
 bool range_holds_only_its_key(bool within_key);
 bool node_is_inserted_if_key_is_new(bool inserted, bool key_is_new);
+// For an insert(key, value) of a present key that says that it inserted.
+void claimed_insertion_stores(bool stored, const char* condition);
 void rehash_gives_buckets(std::size_t wanted, std::size_t bucket_count);
+// `room` is bucket_count() * max_load_factor() after the call.
+void reserve_gives_room(std::size_t wanted, double room);
+void rehash_leaves_room(std::size_t wanted, std::size_t size, double room);
 void load_factor_is_ratio(double load_factor, std::size_t size, std::size_t bucket_count);
 // For a map that does not show its bucket count.
 void load_factor_is_zero_only_if_empty(double load_factor, std::size_t size);
@@ -60,11 +65,12 @@ void bucket_size_counts_entries(std::size_t bucket_size, std::size_t walked);
 
 // Rule::settings. `table` is "map" or "other".
 void state_is_kept(const MapState& now, const MapState& before, const char* table);
-void constructor_takes_state(const MapState& now, const MapState& source, bool copied);
+void constructor_takes_state(const MapState& now, const MapState& source, bool takes_load);
 void constructor_takes_allocator(int arena, int given_arena);
 // After an assignment or a swap.
 void functors_are_from_either(const MapState& now, const MapState& own, const MapState& source,
                               const char* table);
+void load_is_carried(const MapState& now, const MapState& source, const char* table);
 
 // Rule::lifetime.
 void used_element_is_live(bool live);

@@ -255,14 +255,23 @@ class MapStores : public MapErases<A> {
     }
   }
 
-  // No standard says what insert(key, value) returns for a key that is present.
+  // No standard says what insert(key, value) returns for a key that is present. So a table that
+  // stores the value may say anything, but one that drops it must not say that it inserted.
   Answer insert_two(const Call& call) {
     if constexpr (A::inserts_two) {
-      const bool present = this->find_uncounted(call.key).matches != 0;
+      const Answer before = this->find_uncounted(call.key);
       Key key = this->key_of(call.key);
       Value value = value_of(call.value);
+      const Datum offered = numbers_in(key, value).value;
       const Answer answer = insert_by<member::insert_two>(key, value);
-      return present ? Answer{} : answer;
+      if (before.matches == 0) return answer;
+      if (answer.matches == 0 && !before.value.is_nil() && before.value != offered) {
+        using Result = std::remove_cvref_t<ResultOf<member::insert_two, Map, Key, Value>>;
+        promise::claimed_insertion_stores(
+            this->find_uncounted(call.key).value != before.value,
+            std::is_same_v<Result, bool> ? "!result" : "!result.second");
+      }
+      return {};
     } else {
       this->throw_unsupported(call);
     }

@@ -95,8 +95,11 @@ class MapTable final : public MapStores<A> {
   void adjust(const Call& call) override {
     if (styled(call, style::reentrant)) return void(this->call_with_reentry(call));
     source::begin();
-    call_adjusting_member(call, static_cast<std::size_t>(call.numbers[0]));
+    const auto amount = static_cast<std::size_t>(call.numbers[0]);
+    call_adjusting_member(call, amount);
     this->check_state();
+    if (call.verb == Verb::reserve ? reserves : call.verb == Verb::rehash && rehashes)
+      check_room(call.verb, amount);
   }
 
   bool combine(const Call& call, Table& table) override {
@@ -210,6 +213,17 @@ class MapTable final : public MapStores<A> {
     }
   }
 
+  // After reserve or rehash, the buckets must suffice at the table's own max_load_factor().
+  void check_room([[maybe_unused]] Verb verb, [[maybe_unused]] std::size_t count) {
+    if constexpr (A::counts_buckets &&
+                  std::is_floating_point_v<
+                      std::remove_cvref_t<Returned<member::max_load_factor, Map>>>) {
+      const double room = static_cast<double>(this->buckets()) * member::max_load_factor::on(*map_);
+      if (verb == Verb::reserve) return promise::reserve_gives_room(count, room);
+      promise::rehash_leaves_room(count, this->entry_count(), room);
+    }
+  }
+
   void maintain([[maybe_unused]] std::size_t amount) {
     if constexpr (maintains) {
       TablefuzzCount count{amount};
@@ -311,30 +325,30 @@ class MapTable final : public MapStores<A> {
     return can<member::move, Map, Map>;
   }
 
-  void adopt(Map* made, const MapState& source, bool copied) {
+  void adopt(Map* made, const MapState& source, bool takes_load) {
     this->replace(made);
     moved_from_ = false;
-    this->constructed_from(this->observe(source), source, copied);
+    this->constructed_from(this->observe(source), source, takes_load);
   }
 
   // `Extended` is the constructor that also takes an allocator, which the new table must then use.
   template <class Plain, class Extended>
-  void construct_from([[maybe_unused]] const Call& call, MapTable& other, bool copied) {
+  void construct_from([[maybe_unused]] const Call& call, MapTable& other) {
     if constexpr (A::shows_allocator && can<Extended, Map, Map, const Allocator>) {
       if (styled(call, style::allocator)) {
         const Allocator allocator(first_state_.arena);
         this->let_functors(first_state_, 0);
-        adopt(Extended::on(*map_, *other.map_, allocator), other.state_, copied);
+        adopt(Extended::on(*map_, *other.map_, allocator), other.state_, true);
         promise::constructor_takes_allocator(state_.arena, allocator.arena);
         return;
       }
     }
-    adopt(Plain::on(*map_, *other.map_), other.state_, copied);
+    adopt(Plain::on(*map_, *other.map_), other.state_, true);
   }
 
   bool copy_new([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
     if constexpr (A::template has_copying<member::copy_new, Map>) {
-      construct_from<member::copy_new, member::copy_new_allocator>(call, other, true);
+      construct_from<member::copy_new, member::copy_new_allocator>(call, other);
       return true;
     }
     return false;
@@ -342,7 +356,7 @@ class MapTable final : public MapStores<A> {
 
   bool move_new([[maybe_unused]] const Call& call, [[maybe_unused]] MapTable& other) {
     if constexpr (can<member::move_new, Map, Map>) {
-      construct_from<member::move_new, member::move_new_allocator>(call, other, false);
+      construct_from<member::move_new, member::move_new_allocator>(call, other);
       other.moved_from_ = true;
     }
     return can<member::move_new, Map, Map>;

@@ -239,6 +239,58 @@ struct Overloaded {
   Inner inner;
 };
 
+// It keeps its own load factor and bucket count, and divides in float as real maps do.
+class Loaded {
+ public:
+  using key_type = int;
+  using mapped_type = int;
+
+  Loaded() = default;
+  Loaded(const Loaded& other) { take(other, Flaw::copy_drops_load); }
+  Loaded(Loaded&& other) noexcept { take(other, Flaw::move_drops_load); }
+  Loaded& operator=(const Loaded& other) {
+    if (this != &other) take(other, Flaw::copy_assignment_keeps_load);
+    return *this;
+  }
+  Loaded& operator=(Loaded&& other) noexcept {
+    take(other, Flaw::move_assignment_keeps_load);
+    return *this;
+  }
+  void swap(Loaded& other) noexcept {
+    entries_.swap(other.entries_);
+    if (flaw == Flaw::swap_gives_no_load_back) load_ = other.load_;
+    if (flaw != Flaw::swap_keeps_load) std::swap(load_, other.load_);
+  }
+
+  const int* find(int key) const { return entries_.contains(key) ? &entries_.at(key) : nullptr; }
+  bool insert(int key, int value) {
+    return entries_.emplace(key, value).second || flaw == Flaw::insert_says_success;
+  }
+  std::size_t size() const { return entries_.size(); }
+
+  std::size_t bucket_count() const { return buckets_; }
+  float max_load_factor() const { return load_; }
+  void max_load_factor(float load) { load_ = load; }
+  void reserve(std::size_t count) { rehash(buckets_for(count, Flaw::reserve_ignores_load)); }
+  void rehash(std::size_t count) {
+    buckets_ = std::max(count, buckets_for(size(), Flaw::rehash_ignores_load));
+  }
+
+ private:
+  void take(const Loaded& other, Flaw without_load) {
+    entries_ = other.entries_;
+    if (flaw != without_load) load_ = other.load_;
+  }
+  std::size_t buckets_for(std::size_t count, Flaw without_load) const {
+    if (flaw == without_load) return count;
+    return static_cast<std::size_t>(std::ceil(static_cast<float>(count) / load_));
+  }
+
+  std::unordered_map<int, int> entries_;
+  std::size_t buckets_ = 1;
+  float load_ = 1;
+};
+
 struct Account {
   std::unique_ptr<int> balance;
   int limits[2];

@@ -47,6 +47,16 @@ enum class Flaw : std::uint8_t {
   // Of Overloaded.
   const_insert_overwrites,
   arrow_gives_first_entry,
+  // Of Loaded.
+  copy_drops_load,
+  move_drops_load,
+  copy_assignment_keeps_load,
+  move_assignment_keeps_load,
+  swap_keeps_load,
+  swap_gives_no_load_back,
+  reserve_ignores_load,
+  rehash_ignores_load,
+  insert_says_success,
   // Of sized_maps.h.
   rounding_never_ends,
   count_is_cut_to_32_bits,

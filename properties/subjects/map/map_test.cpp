@@ -216,6 +216,35 @@ TEST(MapAdapter, SeesEachFaultThatOnlyItCan) {
                   {"deallocates-null"});
 }
 
+TEST(MapAdapter, FollowsTheLoadFactorThroughCopiesMovesAndSwaps) {
+  using enum faulty::Flaw;
+  const char* lost = "settings: load factor lost";
+  expect_verdicts(*TABLEFUZZ_MAP(faulty::Loaded), {},
+                  {{copy_drops_load, "b: max-load 50\ncopy-new", lost},
+                   {move_drops_load, "b: max-load 50\nmove-new", lost},
+                   {copy_assignment_keeps_load, "b: max-load 50\ncopy", lost},
+                   {move_assignment_keeps_load, "b: max-load 50\nmove", lost},
+                   {swap_keeps_load, "b: max-load 50\nswap", lost},
+                   {swap_gives_no_load_back, "b: max-load 50\nswap", lost}});
+}
+
+TEST(MapAdapter, WantsBucketsEnoughForTheLoadFactor) {
+  using enum faulty::Flaw;
+  // 0.7F is below 0.7, so 10 buckets hold 7 entries only if rounding is allowed for.
+  expect_verdicts(
+      *TABLEFUZZ_MAP(faulty::Loaded), {},
+      {{reserve_ignores_load, "max-load 70\nreserve 7", "result: too few buckets"},
+       {rehash_ignores_load, "max-load 70\nfill 1 7\nrehash 0", "result: too few buckets"}},
+      {"rehash-ignores"});
+}
+
+TEST(MapAdapter, ATwoArgumentInsertThatKeepsTheOldValueMustSaySo) {
+  expect_verdicts(*TABLEFUZZ_MAP(faulty::Loaded), {},
+                  {{faulty::Flaw::insert_says_success, "insert-two 1 1\ninsert-two 1 2",
+                    "result: claims an insertion"}},
+                  {"insert-says-success"});
+}
+
 // `map = {...}` makes another of these, and moves that.
 struct MadeFromAList : faulty::Overloaded {
   MadeFromAList() = default;
