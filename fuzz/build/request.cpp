@@ -260,12 +260,51 @@ void add_adapter(const SubjectChoice& choice, BuildRequest& request) {
                                          safe_in_quotes(file.stem()), ", TablefuzzFinder()");
 }
 
+// The names like tablefuzz_audit that the file declares or calls.
+std::set<std::string> hook_names(const fs::path& file) {
+  const std::string text = read_whole(file);
+  const std::string tokens = holds(text, "tablefuzz_") ? tokens_of(text) : "";
+  std::set<std::string> names;
+  for (std::size_t at = 0; (at = tokens.find(" tablefuzz_", at)) != tokens.npos;) {
+    const std::size_t end = tokens.find(' ', ++at);
+    if (tokens.compare(end, 3, " ( ") == 0) names.insert(tokens.substr(at, end - at));
+  }
+  return names;
+}
+
+// Defines a function for each hook that the headers name. By that, add_own_hooks can warn of one
+// which is in a namespace where it is not found.
+std::string marks_of_hooks(const Arguments& headers) {
+  std::set<std::string> names;
+  for (const std::string& header : headers) names.merge(hook_names(header));
+  std::string source;
+  for (const std::string hook : {"audit", "operations"}) {
+    if (names.contains("tablefuzz_" + hook))
+      source += "extern \"C\" void tablefuzz_detail_names_" + hook + "() {}\n";
+  }
+  return source;
+}
+
+void warn_of_misspelt_hooks(BuildRequest& request) {
+  const std::vector<std::string> known{
+      "tablefuzz_audit",  "tablefuzz_operations", "tablefuzz_make",    "tablefuzz_hash",
+      "tablefuzz_malloc", "tablefuzz_calloc",     "tablefuzz_realloc", "tablefuzz_free",
+      "tablefuzz_save",   "tablefuzz_load",       "tablefuzz_maintain"};
+  std::set<std::string> names;
+  for (const std::string& header : request.headers) names.merge(hook_names(header));
+  for (const fs::path& source : request.sources) names.merge(hook_names(source));
+  for (const std::string& name : names) {
+    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    request.notes.push_back("warning: tablefuzz does not call " + name + ": was " +
+                            nearest_names(name, known, 1).front() + " meant?");
+  }
+}
+
 // A hook in a source that is compiled apart would never be called, unless a header declares it.
 void refuse_unseen_hooks(const BuildRequest& request) {
   for (const std::string hook : {"tablefuzz_audit", "tablefuzz_operations"}) {
     const auto names_hook = [&hook](const fs::path& file) {
-      const std::string text = read_whole(file);
-      return holds(text, hook) && holds(tokens_of(text), ' ' + hook + " ( ");
+      return hook_names(file).contains(hook);
     };
     const auto source = std::find_if(request.sources.begin(), request.sources.end(), names_hook);
     if (source == request.sources.end() ||
@@ -328,7 +367,7 @@ std::string BuildRequest::map_source(const std::vector<Elements>& kinds,
   for (const Elements kind : failed)
     text += "TABLEFUZZ_DETAIL_ADD_FAILED(" + enumerator_of(kind) + ");\n";
   if (kinds.empty() || kinds.front() != Elements::plain) return text;
-  return text + make_subject_source("detail::added_map_subject", title);
+  return text + marks_of_hooks(headers) + make_subject_source("detail::added_map_subject", title);
 }
 
 BuildRequest make_request(const SubjectChoice& choice, Recipe built_in) {
@@ -346,7 +385,10 @@ BuildRequest make_request(const SubjectChoice& choice, Recipe built_in) {
   sort_arguments(choice.compiler_arguments, request);
   choose_standard(request);
   keep_library_layout(request);
-  if (!request.our_header.empty()) refuse_unseen_hooks(request);
+  if (request.our_header.empty()) return request;
+  refuse_unseen_hooks(request);
+  warn_of_misspelt_hooks(request);
+  if (!request.wrapper.empty()) request.wrapper += marks_of_hooks(request.headers);
   return request;
 }
 

@@ -3,9 +3,11 @@
 #include <fstream>
 #include <map>
 
+#include "lengths.h"
 #include "subject_support.h"
 #include "tablefuzz/adapter.h"
 #include "tablefuzz/build/errors.h"
+#include "tablefuzz/build/request.h"
 #include "tablefuzz/gtest.h"
 #include "tablefuzz/reproduce/cpp.h"
 #include "tablefuzz/sandbox/linked_backend.h"
@@ -152,6 +154,30 @@ TEST_F(Hooks, AStringThatNoScriptCanNameEndsTheRunAndIsNoFailure) {
       Stop::unnamed_entry);
 }
 
+TEST_F(Hooks, TheResultIsJudgedUnlessTheModelCannotTellUnnamedKeysApart) {
+  const auto doubles = adapter_subject<lengths::Set<double>>("doubles");
+  EXPECT_EQ(verdict_on(*doubles, "call add-two 1 1"), "passed");
+  EXPECT_HOLDS(verdict_on(*doubles, "call say-false 1 1"), "the operation returns false");
+  const auto structs = adapter_subject<lengths::Set<lengths::Length>>("structs");
+  EXPECT_EQ(verdict_on(*structs, "call add-two 1 1"), "passed");
+  EXPECT_HOLDS(verdict_on(*structs, "call say-false 1 1"), "the operation returns false");
+}
+
+TEST_F(Hooks, AScriptWithCallsThatWerePassedOverIsNotChecked) {
+  std::string script = "fill 1 3000\n";
+  for (int call = 0; call < 200; ++call) script += "call push-front 1 1\n";
+  EXPECT_HOLDS(replayed(word_list(), script), "was not checked. It has so many calls");
+}
+
+TEST_F(Hooks, AMisspeltOneIsWarnedOf) {
+  std::ofstream(file + ".cpp") << "// tablefuzz_other()\nvoid tablefuzz_operation(auto& add) {}\n"
+                                  "const char* tablefuzz_audit(const auto&);";
+  const cli::BuildRequest request = cli::make_request({.adapter = file + ".cpp"});
+  ASSERT_EQ(request.notes.size(), 1U);
+  EXPECT_HOLDS(request.notes[0], "call tablefuzz_operation: was tablefuzz_operations meant?");
+  EXPECT_HOLDS(request.wrapper, "tablefuzz_detail_names_audit");
+}
+
 TEST_F(Hooks, CallsOnALargeTableAreRationedButTheLastIsMade) {
   constexpr std::size_t entries = 3000;
   const auto subject = word_list();
@@ -215,7 +241,7 @@ TEST_F(Hooks, EachWrongSignatureGivesOneErrorThatShowsTheRightOne) {
     EXPECT_HOLDS(line, "tablefuzz: ");
     EXPECT_HOLDS(line, "auto& map");
   }
-  EXPECT_EQ(errors, 9) << output;
+  EXPECT_EQ(errors, 13) << output;
 }
 
 }  // namespace

@@ -194,13 +194,11 @@ void OwnCalls::check(CheckedTable& checked, const Call& call, bool is_last) {
     return std::all_of(contents.begin(), contents.end(),
                        [&](const Entry& entry) { return is_named(model, entry); });
   };
-  const bool keys_are_named = all(has_named_key);
-  // Of a type of the user's, the operation's model takes all unnamed keys for the same one.
-  if (!right && (keys_are_named || !context.contract.own_types)) {
+  if (!right) {
     checked.violation(Rule::result, "the operation returns false", call_text() + " to return true",
                       "false", {.kind = Expectation::Kind::matches, .count = 1});
   }
-  if (!keys_are_named || !all(has_named_value)) return context.stop_for(Stop::unnamed_entry);
+  if (!all(has_named_key) || !all(has_named_value)) return context.stop_for(Stop::unnamed_entry);
   if (context.failed()) return;
   follow_operation(checked, std::move(contents));
 }

@@ -57,6 +57,10 @@ class Converted {
     }
   }
 
+  static Sameness compare(const Made& left, const Made& right) {
+    return Codec<Made>::compare(left, right);
+  }
+
   static AdapterType type() {
     return {&Codec<Made>::type, signature_with<T>(), is_text, is_c_string, Codec<Made>::class_of};
   }
@@ -86,6 +90,9 @@ struct ModelNumbers {
     } else {
       return Conversion::number(object);
     }
+  }
+  static Sameness compare(const Made& left, const Made& right) {
+    return Conversion::compare(left, right);
   }
   static decltype(auto) given(const Made& object) {
     if constexpr (Conversion::is_c_string) {

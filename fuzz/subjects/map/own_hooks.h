@@ -14,6 +14,7 @@
 #include <unordered_set>
 
 #include "tablefuzz/subjects/map/own_lookup.h"
+#include "tablefuzz/subjects/map/own_parameters.h"
 #include "tablefuzz/subjects/map/values.h"
 
 // The `add` that tablefuzz_operations is given. Since it is global and names the table, the hook
@@ -71,8 +72,15 @@ struct ByNumber {
   bool operator()(const Key& left, const Key& right) const {
     const std::int64_t number = Numbers::number(left);
     if (number != Numbers::number(right)) return false;
-    if constexpr (std::is_same<Key, std::string>::value) return number != damaged || left == right;
-    return true;
+    if (number != damaged) return true;
+    const Sameness sameness = Numbers::compare(left, right);
+    if (sameness == Sameness::unknown) has_guessed() = true;
+    return sameness != Sameness::different;
+  }
+  // Whether it has taken two keys without a number for the same, although they may not be.
+  static bool& has_guessed() {
+    static thread_local bool guessed = false;
+    return guessed;
   }
 };
 
@@ -108,7 +116,8 @@ class OperationVisit {
     if constexpr (accepts<Operation, Table&, Model&, const GivenKey&, const GivenValue&>(0)) {
       using Result = CallResult<Operation, Table&, Model&, const GivenKey&, const GivenValue&>;
       return std::is_same<std::decay_t<Result>, bool>::value &&
-             std::is_constructible<std::string, Name&>::value;
+             std::is_constructible<std::string, Name&>::value &&
+             !takes_a_copy<Operation, Table, Model, const GivenKey&, const GivenValue&>();
     }
     return false;
   }
@@ -138,7 +147,7 @@ class OperationVisit {
     static_assert(well_formed,
                   "tablefuzz: an operation of tablefuzz_operations has the wrong signature. The "
                   "right one is: add(name, [](auto& map, auto& model, const auto& key, const auto& "
-                  "value) -> bool { ... });");
+                  "value) -> bool { ... }); with map and model as references");
     if constexpr (well_formed) visit_operation(arguments...);
   }
 
@@ -151,6 +160,7 @@ class OperationVisit {
   template <class Name, class Operation>
   void visit_operation(Name& name, Operation& operation) {
     if (call_ == nullptr) {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): a Name need not be a string.
       const std::string text(name);
       visit_name_(names_, text.data(), text.size());
     } else if (added_++ == call_->operation) {
@@ -159,8 +169,13 @@ class OperationVisit {
       Value value = SecondNumbers::make(call_->arguments.value);
       const GivenKey& given_key = given<KeyNumbers>(key, 0);
       const GivenValue& given_value = given<SecondNumbers>(value, 0);
+      Same::has_guessed() = false;
       right_ = operation(*table_, model, given_key, given_value);
       keep(model);
+      if (!Same::has_guessed()) return;
+      // The model may have misled the operation. So the script ends here, without a verdict.
+      right_ = true;
+      call_->keep(call_->after, {damaged, damaged});
     }
   }
 
@@ -225,9 +240,9 @@ constexpr void bind_audit(OwnHooks& hooks) {
 }  // namespace own
 
 // The hooks for a Table. KeyNumbers and ValueNumbers have `make(number)` and `number(object)`; the
-// latter gives `damaged` for an object that no number stands for. `Kindred` is a type for which
-// a hook that was meant for this table may have been written by mistake: for a template, the one
-// with its default arguments.
+// latter gives `damaged` for an object that no number stands for. KeyNumbers can `compare` two of
+// those. `Kindred` is a type for which a hook that was meant for this table may have been written
+// by mistake: for a template, the one with its default arguments.
 template <class Table, class KeyNumbers, class ValueNumbers, OwnModel model,
           class Finder = own::ByArguments, class Kindred = Table>
 constexpr OwnHooks own_hooks() {

@@ -11,8 +11,17 @@
 
 #include "tablefuzz/script/text.h"
 
+// The build defines each of these if the user's headers name that hook (build/request.cpp).
+extern "C" [[gnu::weak]] void tablefuzz_detail_names_audit();
+extern "C" [[gnu::weak]] void tablefuzz_detail_names_operations();
+
 namespace tablefuzz::detail {
 namespace {
+
+std::string warning_of_unfound(std::string_view hook) {
+  return fmt::format(
+      "warning: your {} is not called: it must be global, or in the table's namespace", hook);
+}
 
 std::vector<std::string> added_names(const OwnHooks& hooks) {
   std::vector<std::string> names;
@@ -109,6 +118,10 @@ void add_own_hooks(Contract& contract, const OwnHooks& hooks, std::vector<std::s
   contract.own_audit = hooks.audit != nullptr;
   if (contract.own_audit) notes.emplace_back("its own invariants: tablefuzz_audit");
   if (hooks.needs_plain) notes.emplace_back("not called: your hooks, which need plain elements");
+  if (!hooks.needs_plain && hooks.audit == nullptr && tablefuzz_detail_names_audit != nullptr)
+    notes.push_back(warning_of_unfound("tablefuzz_audit"));
+  if (!hooks.needs_plain && hooks.list == nullptr && tablefuzz_detail_names_operations != nullptr)
+    notes.push_back(warning_of_unfound("tablefuzz_operations"));
   if (hooks.list == nullptr) return;
   std::vector<std::string> shown(operations.size());
   std::transform(operations.begin(), operations.end(), shown.begin(), name_text);

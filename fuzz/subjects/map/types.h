@@ -32,6 +32,7 @@ struct ElementValues {
     }
   }
   static std::int64_t number(const T& element) { return number_of(element); }
+  static Sameness compare(const T& left, const T& right) { return same_if(left == right); }
 };
 
 // The types that a template is given for one kind of elements.
@@ -169,6 +170,7 @@ struct CollidingKeys {
 
   static Key make(std::int64_t number) { return Base::make(chooser.choose(number)); }
   static std::int64_t number(const Key& key) { return Base::number(key); }
+  static Sameness compare(const Key& left, const Key& right) { return Base::compare(left, right); }
   static std::int64_t class_of(std::int64_t number) {
     return Base::class_of(chooser.choose(number));
   }

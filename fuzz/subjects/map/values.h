@@ -422,6 +422,10 @@ auto value_rules() {
   }
 }
 
+// Whether a table takes two objects for the same key, even if no number gives them.
+enum class Sameness : std::uint8_t { same, different, unknown };
+constexpr Sameness same_if(bool is_same) { return is_same ? Sameness::same : Sameness::different; }
+
 // T must be makeable. For keys, see Keys below.
 template <class T, class Rules = decltype(value_rules<T>()), class Parts = decltype(parts_of<T>())>
 class Values;
@@ -497,6 +501,18 @@ class Values<T, Rules, List<Parts...>> {
       return numbering.class_of(number);
     } else {
       return form == Form::string ? number : read(build(number));
+    }
+  }
+
+  static Sameness compare([[maybe_unused]] const T& left, [[maybe_unused]] const T& right) {
+    if constexpr (!std::is_void<Same>::value) {
+      return same_if(Same()(left, right));
+    } else if constexpr (!std::is_void<Less>::value) {
+      return same_if(!Less()(left, right) && !Less()(right, left));
+    } else if constexpr (form < Form::c_string) {
+      return same_if(left == right);
+    } else {
+      return Sameness::unknown;
     }
   }
 
