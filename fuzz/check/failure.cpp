@@ -30,7 +30,8 @@ std::string describe(const Failure& failure, const Script& script) {
   std::string text =
       step < script.operations.size()
           ? fmt::format("fails at step {}: {}\n", step + 1, to_text(script.operations[step]))
-          : "fails after the last step, as the tables are destroyed\n";
+      : failure.position.tick == 0 ? "fails as the table is made, before any step\n"
+                                   : "fails after the last step, as the tables are destroyed\n";
   for (const Violation& violation : failure.violations) {
     text +=
         fmt::format("  rule {} ({})\n    expected: {}\n    got:      {}\n", name_of(violation.rule),

@@ -196,6 +196,8 @@ std::vector<HabitInfo> make_habit_table() {
        allowing(&Habits::insert_refreshes), "", binding},
       {habit::overwrite_refreshes, "an overwrite sends its entry to the back of the queue",
        allowing(&Habits::overwrite_refreshes), "", binding},
+      {habit::const_peeks, "find or at on a const table does not count as a use of the entry",
+       allowing(&Habits::const_peeks), "", binding},
       {habit::unsafe_beside_writers, "{} is not safe beside writers",
        [](Plan& plan, Value members) {
          for (const std::string& member : items_in(members)) excuse_member(plan, member);

@@ -54,6 +54,7 @@ bool names_unsafe_member(const std::string& habit);
 inline constexpr const char* contains_refreshes = "contains-refreshes";
 inline constexpr const char* insert_refreshes = "insert-refreshes";
 inline constexpr const char* overwrite_refreshes = "overwrite-refreshes";
+inline constexpr const char* const_peeks = "const-peeks";
 
 // These two are for a verb that takes_a_setting: "reserve-throws", "rehash-takes=8..4096".
 std::string throws_in(Verb verb);

@@ -72,6 +72,7 @@ struct Habits {
   bool contains_refreshes = false;
   bool insert_refreshes = false;
   bool overwrite_refreshes = false;
+  bool const_peeks = false;  // a lookup through a const cache is no use
   VerbSet throwing;  // the verbs that may throw on an argument that an empty table refuses too
   std::vector<ArgumentRange> arguments;
   VerbSet left_out;  // the verbs that a script may have, but that are passed over

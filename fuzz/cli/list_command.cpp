@@ -8,10 +8,13 @@
 namespace tablefuzz::cli {
 namespace {
 
-std::string_view keys_of(const Contract& contract) {
+std::string keys_of(const Contract& contract) {
+  std::string keys = contract.string_keys ? "string keys" : "integer keys";
   switch (contract.domain) {
-    case Domain::integers: return "integer keys and values";
-    case Domain::integer_set: return "integer keys";
+    case Domain::integers:
+      if (contract.string_keys == contract.string_values) return keys + " and values";
+      return keys + (contract.string_values ? " and string values" : " and integer values");
+    case Domain::integer_set: return keys;
     case Domain::lua51: return "Lua 5.1's keys and values";
     case Domain::lua54: break;
   }

@@ -114,6 +114,7 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
 std::optional<std::string> HabitTrials::habit_of(const Script& script, const Failure& failure,
                                                  const HabitNames& assumed,
                                                  const HabitNames& accepted) {
+  if (failure.rule() == Rule::hang) has_hung_ = true;
   HabitNames candidates;
   for (const Difference& difference : probed().differences) candidates.push_back(difference.habit);
   candidates.insert(candidates.end(), accepted.begin(), accepted.end());

@@ -55,11 +55,20 @@ bool asserts_at_once(const Result& result) {
   return symptom.starts_with("abort") || symptom.starts_with("signal 6,");
 }
 
+bool dies(const Result& result) {
+  return hangs(result) || (result.failure && result.failure->rule() == Rule::crash);
+}
+
 class Prober {
  public:
   explicit Prober(HabitTrials& trials) : trials_(trials) {}
 
   Probed run() {
+    // Every probe would die as the empty script does, and each death costs a new process.
+    if (dies(trials_.judge({}, assumed_)) && dies(attempt(""))) {
+      probed_.failing.emplace_back();
+      return std::move(probed_);
+    }
     // The only habit that Lua's manual allows a table is to break when memory runs out.
     if (!plan().kind.holds_any_datum) {
       if (plan().kind.evicts) probe_eviction();
@@ -140,7 +149,10 @@ class Prober {
     const std::vector<std::int64_t> keys = special_keys(plan().contract);
     std::string all;
     for (const std::int64_t key : keys) all += key_probe(key);
-    if (!attempt(all).failure) return;
+    const Result together = attempt(all);
+    if (!together.failure) return;
+    // If it hangs on an ordinary key too, waiting for each of these would only take long.
+    if (hangs(together) && hangs(attempt(key_probe(1)))) return;
     std::vector<std::int64_t> refused;
     for (const std::int64_t key : keys) {
       const Result result = attempt(key_probe(key));
@@ -182,6 +194,8 @@ class Prober {
     const bool is_fifo = plan().kind.evicts == Eviction::fifo;
     if (attempt(when_full("")).failure) return probe(when_full(""));
     probe(when_full("get 1"));
+    probe(when_full("get 1 const"), {{habit::const_peeks}});
+    probe(when_full("at 1 const"), {{habit::const_peeks}});
     probe(when_full("set 1 2"),
           std::vector<HabitNames>(is_fifo ? 1 : 0, {habit::overwrite_refreshes}));
     probe(when_full("contains 1\ncount 1"), {{habit::contains_refreshes}});

@@ -44,6 +44,10 @@ double Supervisor::allowed_seconds() const {
                   limit.most_seconds);
 }
 
+std::optional<Seconds> Supervisor::time_asleep() const {
+  return call_.cpu.count() > allowed_seconds() ? std::nullopt : std::optional(call_.wall);
+}
+
 bool Supervisor::is_hung(Seconds elapsed) {
   const std::uint64_t beats = progress_.beats;
   if (!progress_.running || beats != call_.beats) {

@@ -61,6 +61,8 @@ class Supervisor {
 
   // The seconds that the current call is allowed.
   double allowed_seconds() const;
+  // How long it has lasted on the clock, unless it has used up those seconds on the processor.
+  std::optional<Seconds> time_asleep() const;
 
   CallLimit limit;
   Child child;

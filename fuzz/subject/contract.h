@@ -114,6 +114,10 @@ struct Contract {
   bool own_audit = false;
   bool hooks_need_plain = false;  // the tables have them only with Elements::plain
 
+  // Without own_types: the table is given a string for each integer.
+  bool string_keys = false;
+  bool string_values = false;
+
   bool lua_rules() const { return domain == Domain::lua51 || domain == Domain::lua54; }
 };
 

@@ -15,6 +15,7 @@ struct Policy {
   bool get_refreshes = true;
   bool set_refreshes = true;
   bool contains_refreshes = false;
+  bool const_peeks = false;
   bool drops_second = false;
   bool drops_new_key = false;
 };
@@ -25,7 +26,8 @@ template <Policy policy>
 class Cache : public PlainTable {
  public:
   Answer lookup(const Call& call) override {
-    if (call.verb == Verb::get ? policy.get_refreshes : policy.contains_refreshes)
+    const bool peeks = policy.const_peeks && (call.style & style::constant) != 0;
+    if (call.verb == Verb::get ? policy.get_refreshes && !peeks : policy.contains_refreshes)
       refresh(call.key);
     return call.verb == Verb::get ? PlainTable::lookup(call) : Answer{holds(call.key) ? 1 : 0};
   }
@@ -142,6 +144,19 @@ TEST(Cache, ContainsIsAUseOnlyByHabit) {
   EXPECT_NE(usual.verdict(script, by_habit), "passed");
   EXPECT_NE(refreshing.verdict(script, as_lru), "passed");
   EXPECT_EQ(refreshing.verdict(script, by_habit), "passed");
+}
+
+TEST(Cache, AConstLookupIsNoUseOnlyByHabit) {
+  const std::string script = "fill 1 3\nget 2\nget 1 const\nset 4 4\nset 5 5";
+  const Choices by_habit{.habits = {"const-peeks"}, .evicts = Eviction::lru};
+  Contract contract = whole_cache;
+  contract.styles = style::constant;
+  SubjectOf<Cache<Policy{}>> usual(contract);
+  SubjectOf<Cache<Policy{.const_peeks = true}>> peeking(contract);
+  EXPECT_EQ(usual.verdict(script, as_lru), "passed");
+  EXPECT_NE(usual.verdict(script, by_habit), "passed");
+  EXPECT_NE(peeking.verdict(script, as_lru), "passed");
+  EXPECT_EQ(peeking.verdict(script, by_habit), "passed");
 }
 
 TEST(Cache, ACopyDropsItsEntriesInTheSameOrder) {

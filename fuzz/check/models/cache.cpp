@@ -46,11 +46,14 @@ void CacheModel::swap(Model& other) {
   std::swap(last_evicted_, cache.last_evicted_);
 }
 
-bool CacheModel::is_use(Verb verb) const {
+bool CacheModel::is_use(const Call& call) const {
+  const Verb verb = call.verb;
   const Habits& habits = plan_.habits;
   const bool overwrites = habits.overwriting.has(verb) || verb == Verb::update;
   if (plan_.kind.evicts == Eviction::fifo) return overwrites && habits.overwrite_refreshes;
-  if (overwrites || verb == Verb::get || verb == Verb::at || verb == Verb::index) return true;
+  if (overwrites || verb == Verb::index) return true;
+  if (verb == Verb::get || verb == Verb::at)
+    return !habits.const_peeks || (call.style & style::constant) == 0;
   return info(verb).family == Family::store ? habits.insert_refreshes : habits.contains_refreshes;
 }
 
@@ -58,8 +61,8 @@ void CacheModel::move_to_end(const Record& record) {
   queue_.splice(queue_.end(), queue_, places_.at(&record));
 }
 
-void CacheModel::note_call(Verb verb, Datum key) {
-  if (const Record* record = is_use(verb) ? find(key) : nullptr) move_to_end(*record);
+void CacheModel::note_call(const Call& call) {
+  if (const Record* record = is_use(call) ? find(call.key) : nullptr) move_to_end(*record);
 }
 
 void CacheModel::copy_order(const CacheModel& source) {

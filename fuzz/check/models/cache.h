@@ -25,8 +25,8 @@ class CacheModel final : public Model {
   // From the entry that is to be dropped first. It includes those of unidentified evictions.
   const std::list<Record*>& queue() const { return queue_; }
 
-  // Moves the key's entry to the end of the queue, if a call of this verb counts as a use of it.
-  void note_call(Verb verb, Datum key);
+  // Moves the key's entry to the end of the queue, if the call counts as a use of it.
+  void note_call(const Call& call);
   // Until the table is empty again, it may drop any entry.
   void forget_order() { knows_order_ = false; }
   // The entries have been copied from `source`, so they must be dropped in its order.
@@ -46,7 +46,7 @@ class CacheModel final : public Model {
   Datum last_evicted() const { return last_evicted_; }
 
  private:
-  bool is_use(Verb verb) const;
+  bool is_use(const Call& call) const;
   void move_to_end(const Record& record);
 
   std::size_t capacity_;

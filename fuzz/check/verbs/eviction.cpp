@@ -86,8 +86,8 @@ void note_use(CheckedTable& checked, const Call& call) {
   // A use may move the entry within the list that a cursor follows.
   checked.end_traversals();
   if (info(call.verb).is(trait::aliases))
-    checked.cache->note_call(Verb::get, Datum::integer(call.numbers[0]));
-  checked.cache->note_call(call.verb, call.key);
+    checked.cache->note_call({Verb::get, 0, Datum::integer(call.numbers[0])});
+  checked.cache->note_call(call);
 }
 
 std::string note_on_eviction(CheckedTable& checked) {

@@ -125,6 +125,8 @@ class AdapterSubject final : public Subject {
     contract.built_without_exceptions = !calls_.has_exceptions;
     contract.largest_count = calls_.largest_count;
     contract.roles = roles_;
+    contract.string_keys = key.is_text;
+    contract.string_values = value.is_text;
     // A string with a NUL in it cannot be handed over as a pointer.
     if ((key.is_text || value.is_text) && !key.is_c_string && !value.is_c_string)
       contract.elements.push_back(Elements::strings);

@@ -70,8 +70,31 @@ DriverBackend::DriverBackend(const std::string& command, const Choices& choices)
 }
 
 Result DriverBackend::judge(const Script& script, TimeLimit time_limit) {
-  if (time_limit == TimeLimit::full) connection_.renew();
+  if (time_limit == TimeLimit::full) return judge_in_full(script);
   return converse_and_pinpoint(connection_, script, plan_, {}, time_limit);
+}
+
+// A sleeping driver is waited for several times as long as a busy one. So once a hang has slept
+// through the full limit, the brief one decides when that same failure comes again.
+Result DriverBackend::judge_in_full(const Script& script) {
+  const auto judge_within = [&](TimeLimit time_limit) {
+    connection_.renew();
+    return converse_and_pinpoint(connection_, script, plan_, {}, time_limit);
+  };
+  const auto sleeps = [](const Result& result) {
+    return result.failure && process::hangs_asleep(result.failure->violations.front());
+  };
+  if (slept_) {
+    Result brief = judge_within(TimeLimit::brief);
+    if (sleeps(brief) && brief.failure->identity() == slept_->identity()) {
+      brief.failure->violations.front().got +=
+          "; an earlier such call made " + slept_->violations.front().got;
+      return brief;
+    }
+  }
+  Result result = judge_within(TimeLimit::full);
+  if (sleeps(result)) slept_ = result.failure;
+  return result;
 }
 
 void DriverBackend::record(const Script& script, const std::optional<Failure>& failure,

@@ -35,6 +35,7 @@ class DriverBackend final : public Backend {
   PrintedTest print_test(const Script& script, const std::optional<Failure>& failure);
 
  private:
+  Result judge_in_full(const Script& script);
   TestCase test_case(const Script& script, const std::optional<Failure>& failure,
                      bool keeps_comparisons);
   bool fails_in_the_shell(const TestCase& test) const;
@@ -42,6 +43,7 @@ class DriverBackend final : public Backend {
 
   Connection connection_;
   Plan plan_;
+  std::optional<Failure> slept_;  // the latest hang that slept through the full limit
 };
 
 }  // namespace tablefuzz::driver

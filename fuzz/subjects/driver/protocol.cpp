@@ -166,7 +166,7 @@ Contract Protocol::contract(const std::string& command) const {
     contract.ways_to_set += *verb == Verb::set_by ? 1 : 0;
   }
   if (value_bits_ == 0) contract.verbs.remove(Verb::update);
-  if (string_keys) contract.notes.emplace_back("each key reaches the table as a string");
+  contract.string_keys = string_keys;
   if (!serves(Word::hash))
     contract.notes.emplace_back("it does not serve hash, so keys collide only by value");
   contract.notes.emplace_back("not tested: leaks, growth of memory, and failed allocations");
@@ -262,6 +262,9 @@ bool Protocol::read(Word word, std::string_view line, Reply& reply) const {
     case Gives::value:
       return (first == "absent" || add(read_number(first))) && next_word(rest).empty();
     case Gives::flag:
+      // Any other number from `erase` is a wrong count of entries, which the checker reports.
+      if (word != Word::erase && first != "0" && first != "1") return false;
+      [[fallthrough]];
     case Gives::count: return add(read_number(first)) && next_word(rest).empty();
     case Gives::entries: return add_entries(line);
     case Gives::scan: return add(read_number(first)) && add_entries(rest);

@@ -19,6 +19,7 @@ namespace {
 
 // A shell reports a command that a signal ended as this plus the number of the signal.
 constexpr int signal_status = 128;
+constexpr const char* asleep_word = "asleep";
 
 [[noreturn]] void fail(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
@@ -99,6 +100,10 @@ Violation crash(Exit exit, bool finished, bool answers_calls) {
 }
 
 }  // namespace
+
+bool hangs_asleep(const Violation& death) {
+  return death.rule == Rule::hang && death.got.ends_with(asleep_word);
+}
 
 std::function<bool()> true_for(double seconds) {
   return [end = std::chrono::steady_clock::now() + Seconds(seconds)] {
@@ -187,8 +192,11 @@ std::optional<Violation> WatchedProcess::watch(const Limits& limits, std::size_t
       return crash(supervisor_->exit, finished, separates_log_);
     }
     if (event == Supervisor::Event::hung) {
+      const std::optional<Seconds> asleep = supervisor_->time_asleep();
       return Violation{Rule::hang, "no return", "each call to return",
-                       fmt::format("no progress for {:.1f} s", limits.silent_seconds)};
+                       fmt::format("no progress for {:.1f} s {}",
+                                   asleep ? asleep->count() : limits.silent_seconds,
+                                   asleep ? asleep_word : "of processor time")};
     }
     if (made_progress && Clock::now() - began > limits.longest_wait) break;
     if (Clock::now() < memory_measured_ + memory_interval) continue;

@@ -53,6 +53,10 @@ struct Limits {
   Seconds longest_wait = Seconds::max();
 };
 
+// Whether a death from WatchedProcess::watch is a hang in which the process waited, and did not
+// spin.
+bool hangs_asleep(const Violation& death);
+
 // A function that returns true until this many seconds have passed on the clock.
 std::function<bool()> true_for(double seconds);
 

@@ -101,6 +101,29 @@ TEST_F(Driver, ThatDiesOrFallsSilentIsBlamedAtThatCallAlthoughEarlierAnswersAreL
   const nlohmann::json hang = first_finding("tablefuzz replay a.ops" + with("sleeps"));
   EXPECT_EQ(hang["rule"], "hang");
   EXPECT_EQ(hang["step"], 3);
+  EXPECT_TRUE(holds(hang["got"], " s asleep"));
+}
+
+TEST_F(Driver, ThatDiesInNewIsBlamedForThatAndIsNotProbed) {
+  write("dies.sh", "echo >>starts; echo tablefuzz-driver 1 set get erase; read call; exit 3\n");
+  run(1, "tablefuzz replay a.ops --driver 'sh dies.sh'");
+  EXPECT_LT(read("starts").size(), 30U);
+  EXPECT_TRUE(holds(run(1, "tablefuzz fuzz --runs 5 --seed 1 --driver 'sh dies.sh'").out,
+                    "fails as the table is made"));
+}
+
+TEST_F(Driver, ThatAnswersInsertWithAnotherNumberIsRefused) {
+  write("a.ops", "insert 1 1");
+  write("minus.sh",
+        "echo tablefuzz-driver 1 insert get\nwhile read call rest; do case $call in\n"
+        "new) echo ok;; insert) echo -1;; get) echo absent;; esac; done\n");
+  EXPECT_TRUE(holds(refusal_of(" --driver 'sh minus.sh'"), "came back: -1\n  expected:  1 or 0"));
+}
+
+TEST_F(Driver, WithStringKeysIsListedSo) {
+  EXPECT_TRUE(holds(
+      run(0, "tablefuzz list --driver 'echo tablefuzz-driver 1 set get string_keys; cat'").out,
+      "takes: string keys and integer values"));
 }
 
 TEST_F(Driver, ThatDoesNotGreetIsRefused) {
