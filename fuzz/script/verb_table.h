@@ -366,9 +366,9 @@ inline constexpr std::array<VerbInfo, verb_count> rows{{
     // Up to 100,000 rounds of a loop over pairs that has another inside it.
     {Verb::walk_hot, "walk-hot", Family::lua, no, none, no, 0, UsualIn::lua, Change::none,
      Work::whole_table},
-    // Each round sets KEY, erases it through a second name, and sets it again, which must call
-    // __newindex. The table has that handler only meanwhile, and lacks KEY afterwards.
-    {Verb::alias_newindex, "alias-newindex", Family::lua, key, rounds, no, 0, UsualIn::lua,
+    // Each of 200 rounds sets KEY, erases it through a second name, and sets it again, which must
+    // call __newindex. The table has that handler only meanwhile, and lacks KEY afterwards.
+    {Verb::alias_newindex, "alias-newindex", Family::lua, key, none, no, 0, UsualIn::lua,
      Change::erase},
 }};
 // clang-format on

@@ -96,8 +96,9 @@ class Metatables {
   std::array<Metatable, 2> tables_;
 };
 
-// About as many calls as `walk-hot` takes time for, whatever the size of its table.
+// About as many calls as `walk-hot` and `alias-newindex` take time for, on a table of any size.
 inline constexpr std::int64_t hot_walk_work = 400'000;
+inline constexpr std::int64_t alias_newindex_work = 2'000;
 
 // How many keys `cost-memory` sets and clears when the Lua program measures its own memory.
 std::int64_t memory_rounds(const Call& call);

@@ -63,7 +63,7 @@ void check_hot_walk(const LuaCall& made) {
 
 void check_alias_newindex(const LuaCall& made) {
   if (!made.expect(Rule::metatable, "__newindex skipped after an erasure",
-                   "calls of __newindex:", {made.number(made.call.numbers[0])})) {
+                   "stores that skip __newindex:", {made.number(0)})) {
     return;
   }
   put(made.target, made.call.key, {});

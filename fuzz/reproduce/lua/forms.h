@@ -64,10 +64,11 @@ inline constexpr std::string_view alias_newindex_form = R"(local handled
 local meta = {__newindex = function(self, key, value) handled = handled + 1 rawset(self, key, value) end}
 local function store(one, other, key)
   one[key] = 0 handled = 0 setmetatable(one, meta) setmetatable(other, meta)
-  for _ = 1, $first do one[$key] = 1 other[key] = nil one[$key] = 2 other[key] = 3 end
+  for _ = 1, 200 do one[$key] = 1 other[key] = nil one[$key] = 2 other[key] = 3 end
 end
 store({}, {}, $key) store($t, $t, $key)
-setmetatable($t, nil)[$key] = nil)";
+setmetatable($t, nil)[$key] = nil
+local skipped = 200 - handled)";
 
 inline constexpr std::string_view memory_form = R"(local window, start, early = {}, $kilobytes(), 0
 for key = 1, $memory_rounds do
@@ -100,7 +101,7 @@ inline constexpr Form forms[] = {
     {{Verb::ipairs}, "for key, value in ipairs($t) do\n  $visit\nend", "", Gives::entries},
     {{Verb::walk_nested}, nested_walk_form, "outer, inner"},
     {{Verb::walk_hot}, hot_walk_form, "size, miscounts"},
-    {{Verb::alias_newindex}, alias_newindex_form, "handled"},
+    {{Verb::alias_newindex}, alias_newindex_form, "skipped"},
     {{Verb::alias_erase}, "$alias_loop\n  alias[$key] = nil\n$count_stale", "stale"},
     {{Verb::alias_clear}, "$alias_loop\n  $clear(alias)\n$count_stale", "stale"},
 

@@ -385,6 +385,7 @@ std::int64_t work_of(const Trace& trace) {
     std::int64_t own = verb.family == Family::lua ? first + second : 0;
     if (verb.family == Family::cost) own = memory_rounds(traced.call);
     if (verb.verb == Verb::walk_hot) work += hot_walk_work;
+    if (verb.verb == Verb::alias_newindex) work += alias_newindex_work;
     constexpr std::int64_t collection_work = 100;
     const bool collects =
         verb.change == Change::collect || (traced.call.style & style::suspended) != 0;

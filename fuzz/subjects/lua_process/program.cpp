@@ -99,7 +99,7 @@ class Writer {
       case Verb::cost_memory: return 2 * memory_rounds(call);
       case Verb::walk_nested: return entries * std::min(first, entries);
       case Verb::walk_hot: return hot_walk_work;
-      case Verb::alias_newindex: return 10 * first;
+      case Verb::alias_newindex: return alias_newindex_work;
       case Verb::alias_erase:
       case Verb::alias_clear: return 3 * first;
       case Verb::step: return 3 * std::min(second, entries);

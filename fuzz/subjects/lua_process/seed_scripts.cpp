@@ -72,7 +72,7 @@ constexpr std::string_view single_features[] = {
     "fill 1 3\nset \"a\" 1\nclear\nlength\nset \"b\" 1\nset 1 1\nwalk",
     "create 4 4\nlength\nfill 1 5\nset \"a\" 1\nlength",
     "alias-erase \"a\" 200\nalias-erase 1 200",
-    "alias-newindex \"a\" 200\nalias-newindex 10 200\nalias-newindex 1 200",
+    "alias-newindex \"a\"\nalias-newindex 10\nalias-newindex 1",
     "alias-clear \"a\" 200\nalias-clear 1 200",
     "set {1} 1\nset {2} 2\nset \"a\" 3\nwalk-set 1 1 5 suspended\nwalk-erase 1 1 suspended",
     "set {1} 1\nset {2} 2\nset {3} 3\nwalk suspended\nwalk-erase 1 1 const suspended",
