@@ -64,13 +64,13 @@ class Prober {
   explicit Prober(HabitTrials& trials) : trials_(trials) {}
 
   Probed run() {
-    // Every probe would die as the empty script does, and each death costs a new process.
-    if (dies(trials_.judge({}, assumed_)) && dies(attempt(""))) {
-      probed_.failing.emplace_back();
-      return std::move(probed_);
-    }
     // The only habit that Lua's manual allows a table is to break when memory runs out.
     if (!plan().kind.holds_any_datum) {
+      // Every probe would die as the empty script does, and each death costs a new process.
+      if (dies(trials_.judge({}, assumed_)) && dies(attempt(""))) {
+        probed_.failing.emplace_back();
+        return std::move(probed_);
+      }
       if (plan().kind.evicts) probe_eviction();
       probe("size\n");
       probe("set 1 1\nget 1\nwalk\nerase 1\n");

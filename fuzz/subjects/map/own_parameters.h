@@ -54,6 +54,7 @@ constexpr bool takes_a_copy() {
   if constexpr (std::is_class<Class>::value && !std::is_final<Class>::value) {
     using OfTable = Offered<Class, volatile Table&, Model&, Key, Value>;
     using OfModel = Offered<Class, Table&, volatile Model&, Key, Value>;
+    // NOLINTNEXTLINE(misc-redundant-expression): the template arguments differ.
     return OfTable::template matches<Table>() || OfTable::template matches<Model&>() ||
            OfModel::template matches<Table&, Model>() || OfModel::template matches<Model>();
   } else {
