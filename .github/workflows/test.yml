@@ -10,7 +10,7 @@ jobs:
     name: scripts/test (${{ matrix.compiler }})
     runs-on: ubuntu-24.04
     container: debian:12
-    timeout-minutes: 30
+    timeout-minutes: 40
     strategy:
       fail-fast: false
       matrix:
@@ -20,3 +20,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: scripts/test
+      - run: scripts/test --slow

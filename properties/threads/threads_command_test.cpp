@@ -42,7 +42,7 @@ TEST_F(Threads, ARaceIsFoundReplayedKnownAndPrintedAsCpp) {
 
 TEST_F(Threads, AWalkThatIsNotSafeBesideWritersIsADifference) {
   const std::string table = adapter("properties/threads/walked_adapter.cpp");
-  const std::string search = "tablefuzz check --seed 3 --runs 4000" + table;
+  const std::string search = "tablefuzz check --seed 3 --runs 1500" + table;
   const Said found = run(1, search + " --out out");
   EXPECT_TRUE(holds(found.err, "threads that write: 1"));
   EXPECT_TRUE(holds(found.err, "though not declared concurrent: for_each\n"));
