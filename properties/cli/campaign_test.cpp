@@ -23,6 +23,7 @@ class Running {
     kill(pid_, signal);
   }
 
+  // Its jobs, and any process that it keeps for running single scripts.
   std::vector<int> children() const {
     const std::string pid = std::to_string(pid_);
     std::ifstream list("/proc/" + pid + "/task/" + pid + "/children");
@@ -158,7 +159,7 @@ TEST_F(Campaign, UnderNohupItOutlastsItsTerminal) {
 TEST_F(Campaign, AKillLeavesNoChildAndAFolderThatResumes) {
   Running campaign("tablefuzz fuzz --time 600 --seed 1 --jobs 2 --out out");
   std::vector<int> children;
-  await([&] { return (children = campaign.children()).size() == 2; });
+  await([&] { return (children = campaign.children()).size() >= 2; });
   for (const int child : children) ASSERT_TRUE(is_running(child));
   campaign.send(SIGKILL);
   EXPECT_EQ(campaign.shell.wait().signal, SIGKILL);
@@ -175,7 +176,7 @@ TEST_F(Campaign, CtrlZStopsItsJobsTooUntilItIsContinued) {
       count += holds(read("/proc/" + std::to_string(child) + "/stat"), ") T ") ? 1 : 0;
     return count;
   };
-  await([&] { return campaign.children().size() == 2; });
+  await([&] { return campaign.children().size() >= 2; });
   campaign.send(SIGTSTP);
   await([&] { return stopped_jobs() >= 2; });
   await([&] {
