@@ -81,13 +81,13 @@ std::vector<Elements> needed_elements(const Options& options) {
   return {kinds.begin(), kinds.end()};
 }
 
-// Optimising a map for every kind of element takes about 10 s of processor time, and makes a search
-// about twice as fast. So it pays only from about 20 s of search.
+// Optimising a map for every kind of element takes about 10 s of processor time, which a few
+// thousand scripts do not repay. A search that is bounded by time would run fewer scripts without
+// it.
 bool is_brief_search(const Options& options) {
-  constexpr double most_seconds = 20;
-  constexpr std::uint64_t most_runs = 20'000;
-  if (options.command != Command::fuzz && options.command != Command::check) return false;
-  return options.runs ? *options.runs <= most_runs : options.seconds * options.jobs <= most_seconds;
+  constexpr std::uint64_t most_runs = 5'000;
+  const bool is_search = options.command == Command::fuzz || options.command == Command::check;
+  return is_search && options.runs && *options.runs <= most_runs;
 }
 
 Options as_preview(Options options) {
