@@ -67,9 +67,24 @@ constexpr bool has_member_like() {
   }
 }
 
+// GCC gives an error if it is asked for the value of a member that is not static, so that is ruled
+// out first.
+template <class Constant, class Adapter>
+constexpr bool is_constant() {
+  if constexpr (compiles<Constant::template Address, Adapter>) {
+    if constexpr (std::is_member_pointer<typename Constant::template Address<Adapter>>::value) {
+      return false;
+    } else {
+      return compiles<Constant::template Value, Adapter>;
+    }
+  } else {
+    return compiles<Constant::template Value, Adapter>;
+  }
+}
+
 template <class Constant, class Adapter>
 AdapterConstant read_constant() {
-  if constexpr (compiles<Constant::template Value, Adapter>) {
+  if constexpr (is_constant<Constant, Adapter>()) {
     return {Constant::text(), true, Constant::template Value<Adapter>::value, false};
   } else {
     return {Constant::text(), false, 0, has_member_like<Constant, Adapter>()};
