@@ -18,6 +18,16 @@ class window_map {
   using value_type = std::pair<Key, Value>;
   using iterator = typename std::vector<value_type>::iterator;
 
+  window_map() = default;
+  window_map(const window_map&) = default;
+  window_map(window_map&& other) noexcept { *this = std::move(other); }
+  window_map& operator=(const window_map&) = default;
+  window_map& operator=(window_map&& other) noexcept {
+    slots_ = std::exchange(other.slots_, {});
+    dead_ = std::exchange(other.dead_, 0);
+    return *this;
+  }
+
   iterator begin() { return slots_.begin() + dead_; }
   iterator end() { return slots_.end(); }
   std::size_t size() const { return slots_.size() - dead_; }

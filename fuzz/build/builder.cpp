@@ -1,13 +1,13 @@
 #include "tablefuzz/build/builder.h"
 
 #include <fmt/format.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <future>
 #include <map>
 
 #include "tablefuzz/build/compiler.h"
+#include "tablefuzz/build/processors.h"
 #include "tablefuzz/sandbox/symbolizer.h"
 
 namespace tablefuzz::cli {
@@ -18,29 +18,32 @@ namespace {
 
 using Kinds = std::set<Elements>;
 
+// One object file of a map. Its kinds of elements have the same types.
+using Unit = std::pair<std::vector<Elements>, Effort>;
+
 // One program of a map: which kinds of elements it has, and how they are compiled.
 struct Stage {
   Kinds kinds;
   Effort plain_effort = Effort::optimised;
   Effort other_effort = Effort::optimised;
 
-  Effort effort_for(Elements kind) const {
-    return kind == Elements::plain ? plain_effort : other_effort;
+  // The plain one comes first.
+  std::vector<Unit> units() const {
+    std::vector<Unit> units;
+    for (const Elements kind : kinds) {
+      if (units.empty() || units.back().first.front() != compiled_as(kind))
+        units.push_back({{}, kind == Elements::plain ? plain_effort : other_effort});
+      units.back().first.push_back(kind);
+    }
+    return units;
   }
-  bool operator==(const Stage&) const = default;
 };
-
-std::size_t processor_count() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 void before_compiling(const BuildRequest& request) {
   remove_unused_from_cache();
   fmt::print(stderr, "compiling {}\n", request.title);
 }
 
-// Compiles each object on a thread of its own, as many at a time as there are processors.
 class Build {
  public:
   Build(const SubjectChoice& choice, const BuildOptions& options)
@@ -49,13 +52,13 @@ class Build {
     const BuildRequest& request = compiler_.request();
     for (const std::string& note : request.notes) fmt::print(stderr, "{}\n", note);
     if (!request.wrapper.empty()) {
-      others_.push_back(start([this] { return compile_adapter(); }));
+      others_.emplace_back(processors_.start([this] { return compile_adapter(); }));
       if (options.instrumentation == Instrumentation::fuzzing && options.overlay.flags.empty())
-        member_warnings_ = start([this] { return warn_of_misspelt_members(); });
+        member_warnings_ = processors_.start([this] { return warnings_of_misspelt_members(); });
     }
     for (const auto* sources : {&request.subject_sources, &request.sources}) {
       for (const fs::path& source : *sources) {
-        others_.push_back(start([&] { return compiler_.compile_file(source); }));
+        others_.emplace_back(processors_.start([&] { return compiler_.compile_file(source); }));
       }
     }
   }
@@ -64,21 +67,15 @@ class Build {
   const BuildRequest& request() const { return compiler_.request(); }
   bool is_class() const { return is_class_; }
 
-  // Delays every compile that is started after this call.
-  void pause(std::chrono::milliseconds delay) {
-    const Pending slept = std::async(std::launch::async, [this, delay] {
-      compiler_.sleep(delay);
-      return ObjectFile();
-    });
-    started_.insert(started_.end(), processors_, slept);
-  }
+  Processors::Taken take_processor() { return processors_.take(); }
 
   void begin(const Stage& stage) {
-    for (const Elements kind : stage.kinds) {
-      const Effort effort = stage.effort_for(kind);
-      Pending& object = maps_[{kind, effort}];
-      if (object.valid() || (is_class_ && kind != Elements::plain)) continue;
-      object = start([this, kind, effort] { return compiler_.compile_map({kind}, effort); });
+    for (const Unit& unit : stage.units()) {
+      Pending& object = maps_[unit];
+      if (!object.valid())
+        object = processors_.start(
+            [this, unit] { return compiler_.compile_map(unit.first, unit.second); });
+      if (is_class_) return;
     }
   }
 
@@ -87,15 +84,17 @@ class Build {
     Arguments maps;
     std::vector<Elements> compiled;
     std::vector<Elements> left_out;
-    for (const Elements kind : stage.kinds) {
-      if (is_class_ && kind != Elements::plain) break;
-      const ObjectFile& object = maps_.at({kind, stage.effort_for(kind)}).get();
+    for (const Unit& unit : stage.units()) {
+      const std::vector<Elements>& kinds = unit.first;
+      const ObjectFile& object = maps_.at(unit).get();
       if (printed_notes_.insert(object.note).second) fmt::print(stderr, "{}", object.note);
-      if (kind == Elements::plain) is_class_ = has_fixed_types(object);
+      if (kinds.front() == Elements::plain) is_class_ = has_fixed_types(object);
       maps.push_back(object.path);
-      (is_left_out(object) ? left_out : compiled).push_back(kind);
+      std::vector<Elements>& outcome = is_left_out(object) ? left_out : compiled;
+      outcome.insert(outcome.end(), kinds.begin(), kinds.end());
+      if (is_class_) break;
     }
-    if (member_warnings_.valid()) fmt::print(stderr, "{}", member_warnings_.get().note);
+    if (member_warnings_.valid()) fmt::print(stderr, "{}", member_warnings_.get());
     Arguments others;
     for (const Pending& object : others_) others.push_back(object.get().path);
     try {
@@ -122,37 +121,25 @@ class Build {
     return compiler_.compile_file(request().headers.back());
   }
 
-  // Makes no object, but only its note.
-  ObjectFile warn_of_misspelt_members() {
-    ObjectFile result;
+  std::string warnings_of_misspelt_members() {
+    std::string text;
     try {
       for (const std::string& warning : misspelt_members(compiler_.adapter_members()))
-        result.note += "warning: " + warning + '\n';
+        text += "warning: " + warning + '\n';
     } catch (const std::runtime_error&) {
       return {};  // the adapter's own compile reports the same error
     }
-    return result;
-  }
-
-  // Each compile waits for the one that is as many places before it as there are processors.
-  Pending start(const std::function<ObjectFile()>& compile) {
-    const Pending before =
-        started_.size() < processors_ ? Pending() : started_[started_.size() - processors_];
-    return started_.emplace_back(std::async(std::launch::async, [before, compile] {
-      if (before.valid()) before.wait();
-      return compile();
-    }));
+    return text;
   }
 
   Compiler compiler_;
-  const std::size_t processors_ = processor_count();
+  Processors processors_;
   bool is_class_ = compiler_.request().title.ends_with('>');
   std::set<std::string> printed_notes_;
   // Last, since destroying these waits for threads that use the rest.
-  std::vector<Pending> started_;
   std::vector<Pending> others_;
-  Pending member_warnings_;
-  std::map<std::pair<Elements, Effort>, Pending> maps_;
+  std::future<std::string> member_warnings_;
+  std::map<Unit, Pending> maps_;
 };
 
 // Most bugs show on plain elements and without optimisation, and most others on owning elements.
@@ -162,32 +149,31 @@ std::vector<Stage> stages_for(const BuildOptions& options, bool previews) {
   const Kinds searched(options.searched.begin(), options.searched.end());
   Kinds all = first;
   all.insert(searched.begin(), searched.end());
-  const Effort others = options.is_brief ? Effort::quick : Effort::optimised;
-  const Stage last{all, Effort::optimised, others};
+  const Stage last{all, Effort::optimised, options.other_effort};
   if (!previews || (!searched.empty() && !searched.contains(Elements::plain))) return {last};
 
   Kinds second = first;
   if (searched.contains(Elements::owning)) second.insert(Elements::owning);
-  std::vector<Stage> stages{
-      {first, Effort::quick, Effort::quick}, {second, Effort::optimised, others}, last};
-  stages.erase(std::unique(stages.begin(), stages.end()), stages.end());
-  return stages;
+  const Stage quick{first, Effort::quick, Effort::quick};
+  if (second == all) return {quick, last};
+  return {quick, {second, Effort::optimised, options.other_effort}, last};
 }
 
 fs::path build_map(Build& build, const SubjectChoice& choice, const BuildOptions& options) {
   // There is no preview with threads: a script switches threads after a count of atomic accesses,
   // and optimisation may change that count.
   const std::vector<Stage> stages = stages_for(options, options.preview && !choice.threads);
-  for (std::size_t index = 0;; ++index) {
-    fs::path program = build.finish(stages[index]);
-    if (index + 1 == stages.size() || (build.is_class() && index > 0)) return program;
-    if (index == 0) {
-      // Most bugs show in the first 200 ms of a search, if no compiler is using the processors.
-      build.pause(std::chrono::milliseconds(200));
-      for (const Stage& stage : stages) build.begin(stage);
-    }
+  fs::path program = build.finish(stages.front());
+  if (stages.size() == 1) return program;
+  {
+    // Most bugs show in the first preview, so it has a processor to itself.
+    const Processors::Taken for_preview = build.take_processor();
+    for (const Stage& stage : stages) build.begin(stage);
     if (options.preview(program)) return program;
   }
+  program = build.finish(stages[1]);
+  if (stages.size() == 2 || build.is_class() || options.preview(program)) return program;
+  return build.finish(stages[2]);
 }
 
 }  // namespace
@@ -209,7 +195,7 @@ fs::path build_subject(const SubjectChoice& choice, const BuildOptions& options)
 }
 
 std::vector<std::string> public_members(const SubjectChoice& choice) {
-  if (!toolchain().version.starts_with("Clang") || (choice.map + choice.set).empty()) return {};
+  if ((choice.map + choice.set).empty()) return {};
   return Compiler(choice, Instrumentation::fuzzing, [](const BuildRequest&) {}).public_members();
 }
 

@@ -1,7 +1,7 @@
 // Compiles a user's map, set or adapter into a subject's program.
 //
 // request.h checks the user's options, and says what source to generate. A map is compiled once for
-// each kind of elements, in parallel, and linked with the prebuilt harness (installation.h). If a
+// each type of elements, in parallel, and linked with the prebuilt harness (installation.h). If a
 // member of the map does not compile, compiler.h reads its name from the errors and tries again
 // without it. Every object and program is kept in a cache (cache.h) until one of its inputs
 // changes.
@@ -20,6 +20,13 @@ namespace tablefuzz::cli {
 enum class Instrumentation : std::uint8_t {
   fuzzing,          // sanitizers, and feedback for libFuzzer
   source_coverage,  // sanitizers, and counters for llvm-cov
+};
+
+// The times are those of tsl::robin_map: to compile it, and to run a script.
+enum class Effort : std::uint8_t {
+  quick,      // -O0: 0.4 of the time to compile, and 2.1 times as long to run
+  light,      // optimised, but then made into machine code as at -O0: 0.65, and 1.3 times
+  optimised,  // -O1
 };
 
 // How `mutate` has its own copies of the table's files compiled in their place.
@@ -41,8 +48,8 @@ struct BuildOptions {
   // result.
   std::function<bool(const std::filesystem::path& program)> preview = {};
   Overlay overlay = {};
-  // The program will run too briefly to repay optimising any but the plain elements.
-  bool is_brief = false;
+  // For every kind of elements but plain. A short search does not repay the full effort.
+  Effort other_effort = Effort::optimised;
 };
 
 // The program for a --map, --set or --adapter, or for a built-in subject from its recipe. It comes

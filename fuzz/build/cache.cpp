@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -88,16 +89,19 @@ CacheEntry::~CacheEntry() {
 }
 
 // The name holds a digest of both lists, so a list that was only half written matches no file.
-fs::path CacheEntry::name_for(const Files& inputs, const Files& sought) const {
+fs::path CacheEntry::name_for(const Files& inputs, const Files& sought,
+                              const std::vector<std::string>& findable) const {
   std::string state = parts_;
   for (const fs::path& input : inputs) state += input.native() + version_of(input);
   for (const fs::path& name : sought) state += name.native();
-  for (const fs::path& file : findable_files(inputs, sought, key_)) state += file.native();
+  for (const std::string& file : findable) state += file;
   return folder_ / ("built-" + digest_of(state));
 }
 
 std::optional<fs::path> CacheEntry::fresh_file() const {
-  fs::path file = name_for(read_list(folder_ / "inputs"), read_list(folder_ / "sought"));
+  const Files inputs = read_list(folder_ / "inputs");
+  const Files sought = read_list(folder_ / "sought");
+  fs::path file = name_for(inputs, sought, findable_files(inputs, sought, key_));
   std::error_code missing;
   fs::last_write_time(file, opened_, missing);
   if (missing) return std::nullopt;
@@ -111,16 +115,15 @@ fs::path CacheEntry::keep(const fs::path& file, Files inputs) const {
   inputs.merge(libraries_named(inputs, key_));
   inputs.merge(members_of_thin_archives(inputs));
   const Files sought = names_sought(inputs, key_);
-  fs::path kept = name_for(inputs, sought);
-  Files watched = findable_files(inputs, sought, key_);
-  watched.insert(inputs.begin(), inputs.end());
+  std::vector<std::string> watched = findable_files(inputs, sought, key_);
+  fs::path kept = name_for(inputs, sought, watched);
+  watched.insert(watched.end(), inputs.begin(), inputs.end());
   const auto now = fs::file_time_type::clock::now();
-  bool changed = false;
-  for (const fs::path& input : watched) {
+  const bool changed = std::any_of(watched.begin(), watched.end(), [&](const std::string& input) {
     std::error_code missing;
     const auto saved = fs::last_write_time(input, missing);
-    changed |= saved >= opened_ && saved <= now;
-  }
+    return saved >= opened_ && saved <= now;
+  });
   // An input that was saved during the build may not be what was compiled.
   if (changed) kept += fmt::format("-{}", now.time_since_epoch().count());
   write_list(folder_ / "inputs", inputs);

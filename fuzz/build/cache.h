@@ -34,7 +34,8 @@ class CacheEntry {
   std::filesystem::path keep(const std::filesystem::path& file, Files inputs) const;
 
  private:
-  std::filesystem::path name_for(const Files& inputs, const Files& sought) const;
+  std::filesystem::path name_for(const Files& inputs, const Files& sought,
+                                 const std::vector<std::string>& findable) const;
 
   Arguments key_;
   std::string parts_;

@@ -41,6 +41,14 @@ BuildRequest request_for(SubjectChoice choice, const Installation& installation)
   return make_request(choice, installation.recipe(choice.name));
 }
 
+bool is_clang() { return toolchain().version.starts_with("Clang"); }
+
+std::string names_in_words(const std::vector<Elements>& kinds) {
+  std::string words;
+  for (const Elements kind : kinds) (words += words.empty() ? "" : " or ") += name_of(kind);
+  return words;
+}
+
 fs::path source_beside(const fs::path& object) { return object.parent_path() / generated_source; }
 
 Files inputs_or_throw(ToolRun run, const std::string& title) {
@@ -180,7 +188,7 @@ Arguments Compiler::header_arguments(bool precompiled) {
                     return word.starts_with("-include") || word.starts_with("-imacros");
                   });
   Arguments arguments{"-include", request_.our_header};
-  if (precompiled && toolchain().version.starts_with("Clang") && !forces_header) {
+  if (precompiled && is_clang() && !forces_header) {
     // The cache has compared contents, where Clang would compare times.
     arguments = {"-Xclang", "-fno-validate-pch", "-include-pch", precompiled_header()};
   }
@@ -200,6 +208,18 @@ ToolRun Compiler::compile_generated(const Arguments& command, const std::string&
                                     const fs::path& object) const {
   write_whole(source_beside(object), text);
   return compile(joined({command, {"-c", source_beside(object)}}), object);
+}
+
+// Half of an optimised compile goes on choosing instructions and registers, which gains little in
+// code that is full of a sanitizer's checks. Clang has one level for both halves, so it runs twice.
+ToolRun Compiler::compile_in_two_steps(const Arguments& command, const std::string& text,
+                                       const fs::path& object) const {
+  const fs::path bitcode = fs::path(object) += ".bc";
+  ToolRun run = compile_generated(joined({command, {"-emit-llvm"}}), text, bitcode);
+  if (!run.succeeded) return run;
+  ToolRun second = tools_.run({toolchain().cxx_compiler, "-O0", "-w", "-c", bitcode, "-o", object});
+  fs::remove(bitcode);
+  return second.succeeded ? run : second;
 }
 
 ObjectFile Compiler::compile_file(const fs::path& source) {
@@ -227,17 +247,22 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
   const Arguments command = joined({base, header_arguments(true)});
   const std::string text = request_.map_source(kinds, left_out);
   std::string note;
-  fs::path object = cached(joined({command, {text}}), {}, [&](const fs::path& output) {
+  const bool in_two_steps = effort == Effort::light && is_clang();
+  const Arguments key = joined({command, {text, in_two_steps ? "in two steps" : ""}});
+  fs::path object = cached(key, {}, [&](const fs::path& output) {
+    const auto compile_by = [&](const Arguments& arguments) {
+      return in_two_steps ? compile_in_two_steps(arguments, text, output)
+                          : compile_generated(arguments, text, output);
+    };
     const auto compile_without = [&](const Omissions& words, const std::string& causes) {
       const std::string macro =
           fmt::format("-DTABLEFUZZ_OMIT=\"{}{}\"", declared_omissions(request_.common_arguments),
                       fmt::join(words, " "));
       const fs::path record = output.parent_path() / "errors.h";
       write_whole(record, errors_as_header(kinds.front() == Elements::plain ? causes : ""));
-      return compile_generated(joined({base, {macro, "-include", record}, header_arguments(false)}),
-                               text, output);
+      return compile_by(joined({base, {macro, "-include", record}, header_arguments(false)}));
     };
-    ToolRun run = compile_generated(command, text, output);
+    ToolRun run = compile_by(command);
     const std::string errors = run.output;
     // No other instantiation may stand in for one that the user's hooks do not compile with.
     if (const std::string why = run.succeeded ? "" : explain_hook_error(request_.title, errors);
@@ -254,7 +279,7 @@ ObjectFile Compiler::compile_map(const std::vector<Elements>& kinds, Effort effo
     omitted.erase("const_key");
     if (!run.succeeded || !omitted.empty()) {
       note = fmt::format("with {} elements, {} does not compile and is left out: {:.300}\n",
-                         name_of(kinds.front()), run.succeeded ? "part of it" : "it",
+                         names_in_words(kinds), run.succeeded ? "part of it" : "it",
                          first_error(errors));
     }
     if (!run.succeeded && kinds.front() != Elements::plain) {
@@ -287,9 +312,9 @@ std::vector<Arguments> Compiler::parse_commands() {
 }
 
 Arguments Compiler::public_members() {
-  Arguments command = joined({compile_command(false, Effort::quick), request_.header_folders});
-  for (const std::string& header : request_.headers)
-    command.insert(command.end(), {"-include", header});
+  if (!is_clang()) return {};
+  const Arguments command =
+      joined({compile_command(false, Effort::optimised), header_arguments(true)});
   const fs::path offers =
       cached(joined({command, {request_.title}}), {}, [&](const fs::path& file) {
         const std::string place = "-code-completion-at=" + source_beside(file).string() + ":2:7";
@@ -307,7 +332,7 @@ Arguments Compiler::public_members() {
 }
 
 PublicMembers Compiler::adapter_members() {
-  if (!toolchain().version.starts_with("Clang")) return {};
+  if (!is_clang()) return {};
   const Arguments command = joined(
       {compile_command(false, Effort::optimised), header_arguments(true), {"-fsyntax-only"}});
   const fs::path offers = cached(command, {}, [&](const fs::path& file) {
@@ -353,7 +378,7 @@ fs::path Compiler::link(const Arguments& objects, bool with_harness) {
   // Before LLVM 18.1, a sanitizer's memory can overlap a program that is loaded at a random
   // address.
   const Arguments start =
-      joined({{toolchain().cxx_compiler, "-no-pie"},
+      joined({{toolchain().cxx_compiler, "-no-pie", "-Wl,--build-id=none"},
               wraps || toolchain().lld.empty() ? Arguments{} : Arguments{"-fuse-ld=lld"},
               flags_,
               request_.common_arguments});

@@ -11,8 +11,6 @@
 
 namespace tablefuzz::cli {
 
-enum class Effort : std::uint8_t { quick, optimised };
-
 struct ObjectFile {
   std::filesystem::path path;
   std::string note;  // on what was left out of it, if it has just been compiled
@@ -51,7 +49,6 @@ class Compiler {
   std::filesystem::path link(const Arguments& objects, bool with_harness);
 
   void cancel() { tools_.cancel(); }
-  void sleep(std::chrono::milliseconds time) const { tools_.sleep(time); }
 
   Overlay overlay;  // set it before the first compile
 
@@ -66,6 +63,8 @@ class Compiler {
   ToolRun compile(const Arguments& command, const std::filesystem::path& object) const;
   ToolRun compile_generated(const Arguments& command, const std::string& text,
                             const std::filesystem::path& object) const;
+  ToolRun compile_in_two_steps(const Arguments& command, const std::string& text,
+                               const std::filesystem::path& object) const;
   Arguments name_code_without_tsan(const Arguments& objects, const Files& linked);
 
   const Installation installation_ = Installation::of_this_command();

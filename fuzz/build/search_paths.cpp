@@ -1,11 +1,15 @@
 #include "tablefuzz/build/search_paths.h"
 
-#include <fmt/format.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <cctype>
 #include <fstream>
-#include <sstream>
+#include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace tablefuzz::cli {
@@ -191,38 +195,45 @@ Files names_sought(const Files& inputs, const Arguments& command) {
   return names;
 }
 
-Files findable_files(const Files& inputs, const Files& sought, const Arguments& command) {
+// This runs several times between an edit and the search, over hundreds of inputs. So it keeps to
+// strings and system calls: a std::filesystem::path allocates for each of its parts.
+std::vector<std::string> findable_files(const Files& inputs, const Files& sought,
+                                        const Arguments& command) {
   // An input may have been found by any tail of its path.
-  std::unordered_map<std::string, std::set<std::string>> names_by_first_part;
-  const auto add = [&](const std::string& name) {
+  std::unordered_map<std::string_view, std::unordered_set<std::string_view>> names_by_first_part;
+  const auto add = [&](std::string_view name) {
     names_by_first_part[name.substr(0, name.find('/'))].insert(name);
   };
-  for (const fs::path& name : sought) add(name);
+  for (const fs::path& name : sought) add(name.native());
   for (const fs::path& input : inputs) {
-    const std::string& path = input.native();
+    const std::string_view path = input.native();
     // The compiler reaches the system's headers through many a "..", which no source has written.
-    for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos;) {
-      const std::string name = path.substr(++at);
-      if (!path.starts_with("/usr/") || !name.starts_with("..")) add(name);
+    const bool is_system = path.starts_with("/usr/");
+    for (std::size_t at = 0; (at = path.find('/', at)) != path.npos;) {
+      const std::string_view name = path.substr(++at);
+      if (!is_system || name.find("../") == name.npos) add(name);
     }
   }
-  Files found;
-  const auto look_in = [&](const std::string& folder, const std::string& first_part) {
+  std::vector<std::string> found;
+  const auto look_in = [&](const std::string& folder, int descriptor, std::string_view first_part) {
     const auto names = names_by_first_part.find(first_part);
     if (names == names_by_first_part.end()) return;
-    for (const std::string& name : names->second) {
-      const std::string path = fmt::format("{}/{}", folder, name);
-      if (is_file(path)) found.insert(path);
+    // Each name is the end of a string, and so ends in a null.
+    for (const std::string_view name : names->second) {
+      struct stat status {};
+      if (fstatat(descriptor, name.data(), &status, 0) == 0 && S_ISREG(status.st_mode))
+        found.push_back((folder + '/').append(name));
     }
   };
-  look_in("", "");  // the absolute names
+  look_in("", AT_FDCWD, "");  // the absolute names
   for (const std::string& folder : searched_folders(inputs, command)) {
-    std::error_code unfit;
-    const fs::directory_iterator entries(folder, unfit);
-    if (unfit) continue;
-    for (const char* unlisted : {".", ".."}) look_in(folder, unlisted);
-    for (const fs::directory_entry& entry : entries) look_in(folder, entry.path().filename());
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
+    if (entries == nullptr) continue;
+    // The entries include "." and "..".
+    while (const dirent* entry = readdir(entries.get()))
+      look_in(folder, dirfd(entries.get()), entry->d_name);
   }
+  std::sort(found.begin(), found.end());
   return found;
 }
 

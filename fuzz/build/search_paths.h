@@ -24,7 +24,8 @@ Files members_of_thin_archives(const Files& inputs);
 Files names_sought(const Files& inputs, const Arguments& command);
 
 // The files that a search for an input or for one of those names could meet now, in any folder
-// that may be searched. It errs towards too many, which costs only a rebuild.
-Files findable_files(const Files& inputs, const Files& sought, const Arguments& command);
+// that may be searched. It errs towards too many, which costs only a rebuild. They are sorted.
+std::vector<std::string> findable_files(const Files& inputs, const Files& sought,
+                                        const Arguments& command);
 
 }  // namespace tablefuzz::cli

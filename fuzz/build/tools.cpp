@@ -2,7 +2,6 @@
 
 #include <iterator>
 #include <sstream>
-#include <thread>
 #include <utility>
 
 #include "tablefuzz/sandbox/process.h"
@@ -45,11 +44,6 @@ ToolRun Tools::run(const Arguments& command) const {
     }
   }
   throw std::runtime_error("the build was cancelled");
-}
-
-void Tools::sleep(std::chrono::milliseconds time) const {
-  for (; time.count() > 0 && !cancelled_; time -= polling_time)
-    std::this_thread::sleep_for(polling_time);
 }
 
 ToolRun Tools::compile(const Arguments& command, const fs::path& object) const {

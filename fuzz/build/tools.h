@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <filesystem>
 #include <string>
 
@@ -19,6 +18,7 @@ struct ToolRun {
 // Any thread may call these.
 class Tools {
  public:
+  ToolRun run(const Arguments& command) const;
   ToolRun compile(const Arguments& command, const std::filesystem::path& object) const;
   ToolRun link(const Arguments& command, const std::filesystem::path& program) const;
   // The linker flags of installed packages that are named after a missing namespace, alone or with
@@ -29,12 +29,8 @@ class Tools {
 
   // Ends the tools that are running. Their callers, and all later ones, get an exception.
   void cancel() { cancelled_ = true; }
-  // Returns early once they are cancelled.
-  void sleep(std::chrono::milliseconds time) const;
 
  private:
-  ToolRun run(const Arguments& command) const;
-
   std::atomic<bool> cancelled_ = false;
 };
 

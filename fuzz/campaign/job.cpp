@@ -26,6 +26,8 @@ Job::Job(Backend& backend, const CampaignOptions& options, std::vector<std::stri
     state_->quota = *options.runs / options.jobs + (index < *options.runs % options.jobs ? 1 : 0);
   state_->shares_corpus = options.jobs > 1;
   state_->enumerates = index == 0;
+  // They would take most of a preview's time, and the full search runs them anyway.
+  state_->omits_large_scripts = options.preview;
   state_->pinpoints = options.keep_going || !options.known.empty();
 }
 

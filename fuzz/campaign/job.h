@@ -39,6 +39,7 @@ class Job {
   bool done() const { return !supervisor_ && state_->scripts >= state_->quota; }
   void add_to(Tally& tally) const;
   std::uint64_t scripts() const { return state_->scripts; }
+  std::uint64_t calls() const { return state_->progress.beats; }
   std::uint64_t enumerated() const { return state_->enumerated; }
   bool has_taken(std::uint32_t edge) const { return state_->edges_taken()[edge] != 0; }
   const CoverageSample& coverage() const { return coverage_; }

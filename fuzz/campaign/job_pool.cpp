@@ -52,8 +52,16 @@ std::optional<Suspect> JobPool::watch(std::size_t index, const KnownFailures& kn
 std::optional<Suspect> JobPool::watch_slow_script(const KnownFailures& known) {
   if (!slow_job_ || slow_job_->done()) {
     if (!is_slow_script_due()) return std::nullopt;
-    slow_job_.emplace(*backend_, options_, slow_scripts_.front().script);
+    running_slow_script_ = std::move(slow_scripts_.front());
     slow_scripts_.erase(slow_scripts_.begin());
+    slow_job_.emplace(*backend_, options_, running_slow_script_.script);
+    slow_job_began_ = searched;
+  }
+  if (!running_slow_script_.is_worth_going_on(slow_job_->calls(),
+                                              (searched - slow_job_began_).count(),
+                                              options_.seconds - searched.count())) {
+    slow_job_.reset();
+    return std::nullopt;
   }
   std::optional<Suspect> suspect = watch(*slow_job_, known, std::chrono::milliseconds(1));
   if (!suspect || !backend_->plan().checks(suspect->failure.rule())) return std::nullopt;

@@ -49,6 +49,8 @@ class JobPool {
   const CampaignOptions& options_;
   std::deque<Job> jobs_;
   std::optional<Job> slow_job_;
+  SlowScript running_slow_script_;
+  Seconds slow_job_began_{};
   std::vector<SlowScript> slow_scripts_;  // those that have not started
 };
 

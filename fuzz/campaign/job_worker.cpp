@@ -6,6 +6,7 @@
 #include "tablefuzz/campaign/campaign.h"
 #include "tablefuzz/sandbox/shared_memory.h"
 #include "tablefuzz/script/bytes.h"
+#include "tablefuzz/search/work.h"
 
 namespace tablefuzz {
 namespace {
@@ -30,7 +31,9 @@ class JobWorker final : public Worker {
             .pinpoints = state_.pinpoints,
             .run_options = {.progress = &state_.progress,
                             .grid = &state_.grid,
-                            .time_limit = std::chrono::seconds(state_.runs_input ? 60 : 5)},
+                            .time_limit = std::chrono::seconds(state_.runs_input ? 60 : 5),
+                            // A crash can be told from a known one only by its full report.
+                            .uses_small_blocks = !state_.runs_input && !knows_a_crash()},
             .enumerated = state_.enumerates ? &state_.enumerated : nullptr,
             .only_script = state_.runs_input ? std::optional(state_.input_script()) : std::nullopt};
   }
@@ -42,7 +45,8 @@ class JobWorker final : public Worker {
         script.operations.size() == 1 && info(script.operations[0].verb).family == Family::cost;
     const bool needs_good_hash = state_.good_hash_scripts > 0;
     state_.good_hash_scripts -= needs_good_hash ? 1 : 0;
-    if ((is_trial && !claim_trial(script.operations[0])) ||
+    if ((state_.omits_large_scripts && estimate_work(script) > work_bounds[1]) ||
+        (is_trial && !claim_trial(script.operations[0])) ||
         (needs_good_hash && script.settings.hash.kind != HashKind::good)) {
       script = {};
       bytes = {};
@@ -81,11 +85,11 @@ class JobWorker final : public Worker {
 
   // The filter may choose to drop every use of a verb, so it chooses again after 64 scripts. If a
   // known failure kills the process, a choice that avoids it is kept for 1,024.
-  std::uint64_t scripts_per_choice() const {
+  std::uint64_t scripts_per_choice() const { return knows_a_crash() ? 1024 : 64; }
+
+  bool knows_a_crash() const {
     const std::vector<KnownFailures::Entry>& known = orders_.known.entries;
-    return std::any_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; })
-               ? 1024
-               : 64;
+    return std::any_of(known.begin(), known.end(), [](const auto& each) { return each.fatal; });
   }
 
   // False if this process or an earlier one has begun the trial. Otherwise each new process would

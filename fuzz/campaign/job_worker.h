@@ -18,6 +18,7 @@ struct JobState {
   bool enumerates = false;
   bool pinpoints = false;
   bool runs_input = false;  // the job runs `input`, and no other script
+  bool omits_large_scripts = false;
   // For this many more scripts, only those with a good hash are run.
   std::uint64_t good_hash_scripts = 0;
 

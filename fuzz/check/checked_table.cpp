@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "tablefuzz/check/models/cache.h"
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/check/verbs/shared.h"
 
@@ -23,7 +22,6 @@ CheckedTable::CheckedTable(RunContext& run_context, int table_index,
       table(std::move(subject_table)),
       owned_model(make_model(context.plan, *table, context.nodes)),
       model(*owned_model),
-      cache(context.plan.kind.evicts ? static_cast<CacheModel*>(&model) : nullptr),
       shape_(table->shape()),
       layout_(context.new_layout()) {
   if (context.plan.habits.crashes_when_full) most_entries_ = table->max_size();
@@ -36,11 +34,6 @@ void CheckedTable::trace(const Call& call, TracedCall::Kind kind) {
                                 .step = context.position.step,
                                 .comparison = context.comparing,
                                 .loop_calls = context.loop_calls});
-}
-
-Ending CheckedTable::ask(const Call& asked, const CallPermissions& permissions, Answer& answer) {
-  if (cache != nullptr) note_use(*this, asked);
-  return call(asked, permissions, [&] { answer = call_table(*table, asked); });
 }
 
 Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& permissions) {
@@ -60,7 +53,7 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
   } else {
     // A cache makes room, and so is never full.
     const bool may_be_refusal = permissions.needs_room && !context.thrown.is_key_refused &&
-                                (cache == nullptr || takes_a_setting(call.verb));
+                                (!model.drops_entries() || takes_a_setting(call.verb));
     const RefusalVerdict refusal =
         may_be_refusal ? judge_refusal(*this, call, *permissions.needs_room) : RefusalVerdict{};
     if (refusal.legal) return Ending::refused;
@@ -75,7 +68,8 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
 void CheckedTable::violation(Rule rule, std::string_view symptom, std::string expected,
                              std::string got, const Expectation& expectation, std::string habit) {
   if (context.has_two_tables) expected += index == 0 ? ", in table a" : ", in table b";
-  if (rule == Rule::get || rule == Rule::walk || rule == Rule::size) got += note_on_eviction(*this);
+  if (rule == Rule::get || rule == Rule::walk || rule == Rule::size)
+    got += model.note_on_dropping();
   context.violation(rule, symptom, std::move(expected), std::move(got), expectation,
                     std::move(habit));
 }
@@ -166,7 +160,7 @@ std::size_t CheckedTable::comparison_cost() const {
 
 void CheckedTable::changed(std::size_t work) {
   unchecked = true;
-  if (cache != nullptr) evict_overflow(*this);
+  model.drop_overflow(*this);
   if (context.position.change != Change::overwrite) layout_ = context.new_layout();
   work_since_comparison_ += work + (notice_resize() ? model.size() : 0);
   // A comparison makes about two calls for each entry. Waiting for as much work as there are
@@ -196,7 +190,7 @@ void CheckedTable::recover(Ending ending, bool unchanged, bool keeps_keys) {
   end_traversals();
   reserved_ = 0;
   if (!unchanged) adopt_contents(keeps_keys);
-  if (cache != nullptr) cache->forget_order();
+  model.forget_order_of_use();
   changed();
 }
 

@@ -12,8 +12,6 @@
 
 namespace tablefuzz::check {
 
-class CacheModel;
-
 // The ways in which a call into the subject may end, other than by returning.
 struct CallPermissions {
   Rule rule = Rule::error;      // the rule that any other exception breaks
@@ -60,7 +58,10 @@ class CheckedTable {
     return ending == Ending::threw ? judge_exception(call, permissions) : ending;
   }
   // The same for one of the script's calls on a key.
-  Ending ask(const Call& asked, const CallPermissions& permissions, Answer& answer);
+  Ending ask(const Call& asked, const CallPermissions& permissions, Answer& answer) {
+    model.note_use(*this, asked);
+    return call(asked, permissions, [&] { answer = call_table(*table, asked); });
+  }
   // A `get` that is not in the script. Gives nothing if the call did not return.
   std::optional<Answer> look_up(Datum key);
 
@@ -114,7 +115,6 @@ class CheckedTable {
   std::unique_ptr<Table> table;
   const std::unique_ptr<Model> owned_model;
   Model& model;
-  CacheModel* const cache;  // the same model if the table is a cache, or else null
 
   std::array<Traversal, 2> cursors;
   std::array<Scan, 2> scans;

@@ -95,10 +95,10 @@ bool CheckedTable::compare(bool is_last) {
   const std::size_t violations_before = context.violation_count();
   unchecked = false;
   work_since_comparison_ = 0;
-  if (cache != nullptr) identify_evictions(*this);
+  model.identify_dropped(*this);
   if (context.plan.has_size) check_size(*this);
   if (context.plan.has_walk) check_whole_walk(*this, {Verb::walk});
-  if (cache == nullptr || is_last) {
+  if (is_last || !model.drops_entries()) {
     compare_lookups();
   } else {
     compare_misses();

@@ -41,6 +41,7 @@ inline constexpr const char* ignores_huge_counts = "ignores-huge-counts";
 inline constexpr const char* not_exception_safe = "not-exception-safe";
 inline constexpr const char* no_aliased_arguments = "no-aliased-arguments";
 inline constexpr const char* moves_entries = "moves-entries";
+inline constexpr const char* invalid_after_move = "invalid-after-move";
 inline constexpr const char* deallocates_null = "deallocates-null";
 inline constexpr const char* offsetof_through_null = "offsetof-through-null";
 inline constexpr const char* does_not_compile = "does-not-compile";

@@ -20,6 +20,8 @@
 
 namespace tablefuzz::check {
 
+class CheckedTable;
+
 // Five traversals of a table may be in progress at once, and each marks entries in its own lane.
 // Lanes 0 and 1 are the cursors, 2 is a whole walk, and 3 and 4 are the scans.
 inline constexpr int walk_lane = 2;
@@ -40,17 +42,23 @@ struct Record {
 };
 
 // Hands out blocks of one size and reuses them, since a sanitizer's malloc costs more than the
-// operation that is being checked.
+// operation that is being checked. Its memory is not on the heap, and goes on to the next pool.
 class NodePool {
  public:
+  NodePool() = default;
+  ~NodePool();
+  NodePool(const NodePool&) = delete;
+  NodePool& operator=(const NodePool&) = delete;
+
   void* take(std::size_t bytes);
   void give_back(void* node);
 
  private:
-  std::vector<std::unique_ptr<std::byte[]>> slabs_;
+  // Each list is linked through the first bytes of its items.
+  void* slabs_ = nullptr;
+  void* free_nodes_ = nullptr;
   std::byte* unused_ = nullptr;
-  std::size_t unused_nodes_ = 0;
-  void* free_list_ = nullptr;
+  std::size_t unused_bytes_ = 0;
 };
 
 template <class T>
@@ -168,6 +176,25 @@ class Model {
   }
   // Whether the strong guarantee covers a call that failed through this fault.
   virtual bool is_strong(Verb verb, Fault fault) const;
+
+  // For a table that drops entries by itself. `checked` is the table that this is the model of.
+
+  // Such a table is never full, and any lookup may change which entry it drops next.
+  virtual bool drops_entries() const { return false; }
+  // Finds out as much of what was dropped as the check of this call needs to know.
+  virtual void prepare_for(CheckedTable& /*checked*/, const Call& /*call*/) {}
+  // Notes the uses of entries that a call on one key is about to make.
+  virtual void note_use(CheckedTable& /*checked*/, const Call& /*call*/) {}
+  // After a change, drops what the table must have dropped.
+  virtual void drop_overflow(CheckedTable& /*checked*/) {}
+  // Finds out which entries the table dropped where it had the choice. False if it dropped too few.
+  virtual bool identify_dropped(CheckedTable& /*checked*/) { return true; }
+  // Until the table is empty again, it may drop any entry.
+  virtual void forget_order_of_use() {}
+  // The entries have been copied from `source`, so they must be dropped in its order.
+  virtual void copy_order_of_use(const Model& /*source*/) {}
+  // What to add to a report of wrong contents: the last eviction, or that the table may be a cache.
+  virtual std::string note_on_dropping() const;
 
   // How the table is measured.
 

@@ -66,6 +66,7 @@ struct Habits {
   bool aborts_on_huge_counts = false;
   bool ignores_huge_counts = false;
   bool moves_entries = false;
+  bool invalid_after_move = false;
   bool deallocates_null = false;
   bool offsetof_through_null = false;
   // The calls that count as a use of a cache's entry, besides those that its policy names.

@@ -189,7 +189,7 @@ class Player {
   void dispatch(CheckedTable& target, const Operation& operation, const Call& call) {
     const VerbInfo& verb = info(call.verb);
     if (target.moved_from && verb.family != Family::combine) clear_moved_from(target);
-    if (target.cache != nullptr) prepare_cache_for(target, call);
+    target.model.prepare_for(target, call);
     if (context_.over()) return;
     read_only_ = verb.change == Change::none;
     if (verb.family != Family::bulk) ++context_.operations;
@@ -246,7 +246,7 @@ class Player {
         const Datum key = project_key(number, contract);
         if (context_.plan.skips_key(Verb::set, key)) continue;
         ++context_.operations;
-        if (target.cache != nullptr) prepare_cache_for(target, {verb, 0, key});
+        target.model.prepare_for(target, {verb, 0, key});
         if (info(verb).family == Family::store) {
           check_store(target, {verb, 0, key, project_value(number, contract)});
         } else {
@@ -284,7 +284,7 @@ class Player {
     for (std::optional<CheckedTable>& each : tables_) {
       if (!each || (context_.stopped_early() && !failed_in_a_call)) continue;
       if (failed_in_a_call && options().compares_after) continue;
-      if (each->unchecked || each->cache != nullptr || (failed_in_a_call && read_only_))
+      if (each->unchecked || each->model.drops_entries() || (failed_in_a_call && read_only_))
         contents_right &= each->compare(true);
     }
     // If a read failed but the contents are right, do not blame the last change.
@@ -318,10 +318,10 @@ class Player {
       context_.violation(Rule::leak, "elements", "every key and value to be destroyed",
                          fmt::format("{} still alive", environment.live_elements));
     }
-    if (environment.ledger().blocks() != 0) {
+    if (environment.held_blocks() != 0) {
       context_.violation(Rule::leak, "memory", "every block to be freed",
-                         fmt::format("{} bytes still held, in {} of them",
-                                     environment.ledger().bytes(), environment.ledger().blocks()));
+                         fmt::format("{} bytes still held, in {} of them", environment.held_bytes(),
+                                     environment.held_blocks()));
     }
   }
 

@@ -102,6 +102,8 @@ struct RunOptions {
   // A correct table may answer a huge count by ending the process. Without this, such an operation
   // is passed over.
   bool gives_huge_counts = false;
+  // Faster, but a sanitizer's report then says less: see subject/small_blocks.h.
+  bool uses_small_blocks = false;
 };
 
 struct Result {

@@ -8,6 +8,7 @@
 
 #include "tablefuzz/check/habits.h"
 #include "tablefuzz/check/projection.h"
+#include "tablefuzz/subject/small_blocks.h"
 
 namespace tablefuzz::check {
 namespace {
@@ -30,7 +31,8 @@ RunContext::RunContext(const Script& script, Subject& run_subject, const Plan& r
       options(run_options),
       heap(heap_meter),
       position(run_progress.position = {}),
-      environment(project_settings(script.settings, contract)),
+      environment(project_settings(script.settings, contract),
+                  options.uses_small_blocks ? detail::SmallBlocks::of_process() : nullptr),
       limits(script, plan, options, run_progress, environment, heap),
       injector(environment.meters()),
       progress_(run_progress) {

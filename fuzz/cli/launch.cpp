@@ -81,13 +81,15 @@ std::vector<Elements> needed_elements(const Options& options) {
   return {kinds.begin(), kinds.end()};
 }
 
-// Optimising a map for every kind of element takes about 10 s of processor time, which a few
-// thousand scripts do not repay. A search that is bounded by time would run fewer scripts without
-// it.
-bool is_brief_search(const Options& options) {
-  constexpr std::uint64_t most_runs = 5'000;
-  const bool is_search = options.command == Command::fuzz || options.command == Command::check;
-  return is_search && options.runs && *options.runs <= most_runs;
+// Optimising a large map for every kind of element takes about 10 s of processor time. A few
+// thousand scripts do not repay that, and a search of under 20 s repays only part of it.
+Effort effort_worth_making(const Options& options) {
+  constexpr std::uint64_t few_runs = 5'000;
+  constexpr double few_seconds = 20;
+  if (options.command != Command::fuzz && options.command != Command::check)
+    return Effort::optimised;
+  if (options.runs && *options.runs <= few_runs) return Effort::quick;
+  return options.seconds < few_seconds ? Effort::light : Effort::optimised;
 }
 
 Options as_preview(Options options) {
@@ -195,7 +197,7 @@ int launch_subject(const Options& options) {
       !searches(options) && options.command != Command::merge && !options.paths.empty();
   BuildOptions build;
   if (options.subject.needs_compiling()) build.needed = needed_elements(options);
-  build.is_brief = is_brief_search(options);
+  build.other_effort = effort_worth_making(options);
   if (!replays) build.searched = default_elements(options.subject, options.choices.skip);
   if (options.command == Command::mutate) return become_subject_with_slips(options, build);
   if (options.command == Command::report)

@@ -67,18 +67,22 @@ class Prober {
     // The only habit that Lua's manual allows a table is to break when memory runs out.
     if (!plan().kind.holds_any_datum) {
       // Every probe would die as the empty script does, and each death costs a new process.
-      if (dies(trials_.judge({}, assumed_)) && dies(attempt(""))) {
+      const Result empty = trials_.judge({}, assumed_);
+      if (dies(empty) && dies(attempt(""))) {
         probed_.failing.emplace_back();
         return std::move(probed_);
       }
-      if (plan().kind.evicts) probe_eviction();
+      // A habit that lets a table be made at all may have been noted just now.
+      const std::size_t max_size = (empty.failure ? attempt("") : empty).max_size;
+      if (plan().kind.evicts) probe_eviction(max_size);
       probe("size\n");
       probe("set 1 1\nget 1\nwalk\nerase 1\n");
       probe_special_keys();
-      if (!plan().kind.evicts) probe_capacity();
+      if (!plan().kind.evicts) probe_capacity(max_size);
       probe_insertions();
       probe_at();
       probe_arguments();
+      probe_moves();
       if (plan().contract.follows_hash) probe("hash constant\ncompare rarely\nfill 1 100\n");
       probe(
           repeated("set {0} 1\ninsert 1 1\nemplace 1 1\ntry-emplace 1 1\nset 1 1\n", growing_keys));
@@ -168,8 +172,7 @@ class Prober {
   // A crash just past the max_size() that a table declares is a precondition. At any other size it
   // could be a bug in growth. If a table refuses keys only at a larger size than is probed, the
   // checker names that habit when a search gets there.
-  void probe_capacity() {
-    const std::size_t declared = trials_.judge({}, assumed_).max_size;
+  void probe_capacity(std::size_t declared) {
     const bool is_small = declared != 0 && declared <= most_declared_keys;
     const std::string script =
         fmt::format("compare rarely\nfill 1 {}\n", is_small ? declared + 1 : probed_entries);
@@ -180,8 +183,7 @@ class Prober {
   }
 
   // Fills the cache, makes a call on its oldest key, and sees which key the next insertion drops.
-  void probe_eviction() {
-    const std::size_t capacity = trials_.judge({}, assumed_).max_size;
+  void probe_eviction(std::size_t capacity) {
     if (capacity == 0 || capacity > most_declared_keys) {
       throw std::invalid_argument(
           fmt::format("--evicts: {} must have a max_size() that gives the cache's capacity, from 1 "
@@ -192,7 +194,7 @@ class Prober {
       return fmt::format("fill 1 {}\n{}\nset {} 1\n", capacity, call, capacity + 1);
     };
     const bool is_fifo = plan().kind.evicts == Eviction::fifo;
-    if (attempt(when_full("")).failure) return probe(when_full(""));
+    if (attempt(when_full("")).failure) return probed_.failing.push_back(parse_text(when_full("")));
     probe(when_full("get 1"));
     probe(when_full("get 1 const"), {{habit::const_peeks}});
     probe(when_full("at 1 const"), {{habit::const_peeks}});
@@ -233,6 +235,15 @@ class Prober {
           {{habit::range_overwrites}});
     probe("insert-list 2 4 repeated\nlist-new 2 4 repeated\n", {{habit::list_keeps_last}});
     probe(on_present_key("b: set 1 2\nb: set 2 2\nmerge\n"), {{habit::merge_leaves_source}});
+  }
+
+  void probe_moves() {
+    for (const char* move : {"move", "move-new"}) {
+      for (const char* settings : {"", "allocators unequal\n"}) {
+        const std::string full = fmt::format("{}b: fill 1 20\n", settings);
+        probe(full + move, {{habit::invalid_after_move}});
+      }
+    }
   }
 
   void probe_at() {

@@ -75,6 +75,11 @@ enum class Elements : std::uint8_t {
 inline constexpr std::array<std::string_view, 7> elements_names{
     "plain", "owning", "move-only", "strings", "large", "throwing-move", "copy-only"};
 
+// The kind whose types these elements have. Copy-only elements differ from it only at run time.
+constexpr Elements compiled_as(Elements kind) {
+  return kind == Elements::copy_only ? Elements::throwing_move : kind;
+}
+
 inline constexpr std::uint32_t max_modulus = 1'000'000;
 
 // The class of keys that an equality with this modulus (0 for none) puts `key` in.

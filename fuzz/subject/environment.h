@@ -16,6 +16,9 @@
 #include "tablefuzz/subject/rule.h"
 
 namespace tablefuzz {
+namespace detail {
+class SmallBlocks;
+}
 
 // In the order of the fail- verbs.
 enum class Fault : std::uint8_t { allocation, hash, equality, copy };
@@ -37,7 +40,8 @@ struct Complaint {
 
 class Environment {
  public:
-  explicit Environment(const Settings& settings);
+  // With `small_blocks`, `allocate` takes from there what it can.
+  explicit Environment(const Settings& settings, detail::SmallBlocks* small_blocks = nullptr);
   ~Environment();
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;
@@ -99,18 +103,24 @@ class Environment {
     bool refuses_null_block = false;
   };
   Meters& meters() { return meters_; }
-  const detail::Ledger& ledger() const { return ledger_; }
+  // What the subject holds from `allocate` and `try_allocate`, and how much of it is not malloc's.
+  std::size_t held_blocks() const;
+  std::size_t held_bytes() const { return ledger_.bytes() + small_bytes(); }
+  std::size_t small_bytes() const;
   // The size of a block that `allocate` gave. Any thread may ask.
   std::size_t size_of(void* block) const;
 
  private:
   static Environment& of_other_threads();
   bool counts_down(Fault fault);
+  void* allocate_from(detail::SmallBlocks* small_blocks, std::size_t bytes, std::size_t alignment,
+                      int arena) noexcept;
 
   static inline constinit thread_local Environment* of_this_thread_ = nullptr;
   Settings settings_;
   Meters meters_;
   detail::Ledger ledger_;
+  detail::SmallBlocks* small_blocks_;
   detail::Reservations reservations_;
   Environment* outer_;
 };

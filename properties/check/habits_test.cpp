@@ -141,6 +141,49 @@ TEST(Habits, MergeMayLeaveItsSourceButMustNotLoseAKey) {
   EXPECT_NE(Probes<CopyingMerge<true>>(with({Verb::merge})).verdict(script), "passed");
 }
 
+enum class LeftBehind : std::uint8_t { nothing, a_copy, its_count, its_index, no_slots };
+
+template <LeftBehind left>
+struct Moving : PlainTable {
+  bool combine(const Call& /*call*/, Table& table) override {
+    auto& other = static_cast<Moving&>(table);
+    entries = other.entries;
+    other.moved = std::exchange(other.entries, {});
+    if (left == LeftBehind::a_copy) other.entries = other.moved;
+    moved.clear();
+    return true;
+  }
+  std::int64_t size() override {
+    return PlainTable::size() + (left == LeftBehind::its_count ? std::ssize(moved) : 0);
+  }
+  Answer lookup(const Call& call) override {
+    if (left == LeftBehind::no_slots && !moved.empty()) std::abort();
+    if (left == LeftBehind::its_index && !moved.empty()) return {1, {}, Datum::integer(1)};
+    return PlainTable::lookup(call);
+  }
+  void adjust(const Call& call) override {
+    moved.clear();
+    PlainTable::adjust(call);
+  }
+
+  decltype(entries) moved;
+};
+
+template <LeftBehind left>
+void expect_habits_after_move(const HabitNames& habits) {
+  Probes<Moving<left>> table(with({Verb::move}));
+  EXPECT_EQ(table.habits(), habits);
+  EXPECT_EQ(table.verdict("b: fill 1 3\nmove\nb: set 1 1"), "passed");
+}
+
+TEST(Habits, AMovedFromTableMayHoldAnythingButMustAgreeWithItself) {
+  expect_habits_after_move<LeftBehind::nothing>({});
+  expect_habits_after_move<LeftBehind::a_copy>({});
+  expect_habits_after_move<LeftBehind::its_count>({"invalid-after-move"});
+  expect_habits_after_move<LeftBehind::its_index>({"invalid-after-move"});
+  expect_habits_after_move<LeftBehind::no_slots>({"invalid-after-move"});
+}
+
 TEST(Habits, ATableThatKeepsBothEntriesIsTestedAsAMultimap) {
   Probes<ListTable> table(with({Verb::insert, Verb::count}));
   EXPECT_TRUE(table.has_only_habit("keeps-both"));

@@ -1,5 +1,5 @@
-tablefuzz_add_test(memory_test SOURCES heap_test.cpp null_offsets_test.cpp pages_test.cpp null_offsets.c
-                   LIBRARIES tablefuzz_check)
+tablefuzz_add_test(memory_test SOURCES heap_test.cpp null_offsets_test.cpp pages_test.cpp
+                   small_blocks_test.cpp null_offsets.c LIBRARIES tablefuzz_check)
 # As the command compiles a table in C.
 set_source_files_properties(
   null_offsets.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON

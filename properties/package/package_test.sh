@@ -63,7 +63,7 @@ FindPackageGivesPropertiesAndRegressionsUnderGcc() {
   holds out 'add "does-not-compile=contains" to .habits'
   holds out 'small_map.h:[0-9:]+ error: .*fnd'
   expect 0 nm -C built/map_test
-  holds out 'Map<.*CopyOnly'
+  holds out 'Map<.*ThrowingMove'
   RC_PARAMS=max_success=5 expect 0 ctest --test-dir built
   holds out '0 tests failed out of 2'
   LOCKED_TABLE_RACES=1 expect 1 built/threads_test --gtest_filter='*Short*'

@@ -203,13 +203,23 @@ TEST(Generator, ItSetsInEachWayThatTheSubjectHasAndMostlyFromKeysThatWereSet) {
 
 TEST(SlowScripts, OneHomeSlotGetsMoreKeysThan15BitsCountAndLaterMoreThan16) {
   std::vector<std::int64_t> lengths;
-  for (const auto& [due, script] : slow_scripts({.verbs = {Verb::fill}, .hashes = true})) {
+  for (const auto& [due, keys, script] : slow_scripts({.verbs = {Verb::fill}, .hashes = true})) {
     ASSERT_EQ(script.operations.size(), 1U) << to_text(script);
     if (script.settings.hash.kind == HashKind::constant)
       lengths.push_back(step_count(script.operations[0]) >> 15);
   }
   EXPECT_EQ(lengths, (std::vector<std::int64_t>{1, 2}));
   EXPECT_TRUE(slow_scripts({.verbs = {Verb::fill}}).empty());
+}
+
+TEST(SlowScripts, OneIsGivenUpOnlyWhenTheNextPowerOfTwoIsOutOfReach) {
+  const SlowScript slow{.keys = 33'000};
+  EXPECT_TRUE(slow.is_worth_going_on(17'000, 3, 9));
+  EXPECT_FALSE(slow.is_worth_going_on(17'000, 3, 4));
+  // A limit may show a few keys after its power of two.
+  EXPECT_TRUE(slow.is_worth_going_on(16'400, 3, 1));
+  EXPECT_TRUE(slow.is_worth_going_on(40'000, 12, 1)) << "the table is full, and is being compared";
+  EXPECT_TRUE(slow.is_worth_going_on(17'000, 3, HUGE_VAL));
 }
 
 TEST(KnownFailureFilter, ItTakesOutEachThingThatAFailureNeedsInTurn) {

@@ -56,7 +56,7 @@ while [ -n "$record" ]; do
   # kind goes instead.
   more_kinds=''
   more_members=$(new_words 'plain|owning|own' 2 "find $members")
-  [ -n "$more_members" ] || more_kinds=$(new_words 'strings|large|throwing_move|copy_only' 1 "$kinds")
+  [ -n "$more_members" ] || more_kinds=$(new_words 'strings|large|throwing_move' 1 "$kinds")
   [ -n "$more_kinds$more_members" ] || more_members=$(new_words '.*' 2 "find $members")
   [ -n "$more_kinds$more_members" ] || break
   members=$members$more_members kinds=$kinds$more_kinds

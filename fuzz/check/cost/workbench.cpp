@@ -106,10 +106,12 @@ double Workbench::work_from_here() {
   return work();
 }
 
-// The heap's count includes our allocator's blocks, but it is 0 without a sanitizer.
+// The heap's count includes our allocator's blocks other than the small ones, but it is 0 without a
+// sanitizer.
 double Workbench::live_bytes() const {
+  const Environment& environment = context.environment;
   return static_cast<double>(
-      std::max(context.environment.ledger().bytes(), HeapMeter::live_bytes()));
+      std::max(environment.held_bytes(), HeapMeter::live_bytes() + environment.small_bytes()));
 }
 
 std::pair<std::size_t, std::size_t> Workbench::fullest_sizes(std::size_t most, std::size_t ratio) {

@@ -1,5 +1,7 @@
 #include "tablefuzz/check/models/cache.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace tablefuzz::check {
@@ -65,11 +67,20 @@ void CacheModel::note_call(const Call& call) {
   if (const Record* record = is_use(call) ? find(call.key) : nullptr) move_to_end(*record);
 }
 
-void CacheModel::copy_order(const CacheModel& source) {
-  for (const Record* each : source.queue_) {
+void CacheModel::copy_order_of_use(const Model& source) {
+  const auto& cache = static_cast<const CacheModel&>(source);
+  for (const Record* each : cache.queue_) {
     if (const Record* copy = find(each->key)) move_to_end(*copy);
   }
-  knows_order_ = source.knows_order_;
+  knows_order_ = cache.knows_order_;
+}
+
+std::string CacheModel::note_on_dropping() const {
+  if (last_evicted_.is_nil()) return "";
+  return fmt::format(
+      " (it holds {} entries, and last had to drop key {}, the {})", capacity_,
+      key_text(last_evicted_),
+      plan_.kind.evicts == Eviction::lru ? "least recently used" : "first that was inserted");
 }
 
 Record* CacheModel::evict() {

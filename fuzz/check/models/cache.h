@@ -21,16 +21,22 @@ class CacheModel final : public Model {
   void clear() override;
   void swap(Model& other) override;
 
-  std::size_t capacity() const { return capacity_; }
-  // From the entry that is to be dropped first. It includes those of unidentified evictions.
-  const std::list<Record*>& queue() const { return queue_; }
+  bool drops_entries() const override { return true; }
+  void forget_order_of_use() override { knows_order_ = false; }
+  void copy_order_of_use(const Model& source) override;
+  std::string note_on_dropping() const override;
 
+  // These make calls on the table, and are in verbs/eviction.cpp.
+  void prepare_for(CheckedTable& checked, const Call& call) override;
+  void note_use(CheckedTable& checked, const Call& call) override;
+  void drop_overflow(CheckedTable& checked) override;
+  bool identify_dropped(CheckedTable& checked) override;
+
+ private:
+  bool is_use(const Call& call) const;
+  void move_to_end(const Record& record);
   // Moves the key's entry to the end of the queue, if the call counts as a use of it.
   void note_call(const Call& call);
-  // Until the table is empty again, it may drop any entry.
-  void forget_order() { knows_order_ = false; }
-  // The entries have been copied from `source`, so they must be dropped in its order.
-  void copy_order(const CacheModel& source);
 
   // For a model that holds more than its capacity: the entry that the table must have dropped,
   // which the caller erases. If it may have dropped any, this counts an unidentified eviction and
@@ -39,22 +45,16 @@ class CacheModel final : public Model {
   std::size_t unidentified_evictions() const { return records_.size() - size_; }
   // No cache may drop an entry to make room for that same entry.
   bool may_have_dropped(const Record& record) const { return &record != newest_; }
-  // Takes back one unidentified eviction, so that the caller can erase the entry that was dropped.
-  void identify_eviction() { ++size_; }
-
-  // The key that the policy last made it drop, or nil.
-  Datum last_evicted() const { return last_evicted_; }
-
- private:
-  bool is_use(const Call& call) const;
-  void move_to_end(const Record& record);
+  // Takes back one unidentified eviction, and erases the entry that it dropped.
+  void forget_evicted(CheckedTable& checked, Record& record);
 
   std::size_t capacity_;
+  // From the entry that is to be dropped first. It includes those of unidentified evictions.
   std::list<Record*> queue_;
   std::unordered_map<const Record*, std::list<Record*>::iterator> places_;
   bool knows_order_ = true;
   const Record* newest_ = nullptr;
-  Datum last_evicted_;
+  Datum last_evicted_;  // the key that the policy last made it drop, or nil
 };
 
 }  // namespace tablefuzz::check

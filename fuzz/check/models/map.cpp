@@ -129,6 +129,13 @@ std::string Model::value_text(Datum value) const {
   return table_.show_value(value).value_or(to_text(value));
 }
 
+std::string Model::note_on_dropping() const {
+  const std::size_t most = table_.max_size();
+  if (size_ < most) return "";
+  return " (its max_size() is " + std::to_string(most) +
+         ": if it is a cache, say so with --evicts lru, fifo or any)";
+}
+
 Datum Model::value_after(Verb verb, Datum held, Datum given) const {
   const Change change = info(verb).change;
   if (change == Change::none || change == Change::resize) return held;

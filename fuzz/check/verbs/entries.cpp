@@ -217,7 +217,7 @@ void check_insertion(CheckedTable& checked, const Call& call) {
                                     .needs_room = needed};
   Ending ending = call_on_key(checked, call, permissions, answer);
   if (ending == Ending::returned && (answer.may_be_refusal || answer.status) &&
-      checked.cache == nullptr)
+      !model.drops_entries())
     ending = judge_store_result(checked, call, answer, is_new ? Datum{} : record.value, needed);
   if (is_new && (is_list || ending != Ending::returned)) model.erase(record);
   if (ending == Ending::injected || ending == Ending::refused) {

@@ -51,7 +51,7 @@ class Ration {
   explicit Ration(RunContext& context)
       : context_(context),
         meters_(context.environment.meters()),
-        byte_cap_(std::exchange(meters_.byte_cap, context.environment.ledger().bytes() + bytes)),
+        byte_cap_(std::exchange(meters_.byte_cap, context.environment.held_bytes() + bytes)),
         lift_cap_(std::exchange(meters_.lift_cap, [this] { return refuse(); })),
         // The heap also holds the blocks of our allocator, which is to refuse first.
         blow_up_bytes_(

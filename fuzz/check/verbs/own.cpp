@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "tablefuzz/check/models/cache.h"
 #include "tablefuzz/check/projection.h"
 #include "tablefuzz/script/text.h"
 
@@ -55,7 +54,7 @@ bool fits_its_model(CheckedTable& checked) {
 bool may_give_up(CheckedTable& checked) {
   const RunContext& context = checked.context;
   const std::size_t capacity =
-      checked.cache != nullptr ? 0 : known_capacity(context.plan, *checked.table);
+      checked.model.drops_entries() ? 0 : known_capacity(context.plan, *checked.table);
   return (capacity != 0 && checked.model.size() >= capacity) ||
          (context.plan.habits.gives_up_on_collisions && keys_collide(checked));
 }
@@ -115,7 +114,7 @@ void follow_operation(CheckedTable& checked, std::vector<Entry> contents) {
   context.allow_for(contents.size());
   checked.forget_positions();
   hold_only(checked, std::move(contents));
-  if (checked.cache != nullptr) checked.cache->forget_order();
+  checked.model.forget_order_of_use();
   if (context.plan.kind.order == Order::insertion && context.plan.has_walk) adopt_order(checked);
   checked.changed(work);
 }

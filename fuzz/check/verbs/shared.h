@@ -11,18 +11,6 @@ void follow_overwrite(CheckedTable& checked, Record& record, Datum offered);
 // Stores in the model the entries of a verb that takes_list.
 void store_list(CheckedTable& checked, const Call& call);
 
-// eviction.cpp. All but the last are only for a cache.
-// Drops from the model what the table must have dropped to stay within its capacity.
-void evict_overflow(CheckedTable& checked);
-// Finds out which entries the table dropped where it had the choice. False if it dropped too few.
-bool identify_evictions(CheckedTable& checked);
-// Finds out as much of that as the check of this call needs to know.
-void prepare_cache_for(CheckedTable& checked, const Call& call);
-// Notes the uses of entries that a call on one key is about to make.
-void note_use(CheckedTable& checked, const Call& call);
-// What to add to a report of wrong contents: the last eviction, or that the table may be a cache.
-std::string note_on_eviction(CheckedTable& checked);
-
 // huge_counts.cpp. For a call with the style `huge`.
 void check_huge_count(CheckedTable& checked, Call call);
 

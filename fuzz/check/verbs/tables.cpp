@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "tablefuzz/check/habits.h"
-#include "tablefuzz/check/models/cache.h"
 #include "tablefuzz/check/verbs/shared.h"
 
 namespace tablefuzz::check {
@@ -43,6 +42,46 @@ void leave_moved_from(CheckedTable& checked) {
   checked.unchecked = false;
 }
 
+// A table that was moved from may hold anything, but must still be a table: its size is what a walk
+// meets, and if that is nothing, a lookup misses.
+void check_moved_from(CheckedTable& checked) {
+  RunContext& context = checked.context;
+  if (context.plan.habits.invalid_after_move || !context.plan.has_walk || !context.plan.has_size ||
+      context.over())
+    return;
+  const Comparing comparing(context);
+  std::int64_t met = 0;
+  FunctionVisitor counter([&](Datum /*key*/, Datum /*value*/) {
+    context.beat();
+    const bool is_endless = static_cast<std::size_t>(++met) > context.limits.most_entries();
+    return is_endless ? Visitor::Action::stop : Visitor::Action::keep;
+  });
+  std::int64_t size = 0;
+  const auto ask_size = [&] {
+    return checked.call({Verb::size}, {Rule::size}, [&] { size = checked.table->size(); });
+  };
+  // An object of the user's own type may not be fit to read once it has been moved from.
+  if (context.contract.own_types && (ask_size() != Ending::returned || size != 0)) return;
+  const auto walk = [&] { checked.table->walk({Verb::walk}, counter); };
+  if (checked.call({Verb::walk}, {Rule::walk}, walk) != Ending::returned ||
+      ask_size() != Ending::returned)
+    return;
+  if (size != met) {
+    return checked.violation(
+        Rule::size, "moved from",
+        fmt::format("the {} entries that a walk of the source meets", met), std::to_string(size),
+        {.kind = Expectation::Kind::matches, .count = met}, habit::invalid_after_move);
+  }
+  const Datum key = checked.newest_key;
+  if (size != 0 || key.is_nil()) return;
+  const Datum found = checked.look_up(key).value_or(Answer{}).value;
+  if (!found.is_nil()) {
+    checked.violation(Rule::get, "moved from", "nothing in the source, whose size is 0",
+                      "key " + checked.key_text(key), {Expectation::Kind::value, key},
+                      habit::invalid_after_move);
+  }
+}
+
 // Does to both models what the call has done to the tables.
 void update_models(CheckedTable& checked, CheckedTable& other, const Call& call) {
   const RunContext& context = checked.context;
@@ -63,7 +102,7 @@ void update_models(CheckedTable& checked, CheckedTable& other, const Call& call)
     offered.push_back({record->key, record->value});
   }
   const std::vector<Entry> taken = take_in(checked, call.verb, std::move(offered));
-  if (checked.cache != nullptr) checked.cache->copy_order(*other.cache);
+  checked.model.copy_order_of_use(other.model);
   if (verb.change == Change::move) return leave_moved_from(other);
   if (call.verb == Verb::merge && context.plan.habits.merge_leaves_source) {
     // The table may have moved from the source's elements. Only plain ones keep their values then.
@@ -169,8 +208,10 @@ void check_adjust(CheckedTable& checked, const Call& call) {
   if (takes_a_setting(call.verb)) checked.evidence.given_room = room_after(checked, call, room);
   if (verb.is(trait::replaces)) empty_out(checked);
   if (verb.change == Change::insert) store_list(checked, call);
-  if (verb.change == Change::load) checked.model.forget_addresses();
-  if (verb.change == Change::load && checked.cache != nullptr) checked.cache->forget_order();
+  if (verb.change == Change::load) {
+    checked.model.forget_addresses();
+    checked.model.forget_order_of_use();
+  }
   checked.changed();
   if (call.verb == Verb::reserve && context.contract.stable_reserve) {
     checked.expect_room_for(room);
@@ -183,7 +224,7 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   const VerbInfo& verb = info(call.verb);
   const bool replaces = verb.is(trait::replaces);
   if (other.moved_from) clear_moved_from(other);
-  if (other.cache != nullptr) prepare_cache_for(other, call);
+  other.model.prepare_for(other, call);
   // A moved-from table may be assigned to as it is. But if the assignment may fail, the table is
   // cleared first, so that its contents can be checked afterwards.
   const bool assigns = verb.change == Change::copy || verb.change == Change::move;
@@ -227,6 +268,7 @@ void check_combine(CheckedTable& checked, CheckedTable& other, const Call& call)
   update_models(checked, other, call);
   checked.changed(offered + 1);
   if (!other.moved_from) other.changed(offered + 1);
+  if (verb.change == Change::move) check_moved_from(other);
 }
 
 }  // namespace tablefuzz::check

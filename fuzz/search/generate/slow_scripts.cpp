@@ -1,5 +1,7 @@
 #include "tablefuzz/search/generate/slow_scripts.h"
 
+#include <bit>
+
 namespace tablefuzz {
 namespace {
 
@@ -40,9 +42,20 @@ std::vector<SlowScript> slow_scripts(const GeneratorOptions& options) {
   // In 2^k slots under the identity, consecutive keys make one run at no cost, and this key's home
   // is at the start of it.
   constexpr std::int64_t beside_key_1 = (1 << 30) + 1;
-  return {{1s, long_run(options, HashKind::constant, past_15_bits, past_15_bits + 1)},
-          {1s, long_run(options, HashKind::identity, past_16_bits, beside_key_1)},
-          {30s, long_run(options, HashKind::constant, past_16_bits, past_16_bits + 1)}};
+  return {
+      {1s, past_16_bits, long_run(options, HashKind::identity, past_16_bits, beside_key_1)},
+      {1s, past_15_bits, long_run(options, HashKind::constant, past_15_bits, past_15_bits + 1)},
+      {30s, past_16_bits, long_run(options, HashKind::constant, past_16_bits, past_16_bits + 1)}};
+}
+
+bool SlowScript::is_worth_going_on(std::uint64_t calls, double seconds_taken,
+                                   double seconds_left) const {
+  if (calls == 0 || calls >= static_cast<std::uint64_t>(keys)) return true;
+  // A table's limits are powers of two. The script gets the benefit of a doubt about its speed.
+  constexpr double may_speed_up = 1.25;
+  const double further =
+      static_cast<double>(std::bit_ceil(calls - calls / 128)) / static_cast<double>(calls);
+  return seconds_taken * (further * further - 1) < may_speed_up * seconds_left;
 }
 
 }  // namespace tablefuzz

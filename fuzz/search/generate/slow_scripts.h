@@ -11,7 +11,12 @@ namespace tablefuzz {
 
 struct SlowScript {
   std::chrono::seconds due;  // a search that ends sooner does without it
+  std::int64_t keys;         // that it fills the table with
   Script script;
+
+  // False if it is still filling the table, and at a quadratic pace cannot pass the next power of
+  // two in the time that is left.
+  bool is_worth_going_on(std::uint64_t calls, double seconds_taken, double seconds_left) const;
 };
 
 // In order of their due times. None for a subject whose hash cannot be chosen.

@@ -25,6 +25,8 @@ void forget_lives() noexcept;
 void before_copy();
 void before_comparison();
 void before_move() noexcept;
+// Whether the script has `elements copy-only`.
+bool move_is_copy() noexcept;
 // The script's hash, for a table that takes no hasher.
 std::size_t own_hash(std::int64_t key);
 // The number that a string key stands for.
@@ -81,7 +83,7 @@ class Owning {
     return left.number() <=> right.number();
   }
 
- private:
+ protected:
   std::int64_t take() noexcept {
     before_move();
     const std::int64_t taken = number();
@@ -89,6 +91,7 @@ class Owning {
     return taken;
   }
 
+ private:
   // As std::unique_ptr does, it takes the new contents before it releases the old.
   void replace(std::int64_t number) noexcept {
     const std::int64_t old = number_;
@@ -107,22 +110,18 @@ struct MoveOnly : Owning {
   MoveOnly& operator=(MoveOnly&&) = default;
 };
 
-struct CopyOnly : Owning {
-  using Owning::Owning;
-  CopyOnly() = default;
-  CopyOnly(const CopyOnly&) = default;
-  CopyOnly& operator=(const CopyOnly&) = default;
-};
-
-// A move that fails leaves its source as it was.
-// NOLINTBEGIN(performance-noexcept-move-constructor)
+// Its moves may throw, and one that does leaves its source as it was. Under move_is_copy() it
+// stands for a type that has only a copy constructor. No trait tells the two apart, so a map is
+// compiled once for both. NOLINTBEGIN(performance-noexcept-move-constructor)
 struct ThrowingMove : Owning {
   using Owning::Owning;
   ThrowingMove() = default;
   ThrowingMove(const ThrowingMove&) = default;
   ThrowingMove& operator=(const ThrowingMove&) = default;
-  ThrowingMove(ThrowingMove&& other) : Owning((before_copy(), static_cast<Owning&&>(other))) {}
-  ThrowingMove& operator=(ThrowingMove&& other) {
+  [[gnu::noinline]] ThrowingMove(ThrowingMove&& other)
+      : Owning((before_copy(), move_is_copy() ? other.number() : other.take())) {}
+  [[gnu::noinline]] ThrowingMove& operator=(ThrowingMove&& other) {
+    if (move_is_copy()) return *this = other;
     before_copy();
     Owning::operator=(static_cast<Owning&&>(other));
     return *this;
@@ -174,8 +173,6 @@ template <>
 struct std::hash<tablefuzz::detail::Owning> : tablefuzz::detail::ElementHash {};
 template <>
 struct std::hash<tablefuzz::detail::MoveOnly> : tablefuzz::detail::ElementHash {};
-template <>
-struct std::hash<tablefuzz::detail::CopyOnly> : tablefuzz::detail::ElementHash {};
 template <>
 struct std::hash<tablefuzz::detail::ThrowingMove> : tablefuzz::detail::ElementHash {};
 template <>

@@ -28,6 +28,9 @@ bool equal_in(const Settings& settings, int salt, std::int64_t left, std::int64_
 void before_copy() { may_fail(Fault::copy); }
 void before_comparison() { may_fail(Fault::equality); }
 void before_move() noexcept { Environment::current().count(Fault::copy); }
+bool move_is_copy() noexcept {
+  return Environment::current().settings().elements == Elements::copy_only;
+}
 
 std::size_t own_hash(std::int64_t key) {
   may_fail(Fault::hash);

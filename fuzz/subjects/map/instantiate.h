@@ -23,16 +23,15 @@
 #include "tablefuzz/subjects/map/binding.h"
 #include "tablefuzz/subjects/map/own_binding.h"
 
-// An unoptimised build should compile quickly, so there the layers of MapTable are not
-// instrumented. No check is lost: they touch the map and its entries only through functions that
-// are.
-#if defined(__clang__) && !defined(__OPTIMIZE__)
-#pragma clang attribute push(__attribute__((no_sanitize("address", "undefined", "coverage"))), \
-                             apply_to = function)
+// The layers of MapTable touch the map and its entries only through functions that UBSan checks, so
+// they need no checks of their own. They keep ASan's, or the map's code could not be inlined in
+// them.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("undefined"))), apply_to = function)
+#endif
 #include "tablefuzz/subjects/map/table.h"
+#ifdef __clang__
 #pragma clang attribute pop
-#else
-#include "tablefuzz/subjects/map/table.h"
 #endif
 
 // When a build fails and is tried again without some members, it defines this as the first errors.
@@ -219,7 +218,9 @@ template <bool is_set, Elements elements, class NameLambda>
 constexpr MapInstantiation instantiate() {
   using Named = decltype(binder<NameLambda, 0>());
   if constexpr (std::is_same_v<Named, Unknown>) {
-    return instantiate_template<Types<elements, is_set>, NameLambda>();
+    MapInstantiation map = instantiate_template<Types<compiled_as(elements), is_set>, NameLambda>();
+    map.elements = elements;
+    return map;
   } else {
     return instantiate_class<typename Named::type, is_set, NameLambda>();
   }
@@ -234,10 +235,7 @@ constexpr bool is_left_out([[maybe_unused]] Elements elements) {
   if (elements == Elements::large) return true;
 #endif
 #ifdef TABLEFUZZ_WITHOUT_throwing_move
-  if (elements == Elements::throwing_move) return true;
-#endif
-#ifdef TABLEFUZZ_WITHOUT_copy_only
-  if (elements == Elements::copy_only) return true;
+  if (compiled_as(elements) == Elements::throwing_move) return true;
 #endif
   return false;
 }

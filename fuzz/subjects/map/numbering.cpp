@@ -24,7 +24,8 @@ static std::int64_t number_in(std::string_view text) {
 
 std::int64_t number_of_text(std::string_view text, char nul) {
   const std::int64_t number = number_in(text);
-  return text_of(number, nul) == text ? number : damaged;
+  const NumberText expected(number, nul);
+  return std::string_view(expected.letters, expected.size) == text ? number : damaged;
 }
 
 std::int64_t number_of_letters(Letters text, char nul) {

@@ -250,11 +250,11 @@ class MapReads : public MapBase {
 
   // The entry that `at` points at. A proxy may copy elements to show them.
   template <class Pointer>
-  static Answer read(Pointer& at) {
+  static Answer read(Pointer& at, std::optional<std::int64_t> matches = {}) {
     using EntryParts = PartsOf<Pointer>;
     constexpr bool may_copy = !A::plain && !EntryParts::in_table;
     [[maybe_unused]] const std::conditional_t<may_copy, UncountedCalls, Unknown> uncounted{};
-    Answer answer;
+    Answer answer{matches};
     if constexpr (EntryParts::shows_key) {
       answer.key = Datum::integer(EntryParts::Key::template number<KeyNumbers>(at));
     }
@@ -287,9 +287,7 @@ class MapReads : public MapBase {
     if constexpr (std::is_const_v<View> && can<member::arrow, View, Pointer>) {
       promise::arrow_agrees_with_star(member::arrow::on(map, at));
     }
-    Answer answer = read(at);
-    answer.matches = 1;
-    return answer;
+    return read(at, 1);
   }
   template <class Result>
   static Answer answer_from_reference(Result&& value) {
@@ -440,8 +438,7 @@ class MapReads : public MapBase {
       const bool within_key = static_cast<bool>(range.first != map.end()) &&
                               (visitor != nullptr || answer.matches == 0);
       if (!promise::range_holds_only_its_key(within_key)) break;
-      answer = read(range.first);
-      answer.matches = 1;
+      answer = read(range.first, 1);
       if (visitor != nullptr && visitor->visit(answer.key, answer.value) == Visitor::Action::stop) {
         break;
       }

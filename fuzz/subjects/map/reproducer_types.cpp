@@ -170,6 +170,7 @@ constexpr bool checks_lifetimes = {}, checks_blocks = {}, refuses_null = {};
 constexpr std::uint64_t moduli[] = {{{}, {}, {}}};  // by salt; 0 is none
 int salt_by_default = {};
 long live_count = 0;
+bool move_is_copy() noexcept {{ return {}; }}
 void count_work() {{{}}}
 bool should_fail([[maybe_unused]] const char* what) {{ return {}; }}
 std::size_t script_hash(int salt, [[maybe_unused]] std::uint64_t bits) {{
@@ -177,7 +178,8 @@ std::size_t script_hash(int salt, [[maybe_unused]] std::uint64_t bits) {{
 )",
       leak || needs.rule == Rule::lifetime, leak || needs.rule == Rule::allocator,
       needs.symptom == "null block", modulus(0), modulus(1), modulus(2), map.default_salt(),
-      needs.counts_work ? " ++work; " : "", needs.injected.empty() ? "false" : "fails(what)",
+      map.elements == Elements::copy_only, needs.counts_work ? " ++work; " : "",
+      needs.injected.empty() ? "false" : "fails(what)",
       hash_source(needs.settings.hash, "salt", "  "));
   std::string definitions(stand_ins);
   if (map.built_without_exceptions) {

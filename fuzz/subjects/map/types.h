@@ -18,7 +18,6 @@ constexpr auto element_type() {
   if constexpr (kind == Elements::strings) return Tag<std::string>{};
   if constexpr (kind == Elements::large) return Tag<Large>{};
   if constexpr (kind == Elements::throwing_move) return Tag<ThrowingMove>{};
-  if constexpr (kind == Elements::copy_only) return Tag<CopyOnly>{};
 }
 
 // Converts between numbers and the types of elements.h, as Values does for other types.

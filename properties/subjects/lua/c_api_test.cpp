@@ -72,10 +72,10 @@ TEST_P(LuaApi, AClearedKeyIsReallyCollected) {
   const std::string text(50'000, 'k');
   set(*table, Datum::string(text), Datum::boolean(true));
   table->adjust({.verb = Verb::collect});
-  ASSERT_GT(environment.ledger().bytes(), text.size());
+  ASSERT_GT(environment.held_bytes(), text.size());
   table->remove({.verb = Verb::erase, .key = Datum::string(text)});
   table->adjust({.verb = Verb::collect});
-  EXPECT_LT(environment.ledger().bytes(), text.size());
+  EXPECT_LT(environment.held_bytes(), text.size());
 }
 
 TEST_P(LuaApi, MemoryIsBoundedAtAConstantSize) { expect_passes("cost-memory 256"); }
