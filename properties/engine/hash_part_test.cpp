@@ -4,6 +4,9 @@
 #include <cmath>
 #include <random>
 
+#include <cstdio>
+#include <fstream>
+
 #include "luatable/flat_table.h"
 #include "luatable/lua51_table.h"
 #include "support.h"
@@ -118,6 +121,41 @@ TEST(FlatTable, AMissEndsWhenEveryGroupHasOverflowed) {
   EXPECT_TRUE(part.get(key_at(0, 0)).is_nil());
 }
 
+TEST(FlatTable, GrowsStraightToTwoGroupsButCanBeSizedToOne) {
+  FlatTable table;
+  table.set(num(-1), yes);
+  EXPECT_EQ(table.hash_capacity(), 30U);
+  table.shrink_to_fit();
+  EXPECT_EQ(table.hash_capacity(), 15U);
+  EXPECT_EQ(FlatTable(Capacity{0, 15}).hash_capacity(), 15U);
+}
+
+// The kernel lists "hg" among the flags of memory that has asked for huge pages.
+bool asks_for_huge_pages(const void* memory) {
+  const auto address = reinterpret_cast<std::uintptr_t>(memory);
+  std::ifstream lines("/proc/self/smaps");
+  bool is_within = false;
+  for (std::string line; std::getline(lines, line);) {
+    std::uintptr_t first = 0;
+    std::uintptr_t end = 0;
+    if (std::sscanf(line.c_str(), "%lx-%lx ", &first, &end) == 2)
+      is_within = first <= address && address < end;
+    if (is_within && line.starts_with("VmFlags:")) return line.find(" hg") != line.npos;
+  }
+  return false;
+}
+
+TEST(FlatTable, ALargeBlockAsksForHugePagesUnlessTheAllocatorIsTheUsers) {
+  if (!std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled")) GTEST_SKIP();
+  constexpr std::size_t slots = 1 << 20;
+  TestMemory memory;
+  CountedFlat counted(SeededHash(1), &memory);
+  counted.reserve({slots, 0});
+  EXPECT_FALSE(asks_for_huge_pages(&counted.array_slots()[slots / 2]));
+  const FlatTable table(Capacity{slots, 0});
+  EXPECT_TRUE(asks_for_huge_pages(&table.array_slots()[slots / 2]));
+}
+
 TEST(FlatTable, ChurnRehashesRarelyAtEverySize) {
   for (const int size : {14, 15, 16, 26, 52, 92, 93, 94, 104, 105, 106, 128, 746, 840, 1024}) {
     TestMemory memory;
@@ -140,7 +178,7 @@ TEST(FlatTable, AnArrayAboutHalfFullDoesNotFlap) {
   table.set(num(-1), yes);
   EXPECT_EQ(table.array_capacity(), 64U);
   table.erase(num(17));
-  for (int i = 2; i <= 16; ++i) table.set(num(-i), yes);
+  for (int i = 2; i <= 27; ++i) table.set(num(-i), yes);
   EXPECT_EQ(table.array_capacity(), 16U);
 }
 

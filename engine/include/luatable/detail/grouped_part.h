@@ -39,11 +39,14 @@ class GroupedPart {
     Lanes pending = 0;  // What is left of the last group entered.
   };
 
-  // A rehash leaves slack in both parts, so that the next one is many operations away.
+  // A rehash leaves slack in both parts, so that the next one is many operations away. A part of
+  // one group comes only from `reserve` or `shrink_to_fit`: growing out of it would cost more than
+  // all the insertions that filled it.
   static constexpr std::size_t max_keys = std::size_t{1} << 30;
   static constexpr Capacity with_headroom(Capacity keys) noexcept {
     constexpr std::size_t cache_line = 8;
-    return {keys.array == 0 ? 0 : std::max(keys.array, cache_line), keys.hash + keys.hash / 8};
+    return {keys.array == 0 ? 0 : std::max(keys.array, cache_line),
+            keys.hash == 0 ? 0 : std::max(keys.hash + keys.hash / 8, Group::width + 1)};
   }
   static constexpr bool keeps_array(std::size_t capacity, std::size_t present) noexcept {
     return present > capacity / 4;

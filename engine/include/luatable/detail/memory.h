@@ -4,6 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 namespace luatable::detail {
 
@@ -12,6 +17,17 @@ using Word = std::uint64_t;
 
 constexpr std::size_t words_for(std::size_t bytes) noexcept {
   return (bytes + sizeof(Word) - 1) / sizeof(Word);
+}
+
+// Asks for huge pages for as much of the block as they fit. A rehash touches all of a new block,
+// and with ordinary pages the faults take a third of the time to fill a large table.
+inline void prefer_huge_pages([[maybe_unused]] void* block,
+                              [[maybe_unused]] std::size_t bytes) noexcept {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, block, bytes) != nullptr)
+    madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
 }
 
 // Owns a block until `release`, so that a later failed allocation gives back an earlier one.
@@ -23,7 +39,11 @@ class Block {
   Block(Allocator& allocator, std::size_t words)
       : allocator_(allocator),
         words_(words),
-        start_(words == 0 ? nullptr : Traits::allocate(allocator, words)) {}
+        start_(words == 0 ? nullptr : Traits::allocate(allocator, words)) {
+    // The pages of any other allocator are its own business.
+    if constexpr (std::is_same_v<Allocator, std::allocator<Word>>)
+      prefer_huge_pages(start_, words * sizeof(Word));
+  }
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
   ~Block() { free(allocator_, start_, words_); }
