@@ -11,6 +11,7 @@
 #include "tablefuzz/search/generate/known_failure_filter.h"
 #include "tablefuzz/search/generate/mutator.h"
 #include "tablefuzz/search/generate/slow_scripts.h"
+#include "tablefuzz/search/work.h"
 
 namespace tablefuzz {
 namespace {
@@ -199,6 +200,17 @@ TEST(Generator, ItSetsInEachWayThatTheSubjectHasAndMostlyFromKeysThatWereSet) {
   }
   EXPECT_EQ(ways, (std::set<std::int64_t>{2, 3}));
   EXPECT_GT(sources_by_presence[1], 2 * sources_by_presence[0]);
+}
+
+TEST(Mutator, NoScriptKeepsTheMediumOnesFromTheirShare) {
+  Mutator mutator({.verbs = {Verb::set, Verb::fill, Verb::churn, Verb::drain}, .hashes = true});
+  int longest_wait = 0;
+  for (int seed = 0, waited = 0; seed < 20'000; ++seed) {
+    const std::int64_t work = estimate_work(mutator.generate(seed));
+    waited = work > work_bounds[0] && work <= work_bounds[1] ? 0 : waited + 1;
+    longest_wait = std::max(longest_wait, waited);
+  }
+  EXPECT_LT(longest_wait, 1000);
 }
 
 TEST(SlowScripts, OneHomeSlotGetsMoreKeysThan15BitsCountAndLaterMoreThan16) {

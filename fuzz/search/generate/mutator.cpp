@@ -160,8 +160,13 @@ Script Mutator::generate(std::uint64_t seed, std::size_t size_class) {
     Script script = generate_scenario(random, options_, *scenario, work);
     // Walking or copying a table is cheaper than estimate_work supposes, and these scenarios do
     // much of that.
-    spent_[size_class] += estimate_work(script) /
-                          (scenario == Scenario::large || scenario == Scenario::sparse ? 3 : 1);
+    std::int64_t spent = estimate_work(script) /
+                         (scenario == Scenario::large || scenario == Scenario::sparse ? 3 : 1);
+    // It also takes each stored key for a new one that collides with all the rest, and so may
+    // overrate a script hundreds of times. One such would use up the share of its class for
+    // seconds.
+    if (!large && !options_.repeated_keys) spent = std::min(spent, 2 * work_bounds[size_class]);
+    spent_[size_class] += spent;
     return script;
   }
   OperationGenerator generator(random, options_, bulk_bounds[size_class]);
