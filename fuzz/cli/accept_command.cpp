@@ -44,6 +44,7 @@ std::optional<LastRun> last_run(const Options& options, const Names& subject = {
 struct Acceptance {
   Options options;
   Names habits;
+  Names added = {};  // those that it did not have
 };
 
 Acceptance choose_habits(const Options& given, const ProjectFile& file) {
@@ -96,45 +97,77 @@ std::runtime_error not_in_file(const Acceptance& chosen, const ProjectFile& file
       options));
 }
 
-}  // namespace
+// For --all: each subject of the file that has been searched, with what its last search showed.
+std::vector<Acceptance> choose_for_all(const Options& given, const ProjectFile& file) {
+  if (given.subject.given() || !given.accepted.empty() || !given.choices.habits.empty()) {
+    throw std::runtime_error(
+        "--all accepts what each subject's last search showed, so name no subject or habit");
+  }
+  std::vector<Acceptance> all;
+  for (const std::string& name : file.names()) {
+    Options own = given;
+    own.words["subject"] = {name};
+    own = parsed_again(own);
+    const Options options = select_subjects(own, file).front();
+    if (last_run(options, subject_names(options))) all.push_back(choose_habits(own, file));
+  }
+  if (all.empty())
+    throw std::runtime_error(
+        "no subject of tablefuzz.toml has a run; run `tablefuzz fuzz --all` first");
+  return all;
+}
 
-int accept_command(const Options& options, const ProjectFile& file) {
-  const Acceptance chosen = choose_habits(options, file);
+// Adds the habits to `text`, which is the file's.
+void add_habits(Acceptance& chosen, const ProjectFile& file, std::string& text) {
   const std::string& subject = chosen.options.name_in_file;
   if (subject.empty() && !chosen.habits.empty()) throw not_in_file(chosen, file);
-
   Names in_force;
   const auto put_in_force = [&in_force](const std::string& habit) {
     std::erase_if(in_force, [&](const std::string& older) { return replaces(habit, older); });
     in_force.push_back(habit);
   };
   std::ranges::for_each(file.habits_of(subject), put_in_force);
-  std::string text = file.text();
-  Names added;
   for (const std::string& habit : chosen.habits) {
     if (covers(in_force, habit)) continue;
     text = with_habit(text, subject, habit);
     put_in_force(habit);
-    added.push_back(habit);
+    chosen.added.push_back(habit);
   }
-  if (!added.empty()) save_project_file(file.path(), text);
+}
 
-  std::FILE* const messages = options.json ? stderr : stdout;
-  if (chosen.habits.empty()) {
+void say_accepted(const Acceptance& chosen, const ProjectFile& file, std::FILE* messages) {
+  const auto& [options, habits, added] = chosen;
+  if (habits.empty()) {
     fmt::print(
         messages,
-        "nothing to accept: the last run showed no difference, and a bug cannot be accepted\n");
-  } else {
-    fmt::print(messages, "[subject.{}] of {} {} accepts {}\n", subject, file.path().string(),
-               added.empty() ? "already" : "now",
-               fmt::join(added.empty() ? chosen.habits : added, ", "));
-    if (chosen.options.choices.strict) fmt::print(stderr, "under --strict, no habit counts\n");
+        "nothing to accept: the last run{} showed no difference, and a bug cannot be accepted\n",
+        options.all ? " of " + options.name_in_file : "");
+    return;
   }
-  if (options.json) {
-    const nlohmann::ordered_json result{
-        {"path", file.path().string()}, {"subject", subject}, {"accepted", added}};
+  fmt::print(messages, "[subject.{}] of {} {} accepts {}\n", options.name_in_file,
+             file.path().string(), added.empty() ? "already" : "now",
+             fmt::join(added.empty() ? habits : added, ", "));
+  if (options.choices.strict) fmt::print(stderr, "under --strict, no habit counts\n");
+}
+
+}  // namespace
+
+int accept_command(const Options& options, const ProjectFile& file) {
+  std::vector<Acceptance> all =
+      options.all ? choose_for_all(options, file) : std::vector{choose_habits(options, file)};
+  std::string text = file.text();
+  for (Acceptance& chosen : all) add_habits(chosen, file, text);
+  if (text != file.text()) save_project_file(file.path(), text);
+
+  nlohmann::ordered_json result{{"path", file.path().string()}};
+  for (const Acceptance& chosen : all) {
+    say_accepted(chosen, file, options.json ? stderr : stdout);
+    nlohmann::ordered_json& object = options.all ? result["subjects"].emplace_back() : result;
+    object["subject"] = chosen.options.name_in_file;
+    object["accepted"] = chosen.added;
+  }
+  if (options.json)
     fmt::print("{}\n", result.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
-  }
   return exit_passed;
 }
 

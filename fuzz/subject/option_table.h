@@ -99,8 +99,8 @@
       .help = "Also write the findings as SARIF, on the table's source lines",                     \
       .commands = "fuzz check replay")                                                             \
   RUN(bool, all, false, .name = "all",                                                             \
-      .help = "Run every subject of tablefuzz.toml; they share --time and --runs",                 \
-      .commands = "fuzz check replay")                                                             \
+      .help = "Take every subject of tablefuzz.toml; they share --time and --runs",                \
+      .commands = "fuzz check replay accept")                                                      \
   RUN(std::string, show_as, "text", .name = "as", .help = "The form to print (default: text)",     \
       .commands = "show", .words = printed_forms)                                                  \
   RUN(std::string, base, {}, .name = "base", .value = "REV",                                       \

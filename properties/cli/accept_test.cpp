@@ -85,6 +85,28 @@ habits = ["refuses-keys=0,-1"]
   EXPECT_EQ(toml(), accepted);
 }
 
+TEST_F(Accept, WithAllTakesWhatEachSubjectsLastRunShowed) {
+  write("tablefuzz.toml",
+        "[subject.a]\nmap = 'A'\n[subject.b]\nmap = 'B'\n[subject.c]\nmap = 'C'\n");
+  EXPECT_TRUE(holds(run(2, "tablefuzz accept --all").err, "has a run"));
+  run(0, "mkdir -p tablefuzz-out");
+  write("tablefuzz-out/campaign.json", R"({"version": 1, "latest": "c", "subjects": {
+    "a": {"differences": ["full-at=8"]}, "c": {"differences": ["moves-entries"]}}})");
+  EXPECT_TRUE(holds(run(2, "tablefuzz accept --all full-at=9").err, "name no subject or habit"));
+  EXPECT_EQ(
+      run(0, "tablefuzz accept --all --json").json().at("subjects").dump(),
+      R"([{"accepted":["full-at=8"],"subject":"a"},{"accepted":["moves-entries"],"subject":"c"}])");
+  EXPECT_EQ(toml(), R"([subject.a]
+map = 'A'
+habits = ["full-at=8"]
+[subject.b]
+map = 'B'
+[subject.c]
+map = 'C'
+habits = ["moves-entries"]
+)");
+}
+
 TEST_F(Accept, AListOfKeysAddsUpAndASizeIsReplaced) {
   write("tablefuzz.toml",
         "habits = 'full-at=8'\n[subject.engine]\nhabits = ['Full_At=9', 'refuses-keys=0']");
