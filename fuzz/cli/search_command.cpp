@@ -121,7 +121,7 @@ int search_command(const Options& options, Replayer& replayer) {
                            .preview = options.preview};
   if (options.preview) {
     // Bounded by a count, so that a seed finds the same however long the next build takes.
-    constexpr std::uint64_t preview_scripts = 2000;
+    constexpr std::uint64_t preview_scripts = 1000;
     campaign.runs = preview_scripts;
     campaign.jobs = 1;
   }

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "contenders.h"
@@ -122,21 +123,51 @@ void add_edits(nlohmann::ordered_json& summary, unsigned rounds) {
   }
 }
 
-void add_first_run(nlohmann::ordered_json& summary, const std::string& commit) {
-  fmt::print(stderr, "building a fresh copy\n");
-  const Series ours{first_run()};
-  summary["seconds"]["first_run"] = spread_of(ours);
-  if (commit.empty()) return;
-  const Series theirs{first_run(commit)};
-  summary["seconds"]["first_run_of_commit"] = spread_of(theirs);
-  summary["ratios"]["first_run_vs_commit"] = spread_of(ours, theirs);
+// The checkout, and the commit to compare it with if there is one. Each is built when first run.
+using Copies = std::deque<FreshCopy>;
+
+// Adds a figure of each copy, and their ratio.
+void add_compared(nlohmann::ordered_json& summary, const char* title, const std::string& name,
+                  const std::vector<Series>& by_copy) {
+  summary[title][name] = spread_of(by_copy.front());
+  if (by_copy.size() == 1) return;
+  summary[title][name + "_of_commit"] = spread_of(by_copy.back());
+  summary["ratios"][name + "_vs_commit"] = spread_of(by_copy.front(), by_copy.back());
+}
+
+void add_fresh_runs(nlohmann::ordered_json& summary, const std::string& commit, unsigned rounds) {
+  Copies copies(1);
+  if (!commit.empty()) copies.emplace_back(commit);
+  std::vector<Series> first;
+  for (const FreshCopy& copy : copies) {
+    fmt::print(stderr, "building a fresh copy\n");
+    first.push_back({copy.run_tutorial()});
+  }
+  add_compared(summary, "seconds", "first_run", first);
+
+  std::vector<Series> outside(copies.size());
+  std::vector<Series> building(copies.size());
+  std::vector<Series> operations(copies.size());
+  for (unsigned round = 1; round <= rounds; ++round) {
+    for (std::size_t index = 0; index < copies.size(); ++index) {
+      const FreshCopy::CleanRun run = copies[index].run_clean();
+      fmt::print(stderr, "[{}/{}] a clean run: {:.1f} s outside the search\n", round, rounds,
+                 run.outside_search);
+      outside[index].push_back(run.outside_search);
+      building[index].push_back(run.building);
+      operations[index].push_back(run.operations_per_second);
+    }
+  }
+  add_compared(summary, "seconds", "clean_outside", outside);
+  add_compared(summary, "seconds", "clean_building", building);
+  add_compared(summary, "operations_per_second", "clean_rate", operations);
 }
 
 void print_rows(const char* title, const nlohmann::ordered_json& rows, double unit) {
   if (rows.is_null()) return;
-  fmt::print("{:28} {:>7} {:>7} {:>7}\n", title, "median", "least", "most");
+  fmt::print("{:30} {:>7} {:>7} {:>7}\n", title, "median", "least", "most");
   for (const auto& row : rows.items()) {
-    fmt::print("  {:26}", row.key());
+    fmt::print("  {:28}", row.key());
     for (const double figure : row.value()) fmt::print(" {:7.2f}", figure / unit);
     fmt::print("\n");
   }
@@ -158,7 +189,7 @@ int run_benchmark(int count, char** arguments) {
   app.add_option("--only", parts, "What to measure")
       ->delimiter(',')
       ->check(CLI::IsMember(all_parts));
-  app.add_option("--against", commit, "A commit whose first run is timed too");
+  app.add_option("--against", commit, "A commit that first-run times too");
   app.add_flag("--json", json, "Print one JSON object");
   try {
     app.parse(count, arguments);
@@ -172,7 +203,7 @@ int run_benchmark(int count, char** arguments) {
     if (part == "driver") add_driver(summary, rounds, seconds);
     if (part == "schedules") add_schedules(summary, rounds);
     if (part == "edit") add_edits(summary, rounds);
-    if (part == "first-run") add_first_run(summary, commit);
+    if (part == "first-run") add_fresh_runs(summary, commit, rounds);
   }
   if (json) {
     fmt::print("{}\n", summary.dump(2));

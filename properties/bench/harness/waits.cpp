@@ -1,9 +1,11 @@
 #include "waits.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <chrono>
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "tablefuzz/sandbox/process.h"
 
@@ -55,6 +57,14 @@ double seconds_for(const std::filesystem::path& folder, const std::string& comma
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+// The processor time of the children that have been waited for, and of theirs.
+double seconds_of_children() {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+         static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+}
+
 }  // namespace
 
 EditedMap::EditedMap(std::string_view name) : header_(small_header) {
@@ -88,11 +98,10 @@ double EditedMap::build_plainly() const {
       0);
 }
 
-double first_run(const std::string& commit) {
-  const faults::ScratchFolder folder;
+FreshCopy::FreshCopy(const std::string& commit) {
   const std::string checkout = shell_quoted(TABLEFUZZ_SOURCE_DIR);
   seconds_for(
-      folder.path(),
+      folder_.path(),
       commit.empty()
           ? fmt::format(
                 "cp -r {0}/CMake*s.* {0}/engine {0}/fuzz {0}/scripts {0}/docs {0}/LICENSE .",
@@ -101,7 +110,29 @@ double first_run(const std::string& commit) {
                 "git -C {} archive -o \"$PWD/tree.tar\" --end-of-options {} && tar xf tree.tar",
                 checkout, shell_quoted(commit)),
       0);
-  return seconds_for(folder.path(), "scripts/tablefuzz fuzz --subject tutorial --seed 1", 1);
+}
+
+double FreshCopy::run_tutorial() const {
+  return seconds_for(folder_.path(), "scripts/tablefuzz fuzz --subject tutorial --seed 1", 1);
+}
+
+FreshCopy::CleanRun FreshCopy::run_clean() const {
+  // libstdc++ 12's merge has a bug.
+  constexpr std::string_view map = "--map std::unordered_map --include unordered_map --skip merge";
+  constexpr double search_seconds = 8;
+  const auto processor_seconds = [&](std::string_view removed) {
+    const double before = seconds_of_children();
+    seconds_for(folder_.path(),
+                fmt::format("rm -rf {} && build/default/bin/tablefuzz fuzz {} --time {} --seed 1 "
+                            "--out out --json >result.json",
+                            removed, map, search_seconds),
+                0);
+    return seconds_of_children() - before;
+  };
+  const double cold = processor_seconds("cache out");
+  const auto result = nlohmann::json::parse(std::ifstream(folder_.path() / "result.json"));
+  return {cold - search_seconds, cold - processor_seconds("out"),
+          result.at("operations").get<double>() / search_seconds};
 }
 
 }  // namespace bench
