@@ -14,26 +14,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Splits a command as a POSIX shell would, and expands nothing.
-Arguments words_of_command(const std::string& command) {
-  Arguments words(1);
-  char quote = 0;
-  for (std::size_t at = 0; at < command.size(); ++at) {
-    const char letter = command[at];
-    const char next = command[at + 1];
-    if (letter == '\\' && (quote == 0 || (quote == '"' && holds("\"\\$`", {&next, 1})))) {
-      if (command[++at] != '\n') words.back() += next;
-    } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(letter)) == 0) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  return words;
-}
-
 // As in /usr/bin/c++, clang-14 or x86_64-linux-gnu-g++-12.
 bool names_a_compiler(const std::string& word) {
   if (word.starts_with('-') || holds(word, "=")) return false;
@@ -68,7 +48,7 @@ void add_expanded(const Arguments& words, CompileEntry& entry, Files& reading) {
       // CMake writes a map of C++20 modules only as it builds, and we take nothing from one.
       if (file.extension() != ".modmap") entry.missing_response_files.push_back(file);
     } else if (reading.insert(file).second) {
-      add_expanded(words_of_response_file(read_whole(file)), entry, reading);
+      add_expanded(words_of(read_whole(file), Quoting::response_file), entry, reading);
       reading.erase(file);
     }
   }
@@ -86,7 +66,7 @@ CompileEntry entry_of(const nlohmann::json& object, const fs::path& folder) {
   entry.file = entry.directory / text("file");
   Arguments words;
   if (const auto listed = object.find("arguments"); listed == object.end()) {
-    words = words_of_command(text("command"));
+    words = words_of(text("command"), Quoting::shell);
   } else if (listed->is_array() && std::all_of(listed->begin(), listed->end(),
                                                [](const auto& each) { return each.is_string(); })) {
     words = listed->get<Arguments>();

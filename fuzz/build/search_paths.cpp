@@ -114,14 +114,17 @@ bool is_linked(const fs::path& file) {
 
 }  // namespace
 
-Arguments words_of_response_file(const std::string& contents) {
+Arguments words_of(const std::string& contents, Quoting quoting) {
   const std::string text(without_byte_order_mark(contents));
   Arguments words(1);
   char quote = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (letter == '\\') {
-      words.back() += text[++at];
+    const char next = text[at + 1];
+    if (letter == '\\' && (quoting == Quoting::response_file || quote == 0 ||
+                           (quote == '"' && holds("\"\\$`", {&next, 1})))) {
+      ++at;
+      if (next != '\n' || quoting == Quoting::response_file) words.back() += next;
     } else if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
       quote = quote == 0 ? letter : '\0';
     } else if (quote != 0 || std::isspace(static_cast<unsigned char>(letter)) == 0) {
@@ -139,7 +142,7 @@ Arguments with_response_files(const Arguments& command) {
   for (std::size_t index = 0; index < words.size(); ++index) {
     for (const std::string& part : parts_of(words[index])) {
       if (!part.starts_with('@') || !read.insert(part).second) continue;
-      for (std::string& word : words_of_response_file(read_whole(part.substr(1))))
+      for (std::string& word : words_of(read_whole(part.substr(1)), Quoting::response_file))
         words.push_back(std::move(word));
     }
   }

@@ -6,8 +6,11 @@
 
 namespace tablefuzz::cli {
 
-// White space separates the words of a response file, except in quotes or after a backslash.
-Arguments words_of_response_file(const std::string& contents);
+// In a response file a backslash escapes anything. In a POSIX shell it escapes nothing in single
+// quotes and little in double ones, and joins lines.
+enum class Quoting : std::uint8_t { response_file, shell };
+// White space separates the words, except in quotes or after a backslash. Nothing is expanded.
+Arguments words_of(const std::string& contents, Quoting quoting);
 
 // The command, with the words of each @file that it names added at its end.
 Arguments with_response_files(const Arguments& command);
