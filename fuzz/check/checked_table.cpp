@@ -68,7 +68,7 @@ Ending CheckedTable::judge_exception(const Call& call, const CallPermissions& pe
 void CheckedTable::violation(Rule rule, std::string_view symptom, std::string expected,
                              std::string got, const Expectation& expectation, std::string habit) {
   if (context.has_two_tables) expected += index == 0 ? ", in table a" : ", in table b";
-  if (rule == Rule::get || rule == Rule::walk || rule == Rule::size)
+  if (!moved_from && (rule == Rule::get || rule == Rule::walk || rule == Rule::size))
     got += model.note_on_dropping();
   context.violation(rule, symptom, std::move(expected), std::move(got), expectation,
                     std::move(habit));

@@ -104,6 +104,11 @@ std::optional<std::string> HabitTrials::evident_habit_of(const Script& script,
       explains(habit::no_aliased_arguments) &&
       !fails_alike(without_alias(script, step, plan.contract.verbs)))
     return habit::no_aliased_arguments;
+  // This habit only leaves out the calls on a move's source, so it needs no control.
+  if (step < script.operations.size() &&
+      info(script.operations[step].verb).change == Change::move &&
+      explains(habit::invalid_after_move))
+    return habit::invalid_after_move;
   const Script unstruck = without_struck_operations(script);
   if (unstruck != script && !plan.exceptions_declared && explains(habit::not_exception_safe) &&
       !fails_alike(unstruck))

@@ -82,7 +82,7 @@ class Prober {
       probe_insertions();
       probe_at();
       probe_arguments();
-      probe_moves();
+      probe("b: fill 1 20\nmove\nb: fill 1 20\nmove-new\n");
       if (plan().contract.follows_hash) probe("hash constant\ncompare rarely\nfill 1 100\n");
       probe(
           repeated("set {0} 1\ninsert 1 1\nemplace 1 1\ntry-emplace 1 1\nset 1 1\n", growing_keys));
@@ -235,15 +235,6 @@ class Prober {
           {{habit::range_overwrites}});
     probe("insert-list 2 4 repeated\nlist-new 2 4 repeated\n", {{habit::list_keeps_last}});
     probe(on_present_key("b: set 1 2\nb: set 2 2\nmerge\n"), {{habit::merge_leaves_source}});
-  }
-
-  void probe_moves() {
-    for (const char* move : {"move", "move-new"}) {
-      for (const char* settings : {"", "allocators unequal\n"}) {
-        const std::string full = fmt::format("{}b: fill 1 20\n", settings);
-        probe(full + move, {{habit::invalid_after_move}});
-      }
-    }
   }
 
   void probe_at() {

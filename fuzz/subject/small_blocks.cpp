@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -19,10 +19,23 @@ namespace tablefuzz::detail {
 namespace {
 
 constexpr std::size_t region_bytes = std::size_t{16} << 20;
+constexpr std::size_t narrowest_gap = 16;
 constexpr std::size_t widest_gap = 64;
 
+// As wide as ASan's.
 constexpr std::size_t gap_for(std::size_t bytes) {
-  return bytes <= 48 ? widest_gap / 2 : widest_gap;
+  return bytes <= 48 ? narrowest_gap : bytes <= 96 ? 2 * narrowest_gap : widest_gap;
+}
+
+constexpr std::size_t rounded_up(std::size_t number, std::size_t power_of_two) {
+  return (number + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+// What ASan's malloc gives every block of this size, although it promises less. It packs blocks of
+// one size, each after its gap.
+constexpr std::size_t alignment_under_asan(std::size_t bytes) {
+  const std::size_t sizes = gap_for(bytes) | rounded_up(bytes, SmallBlocks::alignment);
+  return std::size_t{1} << std::countr_zero(sizes);
 }
 
 }  // namespace
@@ -43,21 +56,25 @@ SmallBlocks* SmallBlocks::of_process() {
 
 void* SmallBlocks::take(std::size_t bytes, int arena) {
   if (bytes == 0 || bytes > most_bytes || arena < 0 || arena > UINT8_MAX) return nullptr;
-  const std::size_t start = used_ + gap_for(bytes);
-  const std::size_t end = start + (bytes + alignment - 1) / alignment * alignment;
+  // With less alignment, a script could fail here and pass with malloc. With more, the reverse.
+  const std::size_t aligned = alignment_under_asan(bytes);
+  const std::size_t start = rounded_up(used_ + gap_for(bytes) + aligned, 2 * aligned) - aligned;
+  const std::size_t end = start + rounded_up(bytes, alignment);
   if (end + widest_gap > region_bytes) return nullptr;
-  // A wide gap is also left after its block, in case the next block is smaller.
-  used_ = end + gap_for(bytes) - gap_for(1);
+  // The next block may be smaller, and so leave a narrower gap.
+  used_ = end + gap_for(bytes) - narrowest_gap;
   labels_[start / alignment] = {static_cast<std::uint8_t>(bytes), static_cast<std::uint8_t>(arena)};
   ++blocks_;
   bytes_ += bytes;
-  // In pieces of a fixed size, since ASan's memset is slow.
-  constexpr std::array<std::uint64_t, 2> filling{0xbebebebebebebebe, 0xbebebebebebebebe};
-  for (std::size_t at = start; at < end; at += sizeof filling) {
-    std::memcpy(region_ + at, &filling, sizeof filling);
-    asm volatile("");  // or the compiler turns the loop into a memset
-  }
   __asan_unpoison_memory_region(region_ + start, bytes);
+  // ASan's memset is slow, and the empty asm keeps the compiler from calling it.
+  constexpr std::uint64_t filling = 0xbebebebebebebebe;
+  std::size_t at = start;
+  for (; at + sizeof filling <= start + bytes; at += sizeof filling) {
+    std::memcpy(region_ + at, &filling, sizeof filling);
+    asm volatile("");
+  }
+  std::fill(region_ + at, region_ + start + bytes, std::byte{0xbe});
   return region_ + start;
 }
 

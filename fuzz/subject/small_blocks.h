@@ -18,8 +18,7 @@ namespace tablefuzz::detail {
 class SmallBlocks {
  public:
   static constexpr std::size_t alignment = 16;
-  // ASan aligns larger blocks further than it is asked to. A table that relies on that would fail
-  // here, and then pass with malloc.
+  // ASan lays larger blocks out by other rules.
   static constexpr std::size_t most_bytes = 192;
 
   // The process's region, for one run at a time. Null if ASan is not there to watch it.

@@ -150,8 +150,9 @@ class Table {
   // The most entries that the table says it can hold.
   virtual std::size_t max_size() { return SIZE_MAX; }
 
-  // Family::adjust. It is also handed `clear` before any use of a moved-from table other than
-  // `copy`, `move` or a -new verb into it, whether or not the contract has that verb.
+  // Family::adjust. A table that has just been moved from is walked, asked its size and looked
+  // into. It is then handed `clear` before any use other than `copy`, `move` or a -new verb into
+  // it, whether or not the contract has that verb.
   virtual void adjust(const Call& call);
   // Family::combine but `equal`; `other` comes from the same subject. Does nothing and returns
   // false where the call would be undefined, as between unequal allocators.

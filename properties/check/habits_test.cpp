@@ -184,6 +184,18 @@ TEST(Habits, AMovedFromTableMayHoldAnythingButMustAgreeWithItself) {
   expect_habits_after_move<LeftBehind::no_slots>({"invalid-after-move"});
 }
 
+TEST(Habits, ACrashInAMovesSourceIsThatDifferenceEvenIfNoProbeShowsIt) {
+  struct Inline : Moving<LeftBehind::nothing> {
+    std::int64_t size() override {
+      if (moved.size() == 1) std::abort();
+      return Moving::size();
+    }
+  };
+  Probes<Inline> table(with({Verb::move}));
+  EXPECT_TRUE(table.habits().empty());
+  EXPECT_EQ(table.first_verdict("b: set 1 1\nmove"), "invalid-after-move");
+}
+
 TEST(Habits, ATableThatKeepsBothEntriesIsTestedAsAMultimap) {
   Probes<ListTable> table(with({Verb::insert, Verb::count}));
   EXPECT_TRUE(table.has_only_habit("keeps-both"));

@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 #include <sanitizer/asan_interface.h>
 
+#include <bit>
+
 #include "storing.h"
 
 namespace tablefuzz {
@@ -25,7 +27,7 @@ TEST(SmallBlocks, OnlyAHeldBlocksOwnBytesCanBeTouched) {
   }
   EXPECT_EQ(environment.small_bytes(), environment.held_bytes());
   for (const auto& [block, bytes] : blocks) {
-    const std::size_t gap = bytes > 96 ? 64 : 32;
+    const std::size_t gap = bytes > 96 ? 64 : bytes > 48 ? 32 : 16;
     EXPECT_EQ(__asan_region_is_poisoned(block, bytes), nullptr) << bytes;
     EXPECT_TRUE(is_all_poisoned(block - gap, gap) && is_all_poisoned(block + bytes, gap)) << bytes;
     EXPECT_EQ(block[bytes - 1], '\xbe');
@@ -39,6 +41,17 @@ TEST(SmallBlocks, OnlyAHeldBlocksOwnBytesCanBeTouched) {
   EXPECT_FALSE(environment.meters().complaint);
 }
 
+TEST(SmallBlocks, AreAsAlignedAsTheLeastAlignedOfMallocs) {
+  Environment environment({}, SmallBlocks::of_process());
+  for (std::size_t bytes = 8; bytes <= SmallBlocks::most_bytes; bytes += 8) {
+    std::uintptr_t mallocs = 0;
+    for (int count = 0; count < 64; ++count)
+      mallocs |= reinterpret_cast<std::uintptr_t>(environment.try_allocate(bytes, 8));
+    const auto ours = reinterpret_cast<std::uintptr_t>(environment.allocate(bytes, 8));
+    EXPECT_EQ(std::countr_zero(ours), std::countr_zero(mallocs)) << bytes;
+  }
+}
+
 TEST(SmallBlocks, MallocServesWhatTheyCannot) {
   Environment environment({}, SmallBlocks::of_process());
   environment.allocate(SmallBlocks::most_bytes + 1, 8);
@@ -46,7 +59,7 @@ TEST(SmallBlocks, MallocServesWhatTheyCannot) {
   environment.try_allocate(8);
   EXPECT_EQ(environment.small_bytes(), 0U);
   while (environment.held_bytes() < std::size_t{20} << 20) environment.allocate(192, 8);
-  EXPECT_GT(environment.small_bytes(), std::size_t{8} << 20);
+  EXPECT_GT(environment.small_bytes(), std::size_t{4} << 20);
   EXPECT_LT(environment.small_bytes(), std::size_t{16} << 20);
 }
 

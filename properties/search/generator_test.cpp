@@ -225,7 +225,9 @@ TEST(SlowScripts, OneHomeSlotGetsMoreKeysThan15BitsCountAndLaterMoreThan16) {
 }
 
 TEST(SlowScripts, OneIsGivenUpOnlyWhenTheNextPowerOfTwoIsOutOfReach) {
-  const SlowScript slow{.keys = 33'000};
+  SlowScript slow{.keys = 33'000};
+  EXPECT_TRUE(slow.is_worth_going_on(17'000, 3, 4)) << "under another hash its pace is linear";
+  slow.script.settings.hash.kind = HashKind::constant;
   EXPECT_TRUE(slow.is_worth_going_on(17'000, 3, 9));
   EXPECT_FALSE(slow.is_worth_going_on(17'000, 3, 4));
   // A limit may show a few keys after its power of two.

@@ -67,6 +67,7 @@ void check_moved_from(CheckedTable& checked) {
       ask_size() != Ending::returned)
     return;
   if (size != met) {
+    if (context.recorder) context.recorder->note_contents_chosen();
     return checked.violation(
         Rule::size, "moved from",
         fmt::format("the {} entries that a walk of the source meets", met), std::to_string(size),

@@ -50,7 +50,9 @@ std::vector<SlowScript> slow_scripts(const GeneratorOptions& options) {
 
 bool SlowScript::is_worth_going_on(std::uint64_t calls, double seconds_taken,
                                    double seconds_left) const {
-  if (calls == 0 || calls >= static_cast<std::uint64_t>(keys)) return true;
+  if (script.settings.hash.kind != HashKind::constant || calls == 0 ||
+      calls >= static_cast<std::uint64_t>(keys))
+    return true;
   // A table's limits are powers of two. The script gets the benefit of a doubt about its speed.
   constexpr double may_speed_up = 1.25;
   const double further =

@@ -14,8 +14,8 @@ struct SlowScript {
   std::int64_t keys;         // that it fills the table with
   Script script;
 
-  // False if it is still filling the table, and at a quadratic pace cannot pass the next power of
-  // two in the time that is left.
+  // False if it is still filling the table with keys of one hash, and at that quadratic pace cannot
+  // pass the next power of two in the time that is left.
   bool is_worth_going_on(std::uint64_t calls, double seconds_taken, double seconds_left) const;
 };
 

@@ -1,7 +1,7 @@
 // Turns the name of a map template or class into a Subject. This is how the folder works:
 //
 // 1. binding.h fills in a template's parameters with the types of elements.h and functors.h, once
-//    for each kind of elements. A class keeps its own types, and values.h makes its keys and
+//    for each type of elements. A class keeps its own types, and values.h makes its keys and
 //    values.
 // 2. overloads.inc lists every call that could be made on a map, and abilities.h detects which of
 //    them this one has.
