@@ -150,7 +150,7 @@ void add_fresh_runs(nlohmann::ordered_json& summary, const std::string& commit, 
   std::vector<Series> operations(copies.size());
   for (unsigned round = 1; round <= rounds; ++round) {
     for (std::size_t index = 0; index < copies.size(); ++index) {
-      const FreshCopy::CleanRun run = copies[index].run_clean();
+      const FreshCopy::CleanRun run = copies[index].run_clean(round);
       fmt::print(stderr, "[{}/{}] a clean run: {:.1f} s outside the search\n", round, rounds,
                  run.outside_search);
       outside[index].push_back(run.outside_search);

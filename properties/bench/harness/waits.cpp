@@ -116,16 +116,16 @@ double FreshCopy::run_tutorial() const {
   return seconds_for(folder_.path(), "scripts/tablefuzz fuzz --subject tutorial --seed 1", 1);
 }
 
-FreshCopy::CleanRun FreshCopy::run_clean() const {
+FreshCopy::CleanRun FreshCopy::run_clean(unsigned seed) const {
   // libstdc++ 12's merge has a bug.
   constexpr std::string_view map = "--map std::unordered_map --include unordered_map --skip merge";
   constexpr double search_seconds = 8;
   const auto processor_seconds = [&](std::string_view removed) {
     const double before = seconds_of_children();
     seconds_for(folder_.path(),
-                fmt::format("rm -rf {} && build/default/bin/tablefuzz fuzz {} --time {} --seed 1 "
+                fmt::format("rm -rf {} && build/default/bin/tablefuzz fuzz {} --time {} --seed {} "
                             "--out out --json >result.json",
-                            removed, map, search_seconds),
+                            removed, map, search_seconds, seed),
                 0);
     return seconds_of_children() - before;
   };

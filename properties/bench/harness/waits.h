@@ -42,7 +42,7 @@ class FreshCopy {
     double operations_per_second;
   };
   // Searches a correct map for 8 s, from an empty build cache. Call `run_tutorial` first.
-  CleanRun run_clean() const;
+  CleanRun run_clean(unsigned seed) const;
 
  private:
   faults::ScratchFolder folder_;
