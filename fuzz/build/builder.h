@@ -22,10 +22,10 @@ enum class Instrumentation : std::uint8_t {
   source_coverage,  // sanitizers, and counters for llvm-cov
 };
 
-// The times are those of tsl::robin_map: to compile it, and to run a script.
+// docs/install.md says what each costs and saves.
 enum class Effort : std::uint8_t {
-  quick,      // -O0: 0.4 of the time to compile, and 2.1 times as long to run
-  light,      // optimised, but then made into machine code as at -O0: 0.65, and 1.3 times
+  quick,      // -O0
+  light,      // optimised, but then made into machine code as at -O0
   optimised,  // -O1
 };
 
