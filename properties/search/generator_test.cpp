@@ -86,9 +86,10 @@ TEST(Generator, ItReachesEveryKindOfKeyHashAndBulk) {
   Sights sights;
   for (std::uint64_t seed = 0; seed < 20'000; ++seed) {
     const Script script = mutator.generate(seed);
-    // Large scripts take turns with thousands of small ones, which need not all be read.
     if (seed < 2'000 || script.operations.size() <= 12) note_script(script, sights);
   }
+  // So few of those are large that what they hold is chance.
+  for (std::uint64_t seed = 0; seed < 100; ++seed) note_script(mutator.generate(seed, 2), sights);
   for (const char* wanted : {"fresh zeros",
                              "live key",
                              "deleted key",
