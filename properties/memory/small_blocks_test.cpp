@@ -80,6 +80,10 @@ TEST(SmallBlocks, ALeakedOneIsFreedWithItsRun) {
 
 void (*misuse)(Environment&, char* block) = nullptr;
 
+void use_a_block() {
+  misuse(Environment::current(), static_cast<char*>(Environment::current().allocate(32, 8)));
+}
+
 TEST(SmallBlocks, EachMisuseFailsAsItDoesWithMalloc) {
   const std::pair<decltype(misuse), const char*> cases[] = {
       {[](Environment& run, char* block) { run.deallocate(block, 32); }, "passed"},
@@ -94,10 +98,7 @@ TEST(SmallBlocks, EachMisuseFailsAsItDoesWithMalloc) {
          run.deallocate(block, 32);
        },
        "allocator: unknown block"}};
-  constexpr auto use_a_block = [] {
-    misuse(Environment::current(), static_cast<char*>(Environment::current().allocate(32, 8)));
-  };
-  SubjectOf<Storing<+use_a_block>> subject;
+  SubjectOf<Storing<use_a_block>> subject;
   for (const auto& [each, verdict] : cases) {
     misuse = each;
     for (const bool is_small : {false, true}) {
